@@ -1,0 +1,1 @@
+hpcweave_add_library(hpcweave_runtime SOURCES src/error.cpp)

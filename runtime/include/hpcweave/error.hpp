@@ -1,0 +1,25 @@
+/// The exception that hpcweave throws for bad input or misuse.
+#pragma once
+
+#include <sstream>
+#include <stdexcept>
+
+namespace hpcweave {
+
+/// Its message names the place, the cause and, where there is one, the way out.
+class Error : public std::runtime_error {
+public:
+  /// The message is the streamed `parts`, joined.
+  template <class... Parts>
+  explicit Error(const Parts&... parts) : std::runtime_error(joined(parts...)) {}
+  ~Error() override;
+
+private:
+  template <class... Parts> static std::string joined(const Parts&... parts) {
+    std::ostringstream text;
+    (text << ... << parts);
+    return text.str();
+  }
+};
+
+} // namespace hpcweave

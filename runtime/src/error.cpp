@@ -1,0 +1,7 @@
+#include <hpcweave/error.hpp>
+
+namespace hpcweave {
+
+Error::~Error() = default;
+
+} // namespace hpcweave

@@ -1,0 +1,38 @@
+# ruff: noqa: F821
+"""Configures lit, which defines `config` and `lit_config`."""
+
+import os
+import sys
+
+import lit.formats
+
+config.name = "hpcweave"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".cpp", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = f"{config.source_root}/test"
+config.test_exec_root = f"{config.build_root}/test"
+
+config.environment.update(
+    PATH=f"{config.build_root}/bin:{config.llvm_root}/bin:{os.environ['PATH']}",
+    HOME=config.test_exec_root,
+    # Tests run more tasks than there are cores, so waiting must not spin.
+    OMP_WAIT_POLICY="passive",
+    OMPI_MCA_mpi_yield_when_idle="1",
+    # Shared memory alone, which spares each launch a search for network adapters.
+    OMPI_MCA_pml="ob1",
+    OMPI_MCA_btl="self,vader",
+)
+if os.geteuid() == 0:
+    config.environment.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+
+config.substitutions += [
+    ("%cxx", f"{config.cxx} -std=c++20"),
+    ("%clangxx", f"{config.llvm_root}/bin/clang++ -std=c++20"),
+    ("%mpirun", "mpirun --oversubscribe --bind-to none"),
+    ("%python", sys.executable),
+    ("%root", config.source_root),
+    ("%build", config.build_root),
+]
+# lit applies its own %s after these, so longer names that start alike are safe.
+config.substitutions.append(("%samples", f"{config.source_root}/samples"))

@@ -1,0 +1,1 @@
+# The weaver and the compiler wrapper.
