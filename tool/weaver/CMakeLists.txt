@@ -1,0 +1,2 @@
+add_library(hpcweave_weaver INTERFACE)
+target_link_libraries(hpcweave_weaver INTERFACE hpcweave_llvm)
