@@ -22,6 +22,7 @@ include(cmake/Components.cmake)
 # A component may use only those above it.
 add_subdirectory(runtime)
 hpcweave_add_components(dsl)
+hpcweave_write_base_flags() # An aspect's library comes only with that aspect.
 hpcweave_add_components(aspects)
 if(HPCWEAVE_BUILD_TOOL)
   add_subdirectory(tool)

@@ -1,0 +1,40 @@
+/// Makes a program fail to link if its units that use hpcweave were not all woven alike. Such units
+/// hold different bodies for one inline function, and the linker would pick among them in silence.
+///
+/// Each unit defines one symbol, whose name is the message, in a COMDAT group named for the unit's
+/// aspects. The linker keeps one copy of each group, so only different aspects give a duplicate.
+/// A unit that neither holds nor calls an advised function, as those of hpcweave's own libraries
+/// do not, opts out by defining HPCWEAVE_NEVER_WOVEN.
+#pragma once
+
+#if defined(__ELF__) && !defined(HPCWEAVE_NEVER_WOVEN) && !defined(__HPCWEAVE__)
+
+// The weaver opens each woven file with its own definition.
+#ifndef HPCWEAVE_WOVEN_WITH
+#define HPCWEAVE_WOVEN_WITH no_aspects
+#endif
+
+#define HPCWEAVE_QUOTE_EXPANDED(text) #text
+#define HPCWEAVE_QUOTE(text) HPCWEAVE_QUOTE_EXPANDED(text)
+#define HPCWEAVE_GROUP "hpcweave_woven_with_" HPCWEAVE_QUOTE(HPCWEAVE_WOVEN_WITH)
+#define HPCWEAVE_MESSAGE "hpcweave_error__units_were_woven_with_different_aspects_or_not_woven"
+
+namespace hpcweave::detail {
+
+// Never called. At file scope, Clang's link-time optimiser would see the symbol but not its group.
+[[gnu::used]] inline void HPCWEAVE_WOVEN_WITH() {
+  asm(".pushsection .rodata." HPCWEAVE_GROUP ",\"aG\",%progbits," HPCWEAVE_GROUP ",comdat\n"
+      ".globl " HPCWEAVE_MESSAGE "\n"
+      ".hidden " HPCWEAVE_MESSAGE "\n" HPCWEAVE_GROUP ":\n" HPCWEAVE_MESSAGE ":\n"
+      ".byte 0\n"
+      ".popsection");
+}
+
+} // namespace hpcweave::detail
+
+#undef HPCWEAVE_MESSAGE
+#undef HPCWEAVE_GROUP
+#undef HPCWEAVE_QUOTE
+#undef HPCWEAVE_QUOTE_EXPANDED
+
+#endif

@@ -1,0 +1,29 @@
+/// Turns one call of the wrapper into runs of the real compiler. Nothing here touches a file.
+#pragma once
+
+#include "compiler_arguments.hpp"
+#include "installation.hpp"
+
+#include <filesystem>
+
+namespace hpcweave::driver {
+
+struct Build {
+  Words compiler;
+  Words aspect_files;
+  BuildFlags flags;
+  CompilerArguments arguments;
+};
+
+/// The sources whose woven text is compiled in their place.
+std::vector<const Argument*> sources_to_weave(const Build& build);
+
+/// Where the plan expects the woven text of `source`. The file keeps its name, from which the
+/// compiler derives those of its outputs.
+std::filesystem::path woven_path(const Build& build, const Argument& source,
+                                 const std::filesystem::path& scratch);
+
+/// The arguments of each run, in order.
+std::vector<Words> plan_compiler_runs(const Build& build, const std::filesystem::path& scratch);
+
+} // namespace hpcweave::driver

@@ -1,0 +1,200 @@
+/// hpcweave-c++: stands in for g++ or clang++, and weaves each C++ source before compiling it.
+
+#include "build_plan.hpp"
+#include "failure.hpp"
+#include "process.hpp"
+#include "weaving.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace hpcweave::driver {
+namespace {
+
+constexpr const char* help = R"(usage: hpcweave-c++ [options] [compiler] compiler-arguments...
+
+Weaves each C++ source, then compiles and links with the real compiler.
+
+  --aspects=A,B      names or .ah paths, outermost first; none gives the serial build
+                     (default: $HPCWEAVE_ASPECTS)
+  --aspect-path=DIR  look here for named aspects, before $HPCWEAVE_ASPECT_PATH
+  --compiler=CXX     the real compiler (default: $HPCWEAVE_CXX, or the one that built hpcweave)
+  --showme           print the commands instead of running them
+
+Every other argument is the real compiler's.
+)";
+
+/// Set for the real compiler, so that a wrapper that is told to run itself stops at once.
+constexpr const char* nesting_variable = "HPCWEAVE_INSIDE_WRAPPER";
+
+struct Options {
+  std::optional<Words> aspects;
+  Words aspect_folders;
+  Words compiler;
+  bool show_only = false;
+  bool help = false;
+  Words arguments;
+};
+
+bool names_a_program(const std::string& word) {
+  if (word.empty() || word.starts_with('-') || has_input_suffix(word)) return false;
+  const auto path = llvm::sys::findProgramByName(word);
+  return path && llvm::sys::fs::can_execute(*path);
+}
+
+Options parse_options(const Words& words) {
+  Options options;
+  Words launched; // A launcher is followed by the compiler, perhaps behind another launcher.
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::size_t equals = words[i].find('=');
+    const std::string name = words[i].substr(0, equals);
+    const auto value = [&] {
+      if (equals != std::string::npos) return words[i].substr(equals + 1);
+      if (++i == words.size()) throw Failure("missing value after '" + name + "'");
+      return words[i];
+    };
+    if (name == "--aspects") {
+      if (!options.aspects) options.aspects.emplace();
+      options.aspects->push_back(value());
+    } else if (name == "--aspect-path") {
+      options.aspect_folders.push_back(value());
+    } else if (name == "--compiler") {
+      options.compiler = split_quoted(value());
+    } else if (words[i] == "--showme") {
+      options.show_only = true;
+    } else if (words[i] == "--help") {
+      options.help = true;
+    } else {
+      (options.arguments.empty() && names_a_program(words[i]) ? launched : options.arguments)
+          .push_back(words[i]);
+    }
+  }
+  if (!launched.empty()) options.compiler = launched;
+  if (options.compiler.empty()) options.compiler = default_compiler();
+  if (!options.aspects) options.aspects = Words{environment_value("HPCWEAVE_ASPECTS")};
+  return options;
+}
+
+void warn_of_inexact_arithmetic(const CompilerArguments& arguments) {
+  static constexpr std::string_view inexact[] = {
+      "-ffast-math",       "-Ofast",        "-funsafe-math-optimizations", "-fassociative-math",
+      "-freciprocal-math", "-fapprox-func", "-ffp-contract=fast",          "-ffp-contract=on",
+      "-ffp-model=fast",   "-mfpmath=387"};
+  for (const Argument& argument : arguments)
+    if (llvm::is_contained(inexact, argument.words.front()))
+      llvm::errs() << "hpcweave-c++: warning: with " << argument.words.front()
+                   << ", results may differ between the serial and parallel builds\n";
+}
+
+Words command_line(const Words& compiler, const Words& arguments) {
+  Words command = compiler;
+  append(command, arguments);
+  return command;
+}
+
+/// The real compiler sees only the woven copies, so it cannot make this check itself.
+void protect_inputs(const Build& build, const Words& inputs) {
+  for (const char* flag : {"-o", "-MF"})
+    if (const Argument* output = build.arguments.find(flag))
+      refuse_to_overwrite(output->value, inputs);
+}
+
+void show(const Build& build) {
+  const std::filesystem::path scratch = "SCRATCH";
+  for (const Argument* source : sources_to_weave(build)) {
+    Words command{"hpcweave", "--aspects=" + llvm::join(build.aspect_files, ",")};
+    append(command, {"--compiler=" + shell_line(build.compiler), source->value});
+    append(command, {"-o", woven_path(build, *source, scratch), "--"});
+    for (const Argument* flag : build.arguments.with_role(Role::parse))
+      append(command, flag->words);
+    llvm::outs() << shell_line(command) << '\n';
+  }
+  for (const Words& arguments : plan_compiler_runs(build, scratch))
+    llvm::outs() << shell_line(command_line(build.compiler, arguments)) << '\n';
+}
+
+using WovenSources = std::vector<std::pair<const Argument*, std::string>>;
+
+WovenSources weave_sources(const Build& build) {
+  const std::vector<const Argument*> sources = sources_to_weave(build);
+  if (sources.empty()) return {};
+  weaver::WeaveRequest request =
+      weave_request(build.aspect_files, build.compiler, build.flags.cxxflags, build.arguments);
+  WovenSources woven;
+  for (const Argument* source : sources) {
+    request.source = source->value == "-" ? "/dev/stdin" : source->value;
+    weaver::WeaveResult result = weaver::weave(request);
+    if (!result.ok) throw AlreadyReported();
+    protect_inputs(build, result.files_read);
+    woven.emplace_back(source, std::move(result.text));
+  }
+  return woven;
+}
+
+int run_compiler(const Words& compiler, const Words& arguments, const ScratchFolder& scratch) {
+  const Words command = command_line(compiler, arguments);
+  const std::vector<llvm::StringRef> words(command.begin(), command.end());
+  if (llvm::sys::commandLineFitsWithinSystemLimits(words.front(), words)) return run(command);
+
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  for (const std::string& word : arguments) {
+    llvm::sys::printArg(stream, word, /*Quote=*/true);
+    stream << '\n';
+  }
+  const std::string response_file = scratch.path() / "arguments";
+  write_file(response_file, text);
+  return run(command_line(compiler, {"@" + response_file}));
+}
+
+int carry_out(const Build& build) {
+  for (const Argument* source : build.arguments.with_role(Role::source))
+    protect_inputs(build, {source->value});
+  // Weaving comes before there is any file that an interrupt or a crash could leave behind.
+  const WovenSources woven = weave_sources(build);
+
+  const ScratchFolder scratch;
+  for (const auto& [source, text] : woven) {
+    const std::filesystem::path path = woven_path(build, *source, scratch.path());
+    create_directory(path.parent_path());
+    write_file(path, text);
+  }
+  for (const Words& arguments : plan_compiler_runs(build, scratch.path()))
+    if (const int status = run_compiler(build.compiler, arguments, scratch)) return status;
+  return 0;
+}
+
+int wrap(const Words& words) {
+  if (!environment_value(nesting_variable).empty())
+    throw Failure("the real compiler is hpcweave-c++ itself; name g++, clang++ or the like");
+  setenv(nesting_variable, "1", /*overwrite=*/1);
+
+  const Options options = parse_options(expand_response_files(words));
+  if (options.help) {
+    llvm::outs() << help;
+    return 0;
+  }
+  const Words aspect_files = find_aspects(*options.aspects, options.aspect_folders);
+  const Build build{options.compiler, aspect_files, build_flags(aspect_files),
+                    CompilerArguments(options.arguments)};
+  warn_of_inexact_arithmetic(build.arguments);
+  if (!options.show_only) return carry_out(build);
+
+  if (options.arguments.empty()) {
+    Words command = command_line(build.compiler, build.flags.cxxflags);
+    llvm::outs() << shell_line(command_line(command, build.flags.libs)) << '\n';
+  } else {
+    show(build);
+  }
+  return 0;
+}
+
+} // namespace
+} // namespace hpcweave::driver
+
+int main(int argc, char** argv) {
+  using namespace hpcweave::driver;
+  return exit_status_of("hpcweave-c++", [&] { return wrap(Words(argv + 1, argv + argc)); });
+}

@@ -1,0 +1,89 @@
+#include "installation.hpp"
+
+#include "failure.hpp"
+#include "weaver/weave.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <filesystem>
+
+namespace hpcweave::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+const fs::path& prefix() {
+  static const fs::path program =
+      llvm::sys::fs::getMainExecutable("", reinterpret_cast<void*>(&prefix));
+  static const fs::path folder = program.parent_path().parent_path();
+  return folder;
+}
+
+/// The words of a file that CMake wrote.
+Words configured_words(const char* name) {
+  const std::string path = prefix() / "share/hpcweave" / name;
+  const auto file = llvm::MemoryBuffer::getFile(path);
+  if (!file)
+    throw Failure("cannot read '" + path + "': " + file.getError().message() +
+                  "; bin, include, lib and share must be moved together");
+  return split_quoted((*file)->getBuffer());
+}
+
+std::string find_aspect(const std::string& name, const Words& folders) {
+  if (name.ends_with(".ah") || name.find('/') != std::string::npos) {
+    if (!fs::is_regular_file(name)) throw Failure("there is no aspect file '" + name + "'");
+    return name;
+  }
+  const auto known = named_aspects(folders);
+  if (const auto found = known.find(name); found != known.end()) return found->second;
+  throw Failure("unknown aspect '" + name + "'; give the path of an .ah file, or one of: " +
+                llvm::join(llvm::make_first_range(known), ", "));
+}
+
+} // namespace
+
+BuildFlags build_flags(const Words& aspect_files) {
+  BuildFlags flags{{"-I" + (prefix() / "include").string()}, {"-L" + (prefix() / "lib").string()}};
+  append(flags.cxxflags, configured_words("cxxflags"));
+  for (const std::string& file : aspect_files) {
+    const auto declared = weaver::read_declared_flags(file);
+    if (!declared) throw AlreadyReported();
+    append(flags.cxxflags, declared->cxxflags);
+    append(flags.libs, declared->libs);
+  }
+  append(flags.libs, configured_words("libs"));
+  return flags;
+}
+
+Words default_compiler() {
+  Words chosen = split_quoted(environment_value("HPCWEAVE_CXX"));
+  return chosen.empty() ? configured_words("compiler") : chosen;
+}
+
+std::map<std::string, std::string> named_aspects(const Words& folders) {
+  Words search_path = folders;
+  append(search_path, split_list(environment_value("HPCWEAVE_ASPECT_PATH"), ':'));
+  search_path.push_back(prefix() / "share/hpcweave/aspects");
+
+  std::map<std::string, std::string> files;
+  for (const std::string& folder : search_path) {
+    std::error_code absent; // As with PATH, a folder need not exist.
+    for (const fs::path& file : fs::directory_iterator(folder, absent))
+      if (file.extension() == ".ah") files.emplace(file.stem(), file);
+  }
+  return files;
+}
+
+Words find_aspects(const Words& lists, const Words& folders) {
+  Words files;
+  for (const std::string& name : split_list(llvm::join(lists, ","), ',')) {
+    std::string file = find_aspect(name, folders);
+    const auto is_same = [&](const std::string& other) { return fs::equivalent(file, other); };
+    if (llvm::none_of(files, is_same)) files.push_back(std::move(file));
+  }
+  return files;
+}
+
+} // namespace hpcweave::driver

@@ -1,0 +1,30 @@
+/// The tree that this program lies in (bin, include, lib and share), and the aspects it can find.
+/// A build tree and an installed one look alike, and either can be moved.
+#pragma once
+
+#include "words.hpp"
+
+#include <map>
+
+namespace hpcweave::driver {
+
+/// What a program needs from the real compiler.
+struct BuildFlags {
+  Words cxxflags;
+  Words libs;
+};
+
+/// The flags of the runtime and the DSLs, with those that `aspect_files` declare.
+BuildFlags build_flags(const Words& aspect_files);
+
+/// $HPCWEAVE_CXX, or else the compiler that built the libraries.
+Words default_compiler();
+
+/// The file of each aspect that can be asked for by name. `folders` are searched first, then
+/// $HPCWEAVE_ASPECT_PATH, then the built-in aspects.
+std::map<std::string, std::string> named_aspects(const Words& folders);
+
+/// The files for comma-separated lists of names and paths, in order and each once.
+Words find_aspects(const Words& lists, const Words& folders);
+
+} // namespace hpcweave::driver

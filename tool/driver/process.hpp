@@ -1,0 +1,32 @@
+/// Running other programs, without a shell, and leaving no files behind.
+#pragma once
+
+#include "words.hpp"
+
+#include <filesystem>
+
+namespace hpcweave::driver {
+
+/// Runs `command` and gives its exit status, or 128 plus the signal that ended it.
+int run(const Words& command);
+
+/// What `command` writes to its standard output and error.
+std::string output_of(const Words& command);
+
+/// A private temporary folder. While it exists, a signal that would end this program goes to the
+/// running command instead, later commands do not start, and the program ends by that signal once
+/// the folder is gone. At most one may exist.
+class ScratchFolder {
+public:
+  ScratchFolder();
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  const std::filesystem::path& path() const { return path_; }
+
+private:
+  std::filesystem::path path_;
+};
+
+} // namespace hpcweave::driver

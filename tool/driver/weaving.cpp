@@ -1,0 +1,100 @@
+#include "weaving.hpp"
+
+#include "failure.hpp"
+#include "process.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/xxhash.h>
+
+namespace hpcweave::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+Words flags_that_bear_on_parsing(const CompilerArguments& arguments) {
+  Words flags;
+  for (const Argument* argument : arguments.with_role(Role::parse)) {
+    append(flags, argument->words);
+    if (argument->flag == "-fopenmp") flags.push_back("-fopenmp-version=45"); // As g++ has it.
+  }
+  return flags;
+}
+
+/// The compiler may be a wrapper that adds folders, or use another standard library than the one
+/// that Clang would pick.
+Words compilers_own_folders(const Words& compiler, const CompilerArguments& arguments) {
+  // Clang reads CPATH itself, and its folders must not turn into system folders.
+  Words query{"env", "-u", "CPATH"};
+  append(query, compiler);
+  for (const char* flag : {"--sysroot", "-isysroot", "-stdlib=", "--gcc-toolchain=", "--target=",
+                           "--gcc-install-dir=", "-nostdinc", "-nostdinc++", "-m32"})
+    if (const Argument* argument = arguments.find(flag)) append(query, argument->words);
+  append(query, {"-E", "-v", "-x", "c++", "/dev/null"});
+
+  Words flags;
+  for (const std::string& line : split_list(output_of(query), '\n')) {
+    if (!line.starts_with(" /") || !llvm::sys::fs::is_directory(line.substr(1))) continue;
+    const std::string folder = fs::canonical(line.substr(1));
+    // GCC's private headers would break Clang's if they came first.
+    const bool is_standard_library = folder.find("/c++/") != std::string::npos;
+    append(flags, {is_standard_library ? "-stdlib++-isystem" : "-idirafter", folder});
+  }
+  return flags;
+}
+
+/// Tells <hpcweave/detail/weave_check.hpp> which aspects a unit has, in whatever order.
+std::string aspect_signature(const Words& aspect_files) {
+  if (aspect_files.empty()) return "";
+  std::uint64_t signature = 0;
+  for (const std::string& path : aspect_files) {
+    const auto file = llvm::MemoryBuffer::getFile(path);
+    if (!file) throw Failure("cannot read '" + path + "': " + file.getError().message());
+    signature += llvm::xxh3_64bits((*file)->getBuffer());
+  }
+  return "#define HPCWEAVE_WOVEN_WITH aspects_" + llvm::utohexstr(signature) + "\n";
+}
+
+} // namespace
+
+weaver::WeaveRequest weave_request(const Words& aspect_files, const Words& compiler,
+                                   const Words& cxxflags, const CompilerArguments& arguments) {
+  weaver::WeaveRequest request;
+  request.aspect_files = aspect_files;
+  request.prologue = aspect_signature(aspect_files);
+  // The join points are in hpcweave's headers, even where those lie in /usr/include.
+  request.parser_flags = {"--no-system-header-prefix=hpcweave/", "-x", "c++"};
+  append(request.parser_flags, flags_that_bear_on_parsing(CompilerArguments(cxxflags)));
+  append(request.parser_flags, flags_that_bear_on_parsing(arguments));
+  append(request.parser_flags, compilers_own_folders(compiler, arguments));
+  return request;
+}
+
+void refuse_to_overwrite(const std::string& output, const Words& inputs) {
+  if (!fs::is_regular_file(output)) return;
+  const auto input = llvm::find_if(
+      inputs, [&](const std::string& path) { return llvm::sys::fs::equivalent(output, path); });
+  if (input != inputs.end())
+    throw Failure("the output '" + output + "' would overwrite the input '" + *input + "'");
+}
+
+void write_file(const std::string& path, const std::string& text) {
+  const auto write = [&](llvm::raw_ostream& stream) {
+    stream << text;
+    return llvm::Error::success();
+  };
+  // Renaming a finished file into place would replace a link, a pipe or a device.
+  if (fs::is_symlink(path) || fs::is_other(path)) {
+    std::error_code error;
+    llvm::raw_fd_ostream stream(path, error);
+    if (error) throw Failure("cannot write '" + path + "': " + error.message());
+    stream << text;
+  } else if (llvm::Error error = llvm::writeToOutput(path, write)) {
+    throw Failure("cannot write " + llvm::toString(std::move(error)));
+  }
+}
+
+} // namespace hpcweave::driver
