@@ -14,3 +14,7 @@ hpcweave_add_components(test/unit)
 
 set(HPCWEAVE_LLVM_ROOT /usr/lib/llvm-19 CACHE PATH "Where FileCheck and clang++ are, under bin")
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+find_program(HPCWEAVE_LIT NAMES lit.py lit HINTS ${HPCWEAVE_LLVM_ROOT}/build/utils/lit REQUIRED)
+find_program(HPCWEAVE_LIT_PYTHON python3 HINTS /usr/bin REQUIRED)
+configure_file(lit.in ${PROJECT_BINARY_DIR}/lit @ONLY)
