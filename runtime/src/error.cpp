@@ -1,6 +1,34 @@
 #include <hpcweave/error.hpp>
 
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <iostream>
+
 namespace hpcweave {
+namespace {
+
+[[noreturn]] void report_uncaught();
+const std::terminate_handler previous_handler = std::set_terminate(report_uncaught);
+
+/// Bad input is no crash, so an Error that nothing catches ends in a message, not a core dump.
+void report_uncaught() {
+  try {
+    if (const std::exception_ptr uncaught = std::current_exception())
+      std::rethrow_exception(uncaught);
+  } catch (const Error& error) {
+    std::cout.flush();
+    std::fflush(nullptr);
+    std::fprintf(stderr, "hpcweave: error: %s\n", error.what());
+    std::_Exit(EXIT_FAILURE);
+  } catch (...) {
+    previous_handler();
+  }
+  previous_handler();
+  std::abort();
+}
+
+} // namespace
 
 Error::~Error() = default;
 

@@ -1,0 +1,46 @@
+/// `--name value` options.
+///
+///   Index n = 512;
+///   parse_options(argc, argv, {{"n", n, "cells along a side", at_least(1)}});
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace hpcweave {
+
+/// What an option accepts beyond its type.
+struct Constraint {
+  enum class Kind { none, at_least, positive, one_of, required };
+
+  Kind kind = Kind::none;
+  double least = 0;
+  std::vector<std::string> choices;
+};
+
+inline Constraint at_least(double least) { return {Constraint::Kind::at_least, least, {}}; }
+inline Constraint positive() { return {Constraint::Kind::positive, 0, {}}; }
+inline Constraint one_of(std::vector<std::string> choices) {
+  return {Constraint::Kind::one_of, 0, std::move(choices)};
+}
+inline Constraint required() { return {Constraint::Kind::required, 0, {}}; }
+
+/// Binds `--name` to a variable, whose value is the default. A `bool` is a flag without a value.
+struct Option {
+  template <class T>
+  Option(std::string name, T& variable, std::string help, Constraint constraint = {})
+      : name(std::move(name)), variable(&variable), help(std::move(help)),
+        constraint(std::move(constraint)) {}
+
+  std::string name;
+  std::variant<bool*, int*, long*, long long*, double*, std::string*> variable;
+  std::string help;
+  Constraint constraint;
+};
+
+/// Sets the variables. Exits with status 0 after `--help`, and with 2 and a message for an unknown
+/// name or a bad value.
+void parse_options(int argc, const char* const* argv, const std::vector<Option>& options);
+
+} // namespace hpcweave

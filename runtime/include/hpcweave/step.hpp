@@ -1,0 +1,96 @@
+/// What one run of a kernel touches. A DSL declares it before the block loop, identically on every
+/// task; aspects read it to move data and to agree on the outcome.
+#pragma once
+
+#include <hpcweave/bytes.hpp>
+#include <hpcweave/detail/exchange.hpp>
+#include <hpcweave/parallel_safe.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <source_location>
+#include <vector>
+
+namespace hpcweave {
+
+class Plan;
+class Reduction;
+class Store;
+
+class Step {
+public:
+  // Declarations.
+
+  /// The kernel gathers from `store` through `plan`, which must be current. This cannot miss.
+  void reads(Store& store, const Plan& plan);
+  /// The kernel reads `store` at any address, through `Store::read`. This may miss.
+  void reads(Store& store);
+  /// The kernel writes its own block of `store`.
+  void writes(Store& store);
+  /// Likewise, while it also reads old values around those that it writes.
+  void rewrites(Store& store);
+  void reduces(Reduction& reduction);
+  /// The kernel may call `miss` for reasons of its own.
+  void may_miss() { can_miss_ = true; }
+  /// Adds `count` words of notes, all zero, and returns the index of the first.
+  std::size_t add_notes(std::size_t count);
+
+  // In the kernel, on any thread.
+
+  /// Discards this attempt on every task. Whatever caused the miss must be mended before the next.
+  HPCWEAVE_PARALLEL_SAFE void miss();
+  HPCWEAVE_PARALLEL_SAFE bool missed() const { return missed_.load(std::memory_order_relaxed); }
+  /// Sets bits in a note. Notes outlive a discarded attempt, so they can say why it missed. They
+  /// must affect speed alone: a step that a checkpoint replays leaves them zero.
+  HPCWEAVE_PARALLEL_SAFE void note(std::size_t index, std::uint64_t bits);
+  /// After `refresh`: the bits that any block on any task has set.
+  std::uint64_t noted(std::size_t index) const { return notes_[index]; }
+
+  // For aspects.
+
+  const std::source_location& site() const { return site_; }
+  bool is_open() const { return open_; }
+  bool is_warm_up() const { return warm_up_; }
+  bool can_miss() const { return can_miss_; }
+  const std::vector<Reduction*>& reductions() const { return reductions_; }
+  detail::Exchange& exchange() { return exchange_; }
+
+  /// Whether tasks must combine their summaries before the step can end.
+  bool needs_agreement() const { return can_miss_ || !notes_.empty() || !reductions_.empty(); }
+  /// This task's misses, notes and partial reductions, in as many bytes on every task.
+  void summarise(Bytes& summary) const;
+  /// Folds one summary into another. Associative and commutative.
+  void merge(std::span<std::byte> into, ByteView from) const;
+  /// Takes over the summary of all tasks.
+  void adopt(ByteView summary);
+  /// After `adopt`: the routes that have changed, whose requests must reach their sources.
+  std::vector<detail::Routes*> changed_routes();
+
+private:
+  friend class Env;
+  friend class Plan;
+  friend class Store;
+
+  struct Write {
+    Store* store;
+    bool reads_around;
+  };
+
+  void open(std::source_location site);
+  void start_attempt(bool warm_up);
+  /// Whether the step is over.
+  bool finish_attempt();
+
+  std::source_location site_;
+  bool open_ = false, warm_up_ = false, can_miss_ = false;
+  std::atomic<bool> missed_ = false;
+  std::vector<const Store*> read_;
+  std::vector<Store*> read_anywhere_;
+  std::vector<Write> writes_;
+  std::vector<Reduction*> reductions_;
+  std::vector<std::uint64_t> notes_;
+  Plan* built_ = nullptr;
+  detail::Exchange exchange_;
+};
+
+} // namespace hpcweave

@@ -1,0 +1,19 @@
+/// Collective operations for the code between kernels. Unwoven, there is one task.
+#pragma once
+
+#include <hpcweave/detail/join_point.hpp>
+#include <hpcweave/reduction.hpp>
+
+#include <functional>
+
+namespace hpcweave {
+
+/// Runs `effect`, such as writing a file, on the lead task alone. It must make no collective call.
+/// If it throws, every task throws, the others an Error with the same message.
+HPCWEAVE_JOIN_POINT inline void once(const std::function<void()>& effect) { effect(); }
+
+/// Finishes a reduction to which each task has contributed outside a kernel. For aspects: a
+/// checkpoint does not replay it.
+HPCWEAVE_JOIN_POINT inline void combine(Reduction& reduction) { reduction.finish(); }
+
+} // namespace hpcweave

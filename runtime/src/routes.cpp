@@ -1,0 +1,142 @@
+#include <hpcweave/detail/routes.hpp>
+#include <hpcweave/store.hpp>
+
+namespace hpcweave::detail {
+namespace {
+
+template <std::size_t Size, class From, class To>
+void copy_each(std::size_t count, std::size_t size, From from, To to) {
+  for (std::size_t i = 0; i < count; ++i) std::memcpy(to(i), from(i), Size ? Size : size);
+}
+
+/// Copies `count` elements, the i-th from `from(i)` to `to(i)`.
+template <class From, class To>
+void copy_each(std::size_t count, std::size_t size, From from, To to) {
+  switch (size) {
+  case 4: return copy_each<4>(count, size, from, to);
+  case 8: return copy_each<8>(count, size, from, to);
+  case 24: return copy_each<24>(count, size, from, to);
+  default: return copy_each<0>(count, size, from, to);
+  }
+}
+
+/// Lands the picks of `transfer`, of which `from(i)` points to the i-th.
+template <class From>
+void place(const Transfer& transfer, std::size_t size, From from, Window to, bool packed) {
+  const std::uint32_t* places = transfer.places.data();
+  const std::size_t count = transfer.picks.size();
+  if (packed || transfer.places.empty())
+    copy_each(count, size, from, [=](std::size_t i) { return to.origin + i * to.stride.x; });
+  else
+    copy_each(count, size, from, [=](std::size_t i) { return to.origin + places[i] * to.stride.x; });
+}
+
+/// Copies what `transfer` selects from an owned block to `to`, where its first element lands.
+void extract(const Transfer& transfer, const Store& store, Window to, bool packed) {
+  const Block& source = store.env().block(transfer.source);
+  const Box local{{}, store.elements(source).shape()};
+  const Window from = store.current(source);
+  const std::size_t size = store.element_size();
+  const std::uint32_t* picks = transfer.picks.data();
+  if (transfer.picks.empty() ? !local.contains(transfer.from)
+                             : std::ranges::max(transfer.picks) >= local.volume())
+    throw Error("a plan reads beyond the ", local.volume(), " elements of '", store.name(),
+                "' in block ", source.id);
+
+  if (transfer.picks.empty())
+    copy(from.from(transfer.from.lo), to, transfer.from.shape(), size);
+  else if (local.volume() == local.hi.x)
+    place(transfer, size, [=](std::size_t i) { return from.origin + picks[i] * size; }, to, packed);
+  else
+    place(transfer, size, [=](std::size_t i) { return from.at(local.address_at(picks[i])); }, to,
+          packed);
+}
+
+} // namespace
+
+void Routes::reset(const Env& sources, std::size_t count) {
+  sources_ = &sources;
+  lists_.assign(count, {});
+  incoming_.clear();
+  outgoing_.clear();
+}
+
+void Routes::set(std::size_t list, std::vector<Transfer> transfers) {
+  std::erase_if(transfers, [](const Transfer& transfer) { return transfer.size() == 0; });
+  lists_[list].remote = std::ranges::any_of(transfers, [&](const Transfer& transfer) {
+    return !sources_->block(transfer.source).is_valid();
+  });
+  lists_[list].transfers = std::move(transfers);
+}
+
+std::vector<Message> Routes::requests() {
+  std::vector<Message> messages;
+  incoming_.clear();
+  for (List& list : lists_) {
+    if (!list.remote) continue;
+    list.slots.clear();
+    for (const Transfer& transfer : list.transfers) {
+      Slot& slot = list.slots.emplace_back();
+      const Block& source = sources_->block(transfer.source);
+      if (source.is_valid()) continue;
+      slot.link = std::ranges::find(incoming_, source.dm_tid, &Link::task) - incoming_.begin();
+      if (slot.link == incoming_.size()) {
+        incoming_.push_back({source.dm_tid, 0, {}});
+        messages.push_back({source.dm_tid, {}});
+      }
+      slot.offset = incoming_[slot.link].elements;
+      incoming_[slot.link].elements += transfer.size();
+      ByteWriter writer(messages[slot.link].bytes);
+      writer.value(transfer.source);
+      writer.value(transfer.from);
+      writer.list(transfer.picks);
+    }
+  }
+  return messages;
+}
+
+void Routes::serve(const std::vector<Message>& requests) {
+  outgoing_.clear();
+  for (const Message& request : requests) {
+    Link& link = outgoing_.emplace_back();
+    link.task = request.task;
+    for (ByteReader reader(request.bytes); !reader.done();) {
+      Transfer& transfer = link.served.emplace_back();
+      transfer.source = reader.value<BlockId>();
+      transfer.from = reader.value<Box>();
+      transfer.picks = reader.list<std::uint32_t>();
+      link.elements += transfer.size();
+    }
+  }
+}
+
+void Routes::pack(const Link& link, const Store& store, Bytes& message) {
+  const std::size_t size = store.element_size();
+  std::size_t at = message.size();
+  message.resize(at + link.elements * size);
+  for (const Transfer& transfer : link.served) {
+    extract(transfer, store, Window::dense(&message[at], size, transfer.from.shape()), true);
+    at += transfer.size() * size;
+  }
+}
+
+void Routes::gather(std::size_t index, const Store& store, std::span<std::byte* const> arrived,
+                    Window window) const {
+  const List& list = lists_[index];
+  const std::size_t size = store.element_size();
+  for (std::size_t i = 0; i < list.transfers.size(); ++i) {
+    const Transfer& transfer = list.transfers[i];
+    const Window to = window.from(transfer.to, transfer.direction);
+    if (!list.remote || sources_->block(transfer.source).is_valid()) {
+      extract(transfer, store, to, false);
+      continue;
+    }
+    std::byte* values = arrived[list.slots[i].link] + list.slots[i].offset * size;
+    if (transfer.picks.empty())
+      copy(Window::dense(values, size, transfer.from.shape()), to, transfer.from.shape(), size);
+    else
+      place(transfer, size, [=](std::size_t k) { return values + k * size; }, to, false);
+  }
+}
+
+} // namespace hpcweave::detail

@@ -1,0 +1,139 @@
+#include <hpcweave/plan.hpp>
+#include <hpcweave/reduction.hpp>
+#include <hpcweave/step.hpp>
+#include <hpcweave/store.hpp>
+
+namespace hpcweave {
+namespace {
+
+template <class T> bool holds(const std::vector<T*>& list, const void* item) {
+  return std::ranges::find(list, item) != list.end();
+}
+
+} // namespace
+
+void Step::open(std::source_location site) {
+  // A step that an exception cut short leaves its Stores to tidy up when they are next written.
+  site_ = site;
+  open_ = true;
+  can_miss_ = false;
+  built_ = nullptr;
+  read_.clear();
+  read_anywhere_.clear();
+  writes_.clear();
+  reductions_.clear();
+  notes_.clear();
+  exchange_.clear();
+}
+
+void Step::reads(Store& store, const Plan& plan) {
+  if (!plan.is_current() || &plan.sources_ != &store.env())
+    throw Error("the plan for reading '", store.name(), "' is out of date, or for another Env");
+  read_.push_back(&store);
+  exchange_.add({&plan.routes_, &store, false});
+}
+
+void Step::reads(Store& store) {
+  can_miss_ = true;
+  if (holds(read_anywhere_, &store)) return;
+  read_.push_back(&store);
+  read_anywhere_.push_back(&store);
+  exchange_.add({&store.remote_.routes(), &store, true});
+}
+
+void Step::writes(Store& store) {
+  if (&store.env().step() != this)
+    throw Error("a kernel can write '", store.name(), "' only on the blocks that hold it");
+  if (std::ranges::find(writes_, &store, &Write::store) != writes_.end())
+    throw Error(site_.file_name(), ':', site_.line(), ": the kernel is given '", store.name(),
+                "' to write twice");
+  writes_.push_back({&store, false});
+}
+
+void Step::rewrites(Store& store) {
+  writes(store);
+  writes_.back().reads_around = true;
+}
+
+void Step::reduces(Reduction& reduction) {
+  if (!holds(reductions_, &reduction)) reductions_.push_back(&reduction);
+}
+
+std::size_t Step::add_notes(std::size_t count) {
+  notes_.resize(notes_.size() + count);
+  return notes_.size() - count;
+}
+
+void Step::miss() {
+  if (!can_miss_)
+    throw Error(site_.file_name(), ':', site_.line(), ": a kernel that cannot miss has missed");
+  missed_.store(true, std::memory_order_relaxed);
+}
+
+void Step::note(std::size_t index, std::uint64_t bits) {
+  const std::atomic_ref word(notes_[index]);
+  if (bits & ~word.load(std::memory_order_relaxed)) word.fetch_or(bits, std::memory_order_relaxed);
+}
+
+void Step::start_attempt(bool warm_up) {
+  warm_up_ = warm_up;
+  missed_ = false;
+  for (Reduction* reduction : reductions_) reduction->clear();
+  for (const auto [store, reads_around] : writes_) {
+    if (store->writing_ != Store::Writing::no) store->discard();
+    store->writing_ = reads_around || holds(read_, store) ? Store::Writing::double_buffered
+                      : can_miss_ || warm_up              ? Store::Writing::staged
+                                                          : Store::Writing::in_place;
+  }
+}
+
+bool Step::finish_attempt() {
+  const bool done = !missed();
+  for (const Write& write : writes_) done && !warm_up_ ? write.store->commit() : write.store->discard();
+  if (!done) return false;
+  for (Reduction* reduction : reductions_) reduction->finish();
+  if (built_) built_->finish_building();
+  open_ = false;
+  return true;
+}
+
+void Step::summarise(Bytes& summary) const {
+  ByteWriter writer(summary);
+  writer.value(missed());
+  writer.raw(std::as_bytes(std::span(notes_)));
+  for (Reduction* reduction : reductions_) writer.raw(reduction->partial());
+}
+
+void Step::merge(std::span<std::byte> into, ByteView from) const {
+  std::size_t at = 0;
+  for (; at < sizeof(bool) + notes_.size() * sizeof(std::uint64_t); ++at) into[at] |= from[at];
+  for (Reduction* reduction : reductions_) {
+    reduction->merge(&into[at], &from[at]);
+    at += reduction->partial().size();
+  }
+}
+
+void Step::adopt(ByteView summary) {
+  ByteReader reader(summary);
+  missed_ = reader.value<bool>();
+  for (std::uint64_t& note : notes_) note = reader.value<std::uint64_t>();
+  for (Reduction* reduction : reductions_) {
+    const std::span<std::byte> partial = reduction->partial();
+    std::ranges::copy(reader.raw(partial.size()), partial.begin());
+  }
+}
+
+std::vector<detail::Routes*> Step::changed_routes() {
+  std::vector<detail::Routes*> changed;
+  if (missed()) {
+    for (Store* store : read_anywhere_) {
+      store->remote_.request_missing();
+      changed.push_back(&store->remote_.routes());
+    }
+  } else if (built_) {
+    changed.push_back(&built_->routes_);
+  }
+  return changed;
+}
+
+} // namespace hpcweave

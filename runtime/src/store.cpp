@@ -1,0 +1,237 @@
+// A Store's buffers: their layout, staging and commit.
+#include <hpcweave/store.hpp>
+
+#include <limits>
+#include <numeric>
+#include <utility>
+
+namespace hpcweave {
+namespace {
+
+constexpr Index cache_line = 64;
+
+Index round_up(Index size, Index unit) { return (size + unit - 1) / unit * unit; }
+
+/// Calls `visit(address, length)` for the rows, or parts of rows, of elements [first, end).
+template <class Visit> void for_each_run(Address shape, Index first, Index end, Visit visit) {
+  const Box local{{}, shape};
+  for (end = std::min(end, local.volume()); first < end;) {
+    const Address start = local.address_at(first);
+    const Index length = std::min(shape.x - start.x, end - first);
+    visit(start, length);
+    first += length;
+  }
+}
+
+} // namespace
+
+Store::Store(Env& env, std::string name, std::size_t element_size, Layout layout, Index page_size)
+    : env_(env), name_(std::move(name)), purpose_("field '" + name_ + "'"),
+      element_size_(element_size), layout_(layout), page_size_(page_size), domain_(env.box()),
+      remote_(*this) {
+  if (element_size < 1 || page_size < 1)
+    throw Error(purpose_, " needs elements and pages of size 1 or more");
+  const Address shape = env.block_shape();
+  if (layout == Layout::dense &&
+      double(shape.x) * double(shape.y) * double(shape.z) > std::numeric_limits<std::int32_t>::max())
+    throw Error("blocks of ", shape.x, " x ", shape.y, " x ", shape.z,
+                " elements are over the limit of 2^31 - 1");
+  set_span({{}, layout == Layout::dense ? shape : ones});
+  if (layout == Layout::dense)
+    require_memory(double(buffer_bytes_) * double(env.owned().size()), purpose_);
+  follow_owners();
+  remote_.clear();
+  touch();
+  env.stores_.push_back(this);
+}
+
+Store::~Store() { std::erase(env_.stores_, this); }
+
+void Store::touch() {
+  static std::uint64_t last_version = 0;
+  version_ = ++last_version;
+}
+
+void Store::set_domain(const Box& domain) {
+  if (domain.lo != env_.box().lo || !env_.box().contains(domain))
+    throw Error("the domain of ", purpose_, " must start where its Env does, and lie within it");
+  domain_ = domain;
+  remote_.clear();
+  touch();
+}
+
+Box Store::elements(const Block& block) const {
+  if (layout_ == Layout::ragged) return Box::run(0, buffers(block).size);
+  const Box part = block.box & domain_;
+  return part.empty() ? Box{block.box.lo, block.box.lo} : part;
+}
+
+// Each row's first element starts a cache line. The ring left of it shares a line with the end of
+// the row before, which halves the padding.
+void Store::set_span(const Box& span) {
+  span_ = span;
+  const auto size = Index(element_size_);
+  const Address shape = span.shape();
+  const Index row = shape.x * size;
+  const Index pitch = row >= 4 * cache_line ? round_up(row, std::lcm(cache_line, size)) : row;
+  stride_ = {size, pitch, pitch * shape.y};
+  origin_ = round_up(-dot(span.lo, stride_), std::lcm(cache_line, size));
+  buffer_bytes_ = origin_ + dot(span.lo, stride_) + stride_.z * shape.z;
+}
+
+void Store::reserve(const Box& span) {
+  if (span_.contains(span)) return;
+  if (layout_ == Layout::ragged) throw Error("ragged ", purpose_, " has no ring to reserve");
+  const Index old_origin = origin_;
+  const Address old_stride = stride_;
+  set_span({lower(span_.lo, span.lo), upper(span_.hi, span.hi)});
+  for (Buffers& each : buffers_) each.next = {};
+  for (const Block* block : env_.owned()) {
+    Chunk wider = allocate(buffer_bytes_, Contents::zeros, purpose_);
+    Chunk& old = buffers(*block).current;
+    if (buffers(*block).written)
+      copy({old.data() + old_origin, old_stride}, window(wider), elements(*block).shape(),
+           element_size_);
+    old = std::move(wider);
+  }
+  touch();
+}
+
+void Store::follow_owners() {
+  std::vector<Buffers> before = std::exchange(buffers_, std::vector<Buffers>(env_.owned().size()));
+  const BlockId first_before = std::exchange(first_owned_, env_.firsts()[env_.task().id]);
+  for (BlockId id = first_before; id < first_before + BlockId(before.size()); ++id)
+    if (env_.block(id).is_valid()) buffers(env_.block(id)) = std::move(before[id - first_before]);
+  before.clear();
+  for (Buffers& each : buffers_)
+    if (!each.current) each.current = allocate(buffer_bytes_, Contents::zeros, purpose_);
+}
+
+Window Store::current(const Block& block) const {
+  if (!block.is_valid())
+    throw Error("block ", block.id, " of ", purpose_, " is on another task; gather it with a Plan");
+  return window(buffers(block).current);
+}
+
+void Store::check_writable() const {
+  if (writing_ == Writing::no) throw Error("a kernel writes ", purpose_, " without declaring it");
+}
+
+Index Store::page_count(const Block& block) const {
+  return (elements(block).volume() + page_size_ - 1) / page_size_;
+}
+
+Window Store::stage(const Block& block, Index first_page, Index end_page) {
+  Buffers& own = buffers(block);
+  const std::size_t bytes = layout_ == Layout::dense ? buffer_bytes_ : own.current.size();
+  if (own.next.size() < bytes) own.next = allocate(bytes, Contents::any, purpose_);
+  own.next_size = own.size;
+  own.first_dirty = first_page;
+  own.end_dirty = end_page;
+  return window(own.next);
+}
+
+Window Store::overwrite(const Block& block) {
+  check_writable();
+  buffers(block).written = true;
+  return writing_ == Writing::in_place ? current(block) : stage(block, 0, page_count(block));
+}
+
+Window Store::modify(const Block& block, const Box& part) {
+  check_writable();
+  buffers(block).written = true;
+  const Box all = elements(block), changed = all & part;
+  if (writing_ == Writing::in_place || changed.empty()) return current(block);
+  if (buffers(block).end_dirty > 0)
+    throw Error("a kernel asks twice where to write ", purpose_, " in block ", block.id);
+  const Index first = all.offset_of(changed.lo) / page_size_;
+  const Index end = all.offset_of(changed.hi - ones) / page_size_ + 1;
+  const Window next = stage(block, first, end);
+  copy_pages(block, current(block), next, first, end);
+  return next;
+}
+
+Window Store::resize(const Block& block, Index size) {
+  check_writable();
+  if (layout_ != Layout::ragged) throw Error(purpose_, " is not ragged, so it cannot be resized");
+  Buffers& own = buffers(block);
+  // Some room to grow spares most later steps an allocation.
+  const std::size_t bytes = size * element_size_;
+  if (!own.next || own.next.size() < bytes)
+    own.next = allocate(bytes + bytes / 8, Contents::any, purpose_);
+  own.next_size = size;
+  own.first_dirty = 0;
+  own.end_dirty = std::numeric_limits<Index>::max();
+  return window(own.next);
+}
+
+void Store::copy_pages(const Block& block, Window from, Window to, Index first, Index end) const {
+  for_each_run(elements(block).shape(), first * page_size_, end * page_size_,
+               [&](Address at, Index length) {
+                 std::memcpy(to.at(at), from.at(at), length * element_size_);
+               });
+}
+
+void Store::commit() {
+  for (const Block* block : env_.owned()) {
+    Buffers& own = buffers(*block);
+    if (own.end_dirty == 0) continue;
+    if (own.first_dirty == 0 && own.end_dirty >= page_count(*block)) {
+      std::swap(own.current, own.next);
+      own.size = own.next_size;
+    } else {
+      copy_pages(*block, window(own.next), window(own.current), own.first_dirty, own.end_dirty);
+    }
+  }
+  touch();
+  discard();
+}
+
+// A field that is read around keeps its second buffers, which stay near the thread that uses them.
+// Any other shares them with all fields, through the pool.
+void Store::discard() {
+  for (Buffers& own : buffers_) {
+    own.first_dirty = own.end_dirty = 0;
+    if (writing_ == Writing::staged) own.next = {};
+  }
+  writing_ = Writing::no;
+}
+
+PageState Store::page_state(const Block& block, Index page) const {
+  if (!block.is_valid()) return {remote_.holds(block.id, page), false};
+  const Buffers& own = buffers(block);
+  return {page < page_count(block), own.first_dirty <= page && page < own.end_dirty};
+}
+
+void Store::save_page(const Block& block, Index page, std::byte* values) const {
+  const Window from = current(block);
+  for_each_run(elements(block).shape(), page * page_size_, (page + 1) * page_size_,
+               [&](Address at, Index length) {
+                 values = std::copy_n(from.at(at), length * element_size_, values);
+               });
+}
+
+Bytes Store::save(const Block& block) const {
+  const Box box = elements(block);
+  Bytes values(box.volume() * element_size_);
+  copy(current(block), Window::dense(values.data(), element_size_, box.shape()), box.shape(),
+       element_size_);
+  return values;
+}
+
+void Store::load(const Block& block, ByteView values) {
+  Buffers& own = buffers(block);
+  if (layout_ == Layout::ragged) {
+    own.current = allocate(values.size(), Contents::any, purpose_);
+    own.size = Index(values.size() / element_size_);
+  }
+  const Box box = elements(block);
+  if (values.size() != box.volume() * element_size_)
+    throw Error("block ", block.id, " of ", purpose_, " holds ", box.volume() * element_size_,
+                " bytes, not ", values.size());
+  own.written = true;
+  copy(Window::dense(const_cast<std::byte*>(values.data()), element_size_, box.shape()),
+       current(block), box.shape(), element_size_);
+}
+
+} // namespace hpcweave
