@@ -1,0 +1,50 @@
+/// What the check takes as given about a declaration: who wrote it, whether someone vouches for
+/// it, and what the functions of the C and C++ libraries do.
+#pragma once
+
+#include "hazard.hpp"
+
+#include <clang/AST/Type.h>
+
+#include <optional>
+
+namespace clang {
+class AttributedStmt;
+class FunctionDecl;
+class SourceManager;
+} // namespace clang
+
+namespace hpcweave::safety {
+
+Author author_of(clang::SourceLocation where, const clang::SourceManager& sources);
+Author author_of(const clang::Decl& declaration);
+
+/// Whether it carries HPCWEAVE_PARALLEL_SAFE, or is a lambda in a function that does.
+bool is_vouched_for(const clang::Decl& declaration);
+bool is_vouched_for(const clang::AttributedStmt& statement);
+
+/// Why no kernel may call this library function, if none may.
+std::optional<HazardKind> forbidden_effect(const clang::FunctionDecl& function);
+
+/// Whether it touches nothing but its operands, so that its signature tells what it writes.
+bool is_described_by_signature(const clang::FunctionDecl& function);
+
+/// Whether it changes nothing, although its signature would let it.
+bool only_reads(const clang::FunctionDecl& function);
+
+/// Whether it also writes through its variadic arguments.
+bool writes_variadic_arguments(const clang::FunctionDecl& function);
+
+bool allocates(const clang::FunctionDecl& function);
+bool copies_bytes(const clang::FunctionDecl& function);
+
+/// Whether its writes are the library's own thread-safe bookkeeping, such as reference counts.
+bool is_bookkeeping(const clang::FunctionDecl& function);
+
+bool is_stream(clang::QualType type);
+bool is_atomic(clang::QualType type);
+
+/// std::function and its kin, which hide what they call.
+bool is_type_erased_callable(clang::QualType type);
+
+} // namespace hpcweave::safety
