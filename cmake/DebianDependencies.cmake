@@ -1,0 +1,41 @@
+# Run by CPack. dpkg-shlibdeps finds what the two programs load. This adds what weaving and
+# building a user's program needs: the packages that own the compiler, Clang's own headers, and
+# each file that the installed flags name.
+
+file(GLOB aspects ${CPACK_HPCWEAVE_SHARE}/aspects/*.ah)
+set(lines)
+foreach(aspect IN LISTS aspects)
+  file(STRINGS ${aspect} pragmas REGEX "^#pragma hpcweave ")
+  list(APPEND lines ${pragmas})
+endforeach()
+foreach(name IN ITEMS compiler libs)
+  file(STRINGS ${CPACK_HPCWEAVE_SHARE}/${name} line)
+  list(APPEND lines ${line})
+endforeach()
+string(REGEX MATCHALL "/[^ ;,]+" files "${lines}")
+list(APPEND files ${CPACK_HPCWEAVE_CLANG_HEADERS}/stddef.h ${CPACK_HPCWEAVE_CLANG_HEADERS}/omp.h)
+
+# Sets `result` to the package that has `file`, or else the first file that it links to.
+function(find_owner result file)
+  execute_process(COMMAND dpkg-query --search ${file} OUTPUT_VARIABLE owners ERROR_QUIET)
+  if(owners MATCHES "^([^:, ]+)(:[^ ,]+)?: ")
+    set(${result} ${CMAKE_MATCH_1} PARENT_SCOPE)
+  elseif(NOT owners AND IS_SYMLINK ${file})
+    file(READ_SYMLINK ${file} target)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(ABSOLUTE_PATH target BASE_DIRECTORY ${folder} NORMALIZE)
+    find_owner(owner ${target})
+    set(${result} ${owner} PARENT_SCOPE)
+  else()
+    set(${result} "" PARENT_SCOPE)
+  endif()
+endfunction()
+
+set(packages)
+foreach(file IN LISTS files)
+  find_owner(package ${file})
+  list(APPEND packages ${package})
+endforeach()
+list(REMOVE_DUPLICATES packages)
+list(SORT packages)
+list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
