@@ -1,0 +1,54 @@
+/// Support for mpi.ah. Calls are collective unless they say otherwise.
+///
+///   HPCWEAVE_MPI_MESSAGE_BYTES   longer messages travel in pieces; by default 1 GiB
+#pragma once
+
+#include <hpcweave/reduction.hpp>
+#include <hpcweave/store.hpp>
+
+#include <functional>
+
+namespace hpcweave::mpi {
+
+/// This rank. The first call starts MPI, which ends when the program exits. Only rank 0 keeps its
+/// standard output and error.
+Task task();
+/// From here on, an exception that nothing catches ends the whole job with its message.
+void enter_main();
+
+/// Posts the messages of the open step.
+void start_exchange(Env& env);
+/// Waits for them. Any threads may call it, any number of times.
+void finish_exchange();
+
+/// A range split by whether blocks wait for messages. Not collective.
+class Overlap {
+public:
+  explicit Overlap(const BlockRange& blocks);
+
+  const BlockRange& interior() const { return interior_; }
+  const BlockRange& rim() const { return rim_; }
+
+private:
+  std::vector<Block*> sorted_;
+  BlockRange interior_, rim_;
+};
+
+/// In a catch handler; not collective. Returns if the step has missed, since the kernel then saw
+/// stand-in values and will run again. Otherwise ends the job, as other ranks cannot catch it.
+void kernel_threw(Env& env);
+/// Merges the outcome of the open step, and delivers the requests of any plan that changed.
+void agree(Env& env);
+/// Moves blocks between ranks if their cost has drifted.
+void balance(Env& env);
+void merge(Reduction& reduction);
+
+/// Makes a cell known on every rank. False on its owner, which reads it in place.
+bool load_cell(const Store& store, const Block& block, Address address, void* value);
+/// Keeps what `load_cell` has cached of `store`, at `old_version`, up to date.
+void cell_was_set(const Store& store, std::uint64_t old_version, Address address, const void* value);
+void stream(const Store& store, const std::function<void(const Block&, ByteView)>& sink);
+/// Runs `effect` on rank 0. If it throws, all ranks do.
+void on_lead(const std::function<void()>& effect);
+
+} // namespace hpcweave::mpi

@@ -1,0 +1,269 @@
+#include "channel.hpp"
+
+#include "console.hpp"
+
+#include <hpcweave/settings.hpp>
+
+#include <limits>
+#include <string_view>
+
+namespace hpcweave::mpi {
+namespace {
+
+constexpr std::size_t stamp_bytes = sizeof(std::uint64_t);
+constexpr double seconds_between_probes = 0.5;
+constexpr int unknown_rank = -1;
+
+std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+  return (hash ^ hash >> 29) | 1; // 0 marks stamps that differed
+}
+
+std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
+
+/// MPI hands an operation no context of its own.
+const Channel::Merge* current_merge = nullptr;
+std::size_t current_size = 0;
+
+void merge_records(void* in, void* in_out, int* /*count*/, MPI_Datatype* /*type*/) {
+  const auto* from = static_cast<const std::byte*>(in);
+  auto* into = static_cast<std::byte*>(in_out);
+  if (std::memcmp(from + current_size, into + current_size, stamp_bytes) == 0)
+    (*current_merge)({into, current_size}, {from, current_size});
+  else
+    std::memset(into + current_size, 0, stamp_bytes);
+}
+
+} // namespace
+
+Channel::Channel(Job& job, MPI_Comm communicator)
+    : job_(job), communicator_(communicator),
+      piece_bytes_(std::min<double>(number_setting("HPCWEAVE_MPI_MESSAGE_BYTES", 1).value_or(1 << 30),
+                                    std::numeric_limits<int>::max())) {
+  MPI_Op_create(merge_records, /*commute=*/1, &merge_op_);
+}
+
+void Channel::begin(const char* what, std::uint64_t detail) {
+  what_ = what;
+  position_ = {position_.count + 1, mix(mix(position_.stamp, hash_of(what)), detail)};
+  history_[position_.count % history_.size()] = position_.stamp;
+  if (position_.count % 256 == 0) console::forget();
+}
+
+void Channel::begin_kernel(const std::source_location& site) {
+  site_ = site;
+  begin("the kernel", mix(hash_of(site.file_name()), std::uint64_t(site.line()) << 16 | site.column()));
+}
+
+void Channel::add_stamp(Bytes& bytes) const { ByteWriter(bytes).value(position_.stamp); }
+
+void Channel::remove_stamp(Bytes& bytes, int sender) {
+  if (ByteReader(ByteView(bytes).last(stamp_bytes)).value<std::uint64_t>() != position_.stamp)
+    diverged(sender == unknown_rank ? "another rank is not" : "rank " + std::to_string(sender) + " is not");
+  bytes.resize(bytes.size() - stamp_bytes);
+}
+
+void Channel::post(Message& message, bool sending, bool synchronous) {
+  if (sending) add_stamp(message.bytes);
+  else message.bytes.resize(message.bytes.size() + stamp_bytes);
+  for (std::size_t first = 0; first < message.bytes.size(); first += piece_bytes_) {
+    std::byte* piece = &message.bytes[first];
+    const int size = int(std::min(piece_bytes_, message.bytes.size() - first));
+    MPI_Request* request = &requests_.emplace_back();
+    check(sending ? (synchronous ? MPI_Issend : MPI_Isend)(piece, size, MPI_BYTE, message.task,
+                                                           data_tag, communicator_, request)
+                  : MPI_Irecv(piece, size, MPI_BYTE, message.task, data_tag, communicator_, request));
+  }
+}
+
+void Channel::start(std::span<Message> outgoing, std::span<Message> incoming) {
+  for (Message& message : incoming_ = incoming) post(message, false);
+  for (Message& message : outgoing_ = outgoing) post(message, true);
+}
+
+void Channel::finish() {
+  wait();
+  for (Message& message : outgoing_) message.bytes.resize(message.bytes.size() - stamp_bytes);
+  for (Message& message : incoming_) remove_stamp(message.bytes, message.task);
+  outgoing_ = incoming_ = {};
+}
+
+void Channel::send(Message message) {
+  Message size{message.task, {}};
+  ByteWriter(size.bytes).value(message.bytes.size());
+  post(size, true, true);
+  wait();
+  start({&message, 1}, {});
+  finish();
+}
+
+Bytes Channel::receive(int rank) {
+  Message message{rank, Bytes(sizeof(std::size_t))};
+  start({}, {&message, 1});
+  finish();
+  message.bytes.resize(ByteReader(message.bytes).value<std::size_t>());
+  start({}, {&message, 1});
+  finish();
+  return std::move(message.bytes);
+}
+
+std::vector<std::uint64_t> Channel::trade_sizes(const std::vector<std::uint64_t>& sizes) {
+  std::vector<std::array<std::uint64_t, 2>> sent(sizes.size()), received(sizes.size());
+  for (std::size_t rank = 0; rank < sizes.size(); ++rank) sent[rank] = {sizes[rank], position_.stamp};
+  check(MPI_Ialltoall(sent.data(), 2, MPI_UINT64_T, received.data(), 2, MPI_UINT64_T, communicator_,
+                      &requests_.emplace_back()));
+  wait();
+  std::vector<std::uint64_t> theirs;
+  for (const auto [size, stamp] : received) {
+    if (stamp != position_.stamp) diverged("rank " + std::to_string(theirs.size()) + " is not");
+    theirs.push_back(size);
+  }
+  return theirs;
+}
+
+std::vector<Message> Channel::deliver(std::vector<Message> outgoing) {
+  std::erase_if(outgoing, [](const Message& message) { return message.bytes.empty(); });
+  std::vector<std::uint64_t> sizes(job_.task().count);
+  for (const Message& message : outgoing) sizes[message.task] = message.bytes.size();
+  sizes = trade_sizes(sizes);
+  std::vector<Message> incoming;
+  for (int rank = 0; rank < job_.task().count; ++rank)
+    if (sizes[rank] > 0) incoming.push_back({rank, Bytes(sizes[rank])});
+  start(outgoing, incoming);
+  finish();
+  return incoming;
+}
+
+void Channel::reduce(Bytes& bytes, const Merge& merge) {
+  current_merge = &merge;
+  current_size = bytes.size();
+  add_stamp(bytes);
+  // As one element of its own type, the record is never cut into segments.
+  const auto [type, is_new] = record_types_.try_emplace(bytes.size());
+  if (is_new) {
+    MPI_Type_contiguous(int(bytes.size()), MPI_BYTE, &type->second);
+    MPI_Type_commit(&type->second);
+  }
+  check(MPI_Iallreduce(MPI_IN_PLACE, bytes.data(), 1, type->second, merge_op_, communicator_,
+                       &requests_.emplace_back()));
+  wait();
+  remove_stamp(bytes, unknown_rank);
+}
+
+void Channel::broadcast(Bytes& bytes, int root) {
+  if (job_.task().id == root) add_stamp(bytes);
+  else bytes.resize(bytes.size() + stamp_bytes);
+  for (std::size_t first = 0; first < bytes.size(); first += piece_bytes_) {
+    check(MPI_Ibcast(&bytes[first], int(std::min(piece_bytes_, bytes.size() - first)), MPI_BYTE, root,
+                     communicator_, &requests_.emplace_back()));
+    wait();
+  }
+  remove_stamp(bytes, root);
+}
+
+Bytes Channel::join(const Bytes& mine) {
+  const std::vector<std::uint64_t> sizes =
+      trade_sizes(std::vector<std::uint64_t>(job_.task().count, mine.size()));
+  std::vector<int> counts, offsets;
+  std::uint64_t total = 0;
+  for (const std::uint64_t size : sizes) {
+    counts.push_back(int(size));
+    offsets.push_back(int(total));
+    total += size;
+  }
+  if (total > std::numeric_limits<int>::max())
+    job_.fail(where() + " collects " + std::to_string(total) + " bytes, over the limit of 2 GiB");
+  Bytes all(total);
+  check(MPI_Iallgatherv(mine.data(), int(mine.size()), MPI_BYTE, all.data(), counts.data(),
+                        offsets.data(), MPI_BYTE, communicator_, &requests_.emplace_back()));
+  wait();
+  return all;
+}
+
+void Channel::meet_at_exit(int status) {
+  const std::lock_guard lock(mutex_);
+  exit_status_ = status & 0xff;
+  begin("its exit", exit_status_);
+  Bytes nothing;
+  reduce(nothing, [](std::span<std::byte>, ByteView) {});
+  watch();
+  if (probe_request_ != MPI_REQUEST_NULL) MPI_Request_free(&probe_request_);
+}
+
+void Channel::wait() {
+  statuses_.resize(requests_.size());
+  double next_probe = 0;
+  for (unsigned polls = 1;; ++polls) {
+    int done = 0;
+    check(MPI_Testall(int(requests_.size()), requests_.data(), &done, statuses_.data()));
+    if (done) break;
+    if (polls % 256 != 0) continue;
+
+    const double now = MPI_Wtime();
+    if (next_probe == 0) next_probe = now + seconds_between_probes;
+    if (now < next_probe) continue;
+    next_probe = now + seconds_between_probes;
+    watch();
+    // A synchronous send, so that a neighbour that is merely slow has one probe waiting at most.
+    int last_taken = 0;
+    MPI_Test(&probe_request_, &last_taken, MPI_STATUS_IGNORE);
+    if (!last_taken) continue;
+    probe_ = {position_, exit_status_ >= 0, {}};
+    where().copy(probe_.where.data(), probe_.where.size() - 1);
+    MPI_Issend(&probe_, sizeof probe_, MPI_BYTE, (job_.task().id + 1) % job_.task().count, probe_tag,
+               communicator_, &probe_request_);
+  }
+  requests_.clear();
+}
+
+// If ranks have diverged and all are stuck, some rank's probe reaches a neighbour that has been
+// through the same number of operations, but not the same ones.
+void Channel::watch() {
+  int arrived = 0;
+  MPI_Status status;
+  MPI_Iprobe(MPI_ANY_SOURCE, probe_tag, communicator_, &arrived, &status);
+  if (!arrived) return;
+  Probe theirs;
+  MPI_Recv(&theirs, sizeof theirs, MPI_BYTE, status.MPI_SOURCE, probe_tag, communicator_,
+           MPI_STATUS_IGNORE);
+  const std::uint64_t count = theirs.position.count;
+  const bool differ = count > position_.count ? exit_status_ >= 0
+                      : position_.count - count < history_.size()
+                          ? history_[count % history_.size()] != theirs.position.stamp
+                          : theirs.exiting;
+  if (differ)
+    diverged("rank " + std::to_string(status.MPI_SOURCE) + " is at " + theirs.where.data());
+}
+
+std::string Channel::where() const {
+  std::string text = what_;
+  if (exit_status_ >= 0) text += " with status " + std::to_string(exit_status_);
+  if (site_.line() == 0) return text;
+  return text + (text == "the kernel" ? " at " : " after the kernel at ") + site_.file_name() + ":" +
+         std::to_string(site_.line());
+}
+
+void Channel::check(int code) {
+  if (code == MPI_SUCCESS) return;
+  int kind = 0;
+  MPI_Error_class(code, &kind);
+  for (std::size_t i = 0; i < statuses_.size() && kind == MPI_ERR_IN_STATUS; ++i)
+    if (statuses_[i].MPI_ERROR != MPI_SUCCESS && statuses_[i].MPI_ERROR != MPI_ERR_PENDING)
+      MPI_Error_class(code = statuses_[i].MPI_ERROR, &kind);
+  if (kind == MPI_ERR_TRUNCATE) diverged("another rank is not");
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  job_.fail("MPI failed on rank " + std::to_string(job_.task().id) + " at " + where() + ": " +
+            text.data());
+}
+
+void Channel::diverged(const std::string& other) {
+  if (exit_status_ > 0) console::show_recent();
+  job_.fail("ranks have taken different paths: rank " + std::to_string(job_.task().id) + " is at " +
+                where() + ", but " + other +
+                "; the code between kernels must do the same on every rank",
+            std::max(exit_status_, 1));
+}
+
+} // namespace hpcweave::mpi

@@ -1,0 +1,93 @@
+/// Messages and collectives that notice when ranks have taken different paths.
+///
+/// Every rank makes the same operations in the same order. A stamp, the hash of all operations so
+/// far, travels with each message, so data is never taken for that of another kernel. A rank that
+/// has waited long sends its stamp to the next, so a divergence that would hang is found too.
+#pragma once
+
+#include "job.hpp"
+
+#include <hpcweave/bytes.hpp>
+
+#include <array>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <source_location>
+
+namespace hpcweave::mpi {
+
+class Channel {
+public:
+  using Merge = std::function<void(std::span<std::byte> into, ByteView from)>;
+
+  Channel(Job& job, MPI_Comm communicator);
+
+  /// Held by whoever may call from several threads.
+  std::recursive_mutex& mutex() { return mutex_; }
+
+  /// Starts the next operation. `what` is a literal that names it; `detail` tells it from its like.
+  void begin(const char* what, std::uint64_t detail = 0);
+  void begin_kernel(const std::source_location& site);
+
+  /// Posts messages, which must stay in place until `finish`. `incoming` already has its sizes.
+  void start(std::span<Message> outgoing, std::span<Message> incoming);
+  void finish();
+  /// Returns once the receiver has asked for the bytes, so that none pile up there.
+  void send(Message message);
+  /// What `send` sent, of any size.
+  Bytes receive(int rank);
+
+  /// Delivers messages that their receivers do not expect.
+  std::vector<Message> deliver(std::vector<Message> outgoing);
+  /// Merges `bytes`, whose size is the same everywhere, over all ranks.
+  void reduce(Bytes& bytes, const Merge& merge);
+  /// `bytes` has the same size everywhere.
+  void broadcast(Bytes& bytes, int root);
+  /// Every rank's bytes, in order of rank.
+  Bytes join(const Bytes& mine);
+  void meet_at_exit(int status);
+
+private:
+  struct Position {
+    std::uint64_t count = 0, stamp = 0;
+  };
+  /// Where a waiting rank is.
+  struct Probe {
+    Position position;
+    bool exiting = false;
+    std::array<char, 200> where{};
+  };
+
+  void post(Message& message, bool sending, bool synchronous = false);
+  /// Every rank's `size` for this one.
+  std::vector<std::uint64_t> trade_sizes(const std::vector<std::uint64_t>& sizes);
+  void add_stamp(Bytes& bytes) const;
+  void remove_stamp(Bytes& bytes, int sender);
+  void wait();
+  void watch();
+  std::string where() const;
+  void check(int code);
+  [[noreturn]] void diverged(const std::string& other);
+
+  Job& job_;
+  MPI_Comm communicator_;
+  MPI_Op merge_op_ = MPI_OP_NULL;
+  std::map<std::size_t, MPI_Datatype> record_types_;
+  std::size_t piece_bytes_;
+  std::recursive_mutex mutex_;
+
+  Position position_;
+  std::array<std::uint64_t, 4096> history_{};
+  const char* what_ = "the start";
+  std::source_location site_;
+  int exit_status_ = -1;
+  Probe probe_;
+  MPI_Request probe_request_ = MPI_REQUEST_NULL;
+
+  std::vector<MPI_Request> requests_;
+  std::vector<MPI_Status> statuses_;
+  std::span<Message> outgoing_, incoming_;
+};
+
+} // namespace hpcweave::mpi

@@ -1,0 +1,151 @@
+#include "job.hpp"
+
+#include "channel.hpp"
+#include "console.hpp"
+
+#include <hpcweave/aspects/mpi.hpp>
+#include <hpcweave/cores.hpp>
+#include <hpcweave/settings.hpp>
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <bit>
+#include <chrono>
+#include <iostream>
+#include <thread>
+
+namespace hpcweave::mpi {
+namespace {
+
+using namespace std::chrono_literals;
+
+void flush_output() {
+  std::cout.flush();
+  std::fflush(nullptr);
+}
+
+CoreShare survey_cores(MPI_Comm world) {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  CoreShare share;
+  MPI_Comm_size(node, &share.processes);
+  cpu_set_t mine{}, used{}, offered{};
+  sched_getaffinity(0, sizeof mine, &mine);
+  std::vector<cpu_set_t> all(share.processes);
+  MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, node);
+  MPI_Comm_free(&node);
+
+  share.sharers = 0;
+  for (cpu_set_t& other : all) {
+    CPU_OR(&used, &used, &other);
+    CPU_AND(&other, &other, &mine);
+    share.sharers += CPU_COUNT(&other) > 0;
+  }
+  share.sharers = std::max(share.sharers, 1);
+  // Open MPI's launcher is the parent, and is not bound itself.
+  if (text_setting("OMPI_COMM_WORLD_SIZE") &&
+      sched_getaffinity(getppid(), sizeof offered, &offered) == 0 &&
+      CPU_COUNT(&offered) > CPU_COUNT(&mine)) {
+    share.used = CPU_COUNT(&used);
+    share.offered = CPU_COUNT(&offered);
+  }
+  return share;
+}
+
+} // namespace
+
+Job& Job::instance() {
+  static Job* const job = new Job; // never destroyed: it outlives the program's own globals
+  return *job;
+}
+
+Job::Job() {
+  int started = 0, provided = 0;
+  MPI_Initialized(&started);
+  if (!started) PMPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  MPI_Comm_dup(MPI_COMM_WORLD, &communicator_);
+  MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_RETURN);
+  MPI_Comm_rank(communicator_, &task_.id);
+  MPI_Comm_size(communicator_, &task_.count);
+  core_share = survey_cores(communicator_);
+  if (task_.id != 0) console::mute();
+  channel_ = std::make_unique<Channel>(*this, communicator_);
+  on_exit([](int status, void* job) { static_cast<Job*>(job)->leave(status); }, this);
+}
+
+// A launcher kills all ranks once one exits with an error, so none leaves before all have flushed.
+void Job::leave(int status) {
+  flush_output();
+  if (in_kernel && task_.count > 1) {
+    console::show_recent();
+    fail("a kernel on rank " + std::to_string(task_.id) + " called exit(" + std::to_string(status) +
+             ")",
+         status != 0 ? status : 1);
+  }
+  channel_->meet_at_exit(status);
+  PMPI_Finalize();
+}
+
+void Job::fail(const std::string& message, int status) {
+  static std::mutex one_thread;
+  one_thread.lock();
+  flush_output();
+
+  // A notice reaches the near ranks above and a few far ones, so that a failure of all costs little.
+  for (int distance = 1; task_.id + distance < task_.count; ++distance)
+    if (distance <= 64 || std::has_single_bit(unsigned(distance))) {
+      MPI_Request notice = MPI_REQUEST_NULL;
+      MPI_Isend(nullptr, 0, MPI_BYTE, task_.id + distance, failure_tag, communicator_, &notice);
+      MPI_Request_free(&notice);
+    }
+  int lower_failed = 0;
+  for (int polls = 0; polls < 50 && task_.id > 0 && !lower_failed; ++polls) {
+    std::this_thread::sleep_for(10ms);
+    MPI_Iprobe(MPI_ANY_SOURCE, failure_tag, communicator_, &lower_failed, MPI_STATUS_IGNORE);
+  }
+  if (lower_failed) std::this_thread::sleep_for(10s);
+
+  console::print("hpcweave: error: " + message + "\n");
+  if (task_.count > 1) MPI_Abort(MPI_COMM_WORLD, status);
+  PMPI_Finalize();
+  std::_Exit(status);
+}
+
+void Job::fail_with_exception() {
+  try {
+    if (const std::exception_ptr current = std::current_exception()) std::rethrow_exception(current);
+    fail("std::terminate was called on rank " + std::to_string(task_.id));
+  } catch (const std::exception& error) {
+    fail(error.what());
+  } catch (...) {
+    fail("rank " + std::to_string(task_.id) + " threw something other than a std::exception");
+  }
+}
+
+Task task() { return Job::instance().task(); }
+
+void enter_main() {
+  Job::instance();
+  std::set_terminate([] { Job::instance().fail_with_exception(); });
+}
+
+} // namespace hpcweave::mpi
+
+// An application, or a library of its, may start and end MPI itself. Through MPI's profiling
+// interface, those calls join the job that is already running.
+extern "C" {
+
+int MPI_Init(int* /*argc*/, char*** /*argv*/) {
+  hpcweave::mpi::task();
+  return MPI_SUCCESS;
+}
+
+int MPI_Init_thread(int* argc, char*** argv, int /*required*/, int* provided) {
+  MPI_Init(argc, argv);
+  return MPI_Query_thread(provided);
+}
+
+int MPI_Finalize() { return MPI_SUCCESS; }
+
+} // extern "C"
