@@ -1,6 +1,7 @@
 #include "knowledge.hpp"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/Stmt.h>
@@ -98,7 +99,7 @@ bool is_vouched_for(const Decl& declaration) {
   if (!function) return false;
   if (any_declaration_has_vouch(function->getTemplateInstantiationPattern())) return true;
   const auto* outer = dyn_cast_or_null<FunctionDecl>(function->getParentFunctionOrMethod());
-  return outer && is_vouched_for(*outer);
+  return outer && isLambdaCallOperator(function) && is_vouched_for(*outer);
 }
 
 bool is_vouched_for(const AttributedStmt& statement) {
