@@ -126,7 +126,7 @@ BlockRange Env::start_attempt(bool warm_up) {
 }
 
 bool Env::finish_attempt(bool warm_up) {
-  if (!step_.is_open()) throw Error("refresh needs a loop over get_blocks before it");
+  if (!step_.is_running()) throw Error("refresh needs a loop over get_blocks before it");
   if (warm_up != step_.is_warm_up())
     throw Error("get_blocks and refresh must agree on whether the step is a warm-up");
   const bool done = step_.finish_attempt();

@@ -16,6 +16,7 @@ void Step::open(std::source_location site) {
   // A step that an exception cut short leaves its Stores to tidy up when they are next written.
   site_ = site;
   open_ = true;
+  running_ = false;
   can_miss_ = false;
   built_ = nullptr;
   read_.clear();
@@ -76,6 +77,8 @@ void Step::note(std::size_t index, std::uint64_t bits) {
 }
 
 void Step::start_attempt(bool warm_up) {
+  if (running_) throw Error("get_blocks was called again before refresh, which would lose writes");
+  running_ = true;
   warm_up_ = warm_up;
   missed_ = false;
   for (Reduction* reduction : reductions_) reduction->clear();
@@ -89,6 +92,7 @@ void Step::start_attempt(bool warm_up) {
 
 bool Step::finish_attempt() {
   const bool done = !missed();
+  running_ = false;
   for (const Write& write : writes_) done && !warm_up_ ? write.store->commit() : write.store->discard();
   if (!done) return false;
   for (Reduction* reduction : reductions_) reduction->finish();

@@ -97,6 +97,19 @@ void Store::reserve(const Box& span) {
   touch();
 }
 
+void Store::swap_values(Store& other) {
+  if (&other.env_ != &env_ || other.domain_ != domain_ || other.element_size_ != element_size_ ||
+      other.layout_ != layout_)
+    throw Error("cannot swap ", purpose_, " and ", other.purpose_, ", whose shapes differ");
+  std::swap(buffers_, other.buffers_);
+  std::swap(span_, other.span_);
+  std::swap(stride_, other.stride_);
+  std::swap(origin_, other.origin_);
+  std::swap(buffer_bytes_, other.buffer_bytes_);
+  touch();
+  other.touch();
+}
+
 void Store::follow_owners() {
   std::vector<Buffers> before = std::exchange(buffers_, std::vector<Buffers>(env_.owned().size()));
   const BlockId first_before = std::exchange(first_owned_, env_.firsts()[env_.task().id]);

@@ -50,6 +50,8 @@ public:
 
   const std::source_location& site() const { return site_; }
   bool is_open() const { return open_; }
+  /// Whether `get_blocks` has been called, and `refresh` not yet.
+  bool is_running() const { return running_; }
   bool is_warm_up() const { return warm_up_; }
   bool can_miss() const { return can_miss_; }
   const std::vector<Reduction*>& reductions() const { return reductions_; }
@@ -82,7 +84,7 @@ private:
   bool finish_attempt();
 
   std::source_location site_;
-  bool open_ = false, warm_up_ = false, can_miss_ = false;
+  bool open_ = false, running_ = false, warm_up_ = false, can_miss_ = false;
   std::atomic<bool> missed_ = false;
   std::vector<const Store*> read_;
   std::vector<Store*> read_anywhere_;

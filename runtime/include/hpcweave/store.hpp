@@ -51,6 +51,9 @@ public:
   /// room for a ghost ring. What is outside a block's elements is scratch, and this clears it.
   void reserve(const Box& span);
 
+  /// Exchanges values, in constant time, with a Store of the same Env, domain and element size.
+  void swap_values(Store& other);
+
   // In a kernel, on its own block. Windows have their origin at the block's first element.
 
   HPCWEAVE_PARALLEL_SAFE Window current(const Block& block) const;

@@ -1,0 +1,129 @@
+/// Boundary conditions: what a field holds beyond a side of the grid, at any distance.
+///
+/// Beyond a corner, periodic axes wrap first; then the conditions of x, y and z are tried in turn,
+/// and a mirror image that is still outside falls to the next. A side without a condition holds
+/// nothing, and reading beyond it is an error.
+#pragma once
+
+#include <hpcweave/sgrid/detail/field_state.hpp>
+
+#include <concepts>
+
+namespace hpcweave::sgrid {
+
+/// The low and high sides of x, y and z. They combine with `|`.
+enum class Side { left = 1, right = 2, bottom = 4, top = 8, back = 16, front = 32, all = 63 };
+constexpr Side operator|(Side a, Side b) { return Side(int(a) | int(b)); }
+
+namespace detail {
+
+/// The side that a condition is being put on.
+struct Wall {
+  const GridState* grid;
+  Centring centring;
+  int side;
+};
+
+/// Calls `change(value, address)` on each element of a window.
+template <class T, class Change> BoxFunction on_each(Change change) {
+  return [change](const Box& box, Window values) {
+    const Address shape = box.shape();
+    for (Index z = 0; z < shape.z; ++z)
+      for (Index y = 0; y < shape.y; ++y) {
+        std::byte* row = values.at({0, y, z});
+        if (values.stride.x == sizeof(T))
+          for (Index x = 0; x < shape.x; ++x)
+            change(reinterpret_cast<T*>(row)[x], box.lo + Address{x, y, z});
+        else
+          for (Index x = 0; x < shape.x; ++x)
+            change(*reinterpret_cast<T*>(row + x * values.stride.x), box.lo + Address{x, y, z});
+      }
+  };
+}
+
+/// A constant, or a function of a Cell and perhaps the time, as a function of an address.
+template <class Value> auto sampled(const Value& value, const Wall& wall, bool on_wall) {
+  return [=, place = wall.grid->placement(wall.centring)](Address at) {
+    const auto cell = [&] {
+      Placement moved = place;
+      if (const int axis = wall.side / 2; on_wall) {
+        const Index edge = wall.side % 2 * wall.grid->shape.cells[axis];
+        moved.offset[axis] = double(edge - at[axis]);
+      }
+      return moved(at);
+    };
+    if constexpr (std::invocable<Value, Cell, double>) return value(cell(), wall.grid->time);
+    else if constexpr (std::invocable<Value, Cell>) return value(cell());
+    else return value;
+  };
+}
+template <class Value>
+inline constexpr bool is_function = std::invocable<Value, Cell, double> || std::invocable<Value, Cell>;
+
+template <class Value> struct Dirichlet {
+  Value value;
+  template <class T> SideRule rule(const Wall& wall) const {
+    const auto at = sampled(value, wall, false);
+    return {SideRule::Kind::values,
+            on_each<T>([at](T& ghost, Address address) { ghost = static_cast<T>(at(address)); }),
+            is_function<Value>};
+  }
+};
+
+template <class Value> struct OnWall {
+  Value value;
+  template <class T> SideRule rule(const Wall& wall) const {
+    const auto at = sampled(value, wall, true);
+    return {SideRule::Kind::mirror,
+            on_each<T>([at](T& ghost, Address address) { ghost = T(2 * at(address) - ghost); }),
+            is_function<Value>};
+  }
+};
+
+template <class Value> struct Neumann {
+  Value gradient;
+  template <class T> SideRule rule(const Wall& wall) const {
+    const int axis = wall.side / 2;
+    const auto at = sampled(gradient, wall, true);
+    const double edge = double(wall.side % 2 * wall.grid->shape.cells[axis]) -
+                        wall.grid->placement(wall.centring).offset[axis];
+    const double twice_spacing = 2 * wall.grid->spacing(axis);
+    return {SideRule::Kind::mirror, on_each<T>([=](T& ghost, Address address) {
+              const double beyond = double(address[axis]) - edge;
+              ghost = T(ghost + at(address) * (twice_spacing * (beyond < 0 ? -beyond : beyond)));
+            }),
+            is_function<Value>};
+  }
+};
+
+struct Signed {
+  int sign;
+  template <class T> SideRule rule(const Wall& /*wall*/) const {
+    if (sign != 1 && sign != -1) throw Error("a mirror's sign is 1 or -1, not ", sign);
+    if (sign == 1) return {SideRule::Kind::mirror, {}};
+    return {SideRule::Kind::mirror, on_each<T>([](T& ghost, Address) { ghost = T(-ghost); })};
+  }
+};
+
+struct Plain {
+  SideRule::Kind kind;
+  template <class T> SideRule rule(const Wall& /*wall*/) const { return {kind, {}}; }
+};
+
+} // namespace detail
+
+/// Each value outside is `value`: a constant, or a function of `(Cell)` or `(Cell, double time)`.
+/// A function may be called on any thread, so it must change nothing.
+template <class Value> auto dirichlet(Value value) { return detail::Dirichlet<Value>{value}; }
+/// The field passes through `value`, given likewise, at the grid's edge itself.
+template <class Value> auto wall(Value value) { return detail::OnWall<Value>{value}; }
+/// The outward gradient at the edge is `gradient`, given likewise.
+template <class Value> auto neumann(Value gradient) { return detail::Neumann<Value>{gradient}; }
+/// The field is its own mirror image, so the gradient is zero.
+inline auto neumann() { return detail::Plain{detail::SideRule::Kind::mirror}; }
+/// The field is its mirror image times `sign`, which is 1 or -1.
+inline auto mirrored(int sign) { return detail::Signed{sign}; }
+/// The axis wraps around; give it both its sides. A field staggered on it has n values, not n + 1.
+inline auto periodic() { return detail::Plain{detail::SideRule::Kind::periodic}; }
+
+} // namespace hpcweave::sgrid

@@ -1,0 +1,153 @@
+/// How each kind of `for_each` argument reaches a kernel.
+///
+/// An *argument* lives as long as the call. For each tile it makes a *cursor*, and for each cell
+/// the cursor makes a *slot*, which holds what the kernel is passed. Cursors and slots are locals
+/// of the sweep, so the compiler keeps them in registers.
+#pragma once
+
+#include <hpcweave/lanes.hpp>
+#include <hpcweave/sgrid/stencil.hpp>
+
+namespace hpcweave::sgrid::detail {
+
+/// The defaults for arguments and their cursors.
+struct Argument {
+  static constexpr std::size_t operand_count = 0, reduction_count = 0;
+  void list(Operand*& /*operands*/, Reduction**& /*reductions*/) const {}
+};
+struct Cursor {
+  static constexpr bool proved = true;
+  /// After a complete sweep.
+  void finish() {}
+};
+
+template <class Value> struct ValueSlot {
+  Value value;
+  void finish() {}
+};
+
+/// An argument that is computed from the cell's address alone.
+template <class Function> struct Computed : Argument {
+  struct Walker : Cursor {
+    Function function;
+    Address first;
+    auto slot(Address at) const { return ValueSlot{function(first + at)}; }
+  };
+  using Parameter = std::invoke_result_t<const Function&, Address>;
+
+  explicit Computed(Function function) : function(function) {}
+  Walker cursor(Tile& tile, std::size_t /*port*/) const { return {{}, function, tile.box.lo}; }
+
+  Function function;
+};
+template <class Value> ValueSlot(Value) -> ValueSlot<Value>;
+
+template <class T, int D> struct Read : Argument {
+  static constexpr std::size_t operand_count = 1;
+  using Parameter = Stencil<T, D>;
+
+  struct Walker : Cursor {
+    Walker(Tile& tile, std::size_t port)
+        : tile(tile), port(port), in(tile.ports[port].in), valid(tile.ports[port].valid),
+          first(tile.box.lo) {}
+    Walker(const Walker&) = delete;
+    ~Walker() { tile.ports[port].touched |= touched; }
+    StencilSlot<T, D> slot(Address at) { return {*this, at}; }
+
+    Tile& tile;
+    std::size_t port;
+    Window in;
+    Reach valid, touched = 0;
+    Address first;
+    bool proved = true;
+  };
+
+  explicit Read(FieldState& field) : field(&field) {}
+  void list(Operand*& operands, Reduction**& /*reductions*/) const { *operands++ = {field, false}; }
+  Walker cursor(Tile& tile, std::size_t port) const { return {tile, port}; }
+
+  FieldState* field;
+};
+
+template <class T, int D> class StencilSlot {
+public:
+  StencilSlot(typename Read<T, D>::Walker& walker, Address at) : walker_(walker) {
+    value.centre_ = walker.in.at({0, at.y, at.z}) + at.x * sizeof(T);
+    value.row_ = walker.in.stride.y;
+    value.plane_ = walker.in.stride.z;
+    value.valid_ = walker.valid;
+    value.touched_ = &touched_;
+    value.tile_ = &walker.tile;
+    value.port_ = walker.port;
+    value.address_ = walker.first + at;
+  }
+  StencilSlot(const StencilSlot&) = delete;
+  ~StencilSlot() { walker_.touched |= touched_; }
+
+  // If the optimiser knows the reach as a constant, no input can change it.
+  void finish() { walker_.proved &= __builtin_constant_p(touched_); }
+
+  Stencil<T, D> value;
+
+private:
+  typename Read<T, D>::Walker& walker_;
+  Reach touched_ = 0;
+};
+
+template <class T> struct Write : Argument {
+  static constexpr std::size_t operand_count = 1;
+  using Parameter = T;
+
+  struct Slot {
+    T value;
+    T* out;
+    void finish() { *out = value; }
+  };
+  struct Walker : Cursor {
+    Window in, out;
+    Slot slot(Address at) const {
+      const Address row{0, at.y, at.z};
+      return {in.as<T>(row)[at.x], out.as<T>(row) + at.x};
+    }
+  };
+
+  explicit Write(FieldState& field) : field(&field) {}
+  void list(Operand*& operands, Reduction**& /*reductions*/) const { *operands++ = {field, true}; }
+  Walker cursor(Tile& tile, std::size_t port) const {
+    return {{}, tile.ports[port].in, tile.ports[port].out};
+  }
+
+  FieldState* field;
+};
+
+/// Each column of a block is a lane.
+template <class R> struct Reduce : Argument {
+  static constexpr std::size_t reduction_count = 1;
+  using Parameter = typename Lanes<R>::Lane;
+
+  struct Walker : Cursor {
+    Walker(R& reduction, const Tile& tile)
+        : tile(tile), rows(tile.box.shape().y), lanes(reduction, tile.box.shape().x),
+          view(lanes.view()) {}
+    auto slot(Address at) const { return ValueSlot{view.at(at.x, at.y + rows * at.z)}; }
+    void finish() {
+      if (tile.is_trial) return;
+      lanes.flush([first = tile.box.lo, rows = rows](Index lane, Index row) {
+        return first + Address{lane, row % rows, row / rows};
+      });
+    }
+
+    const Tile& tile;
+    Index rows;
+    Lanes<R> lanes;
+    typename Lanes<R>::View view;
+  };
+
+  explicit Reduce(R& reduction) : reduction(&reduction) {}
+  void list(Operand*& /*operands*/, Reduction**& reductions) const { *reductions++ = reduction; }
+  Walker cursor(Tile& tile, std::size_t /*port*/) const { return {*reduction, tile}; }
+
+  R* reduction;
+};
+
+} // namespace hpcweave::sgrid::detail

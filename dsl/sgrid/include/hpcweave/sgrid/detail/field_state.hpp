@@ -1,0 +1,93 @@
+/// A field without its element type: a Store, the conditions on its sides, and its ghost rings.
+#pragma once
+
+#include <hpcweave/plan.hpp>
+#include <hpcweave/region.hpp>
+#include <hpcweave/sgrid/detail/grid_state.hpp>
+#include <hpcweave/store.hpp>
+
+#include <list>
+
+namespace hpcweave::sgrid::detail {
+
+/// What holds the addresses beyond one side.
+struct SideRule {
+  enum class Kind { none, values, mirror, periodic };
+
+  Kind kind = Kind::none;
+  BoxFunction function; ///< gives the values, or adjusts the mirrored ones
+  bool varies = false;  ///< `function` may give other values later
+};
+
+/// The cells around each block that a kernel of a given reach reads, and the plan that fills them.
+class Ring {
+public:
+  struct Shape {
+    Reach reach = 0;
+    Address end;         ///< cells are computed below this address
+    Address least_block; ///< smaller blocks count as this large
+
+    bool operator==(const Shape&) const = default;
+  };
+
+  Ring(Store& store, const Shape& shape) : store_(store), shape_(shape), plan_(store.env()) {}
+
+  const Shape& shape() const { return shape_; }
+  const Plan& plan() const { return plan_; }
+
+  /// Collective. Makes room in the Store's buffers, and builds the plan if it is out of date.
+  void prepare() {
+    store_.reserve(span());
+    if (plan_.is_current()) return;
+    patches_.assign(store_.env().owned().size(), {});
+    plan_.build([&](const Block& block) { return resolve_ring(block); });
+  }
+  /// In a kernel whose step reads the Store through `plan`.
+  HPCWEAVE_PARALLEL_SAFE void fill(const Block& block) const;
+
+  /// The version of the Store with which every block's ring was last filled.
+  std::uint64_t filled_version = 0;
+
+private:
+  Box span() const;
+  HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> resolve_ring(const Block& block);
+
+  Store& store_;
+  Shape shape_;
+  Plan plan_;
+  std::vector<Patches> patches_; ///< per owned block
+};
+
+class FieldState : public std::enable_shared_from_this<FieldState> {
+public:
+  FieldState(std::shared_ptr<GridState> grid, std::string name, std::size_t element_size,
+             Centring centring, Index page_size = 2048);
+
+  GridState& grid() const { return *grid_; }
+  const std::shared_ptr<GridState>& shared_grid() const { return grid_; }
+  Store& store() { return store_; }
+  const Store& store() const { return store_; }
+  Centring centring() const { return centring_; }
+
+  const SideRule& rule(int side) const { return rules_[side]; }
+  /// Replaces the rules that `rules` has.
+  void set_rules(const std::array<std::optional<SideRule>, 6>& rules);
+  /// Whether boundary values can change while the Store does not.
+  bool varies() const;
+
+  Ring& ring(const Ring::Shape& shape);
+
+private:
+  void install_rules();
+
+  std::shared_ptr<GridState> grid_;
+  Centring centring_;
+  Store store_;
+  std::array<SideRule, 6> rules_;
+  std::list<Ring> rings_;
+};
+
+/// "left", "right", and so on.
+const char* side_name(int side);
+
+} // namespace hpcweave::sgrid::detail

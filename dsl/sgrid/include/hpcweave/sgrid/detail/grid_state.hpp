@@ -1,0 +1,55 @@
+/// What the fields of one grid share: its blocks, its geometry and what is known of its kernels.
+#pragma once
+
+#include <hpcweave/env.hpp>
+#include <hpcweave/sgrid/cell.hpp>
+#include <hpcweave/sgrid/detail/reach.hpp>
+
+#include <unordered_map>
+
+namespace hpcweave::sgrid::detail {
+
+struct GridShape {
+  int dimensions = 1;
+  Address cells = ones;
+  std::array<double, 3> origin{}, size{}; ///< a size of 0 stands for the number of cells
+  Address block;                          ///< 0 on the axes where the DSL chooses
+};
+
+/// Blocks span one index more than there are cells, for staggered fields. Throws for a bad shape.
+Cuts block_cuts(const GridShape& shape);
+
+/// MMAT for one kernel: how far it reads from each of its fields.
+struct Footprint {
+  std::vector<Reach> reach;
+  bool proved = false;     ///< by the compiler, for every input
+  std::uint64_t epoch = 0; ///< of the Env when it was learned
+};
+
+struct GridState {
+  explicit GridState(const GridShape& shape) : shape(shape), env(block_cuts(shape)) {
+    env.insert_joints();
+  }
+
+  double spacing(int axis) const;
+  bool is_staggered(Centring centring, int axis) const {
+    return axis < shape.dimensions && (int(centring) >> axis & 1) != 0;
+  }
+  Box box(Centring centring) const;
+  Placement placement(Centring centring) const;
+
+  const GridShape shape;
+  Env env;
+  double time = 0;
+  bool in_kernel = false;
+  std::unordered_map<const void*, Footprint> footprints;
+};
+
+/// Comes before anything but a kernel reads or changes a grid or its fields, so an aspect that
+/// defers kernels runs them here.
+HPCWEAVE_JOIN_POINT inline void observe(GridState& grid) {
+  if (grid.in_kernel)
+    throw Error("a kernel uses a field or grid directly; give the field to for_each as an argument");
+}
+
+} // namespace hpcweave::sgrid::detail

@@ -1,0 +1,99 @@
+/// A user's function bound to its arguments, and the loop that sweeps it over a tile.
+#pragma once
+
+#include <hpcweave/sgrid/detail/arguments.hpp>
+
+#include <tuple>
+
+// Cells of one sweep are independent: what is read around is never written in place.
+#ifdef __clang__
+#define HPCWEAVE_INDEPENDENT_CELLS _Pragma("clang loop vectorize(assume_safety)")
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wpass-failed"
+#else
+#define HPCWEAVE_INDEPENDENT_CELLS _Pragma("GCC ivdep")
+#endif
+
+namespace hpcweave::sgrid::detail {
+
+template <class Function, class... Arguments> class Kernel {
+public:
+  static constexpr std::size_t operand_count = (Arguments::operand_count + ... + 0);
+  static constexpr std::size_t reduction_count = (Arguments::reduction_count + ... + 0);
+
+  explicit Kernel(const Function& function, const Arguments&... arguments)
+      : function_(function), arguments_(arguments...) {}
+
+  void run(GridState& grid, const Box& range, std::source_location site, Index steps) const {
+    std::array<Operand, operand_count> operands;
+    std::array<Reduction*, reduction_count> reductions{};
+    [[maybe_unused]] Operand* operand = operands.data();
+    [[maybe_unused]] Reduction** reduction = reductions.data();
+    std::apply([&](const auto&... each) { (each.list(operand, reduction), ...); }, arguments_);
+    const auto sweep = [](const void* self, Tile& tile) {
+      static_cast<const Kernel*>(self)->sweep(tile);
+    };
+    launch(Call{&grid, range, site, operands, reductions, &identity_, this, sweep}, *this, steps);
+  }
+
+  // One copy serves all calls, so what it proves cannot depend on a caller's constants.
+  HPCWEAVE_PARALLEL_SAFE
+#ifdef __clang__
+  __attribute__((noinline, flatten))
+#else
+  __attribute__((noipa, flatten))
+#endif
+  void sweep(Tile& tile) const {
+    sweep(tile, std::index_sequence_for<Arguments...>());
+  }
+
+private:
+  /// A small function is copied, so that what it captured stays in registers.
+  using Local = std::conditional_t<std::is_trivially_copyable_v<Function> && sizeof(Function) <= 512,
+                                   const Function, const Function&>;
+
+  static constexpr std::size_t port_of(std::size_t argument) {
+    constexpr std::array<std::size_t, sizeof...(Arguments)> counts{Arguments::operand_count...};
+    std::size_t port = 0;
+    for (std::size_t before = 0; before < argument; ++before) port += counts[before];
+    return port;
+  }
+
+  template <std::size_t... I>
+  [[gnu::always_inline]] void sweep(Tile& tile, std::index_sequence<I...> /*arguments*/) const {
+    sweep_with(tile, std::get<I>(arguments_).cursor(tile, std::integral_constant<std::size_t, port_of(I)>())...);
+  }
+
+  template <class... Cursors>
+  [[gnu::always_inline]] void sweep_with(Tile& tile, Cursors&&... cursors) const {
+    Local function = function_;
+    const Address shape = tile.box.shape();
+    for (Index z = 0; z < shape.z; ++z)
+      for (Index y = 0; y < shape.y; ++y) {
+        HPCWEAVE_INDEPENDENT_CELLS
+        for (Index x = 0; x < shape.x; ++x) compute(function, cursors.slot({x, y, z})...);
+      }
+    tile.proved = (cursors.proved && ...);
+    (cursors.finish(), ...);
+  }
+
+  template <class... Slots>
+  [[gnu::always_inline]] static void compute(const Function& function, Slots&&... slots) {
+#ifdef __clang__
+    [[clang::always_inline]]
+#endif
+    function(slots.value...);
+    (slots.finish(), ...);
+  }
+
+  static inline char identity_ = 0;
+  Function function_;
+  std::tuple<Arguments...> arguments_;
+};
+
+} // namespace hpcweave::sgrid::detail
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
+#undef HPCWEAVE_INDEPENDENT_CELLS

@@ -1,0 +1,105 @@
+/// Values on a grid.
+#pragma once
+
+#include <hpcweave/sgrid/conditions.hpp>
+#include <hpcweave/sgrid/detail/kernel.hpp>
+#include <hpcweave/sgrid/grid.hpp>
+
+namespace hpcweave::sgrid {
+
+/// One `T` per cell, face or node, all zero bytes at first. Fields move and swap, but do not copy.
+template <class T, int D> class Field {
+  static_assert(std::is_trivially_copyable_v<T> && alignof(T) <= 64,
+                "a field's elements must be trivially copyable, as they travel as bytes");
+  using Site = std::source_location;
+
+public:
+  /// `name` appears in messages and output.
+  Field(const Grid<D>& grid, std::string name, Centring centring = Centring::cell)
+      : state_(std::make_shared<detail::FieldState>(grid.state(), std::move(name), sizeof(T),
+                                                    centring)) {}
+  /// With `condition` on every side.
+  template <class Condition>
+  Field(const Grid<D>& grid, std::string name, Centring centring, const Condition& condition)
+      : Field(grid, std::move(name), centring) {
+    set_boundary(Side::all, condition);
+  }
+  template <class Condition>
+  Field(const Grid<D>& grid, std::string name, const Condition& condition)
+      : Field(grid, std::move(name), Centring::cell, condition) {}
+  Field(Field&&) noexcept = default;
+  Field& operator=(Field&&) noexcept = default;
+
+  const std::string& name() const { return state_->store().name(); }
+  Centring centring() const { return state_->centring(); }
+  Range<D> all() const { return {state_->shared_grid(), state_->store().domain()}; }
+  Range<D> interior(Index width = 1) const { return all().interior(width); }
+  /// A kernel argument: the Cell being computed, with the position of this field's value.
+  auto cell() const { return detail::Computed(state_->grid().placement(centring())); }
+
+  /// Puts one of the conditions of conditions.hpp on `sides`, at any time.
+  template <class Condition> void set_boundary(Side sides, const Condition& condition) {
+    detail::observe(state_->grid());
+    if (sides != Side::all && int(sides) >> 2 * D != 0)
+      throw Error("field '", name(), "' has ", D, " dimensions, so it lacks one of those sides");
+    std::array<std::optional<detail::SideRule>, 6> rules;
+    for (int side = 0; side < 2 * D; ++side)
+      if (int(sides) >> side & 1)
+        rules[side] = condition.template rule<T>({&state_->grid(), centring(), side});
+    state_->set_rules(rules);
+  }
+
+  /// Sets every value to `value`, or to `value(Cell)`.
+  template <class Value> void fill(const Value& value, Site site = Site::current()) {
+    const auto assign = [value]([[maybe_unused]] Cell at, T& out) {
+      if constexpr (std::invocable<Value, Cell>) out = static_cast<T>(value(at));
+      else out = static_cast<T>(value);
+    };
+    run(detail::Kernel(assign, cell(), detail::Write<T>(*state_)), site, 1);
+  }
+
+  /// Replaces every value with `next(Stencil)`, `steps` times over.
+  template <class Next> void update(Index steps, const Next& next, Site site = Site::current()) {
+    if (steps < 0) throw Error("cannot update field '", name(), "' ", steps, " times");
+    const auto assign = [next](Stencil<T, D> old, T& out) { out = static_cast<T>(next(old)); };
+    run(detail::Kernel(assign, detail::Read<T, D>(*state_), detail::Write<T>(*state_)), site, steps);
+  }
+  template <class Next> void update(const Next& next, Site site = Site::current()) {
+    update(1, next, site);
+  }
+
+  /// One value, boundaries included, outside any kernel. Every rank gets the same.
+  template <std::integral... Indices> T at(Indices... indices) const {
+    static_assert(sizeof...(indices) == D, "a field takes one index for each axis of its grid");
+    detail::observe(state_->grid());
+    std::array<std::byte, sizeof(T)> value alignas(T){};
+    state_->store().get(Address{Index(indices)...}, &value);
+    return std::bit_cast<T>(value);
+  }
+  /// `u.set({i, j}, value)`, outside any kernel.
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): only this form counts the numbers in braces.
+  template <std::size_t N> void set(const Index (&indices)[N], const T& value) {
+    static_assert(N == D, "a field takes one index for each axis of its grid");
+    detail::observe(state_->grid());
+    Address address;
+    for (int axis = 0; axis < D; ++axis) address[axis] = indices[axis];
+    state_->store().set(address, &value);
+  }
+
+  /// Exchanges values in constant time. Names and boundary conditions stay.
+  friend void swap(Field& a, Field& b) {
+    detail::observe(a.state_->grid());
+    a.state_->store().swap_values(b.state_->store());
+  }
+
+  detail::FieldState& state() const { return *state_; }
+
+private:
+  template <class Kernel> void run(const Kernel& kernel, Site site, Index steps) {
+    kernel.run(state_->grid(), state_->store().domain(), site, steps);
+  }
+
+  std::shared_ptr<detail::FieldState> state_;
+};
+
+} // namespace hpcweave::sgrid

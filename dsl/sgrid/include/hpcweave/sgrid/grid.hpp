@@ -1,0 +1,98 @@
+/// A grid of cells, and the ranges of it that kernels run on.
+#pragma once
+
+#include <hpcweave/sgrid/detail/arguments.hpp>
+
+#include <memory>
+
+namespace hpcweave::sgrid {
+
+/// A box of indices on a grid.
+template <int D> class Range {
+public:
+  Range(std::shared_ptr<detail::GridState> grid, const Box& box) : grid_(std::move(grid)), box_(box) {}
+
+  Index begin(int axis) const { return box_.lo[checked(axis)]; }
+  Index end(int axis) const { return box_.hi[checked(axis)]; }
+  Index size() const { return box_.volume(); }
+
+  /// With the indices from `begin` up to, but not including, `end` on `axis`.
+  Range slice(int axis, Index begin, Index end) const {
+    Range part = *this;
+    part.box_.lo[checked(axis)] = begin;
+    part.box_.hi[axis] = end;
+    return part;
+  }
+  /// Without `width` layers at both ends of `axis`.
+  Range trimmed(int axis, Index width = 1) const {
+    return slice(axis, begin(axis) + width, end(axis) - width);
+  }
+  /// Without `width` layers on every side.
+  Range interior(Index width = 1) const {
+    Range part = *this;
+    for (int axis = 0; axis < D; ++axis) part = part.trimmed(axis, width);
+    return part;
+  }
+
+  const Box& box() const { return box_; }
+  detail::GridState& state() const { return *grid_; }
+
+private:
+  static int checked(int axis) {
+    if (axis < 0 || axis >= D) throw Error("a grid of ", D, " dimensions has no axis ", axis);
+    return axis;
+  }
+
+  std::shared_ptr<detail::GridState> grid_;
+  Box box_;
+};
+
+template <int D> struct GridOptions {
+  std::array<double, D> size{};   ///< the lengths of its sides; by default, cells have length 1
+  std::array<double, D> origin{}; ///< its lowest corner
+  std::array<Index, D> block{};   ///< cells per block; the last bits of sums depend on it
+};
+
+/// A handle: copies name the same grid, which lives as long as any of them, or any of its fields.
+template <int D> class Grid {
+  static_assert(D >= 1 && D <= 3, "a grid has 1, 2 or 3 dimensions");
+
+public:
+  /// `Grid<2> grid({nx, ny}, {.size = {2.0, 1.0}})`. Throws for an extent under 1.
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): only this form counts the numbers in braces.
+  template <std::size_t N> explicit Grid(const Index (&cells)[N], const GridOptions<D>& options = {}) {
+    static_assert(N == D, "a grid takes one extent for each of its axes");
+    detail::GridShape shape;
+    shape.dimensions = D;
+    for (int axis = 0; axis < D; ++axis) {
+      shape.cells[axis] = cells[axis];
+      shape.origin[axis] = options.origin[axis];
+      shape.size[axis] = options.size[axis];
+      shape.block[axis] = options.block[axis];
+    }
+    state_ = std::make_shared<detail::GridState>(shape);
+  }
+
+  Range<D> cells() const { return {state_, state_->box(Centring::cell)}; }
+  Index extent(int axis) const { return cells().end(axis); }
+  double spacing(int axis) const { return extent(axis) > 0 ? state_->spacing(axis) : 0; }
+
+  /// The time that boundary functions are given.
+  double time() const { return state_->time; }
+  void set_time(double time) {
+    detail::observe(*state_);
+    state_->time = time;
+  }
+
+  /// A kernel argument: the Cell being computed, for values of that `centring`.
+  auto cell(Centring centring = Centring::cell) const {
+    return detail::Computed(state_->placement(centring));
+  }
+
+  const std::shared_ptr<detail::GridState>& state() const { return state_; }
+
+private:
+  std::shared_ptr<detail::GridState> state_;
+};
+
+} // namespace hpcweave::sgrid

@@ -1,0 +1,58 @@
+/// What a kernel gets for a field that it reads.
+#pragma once
+
+#include <hpcweave/sgrid/detail/call.hpp>
+
+namespace hpcweave::sgrid {
+namespace detail {
+
+/// Leaves `value` alone if it is not to be had yet.
+HPCWEAVE_PARALLEL_SAFE void read_far(const Tile& tile, std::size_t port, Address address, void* value);
+
+template <class T, int D> class StencilSlot;
+
+} // namespace detail
+
+/// A field's values as they were before the kernel, seen from one cell: `u(1, 0)` is the next cell
+/// along x. Offsets may be any size and may depend on data; constant ones up to 8 are the fastest.
+template <class T, int D> class Stencil {
+public:
+  template <std::integral... Offsets> HPCWEAVE_PARALLEL_SAFE T operator()(Offsets... offsets) const {
+    static_assert(sizeof...(offsets) == D, "a stencil takes one offset for each axis of its grid");
+    return read(Index(offsets)...);
+  }
+  /// The value `offset` cells along `axis`.
+  HPCWEAVE_PARALLEL_SAFE T along(int axis, Index offset) const {
+    return read(axis == 0 ? offset : 0, axis == 1 ? offset : 0, axis == 2 ? offset : 0);
+  }
+  /// The cell's own value, so a kernel may declare its parameter as a plain `T`.
+  HPCWEAVE_PARALLEL_SAFE operator T() const { return *reinterpret_cast<const T*>(centre_); }
+
+private:
+  friend class detail::StencilSlot<T, D>;
+  Stencil() = default;
+
+  // With constant offsets the test folds away, and the rest is the same for every cell of a row.
+  T read(Index dx, Index dy = 0, Index dz = 0) const {
+    if (!detail::is_near(dx) || !detail::is_near(dy) || !detail::is_near(dz)) {
+      *touched_ |= detail::far_reach;
+      T value = *this;
+      detail::read_far(*tile_, port_, address_ + Address{dx, dy, dz}, &value);
+      return value;
+    }
+    const detail::Reach reach = detail::reach_of(dx, dy, dz);
+    *touched_ |= reach;
+    const Index offset = dx * Index(sizeof(T)) + dy * row_ + dz * plane_;
+    return *reinterpret_cast<const T*>(centre_ + (offset & -Index((reach & ~valid_) == 0)));
+  }
+
+  const std::byte* centre_ = nullptr;
+  Index row_ = 0, plane_ = 0;
+  detail::Reach valid_ = 0;
+  detail::Reach* touched_ = nullptr;
+  const detail::Tile* tile_ = nullptr;
+  std::size_t port_ = 0;
+  Address address_;
+};
+
+} // namespace hpcweave::sgrid

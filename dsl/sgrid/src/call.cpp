@@ -1,0 +1,235 @@
+#include <hpcweave/sgrid/stencil.hpp>
+
+namespace hpcweave::sgrid::detail {
+namespace {
+
+// A step's notes are each operand's reach, and then this.
+constexpr std::uint64_t proved_note = 1;
+
+template <class... Parts> Error error_at(const Call& call, const Parts&... parts) {
+  return Error(call.site.file_name(), ':', call.site.line(), ": ", parts...);
+}
+
+/// How far `box` stays inside `domain` on `side`; negative if it sticks out.
+Index clearance(const Box& box, const Box& domain, int side) {
+  const int axis = side / 2;
+  return side % 2 == 0 ? box.lo[axis] - domain.lo[axis] : domain.hi[axis] - box.hi[axis];
+}
+
+bool is_open(const FieldState& field, int side) {
+  return field.rule(side).kind == SideRule::Kind::none;
+}
+
+bool within_rings(std::span<const Port> ports) {
+  return std::ranges::all_of(ports, [](const Port& p) { return (p.touched & ~p.valid) == 0; });
+}
+
+} // namespace
+
+void read_far(const Tile& tile, std::size_t port, Address address, void* value) {
+  Store* store = tile.ports[port].store;
+  if (tile.block) store->read(store->env().step(), *tile.block, address, value);
+}
+
+Pass::Pass(const Call& call)
+    : call_(call), env_(call.grid->env), footprint_(call.grid->footprints[call.identity]) {
+  if (call.grid->in_kernel) throw error_at(call, "a kernel cannot run inside another");
+  const Box& range = call.range;
+  const auto refuse_range = [&](const std::string& what, const Box& box) {
+    throw error_at(call, "the range ", range.lo, " to ", range.hi - ones, " goes beyond ", what,
+                   ", which spans ", box.lo, " to ", box.hi - ones);
+  };
+  for (const Operand& operand : call.operands) {
+    const Store& store = operand.field->store();
+    if (&operand.field->grid() != call.grid)
+      throw error_at(call, "field '", store.name(), "' is on another grid than the range");
+    for (int side = 0; side < 6 && !store.domain().contains(range); ++side)
+      if (clearance(range, store.domain(), side) < 0 &&
+          (operand.written || is_open(*operand.field, side)))
+        refuse_range("field '" + store.name() + "'", store.domain());
+  }
+  if (!env_.box().contains(range)) refuse_range("the grid", env_.box());
+  footprint_.reach.resize(call.operands.size());
+  call.grid->in_kernel = true;
+}
+
+/// Sweeps `part` of `whole` with `ports`, which start as its own, and throws the results away.
+void Pass::trial(const Tile& whole, const Box& part, std::vector<Port>& ports) const {
+  std::vector<Chunk> scratch;
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    Port& port = ports[i];
+    port.in = port.in.from(part.lo - whole.box.lo);
+    if (!call_.operands[i].written) continue;
+    const std::size_t row = part.shape().x * port.store->element_size();
+    port.out = {scratch.emplace_back(allocate(row, Contents::any, "a dry run")).data(), {}};
+  }
+  Tile tile{part, ports, whole.block, true};
+  try {
+    call_.sweep(call_.kernel, tile);
+  } catch (...) {
+    // A real failure shows again in the real sweep, and one caused by stand-in values does not.
+    return;
+  }
+  if (tile.proved && !footprint_.proved) env_.step().note(ports.size(), proved_note);
+}
+
+void Pass::begin_dry_run() {
+  footprint_.proved = std::ranges::all_of(call_.operands, &Operand::written);
+  Step& step = env_.begin(call_.site);
+  step.add_notes(call_.operands.size() + 1);
+  for (const Operand& operand : call_.operands)
+    if (!operand.written) step.reads(operand.field->store());
+}
+
+void Pass::dry_run(const Block& block) const {
+  Box cells = block.box & call_.range;
+  for (const Operand& operand : call_.operands) cells = cells & operand.field->store().domain();
+  if (footprint_.proved || cells.empty()) return;
+
+  std::vector<Port> ports;
+  for (const Operand& operand : call_.operands) {
+    Store& store = operand.field->store();
+    ports.push_back({store.current(block).from(cells.lo - block.box.lo), {}, 0, 0, &store});
+  }
+  trial({cells, {}, &block}, Box::cell(cells.lo), ports);
+  for (std::size_t i = 0; i < ports.size(); ++i) env_.step().note(i, ports[i].touched);
+}
+
+void Pass::learn() {
+  const Step& step = env_.step();
+  for (std::size_t i = 0; i < footprint_.reach.size(); ++i) footprint_.reach[i] |= step.noted(i);
+  footprint_.proved = footprint_.proved || step.noted(footprint_.reach.size()) == proved_note;
+  footprint_.epoch = env_.epoch();
+}
+
+std::span<Ring* const> Pass::choose_rings() {
+  rings_.assign(call_.operands.size(), nullptr);
+  for (std::size_t i = 0; i < rings_.size(); ++i) {
+    FieldState& field = *call_.operands[i].field;
+    const Box& domain = field.store().domain();
+    const Reach reach = footprint_.reach[i] & ring_bits;
+    if (call_.operands[i].written || (reach == 0 && domain.contains(call_.range))) continue;
+    rings_[i] = &field.ring({reach, upper(domain.hi, call_.range.hi), {}});
+  }
+  return rings_;
+}
+
+bool Pass::reads_far(std::size_t operand) const {
+  return !footprint_.proved || (footprint_.reach[operand] & far_reach) != 0;
+}
+
+void Pass::declare() {
+  Step& step = env_.begin(call_.site);
+  if (!footprint_.proved) {
+    step.may_miss();
+    step.add_notes(call_.operands.size() + 1);
+  }
+  for (Reduction* reduction : call_.reductions) step.reduces(*reduction);
+
+  const auto is_read_around = [&](const FieldState* field) {
+    for (std::size_t i = 0; i < rings_.size(); ++i)
+      if (call_.operands[i].field == field && footprint_.reach[i] != 0) return true;
+    return false;
+  };
+  versions_.clear();
+  near_open_side_ = false;
+  for (std::size_t i = 0; i < rings_.size(); ++i) {
+    FieldState& field = *call_.operands[i].field;
+    Store& store = field.store();
+    versions_.push_back(store.version());
+    if (call_.operands[i].written) {
+      is_read_around(&field) ? step.rewrites(store) : step.writes(store);
+      continue;
+    }
+    if (rings_[i] && rings_[i]->filled_version == store.version() && !field.varies())
+      rings_[i] = nullptr;
+    if (rings_[i]) step.reads(store, rings_[i]->plan());
+    if (reads_far(i)) step.reads(store);
+    for (int side = 0; side < 6; ++side)
+      near_open_side_ |= is_open(field, side) && clearance(call_.range, store.domain(), side) <
+                                                     distance_on(side, footprint_.reach[i]);
+  }
+}
+
+bool Pass::open(const Block& block, Tile& tile) const {
+  tile.box = block.box & call_.range;
+  tile.block = &block;
+  if (tile.box.empty()) return false;
+
+  for (const Ring* ring : rings_)
+    if (ring) ring->fill(block);
+  const Address first = tile.box.lo - block.box.lo;
+  for (std::size_t i = 0; i < rings_.size(); ++i) {
+    Store& store = call_.operands[i].field->store();
+    Port& port = tile.ports[i];
+    port = {store.current(block).from(first), {}, footprint_.reach[i] | far_reach, 0, &store};
+    if (!call_.operands[i].written) continue;
+    const bool whole = tile.box == store.elements(block);
+    port.out = (whole ? store.overwrite(block) : store.modify(block, tile.box)).from(first);
+  }
+  return !near_open_side_ || check_open_sides(tile);
+}
+
+// The ring holds nothing beyond a side without a condition. Whether the kernel reads there may
+// depend on the cell, as in `cell.i > 0 ? u(-1) : 0`, so the layers near that side get a trial.
+bool Pass::check_open_sides(const Tile& tile) const {
+  for (std::size_t i = 0; i < tile.ports.size(); ++i)
+    for (int side = 0; side < 6; ++side) {
+      const FieldState& field = *call_.operands[i].field;
+      if (!is_open(field, side)) continue;
+      const Box& domain = field.store().domain();
+      const int axis = side / 2;
+      for (Index depth = 0; depth < distance_on(side, footprint_.reach[i]); ++depth) {
+        Box layer = tile.box;
+        layer.lo[axis] = side % 2 == 0 ? depth : domain.hi[axis] - 1 - depth;
+        layer.hi[axis] = layer.lo[axis] + 1;
+        if (!tile.box.contains(layer)) continue;
+
+        std::vector<Port> ports;
+        const auto distance_read = [&](const Box& part) {
+          ports.assign(tile.ports.begin(), tile.ports.end());
+          ports[i].valid &= ~side_reach(side, widest_ring) | side_reach(side, depth);
+          trial(tile, part, ports);
+          ports[i].valid = tile.ports[i].valid;
+          return distance_on(side, ports[i].touched);
+        };
+        if (distance_read(layer) <= depth) continue;
+        if (!close({layer, ports})) return false;
+        for_each_address(layer, [&](Address cell) {
+          Address read = cell;
+          const Index distance = distance_read(Box::cell(cell));
+          read[axis] += side % 2 == 0 ? -distance : distance;
+          if (distance > depth && !env_.step().missed())
+            throw error_at(call_, "no block holds the address ", read, " of field '",
+                           field.store().name(), "', which the kernel reads from ", cell,
+                           "; give the field a condition on its ", side_name(side), " side");
+        });
+      }
+    }
+  return true;
+}
+
+bool Pass::close(const Tile& tile) const {
+  Step& step = env_.step();
+  if (!footprint_.proved) {
+    for (std::size_t i = 0; i < tile.ports.size(); ++i) step.note(i, tile.ports[i].touched);
+    if (tile.proved) step.note(tile.ports.size(), proved_note);
+  }
+  if (!within_rings(tile.ports)) step.miss();
+  return !step.missed();
+}
+
+bool Pass::end(bool committed) {
+  // Blocks may have changed owner in `refresh`, which keeps what is known of the kernel.
+  if (!footprint_.proved) learn();
+  footprint_.epoch = env_.epoch();
+
+  const Box& range = call_.range;
+  const bool on_every_block = !(env_.block(0).box & range).empty() &&
+                              !(env_.block(env_.block_count() - 1).box & range).empty();
+  for (std::size_t i = 0; i < rings_.size() && committed && on_every_block; ++i)
+    if (rings_[i]) rings_[i]->filled_version = versions_[i];
+  return committed;
+}
+
+} // namespace hpcweave::sgrid::detail

@@ -1,0 +1,67 @@
+#include <hpcweave/sgrid/detail/grid_state.hpp>
+
+#include <cmath>
+
+namespace hpcweave::sgrid::detail {
+namespace {
+
+/// Long rows suit vector loops and prefetchers, and few ghosts suit caches. Small grids still get
+/// several blocks, as long as each is worth a task's while.
+Address default_block(const GridShape& shape) {
+  const Address& n = shape.cells;
+  const double volume = double(n.x) * double(n.y) * double(n.z);
+  const auto target = Index(shape.dimensions == 3 ? std::clamp(volume / 16, 0x1p12, 0x1p20)
+                                                  : std::clamp(volume / 16, 0x1p12, 0x1p17));
+  Address block = ones;
+  block.x = std::min(n.x, std::max<Index>(shape.dimensions == 3 ? 256 : 1024, target / n.y / n.z));
+  const Index rows = std::max<Index>(1, target / block.x);
+  block.y = std::min(n.y, shape.dimensions == 3 ? std::max(Index(std::sqrt(rows)), rows / n.z) : rows);
+  block.z = std::min(n.z, std::max<Index>(1, rows / block.y));
+
+  // Blocks of about equal size waste the least of their equal buffers.
+  for (int axis = 0; axis < 3; ++axis) {
+    const Index count = (n[axis] - 1) / block[axis] + 1;
+    block[axis] = (n[axis] - 1) / count + 1;
+  }
+  return block;
+}
+
+} // namespace
+
+Cuts block_cuts(const GridShape& shape) {
+  for (int axis = 0; axis < shape.dimensions; ++axis) {
+    if (shape.cells[axis] < 1)
+      throw Error("a grid needs at least 1 cell along ", "xyz"[axis], ", not ", shape.cells[axis]);
+    if (!(shape.size[axis] >= 0) || !std::isfinite(shape.size[axis] + shape.origin[axis]))
+      throw Error("a grid cannot have size ", shape.size[axis], " from ", shape.origin[axis],
+                  " along ", "xyz"[axis]);
+  }
+  Address block = default_block(shape);
+  for (int axis = 0; axis < shape.dimensions; ++axis)
+    if (shape.block[axis] != 0) block[axis] = shape.block[axis];
+  Cuts cuts = regular_cuts(shape.cells, block);
+  for (int axis = 0; axis < shape.dimensions; ++axis) ++cuts[axis].back();
+  return cuts;
+}
+
+double GridState::spacing(int axis) const {
+  return shape.size[axis] > 0 ? shape.size[axis] / double(shape.cells[axis]) : 1;
+}
+
+Box GridState::box(Centring centring) const {
+  Box box{{}, shape.cells};
+  for (int axis = 0; axis < 3; ++axis) box.hi[axis] += is_staggered(centring, axis);
+  return box;
+}
+
+Placement GridState::placement(Centring centring) const {
+  Placement place;
+  for (int axis = 0; axis < shape.dimensions; ++axis) {
+    place.origin[axis] = shape.origin[axis];
+    place.spacing[axis] = spacing(axis);
+    place.offset[axis] = is_staggered(centring, axis) ? 0 : 0.5;
+  }
+  return place;
+}
+
+} // namespace hpcweave::sgrid::detail

@@ -1,0 +1,29 @@
+// Jacobi iteration for the Laplace equation: the benchmark workload.
+#include <hpcweave/sgrid.hpp>
+
+#include <chrono>
+#include <cstdio>
+
+using namespace hpcweave::sgrid;
+
+int main(int argc, char** argv) {
+  Index n = 512, steps = 100;
+  parse_options(argc, argv, {{"n", n, "cells along a side"}, {"steps", steps, "Jacobi steps"}});
+
+  Grid<2> grid({n, n});
+  Field<double, 2> u(grid, "u", dirichlet(1.0));
+  u.fill([](Cell c) { return 1.0 + double((7 * c.i + 13 * c.j) % 101) / 101.0; });
+
+  const auto start = std::chrono::steady_clock::now();
+  u.update(steps, [](auto u) {
+    return 0.2 * u(0, 0) + 0.2 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1));
+  });
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+
+  Sum<unsigned long> checksum;
+  for_each(u.all(), u, u.cell(), checksum, [n](double u, Cell c, auto checksum) {
+    checksum += std::bit_cast<unsigned long>(u) * (2 * (c.j * n + c.i) + 1);
+  });
+  std::printf("glups %.3f checksum %016lx\n", 1e-9 * double(n * n * steps) / time.count(),
+              checksum.value());
+}
