@@ -42,6 +42,8 @@ void Step::reads(Store& store) {
   exchange_.add({&store.remote_.routes(), &store, true});
 }
 
+bool Step::gathers_from(const Store& store) const { return holds(read_, &store); }
+
 void Step::writes(Store& store) {
   if (&store.env().step() != this)
     throw Error("a kernel can write '", store.name(), "' only on the blocks that hold it");

@@ -35,6 +35,9 @@ public:
   /// Adds `count` words of notes, all zero, and returns the index of the first.
   std::size_t add_notes(std::size_t count);
 
+  /// Whether a `reads` has named `store` already.
+  bool gathers_from(const Store& store) const;
+
   // In the kernel, on any thread.
 
   /// Discards this attempt on every task. Whatever caused the miss must be mended before the next.
