@@ -1,0 +1,260 @@
+/// The kinds of argument that a kernel can have, each with its cursor and view (see loop.hpp).
+#pragma once
+
+#include <hpcweave/lanes.hpp>
+#include <hpcweave/usgrid/around.hpp>
+#include <hpcweave/usgrid/detail/loop.hpp>
+
+namespace hpcweave::usgrid::detail {
+
+enum class Access {
+  read,
+  modify,
+  overwrite, ///< the kernel sets every value and reads none
+};
+
+/// Values that belong to the block itself.
+template <class T, Access Mode> class Own : public Argument {
+public:
+  explicit Own(Store& store) : store_(store) {}
+
+  void declare(Step& step) {
+    if (Mode != Access::read) step.writes(store_);
+  }
+
+protected:
+  using Value = std::conditional_t<Mode == Access::read, const T, T>;
+
+  HPCWEAVE_PARALLEL_SAFE Value* values(const Block& block) const {
+    const Window window = Mode == Access::read     ? store_.current(block)
+                          : Mode == Access::modify ? store_.modify(block)
+                                                   : store_.overwrite(block);
+    return window.as<Value>();
+  }
+  Store& store() const { return store_; }
+
+private:
+  Store& store_;
+};
+
+/// The element's own value: a copy to read, which a write to the same field leaves alone, or a
+/// reference to write.
+template <class T, Access Mode> struct Direct : Own<T, Mode> {
+  using Own<T, Mode>::Own;
+
+  struct View : Cursor {
+    typename Direct::Value* values;
+
+    View view() const { return *this; }
+    template <bool>
+    HPCWEAVE_PARALLEL_SAFE std::conditional_t<Mode == Access::read, T, T&> at(Index i) const {
+      return values[i];
+    }
+  };
+
+  HPCWEAVE_PARALLEL_SAFE View open(const Block& block) const { return {{}, this->values(block)}; }
+};
+
+/// A span of one value for each entry in the element's row of a map.
+template <class T, Access Mode> class PerEntry : public Own<T, Mode> {
+public:
+  PerEntry(Store& store, const Links& links) : Own<T, Mode>(store), links_(links) {}
+
+  struct View : Cursor {
+    typename PerEntry::Value* values;
+    RowStarts starts;
+
+    View view() const { return *this; }
+    template <bool> HPCWEAVE_PARALLEL_SAFE auto at(Index i) const {
+      return std::span(values + starts[Id(i)], std::size_t(starts[Id(i) + 1] - starts[Id(i)]));
+    }
+  };
+
+  HPCWEAVE_PARALLEL_SAFE View open(const Block& block) const {
+    return {{}, this->values(block), links_.rows(block).starts};
+  }
+
+protected:
+  const Links& links() const { return links_; }
+
+private:
+  const Links& links_;
+};
+
+/// Values that links bring in.
+class Indirect : public Argument {
+public:
+  /// `buffer` differs between the arguments of one loop.
+  Indirect(Store& store, Links& links, int buffer)
+      : store_(store), links_(links), buffer_(buffer) {}
+
+  bool prepare() { return links_.prepare(); }
+  void declare(Step& step) { has_room_ = links_.declare(step, store_); }
+
+protected:
+  HPCWEAVE_PARALLEL_SAFE Gathered gather(const Block& block) const {
+    return links_.gather(block, store_, has_room_, buffer_);
+  }
+  HPCWEAVE_PARALLEL_SAFE RowStarts starts(const Block& block) const {
+    return links_.rows(block).starts;
+  }
+
+private:
+  Store& store_;
+  Links& links_;
+  int buffer_;
+  bool has_room_ = false;
+};
+
+template <class T> struct OneHop : Indirect {
+  using Indirect::Indirect;
+
+  struct View {
+    const T* values;
+    const Id* slots; ///< of the row `first`
+    RowStarts starts;
+    Id inside, first, first_start, first_arity;
+    bool is_run;
+
+    template <bool InRun> Around<T> at(Index i) const {
+      if (InRun || is_run) return {values + (i - first), {slots, std::size_t(first_arity)}, inside};
+      const Id begin = starts[Id(i)], end = starts[Id(i) + 1];
+      return {values, {slots + (begin - first_start), std::size_t(end - begin)}, inside};
+    }
+  };
+
+  struct Segments : Cursor {
+    static constexpr bool has_runs = true;
+    Gathered gathered;
+    RowStarts starts;
+    const Segment* segment;
+
+    HPCWEAVE_PARALLEL_SAFE Id seek(Id element) {
+      while (segment->end <= element) ++segment;
+      return segment->end;
+    }
+    bool in_run() const { return segment->is_run; }
+    View view() const {
+      const Id first = segment->begin;
+      return {reinterpret_cast<const T*>(gathered.values),
+              gathered.resolution->slots.data() + segment->first_slot,
+              starts,
+              gathered.resolution->inside,
+              first,
+              starts[first],
+              starts[first + 1] - starts[first],
+              segment->is_run};
+    }
+  };
+
+  HPCWEAVE_PARALLEL_SAFE Segments open(const Block& block) const {
+    const Gathered gathered = gather(block);
+    return {{}, gathered, starts(block), gathered.resolution->segments.data()};
+  }
+};
+
+template <class T> class TwoHop : public Indirect {
+public:
+  TwoHop(Store& store, const Links& first, Links& path, int buffer)
+      : Indirect(store, path, buffer), first_(first) {}
+
+  struct View : Cursor {
+    const T* values;
+    const Id* slots;
+    Id inside;
+    RowStarts first, second;
+
+    View view() const { return *this; }
+    template <bool> TwoHops<T> at(Index i) const {
+      return {values, slots, inside, second, first[Id(i)], first[Id(i) + 1] - first[Id(i)]};
+    }
+  };
+
+  HPCWEAVE_PARALLEL_SAFE View open(const Block& block) const {
+    const auto [values, resolution] = gather(block);
+    return {{},
+            reinterpret_cast<const T*>(values),
+            resolution->slots.data(),
+            resolution->inside,
+            first_.rows(block).starts,
+            starts(block)};
+  }
+
+private:
+  const Links& first_;
+};
+
+/// Increments through a map. The kernel writes them beside its own element; a second loop, over
+/// the map's targets, then gathers them in a fixed order.
+template <class T> class Increments : public PerEntry<T, Access::overwrite> {
+  using Base = PerEntry<T, Access::overwrite>;
+
+public:
+  Increments(Set targets, Store& sums, Relation& map, int argument)
+      : Base(map.increments(argument, sizeof(T)), map.forward()), targets_(std::move(targets)),
+        sums_(sums), map_(map) {}
+
+  HPCWEAVE_PARALLEL_SAFE typename Base::View open(const Block& block) const {
+    const typename Base::View view = Base::open(block);
+    std::fill_n(view.values, this->links().rows(block).addresses.size(), T{});
+    return view;
+  }
+
+  void finish(const Loop& loop) {
+    const auto add_up = [](Around<T> terms, T& total) {
+      T sum = total;
+      for (const T& term : terms) sum += term;
+      total = sum;
+    };
+    run(Loop(targets_, loop.site()), add_up,
+        OneHop<T>(this->store(), map_.reverse(loop.members()), 0),
+        Direct<T, Access::modify>(sums_));
+  }
+
+private:
+  Set targets_;
+  Store& sums_;
+  Relation& map_;
+};
+
+/// A Sum, Min or Max. An element's lane follows from its place in the block alone.
+template <class R> class Reduced : public Argument {
+  static constexpr Id width = 128;
+
+public:
+  Reduced(R& reduction, const Elements& set) : reduction_(reduction), set_(set) {}
+
+  void declare(Step& step) { step.reduces(reduction_); }
+
+  struct View {
+    typename Lanes<R>::View lanes;
+    Index row;
+
+    template <bool> auto at(Index i) const { return lanes.at(i - row * width, row); }
+  };
+
+  struct LaneRows : Cursor {
+    Lanes<R> lanes;
+    std::span<const Id> numbers;
+    Id row = 0;
+
+    HPCWEAVE_PARALLEL_SAFE Id seek(Id element) {
+      row = element / width;
+      return (row + 1) * width;
+    }
+    View view() { return {lanes.view(), row}; }
+    void close() {
+      lanes.flush([&](Index lane, Index at) { return Address{numbers[at * width + lane], 0, 0}; });
+    }
+  };
+
+  HPCWEAVE_PARALLEL_SAFE LaneRows open(const Block& block) const {
+    return {{}, Lanes<R>(reduction_, width), set_.numbers(block)};
+  }
+
+private:
+  R& reduction_;
+  const Elements& set_;
+};
+
+} // namespace hpcweave::usgrid::detail

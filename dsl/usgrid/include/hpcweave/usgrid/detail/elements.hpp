@@ -1,0 +1,81 @@
+/// What the copies of a Set share: its Env, in which an element's address is its position in an
+/// order chosen for locality, and the translation between positions and the user's numbers.
+#pragma once
+
+#include <hpcweave/usgrid/detail/all_blocks.hpp>
+#include <hpcweave/usgrid/detail/ordering.hpp>
+#include <hpcweave/usgrid/detail/resolution.hpp>
+
+namespace hpcweave::usgrid::detail {
+
+class Elements {
+public:
+  Elements(std::string name, Index size);
+
+  const std::string& name() const { return name_; }
+  Id size() const { return size_; }
+  /// Where each block starts, and then `size()`.
+  std::vector<Id> cuts() const;
+
+  bool is_placed() const { return env_ != nullptr; }
+  /// Once only. An empty `order` stands for the user's.
+  void place(const Order& order = {}) {
+    env_ = std::make_unique<Env>(env_cuts());
+    adopt(order);
+  }
+
+  // Once placed.
+
+  Env& env() const { return *env_; }
+  /// Of each element. Every task holds them all.
+  std::span<const Id> positions() const { return positions_; }
+  /// Throws if there is no such element.
+  Id position(Index number) const;
+  /// The number of the element at each position.
+  const std::shared_ptr<Store>& numbers() const { return numbers_; }
+  HPCWEAVE_PARALLEL_SAFE std::span<const Id> numbers(const Block& block) const;
+  /// Fills a new dense Store from `values`, which are in the user's order.
+  template <class T> void load(Store& store, std::span<const T> values) const {
+    for (const Block* block : env_->owned()) {
+      Bytes packed(block->box.volume() * sizeof(T));
+      std::byte* to = packed.data();
+      for (const Id number : numbers(*block)) {
+        std::memcpy(to, &values[number], sizeof(T));
+        to += sizeof(T);
+      }
+      store.load(*block, packed);
+    }
+  }
+
+private:
+  Cuts env_cuts() const;
+  void adopt(const Order& order);
+
+  std::string name_;
+  Id size_;
+  std::unique_ptr<Env> env_;
+  std::vector<Id> positions_;
+  std::shared_ptr<Store> numbers_;
+};
+
+inline Stretch positions_of(const Block& block) { return {Id(block.box.lo.x), Id(block.box.hi.x)}; }
+
+/// What the copies of a Subset share: the stretches of each block that belong to it.
+class Members {
+public:
+  Members(std::shared_ptr<Elements> set, std::span<const Id> numbers);
+
+  Id size() const { return size_; }
+  HPCWEAVE_PARALLEL_SAFE std::span<const Stretch> stretches(const Block& block) const;
+  /// In ascending order. Collective.
+  std::vector<Id> numbers() const { return numbers_in(AllBlocks::of_input<Stretch>(stretches_)); }
+
+private:
+  std::vector<Id> numbers_in(std::span<const Stretch> stretches) const;
+
+  std::shared_ptr<Elements> set_;
+  Store stretches_;
+  Id size_ = 0;
+};
+
+} // namespace hpcweave::usgrid::detail

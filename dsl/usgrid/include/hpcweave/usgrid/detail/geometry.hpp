@@ -1,0 +1,21 @@
+/// The measures of a mesh's cells and faces, in the mesh's own numbering. None depends on which way
+/// round a cell's nodes go.
+#pragma once
+
+#include <hpcweave/usgrid/detail/topology.hpp>
+
+namespace hpcweave::usgrid::detail {
+
+/// Lengths, areas or volumes. Exact for flat polygons, and for solids with bilinear faces.
+std::vector<double> cell_measures(const MeshArrays& mesh);
+
+/// Centres of mass. Exact where the faces are flat.
+std::vector<Point> cell_centroids(const MeshArrays& mesh);
+std::vector<Point> face_centroids(const MeshArrays& mesh, const Rows& face_nodes);
+
+/// Each face's normal out of its first cell, as long as the face is large. On a curved surface it
+/// lies in the plane of that cell.
+std::vector<Point> face_normals(const MeshArrays& mesh, const Rows& face_nodes,
+                                const Rows& face_cells);
+
+} // namespace hpcweave::usgrid::detail

@@ -1,0 +1,183 @@
+/// Fields: a value for each element of a set, or for each entry of a map. Values are of any
+/// trivially copyable type, and start as zeros. All calls are collective.
+#pragma once
+
+#include <hpcweave/usgrid/detail/arguments.hpp>
+#include <hpcweave/usgrid/map.hpp>
+
+namespace hpcweave::usgrid {
+
+template <class T> class ConstField;
+
+namespace detail {
+
+template <class T>
+concept Storable = std::is_trivially_copyable_v<T> && alignof(T) <= 64;
+
+template <class T> struct ThroughTwo {
+  const ConstField<T>& field;
+  const Map &first, &second;
+};
+
+template <class T> struct Through {
+  const ConstField<T>& field;
+  const Map& map;
+
+  ThroughTwo<T> operator[](const Map& second) const { return {field, map, second}; }
+};
+
+/// `std::vector<bool>` has no array of values to copy into.
+template <class T> using Stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
+
+/// `placed`, which is by position, in the order of the user's numbers.
+template <class T> std::vector<T> by_number(const Set& set, const std::vector<Stored<T>>& placed) {
+  std::vector<T> values;
+  values.reserve(placed.size());
+  for (const Id position : set.placed()->positions()) values.push_back(placed[position]);
+  return values;
+}
+
+} // namespace detail
+
+/// The part of a Field that reads it.
+template <class T> class ConstField {
+  static_assert(detail::Storable<T>, "a field's values must be trivially copyable");
+
+public:
+  ConstField(ConstField&&) noexcept = default;
+  ConstField& operator=(ConstField&& other) noexcept {
+    // The old Store must go before the set whose Env it is on.
+    store_ = std::move(other.store_);
+    set_ = std::move(other.set_);
+    name_ = std::move(other.name_);
+    return *this;
+  }
+
+  const Set& set() const { return set_; }
+  const std::string& name() const { return name_; }
+
+  T at(Index element) const {
+    T value{};
+    store().get({set_.placed()->position(element), 0, 0}, &value);
+    return value;
+  }
+  /// All values, on every task.
+  std::vector<T> values() const {
+    return detail::by_number<T>(set_, detail::AllBlocks::of_results<detail::Stored<T>>(store()));
+  }
+
+  /// As an argument of `for_each`: the values in the element's row of `map`. Add `[second]` to go
+  /// on through another map.
+  detail::Through<T> operator[](const Map& map) const { return {*this, map}; }
+
+  /// For the library. It is made on first use, so that a map can still order the set until then.
+  Store& store() const {
+    if (!store_) store_ = std::make_shared<Store>(set_.placed()->env(), name_, sizeof(T));
+    return *store_;
+  }
+
+protected:
+  ConstField(Set set, std::string name, std::shared_ptr<Store> store = {})
+      : set_(std::move(set)), name_(std::move(name)), store_(std::move(store)) {}
+
+private:
+  friend ConstField<Id> numbers(const Set& set);
+
+  Set set_;
+  std::string name_;
+  mutable std::shared_ptr<Store> store_;
+};
+
+/// Each element's own number.
+inline ConstField<Id> numbers(const Set& set) {
+  return {set, set.name() + ".numbers", set.placed()->numbers()};
+}
+
+template <class T> class Field : public ConstField<T> {
+  using Site = std::source_location;
+
+public:
+  Field(Set set, std::string name) : ConstField<T>(std::move(set), std::move(name)) {}
+  /// `values` has one value for each element.
+  Field(const Set& set, std::string name, std::span<const T> values) : Field(set, std::move(name)) {
+    if (std::ssize(values) != set.size())
+      throw Error("field '", this->name(), "' is given ", values.size(), " values for the ",
+                  set.size(), " elements of '", set.name(), "'");
+    set.placed()->load(this->store(), values);
+  }
+
+  /// Gives each element `value_of(number)`.
+  template <std::invocable<Id> Function>
+  void fill(const Function& value_of, Site site = Site::current()) {
+    detail::run(
+        {this->set(), site}, [&value_of](Id number, T& value) { value = value_of(number); },
+        detail::Direct<Id, detail::Access::read>(*this->set().placed()->numbers()),
+        detail::Direct<T, detail::Access::overwrite>(this->store()));
+  }
+  void fill(const T& value, Site site = Site::current()) {
+    fill([value](Id) { return value; }, site);
+  }
+
+  using ConstField<T>::set;
+  void set(Index element, const T& value) {
+    this->store().set({this->set().placed()->position(element), 0, 0}, &value);
+  }
+
+  /// What kernels read where a map says `outside(0)`, `outside(1)` and so on; until then, zeros.
+  void set_outside(std::span<const T> values) {
+    detail::set_outside(this->store(), std::as_bytes(values));
+  }
+  void set_outside(const T& value) { set_outside(std::span(&value, 1)); }
+
+  /// Replaces each value with `kernel(value, around)`, `steps` times, where `around` holds the
+  /// values in the element's row of `neighbours`.
+  template <class Kernel>
+  void update(Index steps, const Map& neighbours, const Kernel& kernel,
+              Site site = Site::current()) {
+    const detail::Loop loop(this->set(), site);
+    detail::Relation& map = *neighbours.relation();
+    loop.check_path(this->name(), *this->set().elements(), {&map});
+    loop.check_outside(this->store(), map);
+    const auto assign = [kernel](T value, Around<T> around, T& next) {
+      next = kernel(value, around);
+    };
+    // Even for no steps, which lets a program have the dry run behind it before it starts a clock.
+    map.forward().prepare();
+    for (Index step = 0; step < steps; ++step)
+      detail::run(loop, assign, detail::Direct<T, detail::Access::read>(this->store()),
+                  detail::OneHop<T>(this->store(), map.forward(), 0),
+                  detail::Direct<T, detail::Access::overwrite>(this->store()));
+  }
+};
+
+/// A value for each entry of a map, as in a sparse matrix. A kernel over the map's first set gets a
+/// span of those in its element's row.
+template <class T> class MapField {
+  static_assert(detail::Storable<T>, "a field's values must be trivially copyable");
+
+public:
+  MapField(const Map& map, const std::string& name)
+      : map_(map.relation()), shape_(map_->shape()), store_(map_->entry_store(name, sizeof(T))) {}
+  MapField(MapField&&) noexcept = default;
+  MapField& operator=(MapField&& other) noexcept {
+    // The old Store must go before the map that keeps its Env alive.
+    store_ = std::move(other.store_);
+    map_ = std::move(other.map_);
+    shape_ = other.shape_;
+    return *this;
+  }
+
+  /// For the library.
+  template <detail::Access Mode> detail::PerEntry<T, Mode> bind(const detail::Loop& loop) const {
+    loop.check_path(store_->name(), map_->to(), {map_.get()});
+    loop.check_shape(store_->name(), *map_, shape_);
+    return {*store_, map_->forward()};
+  }
+
+private:
+  std::shared_ptr<detail::Relation> map_;
+  std::uint64_t shape_;
+  std::unique_ptr<Store> store_;
+};
+
+} // namespace hpcweave::usgrid

@@ -1,0 +1,174 @@
+/// A mesh: the sets, maps and measures that follow from its points and cells.
+///
+/// Only nodes, cells, `points` and `cell_nodes` exist from the start. The rest is derived when it
+/// is first asked for, so all calls are collective. A face is what lies between two cells: a line
+/// in two dimensions, a point in one. Faces and edges are numbered as the cells first meet them.
+#pragma once
+
+#include <hpcweave/usgrid/detail/geometry.hpp>
+#include <hpcweave/usgrid/field.hpp>
+
+#include <numeric>
+
+namespace hpcweave::usgrid {
+
+class Mesh {
+public:
+  explicit Mesh(MeshArrays arrays) : Mesh(std::move(validated(arrays)), Valid{}) {}
+
+  int dimension() const { return outline_.dimension; }
+
+  const Set& nodes() const { return nodes_; }
+  const Set& cells() const { return cells_; }
+  const Set& faces() const { return face_maps().cells.from(); }
+  const Set& edges() const { return edge_maps().nodes.from(); }
+
+  // Groups, by name or else by number, as in "inlet" or "7".
+
+  /// The nodes of a group of any dimension. A number that several dimensions use means the faces'.
+  Subset nodes(std::string_view group) const {
+    const Group& found = detail::find_group(outline_, group);
+    if (found.dimension != dimension()) return {nodes_, found.elements.entries()};
+    return {nodes_, cell_nodes_.rows().select(found.cells).entries()};
+  }
+  Subset cells(std::string_view group) const {
+    return {cells_, detail::find_group(outline_, group, dimension()).cells};
+  }
+  Subset faces(std::string_view group) const {
+    const Group& found = detail::find_group(outline_, group, dimension() - 1);
+    return {faces(), detail::faces_of_group(arrays(), found, face_nodes().rows())};
+  }
+  /// The faces that have one cell.
+  const Subset& boundary() const { return face_maps().boundary; }
+
+  const Map& cell_nodes() const { return cell_nodes_; }
+  const Map& cell_faces() const { return face_maps().of_cells; }
+  const Map& cell_edges() const { return edge_maps().of_cells; }
+  const Map& face_nodes() const { return face_maps().nodes; }
+  const Map& edge_nodes() const { return edge_maps().nodes; }
+  /// Two entries, the lower number first. On the boundary the second is `outside()`.
+  const Map& face_cells() const { return face_maps().cells; }
+  /// Across each of `cell_faces`, a cell or `outside()`.
+  const Map& cell_cells() const {
+    if (!cell_cells_)
+      cell_cells_.emplace(cells_, cells_,
+                          detail::cells_across_faces(cell_faces().rows(), face_cells().rows()));
+    return *cell_cells_;
+  }
+  /// In ascending order.
+  const Map& node_cells() const {
+    if (!node_cells_)
+      node_cells_.emplace(nodes_, cells_, transposed(cell_nodes_.rows(), nodes_.size()));
+    return *node_cells_;
+  }
+  /// The other nodes that share a cell with each, in ascending order.
+  const Map& node_nodes() const {
+    if (!node_nodes_)
+      node_nodes_.emplace(nodes_, nodes_,
+                          detail::nodes_around_nodes(cell_nodes_.rows(), nodes_.size()));
+    return *node_nodes_;
+  }
+
+  const ConstField<Point>& points() const { return points_; }
+  /// What the file called each node and cell.
+  const ConstField<std::int64_t>& node_tags() const { return node_tags_; }
+  const ConstField<std::int64_t>& cell_tags() const { return cell_tags_; }
+  /// Each cell's length, area or volume.
+  const ConstField<double>& measures() const {
+    if (!measures_) measures_.emplace(cells_, "measure", detail::cell_measures(arrays()));
+    return *measures_;
+  }
+  const ConstField<Point>& centroids() const {
+    if (!centroids_) centroids_.emplace(cells_, "centroid", detail::cell_centroids(arrays()));
+    return *centroids_;
+  }
+  const ConstField<Point>& face_centroids() const {
+    if (!face_centroids_)
+      face_centroids_.emplace(faces(), "face centroid",
+                              detail::face_centroids(arrays(), face_nodes().rows()));
+    return *face_centroids_;
+  }
+  /// Out of each face's first cell, and as long as the face is large.
+  const ConstField<Point>& normals() const {
+    if (!normals_)
+      normals_.emplace(faces(), "normal",
+                       detail::face_normals(arrays(), face_nodes().rows(), face_cells().rows()));
+    return *normals_;
+  }
+
+private:
+  struct Valid {};
+  struct FaceMaps {
+    Map cells, nodes, of_cells;
+    Subset boundary;
+  };
+  struct EdgeMaps {
+    Map nodes, of_cells;
+  };
+
+  Mesh(MeshArrays&& arrays, Valid)
+      : outline_{.name = arrays.name, .dimension = arrays.dimension},
+        nodes_("nodes", arrays.points), cells_("cells", arrays.cells.size()),
+        cell_nodes_(cells_, nodes_, arrays.cells), points_(nodes_, "point", arrays.points),
+        node_tags_(nodes_, "node tag", tags_or_default(arrays.node_tags, nodes_)),
+        cell_tags_(cells_, "cell tag", tags_or_default(arrays.cell_tags, cells_)) {
+    outline_.groups = std::move(arrays.groups);
+  }
+
+  static MeshArrays& validated(MeshArrays& arrays) {
+    detail::validate(arrays);
+    return arrays;
+  }
+
+  static std::span<const std::int64_t> tags_or_default(std::vector<std::int64_t>& tags,
+                                                       const Set& set) {
+    if (tags.empty()) {
+      tags.resize(set.size());
+      std::iota(tags.begin(), tags.end(), 1);
+    }
+    return tags;
+  }
+
+  /// The points and the cells, on every task.
+  MeshArrays arrays() const {
+    return {outline_.name, dimension(),
+            detail::by_number<Point>(nodes_, detail::AllBlocks::of_input<Point>(points_.store())),
+            cell_nodes_.rows()};
+  }
+
+  const FaceMaps& face_maps() const {
+    if (face_maps_) return *face_maps_;
+    const MeshArrays mesh = arrays();
+    const detail::Parts parts = detail::derive_faces(mesh);
+    const Rows cells = detail::cells_of_faces(mesh, parts);
+    std::vector<Id> boundary;
+    for (Id face = 0; face < cells.size(); ++face)
+      if (cells[face][1] == outside()) boundary.push_back(face);
+    const Set faces("faces", cells.size());
+    return face_maps_.emplace(FaceMaps{{faces, cells_, cells},
+                                       {faces, nodes_, parts.nodes},
+                                       {cells_, faces, parts.of_cells},
+                                       {faces, boundary}});
+  }
+
+  const EdgeMaps& edge_maps() const {
+    if (edge_maps_) return *edge_maps_;
+    const detail::Parts parts = detail::derive_edges(arrays());
+    const Set edges("edges", parts.nodes.size());
+    return edge_maps_.emplace(
+        EdgeMaps{{edges, nodes_, parts.nodes}, {cells_, edges, parts.of_cells}});
+  }
+
+  MeshArrays outline_; ///< the name, the dimension and the groups
+  Set nodes_, cells_;
+  Map cell_nodes_;
+  Field<Point> points_;
+  Field<std::int64_t> node_tags_, cell_tags_;
+  mutable std::optional<FaceMaps> face_maps_;
+  mutable std::optional<EdgeMaps> edge_maps_;
+  mutable std::optional<Map> cell_cells_, node_cells_, node_nodes_;
+  mutable std::optional<Field<double>> measures_;
+  mutable std::optional<Field<Point>> centroids_, face_centroids_, normals_;
+};
+
+} // namespace hpcweave::usgrid

@@ -1,0 +1,81 @@
+#include <hpcweave/usgrid/detail/elements.hpp>
+
+#include <numeric>
+
+namespace hpcweave::usgrid::detail {
+
+Elements::Elements(std::string name, Index size) : name_(std::move(name)), size_(Id(size)) {
+  if (size < 0 || size >= max_id)
+    throw Error("set '", name_, "' cannot have ", size, " elements; the limit is ", max_id - 1);
+}
+
+std::vector<Id> Elements::cuts() const {
+  std::vector<Id> cuts{0};
+  const Id length = block_length(size_);
+  while (size_ - cuts.back() > length) cuts.push_back(cuts.back() + length);
+  cuts.push_back(size_);
+  return cuts;
+}
+
+Cuts Elements::env_cuts() const {
+  const std::vector<Id> along = cuts();
+  return {{{along.begin(), along.end()}, {0, 1}, {0, 1}}};
+}
+
+void Elements::adopt(const Order& order) {
+  if (std::ssize(order) != size_) {
+    Order as_numbered(size_);
+    std::iota(as_numbered.begin(), as_numbered.end(), 0);
+    return adopt(as_numbered);
+  }
+  env_->insert_joints();
+  positions_ = inverse(order);
+  numbers_ = std::make_shared<Store>(*env_, name_ + ".numbers", sizeof(Id));
+  for (const Block* block : env_->owned())
+    numbers_->load(*block,
+                   std::as_bytes(std::span(order).subspan(block->box.lo.x, block->box.volume())));
+}
+
+Id Elements::position(Index number) const {
+  if (number < 0 || number >= size_)
+    throw Error("set '", name_, "' has no element ", number, "; its ", size_, " count from 0");
+  return positions_[number];
+}
+
+std::span<const Id> Elements::numbers(const Block& block) const {
+  return {numbers_->current(block).as<const Id>(), std::size_t(block.box.volume())};
+}
+
+Members::Members(std::shared_ptr<Elements> set, std::span<const Id> numbers)
+    : set_(std::move(set)),
+      stretches_(set_->env(), set_->name() + ".subset", sizeof(Stretch), Layout::ragged) {
+  std::vector<bool> is_member(set_->size());
+  for (const Id number : numbers) is_member[set_->position(number)] = true;
+  size_ = Id(std::ranges::count(is_member, true));
+  for (const Block* block : set_->env().owned()) {
+    std::vector<Stretch> stretches;
+    for (auto at = Id(block->box.lo.x); at < block->box.hi.x; ++at) {
+      if (!is_member[at]) continue;
+      if (stretches.empty() || stretches.back().end != at) stretches.push_back({at, at});
+      ++stretches.back().end;
+    }
+    stretches_.load(*block, std::as_bytes(std::span(stretches)));
+  }
+}
+
+std::span<const Stretch> Members::stretches(const Block& block) const {
+  return {stretches_.current(block).as<const Stretch>(),
+          std::size_t(stretches_.elements(block).volume())};
+}
+
+std::vector<Id> Members::numbers_in(std::span<const Stretch> stretches) const {
+  std::vector<bool> is_member(set_->size());
+  for (const auto [begin, end] : stretches)
+    std::fill_n(is_member.begin() + begin, end - begin, true);
+  std::vector<Id> numbers;
+  for (Id number = 0; number < set_->size(); ++number)
+    if (is_member[set_->positions()[number]]) numbers.push_back(number);
+  return numbers;
+}
+
+} // namespace hpcweave::usgrid::detail

@@ -1,0 +1,158 @@
+#include <hpcweave/usgrid/detail/relation.hpp>
+
+#include <numeric>
+
+namespace hpcweave::usgrid::detail {
+namespace {
+
+std::string name_of_map(const Elements& from, const Elements& to) {
+  return from.name() + " -> " + to.name();
+}
+
+/// The rows of `rows` that `numbers` names, with each entry that is inside replaced by its image.
+Rows select(const Rows& rows, std::span<const Id> numbers, std::span<const Id> images) {
+  constexpr std::size_t ahead = 128;
+  Rows selected = rows.select(numbers);
+  const std::span<Id> entries = selected.entries();
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (i + ahead < entries.size())
+      __builtin_prefetch(images.data() + std::max(entries[i + ahead], 0));
+    if (entries[i] >= 0) entries[i] = images[entries[i]];
+  }
+  return selected;
+}
+
+} // namespace
+
+void check_rows(const Elements& from, const Elements& to, const Rows& rows) {
+  if (rows.size() != from.size())
+    throw Error("the map '", name_of_map(from, to), "' has ", rows.size(), " rows, but '",
+                from.name(), "' has ", from.size(), " elements");
+  for (Id row = 0; row < rows.size(); ++row)
+    for (const Id entry : rows[row])
+      if (entry >= to.size())
+        throw Error("row ", row, " of the map '", name_of_map(from, to), "' names ", entry,
+                    ", but '", to.name(), "' has ", to.size(), " elements, numbered from 0");
+}
+
+Relation::Relation(std::shared_ptr<Elements> from, std::shared_ptr<Elements> to, const Rows& rows)
+    : from_(std::move(from)), to_(std::move(to)), name_(name_of_map(*from_, *to_)),
+      forward_(name_, from_, to_, Runs::find) {
+  load(rows);
+}
+
+void Relation::load(const Rows& rows) {
+  forward_.load(
+      [&](const Block& block) { return select(rows, from_->numbers(block), to_->positions()); });
+  Id least = 0;
+  for (const Id entry : rows.entries()) least = std::min(least, entry);
+  outside_count_ = -Index{least};
+  increments_.clear();
+  forget_derived();
+}
+
+void Relation::forget_derived() {
+  identity_ = std::make_shared<char>();
+  paths_.clear();
+  reverses_.clear();
+}
+
+bool Relation::has_shape(const Rows& rows, const Rows& placed) const {
+  for (Id row = 0; row < rows.size(); ++row)
+    if (rows[row].size() != placed[from_->positions()[row]].size()) return false;
+  return true;
+}
+
+Id Relation::own_arity(Id position) const {
+  const Block& block = *from_->env().find({position, 0, 0});
+  if (!block.is_valid()) return 0;
+  const RowStarts starts = forward_.rows(block).starts;
+  const auto row = Id(position - block.box.lo.x);
+  return starts[row + 1] - starts[row];
+}
+
+void Relation::set_entry(Index number, Index k, Id arity, Index target) {
+  if (k < 0 || k >= arity)
+    throw Error("row ", number, " of the map '", name_, "' has no entry ", k, "; its ", arity,
+                " count from 0");
+  const bool is_outside = target < 0 && target >= outside(max_id);
+  forward_.set(from_->position(number), Id(k), is_outside ? Id(target) : to_->position(target));
+  outside_count_ = std::max(outside_count_, -target);
+  forget_derived();
+}
+
+Rows Relation::in_users_numbers(const Rows& placed) const {
+  return select(placed, from_->positions(), inverse(to_->positions()));
+}
+
+std::vector<Id> Relation::all_numbers() const {
+  std::vector<Id> numbers(from_->size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+std::unique_ptr<Links> Relation::compose(const Relation& second, const Rows& placed_second) const {
+  auto links =
+      std::make_unique<Links>(name_ + " -> " + second.to_->name(), from_, second.to_, Runs::ignore);
+  links->load([&](const Block& block) {
+    Rows rows;
+    for (const Id middle : forward_.rows(block).addresses) {
+      if (middle >= 0)
+        rows.push_back(placed_second[middle]);
+      else
+        rows.push_back(std::vector<Id>(placed_second.arity(), middle));
+    }
+    return rows;
+  });
+  return links;
+}
+
+std::unique_ptr<Links> Relation::transpose(const Rows& placed, std::span<const Id> numbers) const {
+  std::vector<Id> addresses, targets;
+  for (const Id number : numbers) {
+    const Id position = from_->positions()[number];
+    for (Id address = placed.start(position); address < placed.start(position + 1); ++address) {
+      addresses.push_back(address);
+      targets.push_back(placed.entries()[address]);
+    }
+  }
+  const Rows arrivals = transposed(Rows(1, std::move(targets)), to_->size());
+
+  std::vector<Id> cuts = from_->cuts();
+  for (Id& cut : cuts) cut = placed.start(cut);
+  auto links = std::make_unique<Links>(to_->name() + " <- " + from_->name(), to_, from_, cuts);
+  links->load([&](const Block& block) {
+    std::vector<Id> positions(block.box.volume());
+    std::iota(positions.begin(), positions.end(), Id(block.box.lo.x));
+    return select(arrivals, positions, addresses);
+  });
+  return links;
+}
+
+std::unique_ptr<Store> Relation::entry_store(const std::string& name,
+                                             std::size_t element_size) const {
+  auto store = std::make_unique<Store>(from_->env(), name, element_size, Layout::ragged);
+  for (const Block* block : from_->env().owned())
+    store->load(*block, Bytes(forward_.rows(*block).addresses.size() * element_size));
+  return store;
+}
+
+Store& Relation::increments(int argument, std::size_t element_size) {
+  std::unique_ptr<Store>& store = increments_[{argument, element_size}];
+  if (!store) store = entry_store(name_ + " increments", element_size);
+  return *store;
+}
+
+Links* Relation::Derived::find(const std::shared_ptr<const void>& origin) {
+  for (const auto& [known, links] : entries_)
+    if (known.lock() == origin) return links.get();
+  return nullptr;
+}
+
+Links& Relation::Derived::add(const std::shared_ptr<const void>& origin,
+                              std::unique_ptr<Links> links) {
+  std::erase_if(entries_, [](const auto& entry) { return entry.first.expired(); });
+  return *entries_.emplace_back(origin, std::move(links)).second;
+}
+
+} // namespace hpcweave::usgrid::detail

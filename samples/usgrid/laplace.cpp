@@ -1,0 +1,115 @@
+// Laplace's equation with linear elements on triangles or tetrahedra, by conjugate gradients.
+// u is 1 on one group and 0 on another, and the program prints the integral of |grad u|^2.
+#include <hpcweave/usgrid.hpp>
+
+#include <chrono>
+#include <cstdio>
+
+using namespace hpcweave::usgrid;
+
+// The integrals of grad(hat i) . grad(hat j) over one simplex, for each of its corners j.
+Vec<4> stiffness_row(Around<Point> x, int i) {
+  const bool is_solid = x.size() == 4;
+  const Point a = x[1] - x[0], b = x[2] - x[0], normal = cross(a, b);
+  const Point c = is_solid ? x[3] - x[0] : normal / norm(normal);
+  // The gradients, times the determinant.
+  std::array<Point, 4> gradient{Point{}, cross(b, c), cross(c, a), is_solid ? normal : Point{}};
+  gradient[0] = -(gradient[1] + gradient[2] + gradient[3]);
+  const Point scaled = gradient[i] / (std::abs(dot(normal, c)) * (is_solid ? 6 : 2));
+  Vec<4> row{};
+  for (int j = 0; j < x.size(); ++j) row[j] = dot(scaled, gradient[j]);
+  return row;
+}
+
+int find(Id node, Around<Id> nodes) {
+  int k = 0;
+  while (nodes[k] != node) ++k;
+  return k;
+}
+
+// The stiffness matrix without its diagonal, which follows from each row's sum being zero.
+MapField<double> assemble(const Mesh& mesh) {
+  const auto number = numbers(mesh.nodes());
+  Sum<Id> others;
+  for_each(mesh.cells(), number[mesh.cell_nodes()], others,
+           [corners = mesh.dimension() + 1](Around<Id> nodes, auto others) {
+             others += nodes.size() != corners || corners < 3;
+           });
+  if (others.value() > 0)
+    throw Error(others.value(), " cells are neither triangles nor tetrahedra");
+
+  MapField<double> matrix(mesh.node_nodes(), "stiffness");
+  for_each(
+      mesh.nodes(), number, number[mesh.node_nodes()], number[mesh.node_cells()][mesh.cell_nodes()],
+      mesh.points()[mesh.node_cells()][mesh.cell_nodes()], write(matrix),
+      [](Id node, Around<Id> columns, TwoHops<Id> cells, TwoHops<Point> x, std::span<double> row) {
+        for (int c = 0; c < cells.size(); ++c) {
+          const Vec<4> part = stiffness_row(x[c], find(node, cells[c]));
+          for (int j = 0; j < cells[c].size(); ++j)
+            if (cells[c][j] != node) row[find(cells[c][j], columns)] += part[j];
+        }
+      });
+  return matrix;
+}
+
+int main(int argc, char** argv) {
+  std::string path, hot, cold;
+  int iterations = 0;
+  parse_options(argc, argv,
+                {{"mesh", path, "a Gmsh file", required()},
+                 {"hot", hot, "the group where u is 1", required()},
+                 {"cold", cold, "the group where u is 0", required()},
+                 {"iterations", iterations, "time this many, instead of converging", at_least(0)}});
+
+  const Mesh mesh(read_gmsh(path));
+  const Set& nodes = mesh.nodes();
+  const Subset hot_nodes = mesh.nodes(hot), cold_nodes = mesh.nodes(cold);
+  const Subset free = ~(hot_nodes | cold_nodes);
+  const MapField<double> matrix = assemble(mesh);
+
+  // Sets y to A x on some rows, and returns x . y there.
+  const auto multiply = [&](const auto& rows, const Field<double>& x, Field<double>& y) {
+    Sum<double> product;
+    for_each(rows, matrix, x, x[mesh.node_nodes()], write(y), product,
+             [](std::span<const double> a, double x, Around<double> around, double& y, auto xy) {
+               double sum = 0;
+               for (int k = 0; k < around.size(); ++k) sum += a[k] * (around[k] - x);
+               y = sum;
+               xy += x * sum;
+             });
+    return product.value();
+  };
+
+  Field<double> u(nodes, "u"), r(nodes, "residual"), p(nodes, "direction"), q(nodes, "A p");
+  for_each(hot_nodes, write(u), [](double& u) { u = 1; });
+  for_each(cold_nodes, write(u), [](double& u) { u = 0; });
+  multiply(free, u, q);
+  Sum<double> rr;
+  for_each(nodes, q, write(r), write(p), rr, [](double q, double& r, double& p, auto rr) {
+    p = r = -q;
+    rr += r * r;
+  });
+
+  const double enough = 1e-24 * rr.value();
+  const auto start = std::chrono::steady_clock::now();
+  Index done = 0;
+  for (; rr.value() > enough && (iterations == 0 || done < iterations); ++done) {
+    if (done > 1000 + Index{10} * free.size()) throw Error("conjugate gradients do not converge");
+    const double before = rr.value(), alpha = before / multiply(free, p, q);
+    for_each(nodes, q, write(r), rr, [alpha](double q, double& r, auto rr) {
+      r -= alpha * q;
+      rr += r * r;
+    });
+    const double beta = rr.value() / before;
+    for_each(nodes, r, write(u), write(p), [alpha, beta](double r, double& u, double& p) {
+      u += alpha * p;
+      p = r + beta * p;
+    });
+  }
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+
+  const double energy = multiply(nodes, u, q);
+  if (!std::isfinite(energy)) throw Error(path, ": a cell has no area or volume");
+  std::printf("energy %.15g\n", energy);
+  if (iterations > 0) std::printf("iterations %ld seconds %.4f\n", done, time.count());
+}

@@ -1,0 +1,39 @@
+// A libFuzzer target: any bytes give an Error, or a mesh from which everything can be derived.
+#include <hpcweave/error.hpp>
+#include <hpcweave/usgrid/detail/geometry.hpp>
+#include <hpcweave/usgrid/detail/ordering.hpp>
+
+using namespace hpcweave::usgrid;
+using namespace hpcweave::usgrid::detail;
+
+namespace {
+
+void derive_everything(const MeshArrays& mesh) {
+  z_order(cell_centroids(mesh));
+  graph_order(nodes_around_nodes(mesh.cells, Id(mesh.points.size())), 4);
+  derive_edges(mesh);
+  const Parts faces = derive_faces(mesh);
+  face_centroids(mesh, faces.nodes);
+  face_normals(mesh, faces.nodes, cells_of_faces(mesh, faces));
+  for (const Group& group : mesh.groups)
+    faces_of_group(mesh, find_group(mesh, std::to_string(group.number)), faces.nodes);
+}
+
+} // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  MeshArrays mesh;
+  try {
+    mesh = parse_gmsh({data, size}, "fuzz.msh");
+  } catch (const hpcweave::Error&) {
+    return 0;
+  }
+  // What the reader accepts must be valid, so this may not throw.
+  validate(mesh);
+  try {
+    derive_everything(mesh);
+  } catch (const hpcweave::Error&) {
+    return 0;
+  }
+  return 0;
+}
