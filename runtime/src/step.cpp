@@ -50,12 +50,17 @@ void Step::writes(Store& store) {
   if (std::ranges::find(writes_, &store, &Write::store) != writes_.end())
     throw Error(site_.file_name(), ':', site_.line(), ": the kernel is given '", store.name(),
                 "' to write twice");
-  writes_.push_back({&store, false});
+  writes_.push_back({&store, Write::own_cells});
 }
 
 void Step::rewrites(Store& store) {
   writes(store);
-  writes_.back().reads_around = true;
+  writes_.back().kind = Write::reads_around;
+}
+
+void Step::replaces(Store& store) {
+  writes(store);
+  writes_.back().kind = Write::block_by_block;
 }
 
 void Step::reduces(Reduction& reduction) {
@@ -84,11 +89,13 @@ void Step::start_attempt(bool warm_up) {
   warm_up_ = warm_up;
   missed_ = false;
   for (Reduction* reduction : reductions_) reduction->clear();
-  for (const auto [store, reads_around] : writes_) {
-    if (store->writing_ != Store::Writing::no) store->discard();
-    store->writing_ = reads_around || holds(read_, store) ? Store::Writing::double_buffered
-                      : can_miss_ || warm_up              ? Store::Writing::staged
-                                                          : Store::Writing::in_place;
+  for (const auto [store, kind] : writes_) {
+    using enum Store::Writing;
+    if (store->writing_ != no) store->discard();
+    if (kind == Write::reads_around || holds(read_, store)) store->writing_ = double_buffered;
+    else if (warm_up) store->writing_ = staged;
+    else if (kind == Write::block_by_block) store->writing_ = rolling;
+    else store->writing_ = can_miss_ ? staged : in_place;
   }
 }
 

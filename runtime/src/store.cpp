@@ -1,4 +1,5 @@
 // A Store's buffers: their layout, staging and commit.
+#include <hpcweave/settings.hpp>
 #include <hpcweave/store.hpp>
 
 #include <limits>
@@ -8,7 +9,8 @@
 namespace hpcweave {
 namespace {
 
-constexpr Index cache_line = 64;
+/// The buffers that this thread last replaced, which are still in its cache.
+thread_local std::vector<Chunk> spares;
 
 Index round_up(Index size, Index unit) { return (size + unit - 1) / unit * unit; }
 
@@ -72,8 +74,7 @@ void Store::set_span(const Box& span) {
   span_ = span;
   const auto size = Index(element_size_);
   const Address shape = span.shape();
-  const Index row = shape.x * size;
-  const Index pitch = row >= 4 * cache_line ? round_up(row, std::lcm(cache_line, size)) : row;
+  const Index pitch = row_pitch(shape.x, size);
   stride_ = {size, pitch, pitch * shape.y};
   origin_ = round_up(-dot(span.lo, stride_), std::lcm(cache_line, size));
   buffer_bytes_ = origin_ + dot(span.lo, stride_) + stride_.z * shape.z;
@@ -95,6 +96,11 @@ void Store::reserve(const Box& span) {
     old = std::move(wider);
   }
   touch();
+}
+
+bool Store::outgrows_cache() const {
+  static const double cache = number_setting("HPCWEAVE_CACHE_MIB").value_or(16) * 0x1p20;
+  return double(domain_.volume()) * double(element_size_) > cache * env_.task().count;
 }
 
 void Store::swap_values(Store& other) {
@@ -137,6 +143,13 @@ Index Store::page_count(const Block& block) const {
 Window Store::stage(const Block& block, Index first_page, Index end_page) {
   Buffers& own = buffers(block);
   const std::size_t bytes = layout_ == Layout::dense ? buffer_bytes_ : own.current.size();
+  if (writing_ == Writing::rolling) {
+    const auto spare = std::ranges::find(spares, own.current.size(), &Chunk::size);
+    if (spare != spares.end()) {
+      own.next = std::move(*spare);
+      spares.erase(spare);
+    }
+  }
   if (own.next.size() < bytes) own.next = allocate(bytes, Contents::any, purpose_);
   own.next_size = own.size;
   own.first_dirty = first_page;
@@ -185,19 +198,31 @@ void Store::copy_pages(const Block& block, Window from, Window to, Index first, 
                });
 }
 
-void Store::commit() {
-  for (const Block* block : env_.owned()) {
-    Buffers& own = buffers(*block);
-    if (own.end_dirty == 0) continue;
-    if (own.first_dirty == 0 && own.end_dirty >= page_count(*block)) {
-      std::swap(own.current, own.next);
-      own.size = own.next_size;
-    } else {
-      copy_pages(*block, window(own.next), window(own.current), own.first_dirty, own.end_dirty);
-    }
+void Store::commit(const Block& block) {
+  Buffers& own = buffers(block);
+  if (own.end_dirty == 0) return;
+  if (own.first_dirty == 0 && own.end_dirty >= page_count(block)) {
+    std::swap(own.current, own.next);
+    own.size = own.next_size;
+  } else {
+    copy_pages(block, window(own.next), window(own.current), own.first_dirty, own.end_dirty);
   }
-  touch();
+  discard(block);
+}
+
+void Store::discard(const Block& block) {
+  Buffers& own = buffers(block);
+  own.first_dirty = own.end_dirty = 0;
+  if (writing_ != Writing::rolling || !own.next) return;
+  constexpr std::size_t most_spares = 16;
+  if (spares.size() == most_spares) spares.erase(spares.begin());
+  spares.push_back(std::move(own.next));
+}
+
+void Store::commit() {
+  for (const Block* block : env_.owned()) commit(*block);
   discard();
+  touch();
 }
 
 // A field that is read around keeps its second buffers, which stay near the thread that uses them.
@@ -207,6 +232,7 @@ void Store::discard() {
     own.first_dirty = own.end_dirty = 0;
     if (writing_ == Writing::staged) own.next = {};
   }
+  if (writing_ == Writing::rolling) touch();
   writing_ = Writing::no;
 }
 

@@ -118,6 +118,28 @@ bool Pass::reads_far(std::size_t operand) const {
   return !footprint_.proved || (footprint_.reach[operand] & far_reach) != 0;
 }
 
+bool Pass::is_read_around(const FieldState* field) const {
+  for (std::size_t i = 0; i < rings_.size(); ++i)
+    if (call_.operands[i].field == field && footprint_.reach[i] != 0) return true;
+  return false;
+}
+
+/// Also drops the rings that are filled already.
+bool Pass::choose_rolling() {
+  rolling_ = false;
+  bool far = false;
+  for (std::size_t i = 0; i < rings_.size(); ++i) {
+    const FieldState& field = *call_.operands[i].field;
+    if (rings_[i] && rings_[i]->filled_version == field.store().version() && !field.varies())
+      rings_[i] = nullptr;
+    far = far || reads_far(i);
+    rolling_ = rolling_ || (call_.operands[i].written && field.store().outgrows_cache() &&
+                            is_read_around(&field));
+  }
+  rolling_ = rolling_ && !far;
+  return rolling_;
+}
+
 void Pass::declare() {
   Step& step = env_.begin(call_.site);
   if (!footprint_.proved) {
@@ -126,11 +148,6 @@ void Pass::declare() {
   }
   for (Reduction* reduction : call_.reductions) step.reduces(*reduction);
 
-  const auto is_read_around = [&](const FieldState* field) {
-    for (std::size_t i = 0; i < rings_.size(); ++i)
-      if (call_.operands[i].field == field && footprint_.reach[i] != 0) return true;
-    return false;
-  };
   versions_.clear();
   near_open_side_ = false;
   for (std::size_t i = 0; i < rings_.size(); ++i) {
@@ -138,12 +155,12 @@ void Pass::declare() {
     Store& store = field.store();
     versions_.push_back(store.version());
     if (call_.operands[i].written) {
-      is_read_around(&field) ? step.rewrites(store) : step.writes(store);
+      if (!is_read_around(&field)) step.writes(store);
+      else if (rolling_) step.replaces(store);
+      else step.rewrites(store);
       continue;
     }
-    if (rings_[i] && rings_[i]->filled_version == store.version() && !field.varies())
-      rings_[i] = nullptr;
-    if (rings_[i]) step.reads(store, rings_[i]->plan());
+    if (rings_[i] && !rolling_) step.reads(store, rings_[i]->plan());
     if (reads_far(i)) step.reads(store);
     for (int side = 0; side < 6; ++side)
       near_open_side_ |= is_open(field, side) && clearance(call_.range, store.domain(), side) <
@@ -157,7 +174,7 @@ bool Pass::open(const Block& block, Tile& tile) const {
   if (tile.box.empty()) return false;
 
   for (const Ring* ring : rings_)
-    if (ring) ring->fill(block);
+    if (ring && !rolling_) ring->fill(block);
   const Address first = tile.box.lo - block.box.lo;
   for (std::size_t i = 0; i < rings_.size(); ++i) {
     Store& store = call_.operands[i].field->store();
@@ -217,6 +234,12 @@ bool Pass::close(const Tile& tile) const {
   }
   if (!within_rings(tile.ports)) step.miss();
   return !step.missed();
+}
+
+void Pass::finish(const Tile& tile) const {
+  if (!close(tile) || !rolling_) return;
+  for (const Operand& operand : call_.operands)
+    if (operand.written) operand.field->store().commit(*tile.block);
 }
 
 bool Pass::end(bool committed) {

@@ -1,5 +1,7 @@
 #include <hpcweave/sgrid/detail/paper_engine.hpp>
 
+extern "C" [[gnu::weak]] const char hpcweave_sgrid_reads_far; // see mark_far_read
+
 namespace hpcweave::sgrid::detail {
 
 GridState& PaperEngine::grid() {
@@ -15,17 +17,27 @@ void PaperEngine::adopt(std::shared_ptr<GridState> grid, Index page_size, std::s
   // can be read directly are constants.
   const Reach all_round = reach_of(1, 1, 0) | reach_of(-1, -1, 0);
   ring_ = &field_->ring({all_round, grid->shape.cells, grid->shape.block});
-  sets_some_.assign(grid->env.block_count(), false);
+  const Index end = span(grid->shape.block.x) - 1;
+  field_->store().reserve({{-1, -1, 0}, {end, end, 1}});
+  blocks_.assign(grid->env.block_count(), {});
 }
 
 void PaperEngine::reset_mmat() {
   settled_store().env().reset_mmat();
-  std::ranges::fill(sets_some_, false);
+  std::ranges::fill(blocks_, BlockState{});
+}
+
+bool PaperEngine::choose_rolling(bool warm_up) {
+  for (const Block* block : grid().env.owned()) blocks_[block->id].replaced = false;
+  rolling_ = !warm_up && &hpcweave_sgrid_reads_far == nullptr && field_->store().outgrows_cache();
+  return rolling_;
 }
 
 void PaperEngine::declare() {
   Store& store = field_->store();
   Step& step = store.env().begin(site_);
+  step.may_miss();
+  if (rolling_) return step.replaces(store);
   step.reads(store, ring_->plan());
   step.reads(store);
   step.rewrites(store);
@@ -39,30 +51,38 @@ Store& PaperEngine::settled_store() {
 
 PaperEngine::Memory PaperEngine::open(const Block& block) {
   Store& store = field_->store();
-  ring_->fill(block);
-  return {store.current(block), sets_some_[block.id] ? store.modify(block) : store.overwrite(block),
-          store.elements(block).shape()};
+  if (!rolling_) ring_->fill(block);
+  const Window out = blocks_[block.id].sets_some ? store.modify(block) : store.overwrite(block);
+  return {store.current(block), out, store.elements(block).shape()};
 }
 
 // Copying the old values first would cost every kernel a pass over memory, so it is done only once
 // a block is seen to need it.
 void PaperEngine::close(const Block& block, bool complete) {
-  if (complete || sets_some_[block.id] || std::uncaught_exceptions() > 0) return;
-  sets_some_[block.id] = true;
-  grid().env.step().miss();
+  if (std::uncaught_exceptions() > 0) return;
+  BlockState& state = blocks_[block.id];
+  const bool whole = complete || state.sets_some || state.replaced;
+  if (!whole) {
+    state.sets_some = true;
+    grid().env.step().miss();
+  }
+  if (!rolling_) return;
+  if (whole && !state.replaced) field_->store().commit(block);
+  else field_->store().discard(block);
+  state.replaced = whole;
 }
 
-void PaperEngine::read(const Block& block, Address address, void* value) {
-  field_->store().read(grid().env.step(), block, block.box.lo + address, value);
+void PaperEngine::read(const Block& block, Index x, Index y, void* value) {
+  field_->store().read(grid().env.step(), block, block.box.lo + Address{x, y, 0}, value);
 }
 
-void PaperEngine::refuse(const Block& block, Address address, const char* action) {
+void PaperEngine::refuse(const Block& block, Index x, Index y, const char* action) {
   const std::source_location site = grid().env.step().site();
   const Box cells = field_->store().elements(block);
   const std::string kernel =
       site.line() == 0 ? "" : site.file_name() + (':' + std::to_string(site.line())) + ": ";
   throw Error(kernel, "the kernel of the block from ", cells.lo, " to ", cells.hi - ones, " ", action,
-              " the cell ", block.box.lo + address, ", at local address ", address);
+              " the cell ", block.box.lo + Address{x, y, 0}, ", at local address ", Address{x, y, 0});
 }
 
 } // namespace hpcweave::sgrid::detail

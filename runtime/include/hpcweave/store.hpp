@@ -10,6 +10,7 @@
 #include <hpcweave/env.hpp>
 #include <hpcweave/pool.hpp>
 
+#include <numeric>
 #include <string>
 
 namespace hpcweave {
@@ -50,6 +51,14 @@ public:
   /// Makes each buffer span at least `span`, counted from its block's first element, so that it has
   /// room for a ghost ring. What is outside a block's elements is scratch, and this clears it.
   void reserve(const Box& span);
+  /// The bytes from one row to the next, in a span that is `width` elements wide.
+  static constexpr Index row_pitch(Index width, Index element_size) {
+    const Index row = width * element_size, unit = std::lcm(cache_line, element_size);
+    return row >= 4 * cache_line ? (row + unit - 1) / unit * unit : row;
+  }
+  /// Whether a task's share is so large that each step streams it from memory. The same on every
+  /// task; HPCWEAVE_CACHE_MIB sets the threshold, by default 16.
+  bool outgrows_cache() const;
 
   /// Exchanges values, in constant time, with a Store of the same Env, domain and element size.
   void swap_values(Store& other);
@@ -64,6 +73,10 @@ public:
   HPCWEAVE_PARALLEL_SAFE Window modify(const Block& block, const Box& part = Box::everything());
   /// Where to write the `size` elements that replace those of a ragged block. Never in place.
   HPCWEAVE_PARALLEL_SAFE Window resize(const Block& block, Index size);
+  /// In a step that `replaces` this Store: makes what was written to the block current.
+  HPCWEAVE_PARALLEL_SAFE void commit(const Block& block);
+  /// Or drops it.
+  HPCWEAVE_PARALLEL_SAFE void discard(const Block& block);
 
   /// The slow path: the value at any global address, for `reader`, a block of the Env whose `step`
   /// reads this Store. If the value is on another task, the step misses and `value` is untouched.
@@ -102,13 +115,15 @@ private:
   friend class Step;
   friend class detail::Exchange;
 
+  static constexpr Index cache_line = 64;
+
   struct Buffers {
     Chunk current, next;
     Index size = 0, next_size = 0;       ///< of a ragged block
     Index first_dirty = 0, end_dirty = 0; ///< pages
     bool written = false; ///< until then, its memory is left untouched
   };
-  enum class Writing { no, in_place, staged, double_buffered };
+  enum class Writing { no, in_place, staged, double_buffered, rolling };
   using CellReader = bool (*)(void* context, const Block&, Address, void* value);
 
   HPCWEAVE_JOIN_POINT void load_cell(const Block& block, Address address, void* value) {

@@ -11,15 +11,18 @@
 
 using AddrE = hpcweave::Index;
 
+// Whether a kernel vectorises depends on the compiler seeing through these early, even at -O2.
+#define HPCWEAVE_INLINE [[gnu::always_inline]] HPCWEAVE_PARALLEL_SAFE
+
 /// An address counted from the first cell of the block.
 struct LA_t {
-  std::array<AddrE, 2> at;
-  AddrE operator[](int axis) const { return at[axis]; }
+  AddrE at[2];
+  HPCWEAVE_INLINE AddrE operator[](int axis) const { return at[axis]; }
 };
 /// An address counted from the first cell of the grid.
 struct GA_t {
-  std::array<AddrE, 2> at;
-  AddrE operator[](int axis) const { return at[axis]; }
+  AddrE at[2];
+  HPCWEAVE_INLINE AddrE operator[](int axis) const { return at[axis]; }
 };
 
 namespace hpcweave::sgrid::detail {
@@ -28,58 +31,98 @@ struct BlockSize {
   AddrE X, Y;
 };
 
-/// What the macros work on: a local, so that it lives in registers while the user's loops run.
-template <class T, Index Side> class PaperBlock {
+/// Whether all cells of a block were set, one after another. It repeats the counters of the usual
+/// two loops, in the form that each compiler recognises as such and removes.
+class Coverage {
 public:
-  HPCWEAVE_PARALLEL_SAFE PaperBlock(PaperEngine& engine, const Block& block)
-      : PaperBlock(engine, block, engine.open(block)) {}
-  PaperBlock(const PaperBlock&) = delete;
-  HPCWEAVE_PARALLEL_SAFE ~PaperBlock() {
-    engine_.close(block_, disorder_ == 0 && written_ == size_.X * size_.Y);
-  }
-
-  BlockSize size() const { return size_; }
-  GA_t global(LA_t a) const { return {{block_.box.lo.x + a[0], block_.box.lo.y + a[1]}}; }
-  LA_t local(LA_t a) const { return a; }
-  LA_t local(GA_t a) const { return {{a[0] - block_.box.lo.x, a[1] - block_.box.lo.y}}; }
-
-  // The bounds are constants, so the test folds away in loops up to BLK::X and BLK::Y.
-  template <class A> HPCWEAVE_PARALLEL_SAFE T get(A address, [[maybe_unused]] bool inside) const {
-    const auto [x, y] = local(address).at;
-#ifdef HPCWEAVE_CHECKED
-    if (inside && !holds(x, y)) engine_.refuse(block_, {x, y, 0}, "claims that it holds");
-#endif
-    if (x >= -1 && x <= Side && y >= -1 && y <= Side) return in_[y * pitch_ + x];
-    T value = *in_;
-    engine_.read(block_, {x, y, 0}, &value);
-    return value;
-  }
-
-  template <class A> HPCWEAVE_PARALLEL_SAFE void set(A address, const T& value) {
-    const auto [x, y] = local(address).at;
-    if (!holds(x, y)) engine_.refuse(block_, {x, y, 0}, "sets");
-    out_[y * pitch_ + x] = value;
-    disorder_ |= y * size_.X + x - written_++;
-  }
+#ifdef __clang__
+  HPCWEAVE_INLINE void add(Index x, Index y, Index width) { disorder_ |= y * width + x - count_++; }
+  bool is_complete(Index width, Index height) const { return !disorder_ && count_ == width * height; }
 
 private:
-  PaperBlock(PaperEngine& engine, const Block& block, const PaperEngine::Memory& memory)
-      : engine_(engine), block_(block), in_(memory.in.as<T>()), out_(memory.out.as<T>()),
-        pitch_(memory.in.stride.y / Index(sizeof(T))),
-        size_{std::min(memory.shape.x, Side), std::min(memory.shape.y, Side)} {}
+  Index count_ = 0;
+#else
+  HPCWEAVE_INLINE void add(Index x, Index y, Index width) {
+    disorder_ |= (x ^ next_x_) | (y ^ next_y_);
+    if (x + 1 < width) {
+      next_x_ = x + 1;
+    } else {
+      next_x_ = 0;
+      next_y_ = y + 1;
+    }
+  }
+  HPCWEAVE_INLINE bool is_complete(Index, Index height) const { return !disorder_ && next_y_ == height; }
 
-  bool holds(Index x, Index y) const { return x >= 0 && x < size_.X && y >= 0 && y < size_.Y; }
+private:
+  Index next_x_ = 0, next_y_ = 0;
+#endif
+  Index disorder_ = 0;
+};
+
+/// What the macros work on: a local, so that it lives in registers while the user's loops run.
+template <class T, Index Side> class PaperBlock {
+  static constexpr Index pitch = Store::row_pitch(PaperEngine::span(Side), sizeof(T)) / sizeof(T);
+  /// New values go to a buffer that nothing reads until the block is closed. Storing them as another
+  /// type tells the compiler so, which spares each row a test against the user's own variables.
+  using Stored = std::conditional_t<std::is_same_v<T, double>, unsigned long long, T>;
+
+public:
+  HPCWEAVE_INLINE PaperBlock(PaperEngine& engine, const Block& block)
+      : engine_(engine), block_(block), x0_(block.box.lo.x), y0_(block.box.lo.y) {
+    const PaperEngine::Memory memory = engine.open(block);
+    in_ = memory.in.as<T>();
+    out_ = memory.out.as<Stored>();
+    width_ = bounded(memory.shape.x);
+    height_ = bounded(memory.shape.y);
+  }
+  PaperBlock(const PaperBlock&) = delete;
+  HPCWEAVE_INLINE ~PaperBlock() { engine_.close(block_, coverage_.is_complete(width_, height_)); }
+
+  HPCWEAVE_INLINE BlockSize size() const { return {width_, height_}; }
+  HPCWEAVE_INLINE GA_t global(LA_t a) const { return {{x0_ + a[0], y0_ + a[1]}}; }
+
+  // The bounds are constants, so the test folds away in loops up to BLK::X and BLK::Y.
+  HPCWEAVE_INLINE T get(LA_t address, [[maybe_unused]] bool inside) const {
+    const Index x = address[0], y = address[1];
+#ifdef HPCWEAVE_CHECKED
+    if (inside && !holds(x, y)) engine_.refuse(block_, x, y, "claims to hold");
+#endif
+    if (x >= -1 && x <= Side && y >= -1 && y <= Side) [[likely]]
+      return in_[y * pitch + x];
+    mark_far_read();
+    T value = *in_;
+    engine_.read(block_, x, y, &value);
+    return value;
+  }
+  HPCWEAVE_INLINE T get(GA_t address, bool inside) const { return get(local(address), inside); }
+
+  HPCWEAVE_INLINE void set(LA_t address, T value) {
+    const Index x = address[0], y = address[1];
+    if (!holds(x, y)) [[unlikely]]
+      engine_.refuse(block_, x, y, "sets");
+    out_[y * pitch + x] = __builtin_bit_cast(Stored, value);
+    coverage_.add(x, y, width_);
+  }
+  HPCWEAVE_INLINE void set(GA_t address, T value) { set(local(address), value); }
+
+private:
+  HPCWEAVE_INLINE static Index bounded(Index n) { return n < 1 ? 1 : n > Side ? Side : n; }
+  HPCWEAVE_INLINE LA_t local(GA_t a) const { return {{a[0] - x0_, a[1] - y0_}}; }
+  HPCWEAVE_INLINE bool holds(Index x, Index y) const {
+    return x >= 0 && x < width_ && y >= 0 && y < height_;
+  }
 
   PaperEngine& engine_;
   const Block& block_;
+  Index x0_, y0_, width_, height_;
   const T* in_;
-  T* out_;
-  Index pitch_;
-  BlockSize size_;
-  Index written_ = 0, disorder_ = 0; ///< zero as long as cells are set one after another
+  Stored* out_;
+  Coverage coverage_;
 };
 
 } // namespace hpcweave::sgrid::detail
+
+#undef HPCWEAVE_INLINE
 
 /// A Target with one field of `T`, in blocks of 2^BlockBits cells a side and pages of 2^PageBits.
 template <class T, int BlockBits, int PageBits> class SU_Target_SGrid2D : public hpcweave::Target {

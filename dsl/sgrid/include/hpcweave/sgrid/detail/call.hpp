@@ -66,12 +66,15 @@ public:
     footprint();
     for (Ring* ring : choose_rings())
       if (ring) ring->prepare();
+    if (choose_rolling()) fill_rings(env_, rings_, call_.site);
     declare();
   }
   /// Fills the rings of `block` and readies `tile`, unless it has nothing to compute.
   HPCWEAVE_PARALLEL_SAFE bool open(const Block& block, Tile& tile) const;
   /// After a sweep, complete or not. False if it read beyond the rings, and so has missed.
   HPCWEAVE_PARALLEL_SAFE bool close(const Tile& tile) const;
+  /// After a complete sweep.
+  HPCWEAVE_PARALLEL_SAFE void finish(const Tile& tile) const;
   /// Takes, and returns, the outcome of `refresh`.
   bool end(bool committed);
 
@@ -80,7 +83,9 @@ private:
   HPCWEAVE_PARALLEL_SAFE void dry_run(const Block& block) const;
   void learn();
   std::span<Ring* const> choose_rings();
+  bool choose_rolling();
   void declare();
+  bool is_read_around(const FieldState* field) const;
   bool reads_far(std::size_t operand) const;
   void trial(const Tile& whole, const Box& part, std::vector<Port>& ports) const;
   bool check_open_sides(const Tile& tile) const;
@@ -91,6 +96,7 @@ private:
   std::vector<Ring*> rings_; ///< per operand: the ring to fill, if any
   std::vector<std::uint64_t> versions_;
   bool near_open_side_ = false;
+  bool rolling_ = false; ///< rings are filled beforehand, and blocks commit one by one
 };
 
 /// Runs `call` `steps` times. `Kernel` is what `call.kernel` points to, and can be copied.
@@ -109,7 +115,7 @@ HPCWEAVE_JOIN_POINT void launch(const Call& call, const Kernel& kernel, Index st
       } catch (...) {
         if (pass.close(tile)) throw;
       }
-      pass.close(tile);
+      pass.finish(tile);
     }
     if (pass.end(env.refresh())) ++done;
   }

@@ -45,6 +45,8 @@ public:
   /// In a kernel whose step reads the Store through `plan`.
   HPCWEAVE_PARALLEL_SAFE void fill(const Block& block) const;
 
+  Store& store() const { return store_; }
+
   /// The version of the Store with which every block's ring was last filled.
   std::uint64_t filled_version = 0;
 
@@ -57,6 +59,18 @@ private:
   Plan plan_;
   std::vector<Patches> patches_; ///< per owned block
 };
+
+/// Collective. Fills the prepared `rings` of every block in a step of their own, after which no block
+/// needs another's values. Null entries are passed over.
+inline void fill_rings(Env& env, std::span<Ring* const> rings, std::source_location site) {
+  Step& step = env.begin(site);
+  for (const Ring* ring : rings)
+    if (ring) step.reads(ring->store(), ring->plan());
+  env.run<true>([&](const Block& block) {
+    for (const Ring* ring : rings)
+      if (ring) ring->fill(block);
+  });
+}
 
 class FieldState : public std::enable_shared_from_this<FieldState> {
 public:

@@ -6,12 +6,21 @@
 
 namespace hpcweave::sgrid::detail {
 
+/// Marks the place of a read beyond the ring. The mark is a symbol, which the program has only if
+/// the optimiser has left such a place in it. Without one, no block reads another's buffer.
+[[gnu::always_inline]] inline void mark_far_read() {
+  asm volatile(".weak hpcweave_sgrid_reads_far\n.set hpcweave_sgrid_reads_far, 1");
+}
+
 class PaperEngine {
 public:
   struct Memory {
     Window in, out;
     Address shape;
   };
+
+  /// How many cells a buffer spans along each axis: the block, its ring, and the grid's last faces.
+  static constexpr Index span(Index block_side) { return block_side + 3; }
 
   void create(Address cells, Index block_side, Index page_size, std::size_t element_size,
               const BoxFunction& outside) {
@@ -20,6 +29,7 @@ public:
     grid().env.begin_steps_with([this](bool warm_up) {
       if (warm_up) reset_mmat();
       ring_->prepare();
+      if (choose_rolling(warm_up)) fill_rings(grid().env, {&ring_, 1}, site_);
       declare();
     });
   }
@@ -43,19 +53,25 @@ public:
   HPCWEAVE_PARALLEL_SAFE Memory open(const Block& block);
   /// `complete` says that every cell was set; otherwise the others need their old values.
   HPCWEAVE_PARALLEL_SAFE void close(const Block& block, bool complete);
-  HPCWEAVE_PARALLEL_SAFE void read(const Block& block, Address address, void* value);
-  [[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse(const Block& block, Address address,
+  HPCWEAVE_PARALLEL_SAFE void read(const Block& block, Index x, Index y, void* value);
+  [[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse(const Block& block, Index x, Index y,
                                                   const char* action);
 
 private:
   GridState& grid();
   void adopt(std::shared_ptr<GridState> grid, Index page_size, std::size_t element_size,
              const BoxFunction& outside);
+  bool choose_rolling(bool warm_up);
   void declare();
 
   std::shared_ptr<FieldState> field_;
   Ring* ring_ = nullptr;
-  std::vector<char> sets_some_; ///< per block: its kernel was seen to leave cells unset
+  struct BlockState {
+    bool sets_some = false; ///< its kernel was seen to leave cells unset
+    bool replaced = false;  ///< by an earlier attempt of this step
+  };
+  std::vector<BlockState> blocks_;
+  bool rolling_ = false; ///< rings are filled beforehand, and blocks commit one by one
   /// Atomic, since a layer may run the code around kernels on several threads.
   std::atomic<std::source_location> site_;
 };
