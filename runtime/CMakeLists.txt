@@ -1,6 +1,18 @@
 find_package(CLI11 REQUIRED)
+find_package(PNG REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_package(HDF5 1.10.7 COMPONENTS C)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-hpcweave_add_library(hpcweave_runtime SOURCES ${sources})
-target_include_directories(hpcweave_runtime SYSTEM PRIVATE
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+# A parallel HDF5 would bring MPI into serial programs.
+if(HDF5_FOUND AND NOT HDF5_IS_PARALLEL)
+  list(FILTER sources EXCLUDE REGEX "/hdf5_absent.cpp$")
+  set(hdf5 HDF5::HDF5)
+else()
+  message(STATUS "No serial HDF5 was found, so programs cannot write a Series")
+  list(FILTER sources EXCLUDE REGEX "/hdf5_file.cpp$")
+endif()
+
+hpcweave_add_library(hpcweave_runtime SOURCES ${sources} EXTERNAL PNG::PNG ${hdf5})
+target_include_directories(hpcweave_runtime SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR}
                            $<TARGET_PROPERTY:CLI11::CLI11,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -1,0 +1,70 @@
+/// Time series of any DSL's fields, as XDMF and HDF5 files that ParaView opens.
+///
+///   Series out("heat");      // heat.xdmf, and a file for each frame in heat.frames/
+///   out.write(time, u, v);
+///
+/// The files are the same on any number of tasks, and no task holds a whole field. A frame appears
+/// whole or not at all. docs/formats.md has the layout, and frame.hpp what a DSL must provide.
+#pragma once
+
+#include <hpcweave/frame.hpp>
+#include <hpcweave/tasks.hpp>
+
+namespace hpcweave {
+namespace detail {
+
+/// The steps of writing one frame. Those marked "lead" are for the lead task alone.
+class SeriesWriter {
+public:
+  static std::unique_ptr<SeriesWriter> make(const std::string& path);
+  virtual ~SeriesWriter() = default;
+
+  /// Checks the frame, and returns the sources that are to feed `sink`, in order.
+  virtual std::vector<output::Source> plan(Index number, double time, const output::Frame&) = 0;
+  virtual void open() = 0; ///< lead
+  virtual output::Sink& sink() = 0;
+  virtual void end_array() = 0; ///< lead
+  virtual void commit() = 0;    ///< lead
+  /// Ends the frame; one that was not committed leaves no trace.
+  virtual void close(bool committed) noexcept = 0;
+};
+
+} // namespace detail
+
+class Series {
+public:
+  /// `path` is that of the index, with or without ".xdmf". Nothing is written until the first
+  /// frame, which replaces any earlier series of that name.
+  explicit Series(const std::string& path) : writer_(detail::SeriesWriter::make(path)) {}
+
+  /// Collective. Adds a frame. If it throws, the earlier frames stay as they were.
+  template <class... Fields> void write(double time, const Fields&... fields) {
+    static_assert(sizeof...(fields) > 0, "Series::write takes a time and at least one field");
+    output::Frame frame;
+    (describe(frame, fields), ...);
+    detail::write_output([&] { write_frame(time, frame); });
+    ++frames_;
+  }
+
+private:
+  void write_frame(double time, const output::Frame& frame) {
+    const std::vector<output::Source> sources = writer_->plan(frames_, time, frame);
+    try {
+      once([&] { writer_->open(); });
+      for (const output::Source& source : sources) {
+        source(writer_->sink());
+        once([&] { writer_->end_array(); });
+      }
+      once([&] { writer_->commit(); });
+    } catch (...) {
+      writer_->close(false);
+      throw;
+    }
+    writer_->close(true);
+  }
+
+  std::unique_ptr<detail::SeriesWriter> writer_;
+  Index frames_ = 0;
+};
+
+} // namespace hpcweave

@@ -1,0 +1,141 @@
+#include "hdf5_file.hpp"
+
+#include <hdf5.h>
+
+#include <bit>
+#include <cerrno>
+#include <cstdlib>
+#include <utility>
+
+namespace hpcweave::output {
+namespace {
+
+/// After a file has failed to close, as on a full disk, HDF5's shutdown would crash on it.
+bool can_shut_down = true;
+
+[[gnu::constructor(101)]] void take_over_shutdown() {
+  if (H5dont_atexit() < 0) return;
+  std::atexit([] {
+    if (can_shut_down) H5close();
+  });
+}
+
+/// Keeps HDF5 from printing its error stack, without changing that for the program's own calls.
+class Quiet {
+public:
+  Quiet() {
+    H5Eget_auto2(H5E_DEFAULT, &printer_, &stream_);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  }
+  Quiet(const Quiet&) = delete;
+  ~Quiet() { H5Eset_auto2(H5E_DEFAULT, printer_, stream_); }
+
+private:
+  H5E_auto2_t printer_ = nullptr;
+  void* stream_ = nullptr;
+};
+
+class Handle {
+public:
+  Handle(hid_t id = H5I_INVALID_HID) : id_(id) {}
+  Handle(const Handle&) = delete;
+  ~Handle() { reset(); }
+
+  operator hid_t() const { return id_; }
+  /// Negative if the old object failed to close.
+  int reset(hid_t id = H5I_INVALID_HID) {
+    const hid_t old = std::exchange(id_, id);
+    const int status = old < 0 ? 0 : H5Idec_ref(old);
+    if (status < 0) can_shut_down = false;
+    return status;
+  }
+
+private:
+  hid_t id_;
+};
+
+hid_t type_of(const Format& format) {
+  if (format.kind == Format::Kind::real)
+    return format.number_size == sizeof(float) ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+  const std::array with_sign{H5T_NATIVE_INT8, H5T_NATIVE_INT16, H5T_NATIVE_INT32, H5T_NATIVE_INT64};
+  const std::array without{H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32, H5T_NATIVE_UINT64};
+  return (format.kind == Format::Kind::signed_integer ? with_sign : without)
+      .at(std::countr_zero(format.number_size));
+}
+
+std::vector<hsize_t> sizes(const std::vector<Index>& extents) {
+  return {extents.begin(), extents.end()};
+}
+
+class LibraryFile final : public Hdf5File {
+public:
+  LibraryFile(const detail::PendingFile& file, double time) : path_(file.path()) {
+    errno = 0;
+    // Nobody else opens a draft, and parallel file systems often refuse locks.
+    const Handle access = checked(H5Pcreate(H5P_FILE_ACCESS));
+    checked(H5Pset_file_locking(access, false, true));
+    file_.reset(checked(H5Fcreate(file.draft().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)));
+
+    const Handle scalar = checked(H5Screate(H5S_SCALAR));
+    const Handle attribute =
+        checked(H5Acreate2(file_, "time", H5T_NATIVE_DOUBLE, scalar, H5P_DEFAULT, H5P_DEFAULT));
+    checked(H5Awrite(attribute, H5T_NATIVE_DOUBLE, &time));
+  }
+
+  void begin_dataset(const Dataset& dataset) override {
+    errno = 0;
+    checked(data_.reset());
+    dataset_ = dataset;
+    const Handle link = checked(H5Pcreate(H5P_LINK_CREATE));
+    checked(H5Pset_create_intermediate_group(link, 1));
+    const Handle creation = checked(H5Pcreate(H5P_DATASET_CREATE));
+    checked(H5Pset_obj_track_times(creation, false));
+    const Handle space = checked(space_of(dataset));
+    data_.reset(checked(H5Dcreate2(file_, dataset.path.c_str(), type_of(dataset.format), space, link,
+                                   creation, H5P_DEFAULT)));
+  }
+
+  void write(const Box& box, ByteView rows) override {
+    errno = 0;
+    Dataset part = dataset_;
+    part.shape = box.shape();
+    std::array<hsize_t, 4> start{};
+    for (int axis = 0; axis < part.rank; ++axis) start[part.rank - 1 - axis] = box.lo[axis];
+    const Handle memory = checked(space_of(part)), selection = checked(H5Dget_space(data_));
+    checked(H5Sselect_hyperslab(selection, H5S_SELECT_SET, start.data(), nullptr,
+                                sizes(part.extents(part.rank)).data(), nullptr));
+    checked(H5Dwrite(data_, type_of(part.format), memory, selection, H5P_DEFAULT, rows.data()));
+  }
+
+  void close() override {
+    errno = 0;
+    checked(data_.reset());
+    checked(file_.reset());
+  }
+
+private:
+  static hid_t space_of(const Dataset& dataset) {
+    const std::vector<hsize_t> extents = sizes(dataset.extents(dataset.rank));
+    return H5Screate_simple(int(extents.size()), extents.data(), nullptr);
+  }
+  hid_t checked(hid_t result) const {
+    if (result >= 0) return result;
+    if (errno != 0) detail::cannot_write(path_);
+    throw Error("cannot write '", path_, "': HDF5 refused '", dataset_.path, "'");
+  }
+
+  Quiet quiet_;
+  std::string path_;
+  Dataset dataset_;
+  Handle file_, data_;
+};
+
+} // namespace
+
+void Hdf5File::require(const std::string& /*purpose*/) {}
+
+std::unique_ptr<Hdf5File> Hdf5File::create(const detail::PendingFile& file, double time) {
+  return std::make_unique<LibraryFile>(file, time);
+}
+
+} // namespace hpcweave::output
