@@ -35,7 +35,8 @@ struct Totals {
 double busiest(std::span<const double> costs, const std::vector<BlockId>& firsts) {
   double most = 0;
   for (std::size_t part = 0; part + 1 < firsts.size(); ++part)
-    most = std::max(most, std::reduce(costs.begin() + firsts[part], costs.begin() + firsts[part + 1]));
+    most =
+        std::max(most, std::reduce(costs.begin() + firsts[part], costs.begin() + firsts[part + 1]));
   return most;
 }
 

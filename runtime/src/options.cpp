@@ -42,12 +42,17 @@ template <class T> CLI::Option* bind(CLI::App& app, const Option& option, T& var
     return app.add_flag_callback(name, [&variable] { variable = true; }, option.help);
   } else {
     const auto assign = [&](const std::string& text) {
-      if constexpr (std::is_arithmetic_v<T>) variable = to_number<T>(option, text);
-      else variable = text;
+      if constexpr (std::is_arithmetic_v<T>)
+        variable = to_number<T>(option, text);
+      else
+        variable = text;
     };
     return app.add_option_function<std::string>(name, assign, option.help)
-        ->type_name(std::is_integral_v<T> ? "INTEGER" : std::is_arithmetic_v<T> ? "NUMBER" : "TEXT")
-        ->default_str(option.constraint.kind == Constraint::Kind::required ? "" : spelled(variable));
+        ->type_name(std::is_integral_v<T>     ? "INTEGER"
+                    : std::is_arithmetic_v<T> ? "NUMBER"
+                                              : "TEXT")
+        ->default_str(option.constraint.kind == Constraint::Kind::required ? ""
+                                                                           : spelled(variable));
   }
 }
 

@@ -22,8 +22,8 @@ constexpr std::size_t huge_page = 2 * mebibyte, least_arena = 64 * mebibyte;
 std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
 
 std::byte* map_memory(std::size_t size) {
-  void* mapped = mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE,
-                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* mapped =
+      mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED)
     throw Error("cannot get ", size / mebibyte, " MiB more memory: ", std::strerror(errno));
   auto* first = static_cast<std::byte*>(mapped);

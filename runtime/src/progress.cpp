@@ -39,8 +39,8 @@ std::string detail::progress_line(double fraction, Index steps, double seconds) 
                                    rate < 100 ? 2 : 0, rate);
   if (left < 1e9) {
     const long whole = std::lround(left);
-    std::snprintf(text.data() + length, text.size() - length, "  %ld:%02ld:%02ld left", whole / 3600,
-                  whole / 60 % 60, whole % 60);
+    std::snprintf(text.data() + length, text.size() - length, "  %ld:%02ld:%02ld left",
+                  whole / 3600, whole / 60 % 60, whole % 60);
   }
   return text.data();
 }

@@ -26,7 +26,8 @@ const std::byte* RemotePages::find(BlockId block, Index offset) {
 
   const std::lock_guard lock(mutex_);
   missing_.try_emplace(id, store_.page_size()).first->second[cell] = true;
-  if (++missed_reads_ > most_missed_reads) throw Error("too many reads of '", store_.name(), "' missed");
+  if (++missed_reads_ > most_missed_reads)
+    throw Error("too many reads of '", store_.name(), "' missed");
   return nullptr;
 }
 

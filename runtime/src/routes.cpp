@@ -28,7 +28,8 @@ void place(const Transfer& transfer, std::size_t size, From from, Window to, boo
   if (packed || transfer.places.empty())
     copy_each(count, size, from, [=](std::size_t i) { return to.origin + i * to.stride.x; });
   else
-    copy_each(count, size, from, [=](std::size_t i) { return to.origin + places[i] * to.stride.x; });
+    copy_each(count, size, from,
+              [=](std::size_t i) { return to.origin + places[i] * to.stride.x; });
 }
 
 /// Copies what `transfer` selects from an owned block to `to`, where its first element lands.
@@ -48,8 +49,9 @@ void extract(const Transfer& transfer, const Store& store, Window to, bool packe
   else if (local.volume() == local.hi.x)
     place(transfer, size, [=](std::size_t i) { return from.origin + picks[i] * size; }, to, packed);
   else
-    place(transfer, size, [=](std::size_t i) { return from.at(local.address_at(picks[i])); }, to,
-          packed);
+    place(
+        transfer, size, [=](std::size_t i) { return from.at(local.address_at(picks[i])); }, to,
+        packed);
 }
 
 } // namespace

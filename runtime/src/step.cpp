@@ -92,17 +92,22 @@ void Step::start_attempt(bool warm_up) {
   for (const auto [store, kind] : writes_) {
     using enum Store::Writing;
     if (store->writing_ != no) store->discard();
-    if (kind == Write::reads_around || holds(read_, store)) store->writing_ = double_buffered;
-    else if (warm_up) store->writing_ = staged;
-    else if (kind == Write::block_by_block) store->writing_ = rolling;
-    else store->writing_ = can_miss_ ? staged : in_place;
+    if (kind == Write::reads_around || holds(read_, store))
+      store->writing_ = double_buffered;
+    else if (warm_up)
+      store->writing_ = staged;
+    else if (kind == Write::block_by_block)
+      store->writing_ = rolling;
+    else
+      store->writing_ = can_miss_ ? staged : in_place;
   }
 }
 
 bool Step::finish_attempt() {
   const bool done = !missed();
   running_ = false;
-  for (const Write& write : writes_) done && !warm_up_ ? write.store->commit() : write.store->discard();
+  for (const Write& write : writes_)
+    done && !warm_up_ ? write.store->commit() : write.store->discard();
   if (!done) return false;
   for (Reduction* reduction : reductions_) reduction->finish();
   if (built_) built_->finish_building();

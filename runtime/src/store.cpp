@@ -34,8 +34,8 @@ Store::Store(Env& env, std::string name, std::size_t element_size, Layout layout
   if (element_size < 1 || page_size < 1)
     throw Error(purpose_, " needs elements and pages of size 1 or more");
   const Address shape = env.block_shape();
-  if (layout == Layout::dense &&
-      double(shape.x) * double(shape.y) * double(shape.z) > std::numeric_limits<std::int32_t>::max())
+  if (layout == Layout::dense && double(shape.x) * double(shape.y) * double(shape.z) >
+                                     std::numeric_limits<std::int32_t>::max())
     throw Error("blocks of ", shape.x, " x ", shape.y, " x ", shape.z,
                 " elements are over the limit of 2^31 - 1");
   set_span({{}, layout == Layout::dense ? shape : ones});

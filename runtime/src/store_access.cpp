@@ -56,8 +56,10 @@ void Store::read(Step& step, const Block& reader, Address address, void* value) 
       return true;
     }
     const std::byte* fetched = store.remote_.find(block.id, store.elements(block).offset_of(at));
-    if (fetched) std::memcpy(out, fetched, store.element_size_);
-    else open_step.miss();
+    if (fetched)
+      std::memcpy(out, fetched, store.element_size_);
+    else
+      open_step.miss();
     return fetched != nullptr;
   };
   lookup(address, &reader, value, from_data, &context);

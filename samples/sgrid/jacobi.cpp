@@ -15,9 +15,8 @@ int main(int argc, char** argv) {
   u.fill([](Cell c) { return 1.0 + double((7 * c.i + 13 * c.j) % 101) / 101.0; });
 
   const auto start = std::chrono::steady_clock::now();
-  u.update(steps, [](auto u) {
-    return 0.2 * u(0, 0) + 0.2 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1));
-  });
+  u.update(steps,
+           [](auto u) { return 0.2 * u(0, 0) + 0.2 * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1)); });
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
   Sum<unsigned long> checksum;

@@ -38,8 +38,9 @@ void merge_records(void* in, void* in_out, int* /*count*/, MPI_Datatype* /*type*
 
 Channel::Channel(Job& job, MPI_Comm communicator)
     : job_(job), communicator_(communicator),
-      piece_bytes_(std::min<double>(number_setting("HPCWEAVE_MPI_MESSAGE_BYTES", 1).value_or(1 << 30),
-                                    std::numeric_limits<int>::max())) {
+      piece_bytes_(
+          std::min<double>(number_setting("HPCWEAVE_MPI_MESSAGE_BYTES", 1).value_or(1 << 30),
+                           std::numeric_limits<int>::max())) {
   MPI_Op_create(merge_records, /*commute=*/1, &merge_op_);
 }
 
@@ -52,27 +53,32 @@ void Channel::begin(const char* what, std::uint64_t detail) {
 
 void Channel::begin_kernel(const std::source_location& site) {
   site_ = site;
-  begin("the kernel", mix(hash_of(site.file_name()), std::uint64_t(site.line()) << 16 | site.column()));
+  begin("the kernel",
+        mix(hash_of(site.file_name()), std::uint64_t(site.line()) << 16 | site.column()));
 }
 
 void Channel::add_stamp(Bytes& bytes) const { ByteWriter(bytes).value(position_.stamp); }
 
 void Channel::remove_stamp(Bytes& bytes, int sender) {
   if (ByteReader(ByteView(bytes).last(stamp_bytes)).value<std::uint64_t>() != position_.stamp)
-    diverged(sender == unknown_rank ? "another rank is not" : "rank " + std::to_string(sender) + " is not");
+    diverged(sender == unknown_rank ? "another rank is not"
+                                    : "rank " + std::to_string(sender) + " is not");
   bytes.resize(bytes.size() - stamp_bytes);
 }
 
 void Channel::post(Message& message, bool sending, bool synchronous) {
-  if (sending) add_stamp(message.bytes);
-  else message.bytes.resize(message.bytes.size() + stamp_bytes);
+  if (sending)
+    add_stamp(message.bytes);
+  else
+    message.bytes.resize(message.bytes.size() + stamp_bytes);
   for (std::size_t first = 0; first < message.bytes.size(); first += piece_bytes_) {
     std::byte* piece = &message.bytes[first];
     const int size = int(std::min(piece_bytes_, message.bytes.size() - first));
     MPI_Request* request = &requests_.emplace_back();
-    check(sending ? (synchronous ? MPI_Issend : MPI_Isend)(piece, size, MPI_BYTE, message.task,
-                                                           data_tag, communicator_, request)
-                  : MPI_Irecv(piece, size, MPI_BYTE, message.task, data_tag, communicator_, request));
+    check(sending
+              ? (synchronous ? MPI_Issend : MPI_Isend)(piece, size, MPI_BYTE, message.task,
+                                                       data_tag, communicator_, request)
+              : MPI_Irecv(piece, size, MPI_BYTE, message.task, data_tag, communicator_, request));
   }
 }
 
@@ -109,7 +115,8 @@ Bytes Channel::receive(int rank) {
 
 std::vector<std::uint64_t> Channel::trade_sizes(const std::vector<std::uint64_t>& sizes) {
   std::vector<std::array<std::uint64_t, 2>> sent(sizes.size()), received(sizes.size());
-  for (std::size_t rank = 0; rank < sizes.size(); ++rank) sent[rank] = {sizes[rank], position_.stamp};
+  for (std::size_t rank = 0; rank < sizes.size(); ++rank)
+    sent[rank] = {sizes[rank], position_.stamp};
   check(MPI_Ialltoall(sent.data(), 2, MPI_UINT64_T, received.data(), 2, MPI_UINT64_T, communicator_,
                       &requests_.emplace_back()));
   wait();
@@ -151,11 +158,13 @@ void Channel::reduce(Bytes& bytes, const Merge& merge) {
 }
 
 void Channel::broadcast(Bytes& bytes, int root) {
-  if (job_.task().id == root) add_stamp(bytes);
-  else bytes.resize(bytes.size() + stamp_bytes);
+  if (job_.task().id == root)
+    add_stamp(bytes);
+  else
+    bytes.resize(bytes.size() + stamp_bytes);
   for (std::size_t first = 0; first < bytes.size(); first += piece_bytes_) {
-    check(MPI_Ibcast(&bytes[first], int(std::min(piece_bytes_, bytes.size() - first)), MPI_BYTE, root,
-                     communicator_, &requests_.emplace_back()));
+    check(MPI_Ibcast(&bytes[first], int(std::min(piece_bytes_, bytes.size() - first)), MPI_BYTE,
+                     root, communicator_, &requests_.emplace_back()));
     wait();
   }
   remove_stamp(bytes, root);
@@ -210,8 +219,8 @@ void Channel::wait() {
     if (!last_taken) continue;
     probe_ = {position_, exit_status_ >= 0, {}};
     where().copy(probe_.where.data(), probe_.where.size() - 1);
-    MPI_Issend(&probe_, sizeof probe_, MPI_BYTE, (job_.task().id + 1) % job_.task().count, probe_tag,
-               communicator_, &probe_request_);
+    MPI_Issend(&probe_, sizeof probe_, MPI_BYTE, (job_.task().id + 1) % job_.task().count,
+               probe_tag, communicator_, &probe_request_);
   }
   requests_.clear();
 }
@@ -239,8 +248,8 @@ std::string Channel::where() const {
   std::string text = what_;
   if (exit_status_ >= 0) text += " with status " + std::to_string(exit_status_);
   if (site_.line() == 0) return text;
-  return text + (text == "the kernel" ? " at " : " after the kernel at ") + site_.file_name() + ":" +
-         std::to_string(site_.line());
+  return text + (text == "the kernel" ? " at " : " after the kernel at ") + site_.file_name() +
+         ":" + std::to_string(site_.line());
 }
 
 void Channel::check(int code) {

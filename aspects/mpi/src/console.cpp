@@ -35,7 +35,7 @@ void mute() {
   fcntl(kept, F_SETFL, O_APPEND);
   dup2(kept, STDERR_FILENO);
 
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = on_crash;
   for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV})
     sigaction(signal, &action, &earlier_actions[signal]);

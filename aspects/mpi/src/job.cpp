@@ -92,7 +92,8 @@ void Job::fail(const std::string& message, int status) {
   one_thread.lock();
   flush_output();
 
-  // A notice reaches the near ranks above and a few far ones, so that a failure of all costs little.
+  // A notice reaches the near ranks above and a few far ones, so that a failure of all costs
+  // little.
   for (int distance = 1; task_.id + distance < task_.count; ++distance)
     if (distance <= 64 || std::has_single_bit(unsigned(distance))) {
       MPI_Request notice = MPI_REQUEST_NULL;
@@ -114,7 +115,8 @@ void Job::fail(const std::string& message, int status) {
 
 void Job::fail_with_exception() {
   try {
-    if (const std::exception_ptr current = std::current_exception()) std::rethrow_exception(current);
+    if (const std::exception_ptr current = std::current_exception())
+      std::rethrow_exception(current);
     fail("std::terminate was called on rank " + std::to_string(task_.id));
   } catch (const std::exception& error) {
     fail(error.what());

@@ -15,7 +15,8 @@ public:
       effect();
     } catch (const std::exception& error) {
       exception_ = std::current_exception();
-      ByteWriter(message_).raw(std::as_bytes(std::span(error.what(), std::strlen(error.what()) + 1)));
+      ByteWriter(message_).raw(
+          std::as_bytes(std::span(error.what(), std::strlen(error.what()) + 1)));
     }
   }
 

@@ -33,7 +33,8 @@ public:
     const auto [key, cell] = locate(store, block, address);
     if (last_ == nullptr || key != last_key_) {
       const auto found = pages_.find(key);
-      last_ = found != pages_.end() && found->second.valid ? &found->second : &load(store, block, key);
+      last_ =
+          found != pages_.end() && found->second.valid ? &found->second : &load(store, block, key);
       last_key_ = key;
     }
     return block.is_valid() ? nullptr : &last_->values[cell * store.element_size()];
@@ -60,7 +61,8 @@ private:
   std::pair<PageKey, Index> locate(const Store& store, const Block& block, Address address) const {
     std::uint64_t version = store.version();
     if (!renamed_.empty())
-      if (const auto found = renamed_.find(version); found != renamed_.end()) version = found->second;
+      if (const auto found = renamed_.find(version); found != renamed_.end())
+        version = found->second;
     const auto offset = std::int32_t(store.elements(block).offset_of(address));
     const auto page_size = std::int32_t(store.page_size());
     return {{version, block.id, offset / page_size}, offset % page_size};
@@ -122,7 +124,8 @@ bool load_cell(const Store& store, const Block& block, Address address, void* va
   return cached != nullptr;
 }
 
-void cell_was_set(const Store& store, std::uint64_t old_version, Address address, const void* value) {
+void cell_was_set(const Store& store, std::uint64_t old_version, Address address,
+                  const void* value) {
   if (store.env().task().count > 1) cache().update(store, old_version, address, value);
 }
 

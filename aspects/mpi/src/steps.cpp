@@ -17,7 +17,6 @@ void join_items(Reduction& reduction) {
   if (Bytes* items = reduction.items()) *items = channel().join(*items);
 }
 
-
 void move_blocks(Env& env, const std::vector<BlockId>& firsts) {
   std::vector<std::vector<Message>> arrived;
   for (const Store* store : env.stores()) {
@@ -103,7 +102,8 @@ void merge(Reduction& reduction) {
   channel().begin("a reduction");
   const std::span<std::byte> partial = reduction.partial();
   Bytes merged(partial.begin(), partial.end());
-  channel().reduce(merged, [&](auto into, auto from) { reduction.merge(into.data(), from.data()); });
+  channel().reduce(merged,
+                   [&](auto into, auto from) { reduction.merge(into.data(), from.data()); });
   std::ranges::copy(merged, partial.begin());
   join_items(reduction);
 }

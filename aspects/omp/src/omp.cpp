@@ -15,9 +15,9 @@ int choose_threads(int requested, int cores) {
 
   const int fair = share.offered / share.processes;
   if (threads > cores && fair > cores)
-    std::fprintf(stderr,
-                 "hpcweave: each rank has %d threads on %d core%s; try mpirun --map-by slot:PE=%d\n",
-                 threads, cores, cores == 1 ? "" : "s", std::min(threads, fair));
+    std::fprintf(
+        stderr, "hpcweave: each rank has %d threads on %d core%s; try mpirun --map-by slot:PE=%d\n",
+        threads, cores, cores == 1 ? "" : "s", std::min(threads, fair));
   else if (threads > cores)
     std::fprintf(stderr,
                  "hpcweave: each rank has %d threads on %d core%s; lower OMP_NUM_THREADS, or start "

@@ -155,9 +155,12 @@ void Pass::declare() {
     Store& store = field.store();
     versions_.push_back(store.version());
     if (call_.operands[i].written) {
-      if (!is_read_around(&field)) step.writes(store);
-      else if (rolling_) step.replaces(store);
-      else step.rewrites(store);
+      if (!is_read_around(&field))
+        step.writes(store);
+      else if (rolling_)
+        step.replaces(store);
+      else
+        step.rewrites(store);
       continue;
     }
     if (rings_[i] && !rolling_) step.reads(store, rings_[i]->plan());

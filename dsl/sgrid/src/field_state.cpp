@@ -21,7 +21,8 @@ std::vector<Transfer> Ring::resolve_ring(const Block& block) {
   } else {
     pieces = base.without(store_.elements(block));
     for (int side = 0; side < 6; ++side)
-      for (const Box& slab : grown(base, shape_.reach & side_reach(side, widest_ring)).without(base))
+      for (const Box& slab :
+           grown(base, shape_.reach & side_reach(side, widest_ring)).without(base))
         pieces.push_back(slab);
   }
 
@@ -65,7 +66,8 @@ void FieldState::set_rules(const std::array<std::optional<SideRule>, 6>& rules) 
     if (wraps) domain.hi[axis] = grid_->shape.cells[axis];
   }
   if (!store_.domain().contains(domain))
-    throw Error("field '", store_.name(), "' is staggered on a periodic axis, which it cannot "
+    throw Error("field '", store_.name(),
+                "' is staggered on a periodic axis, which it cannot "
                 "leave: it has no values for the last face");
 
   rules_ = std::move(next);
@@ -102,8 +104,10 @@ void FieldState::install_rules() {
         mapping.direction[axis] = -1;
         mapping.shift[axis] = (high ? 2 * cells : 0) - !grid_->is_staggered(centring_, axis);
       }
-      if (rule.kind == Kind::values) boundary.add_arithmetic(beyond, rule.function);
-      else boundary.add_reference(beyond, mapping, rule.function);
+      if (rule.kind == Kind::values)
+        boundary.add_arithmetic(beyond, rule.function);
+      else
+        boundary.add_reference(beyond, mapping, rule.function);
     }
 }
 

@@ -15,7 +15,8 @@ Address default_block(const GridShape& shape) {
   Address block = ones;
   block.x = std::min(n.x, std::max<Index>(shape.dimensions == 3 ? 256 : 1024, target / n.y / n.z));
   const Index rows = std::max<Index>(1, target / block.x);
-  block.y = std::min(n.y, shape.dimensions == 3 ? std::max(Index(std::sqrt(rows)), rows / n.z) : rows);
+  block.y =
+      std::min(n.y, shape.dimensions == 3 ? std::max(Index(std::sqrt(rows)), rows / n.z) : rows);
   block.z = std::min(n.z, std::max<Index>(1, rows / block.y));
 
   // Blocks of about equal size waste the least of their equal buffers.

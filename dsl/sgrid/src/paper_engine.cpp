@@ -67,8 +67,10 @@ void PaperEngine::close(const Block& block, bool complete) {
     grid().env.step().miss();
   }
   if (!rolling_) return;
-  if (whole && !state.replaced) field_->store().commit(block);
-  else field_->store().discard(block);
+  if (whole && !state.replaced)
+    field_->store().commit(block);
+  else
+    field_->store().discard(block);
   state.replaced = whole;
 }
 
@@ -81,8 +83,9 @@ void PaperEngine::refuse(const Block& block, Index x, Index y, const char* actio
   const Box cells = field_->store().elements(block);
   const std::string kernel =
       site.line() == 0 ? "" : site.file_name() + (':' + std::to_string(site.line())) + ": ";
-  throw Error(kernel, "the kernel of the block from ", cells.lo, " to ", cells.hi - ones, " ", action,
-              " the cell ", block.box.lo + Address{x, y, 0}, ", at local address ", Address{x, y, 0});
+  throw Error(kernel, "the kernel of the block from ", cells.lo, " to ", cells.hi - ones, " ",
+              action, " the cell ", block.box.lo + Address{x, y, 0}, ", at local address ",
+              Address{x, y, 0});
 }
 
 } // namespace hpcweave::sgrid::detail

@@ -71,7 +71,9 @@ public:
   /// Opens the step of the kernel written at `site`. It stays open until `refresh` succeeds.
   Step& begin(std::source_location site = std::source_location::current());
   /// For DSLs whose users write the block loop: `declare` opens the step when none is open.
-  void begin_steps_with(std::function<void(bool warm_up)> declare) { declare_ = std::move(declare); }
+  void begin_steps_with(std::function<void(bool warm_up)> declare) {
+    declare_ = std::move(declare);
+  }
   /// The open step, or the last one.
   HPCWEAVE_PARALLEL_SAFE Step& step() { return step_; }
 

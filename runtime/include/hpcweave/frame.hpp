@@ -78,7 +78,8 @@ using Source = std::function<void(Sink&)>;
 /// A dense Store whose addresses are those of the Lattice's cells or points.
 inline Source by_address(const Store& values) {
   return [&values](Sink& sink) {
-    values.stream([&](const Block& block, ByteView rows) { sink.box(values.elements(block), rows); });
+    values.stream(
+        [&](const Block& block, ByteView rows) { sink.box(values.elements(block), rows); });
   };
 }
 

@@ -7,7 +7,8 @@
 namespace hpcweave {
 
 struct PictureOptions {
-  /// The values at the ends of the colour map; by default, the least and greatest finite ones drawn.
+  /// The values at the ends of the colour map; by default, the least and greatest finite ones
+  /// drawn.
   std::optional<double> low = {}, high = {};
 };
 
@@ -30,7 +31,8 @@ private:
 
 /// Collective. `draw` sets values from inside `Store::stream` or `once`, and runs no kernel.
 inline void write_png(const std::string& path, Index width, Index height,
-                      const std::function<void(Canvas&)>& draw, const PictureOptions& options = {}) {
+                      const std::function<void(Canvas&)>& draw,
+                      const PictureOptions& options = {}) {
   detail::write_output([&] {
     Canvas canvas(width, height);
     draw(canvas);

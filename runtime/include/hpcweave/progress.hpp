@@ -3,7 +3,8 @@
 ///   for (Index step : progress(steps)) ...
 ///   for (Progress line(end); line.at(time) < end; time += dt) ...
 ///
-/// It shows on a terminal only, unless HPCWEAVE_PROGRESS is `on` or `off`, and is erased at the end.
+/// It shows on a terminal only, unless HPCWEAVE_PROGRESS is `on` or `off`, and is erased at the
+/// end.
 #pragma once
 
 #include <hpcweave/geometry.hpp>

@@ -58,7 +58,9 @@ public:
   const Result& result() const { return result_; }
 
   void clear() override { partial_ = {}; }
-  std::span<std::byte> partial() override { return std::as_writable_bytes(std::span(&partial_, 1)); }
+  std::span<std::byte> partial() override {
+    return std::as_writable_bytes(std::span(&partial_, 1));
+  }
   void merge(std::byte* into, const std::byte* from) const override {
     auto sum = ByteReader({into, sizeof(Partial)}).value<Partial>();
     sum.add(ByteReader({from, sizeof(Partial)}).value<Partial>());
@@ -124,8 +126,9 @@ public:
 
 /// In a kernel: `total += term`. Floating-point terms add as doubles; integers wrap at 64 bits.
 template <class T = double>
-class Sum : public BasicReduction<std::conditional_t<std::is_floating_point_v<T>, detail::ExactSum,
-                                                     detail::WrappingSum>> {
+class Sum
+    : public BasicReduction<
+          std::conditional_t<std::is_floating_point_v<T>, detail::ExactSum, detail::WrappingSum>> {
   static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8, "Sum takes a number type");
 
 public:

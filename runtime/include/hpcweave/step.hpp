@@ -30,8 +30,9 @@ public:
   /// Likewise, while it also reads old values around those that it writes.
   void rewrites(Store& store);
   /// Likewise, but no other block reads the old values, so the kernel commits each block itself
-  /// with `Store::commit`. The old buffer, still in cache, then takes the next block's values, which
-  /// saves a third of the memory traffic and the second buffer. A miss does not undo such a commit.
+  /// with `Store::commit`. The old buffer, still in cache, then takes the next block's values,
+  /// which saves a third of the memory traffic and the second buffer. A miss does not undo such a
+  /// commit.
   void replaces(Store& store);
   void reduces(Reduction& reduction);
   /// The kernel may call `miss` for reasons of its own.

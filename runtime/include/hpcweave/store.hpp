@@ -86,10 +86,13 @@ public:
   // In the code between kernels. Collective: every task gets, or gives, the same value.
 
   void get(Address address, void* value) {
-    lookup(address, &env_.block(0), value, [](void* self, const Block& block, Address at, void* out) {
-      static_cast<Store*>(self)->load_cell(block, at, out);
-      return true;
-    }, this);
+    lookup(
+        address, &env_.block(0), value,
+        [](void* self, const Block& block, Address at, void* out) {
+          static_cast<Store*>(self)->load_cell(block, at, out);
+          return true;
+        },
+        this);
   }
   /// Throws outside the domain.
   HPCWEAVE_JOIN_POINT void set(Address address, const void* value) { store_cell(address, value); }
@@ -119,9 +122,9 @@ private:
 
   struct Buffers {
     Chunk current, next;
-    Index size = 0, next_size = 0;       ///< of a ragged block
+    Index size = 0, next_size = 0;        ///< of a ragged block
     Index first_dirty = 0, end_dirty = 0; ///< pages
-    bool written = false; ///< until then, its memory is left untouched
+    bool written = false;                 ///< until then, its memory is left untouched
   };
   enum class Writing { no, in_place, staged, double_buffered, rolling };
   using CellReader = bool (*)(void* context, const Block&, Address, void* value);

@@ -44,7 +44,8 @@ void File::read(std::size_t offset, std::span<std::byte> bytes) const {
   for (std::size_t done = 0; done < bytes.size();) {
     const ssize_t count = pread(descriptor_, &bytes[done], bytes.size() - done, offset + done);
     if (count <= 0)
-      throw Error("cannot read '", path_, "': ", count < 0 ? std::strerror(errno) : "it ends early");
+      throw Error("cannot read '", path_,
+                  "': ", count < 0 ? std::strerror(errno) : "it ends early");
     done += count;
   }
 }

@@ -58,7 +58,8 @@ hid_t type_of(const Format& format) {
   if (format.kind == Format::Kind::real)
     return format.number_size == sizeof(float) ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
   const std::array with_sign{H5T_NATIVE_INT8, H5T_NATIVE_INT16, H5T_NATIVE_INT32, H5T_NATIVE_INT64};
-  const std::array without{H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32, H5T_NATIVE_UINT64};
+  const std::array without{H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32,
+                           H5T_NATIVE_UINT64};
   return (format.kind == Format::Kind::signed_integer ? with_sign : without)
       .at(std::countr_zero(format.number_size));
 }
@@ -91,8 +92,8 @@ public:
     const Handle creation = checked(H5Pcreate(H5P_DATASET_CREATE));
     checked(H5Pset_obj_track_times(creation, false));
     const Handle space = checked(space_of(dataset));
-    data_.reset(checked(H5Dcreate2(file_, dataset.path.c_str(), type_of(dataset.format), space, link,
-                                   creation, H5P_DEFAULT)));
+    data_.reset(checked(H5Dcreate2(file_, dataset.path.c_str(), type_of(dataset.format), space,
+                                   link, creation, H5P_DEFAULT)));
   }
 
   void write(const Box& box, ByteView rows) override {

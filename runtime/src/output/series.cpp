@@ -21,7 +21,8 @@ std::string hdf5_name(const std::string& name) {
   for (const unsigned char c : name) {
     if (c <= ' ' || std::strchr("/.:%|&<>\"'", c))
       result += {'%', "0123456789ABCDEF"[c / 16], "0123456789ABCDEF"[c % 16]};
-    else result += char(c);
+    else
+      result += char(c);
   }
   return result;
 }
@@ -150,8 +151,10 @@ private:
     const std::string group = '/' + hdf5_name(name);
     PieceContents& contents = pieces_.emplace_back(PieceContents{name, {}, {}});
     const auto* lattice = std::get_if<Lattice>(&piece.geometry);
-    if (lattice) contents.geometry = *lattice;
-    else plan_mesh(std::get<Mesh>(piece.geometry), group, contents.geometry.emplace<MeshData>());
+    if (lattice)
+      contents.geometry = *lattice;
+    else
+      plan_mesh(std::get<Mesh>(piece.geometry), group, contents.geometry.emplace<MeshData>());
 
     std::set<std::string> names;
     for (const bool on_cells : {true, false})
@@ -177,7 +180,8 @@ private:
     if (axes != 2 && axes != 3) throw Error("points in output have 2 or 3 coordinates, not ", axes);
     meshes_.push_back({mesh.identity, mesh.revision, &data});
     for (const KnownMesh& known : earlier_meshes_)
-      if (mesh.revision != 0 && known.revision == mesh.revision && known.identity == mesh.identity) {
+      if (mesh.revision != 0 && known.revision == mesh.revision &&
+          known.identity == mesh.identity) {
         data = *known.data;
         return;
       }
@@ -193,14 +197,17 @@ private:
     rows_.reset();
     if (jobs_.empty()) return;
     const Job& job = jobs_.front();
-    if (job.mesh) rows_.emplace(folder_, job.data->format.size());
-    else file_->begin_dataset(*job.data);
+    if (job.mesh)
+      rows_.emplace(folder_, job.data->format.size());
+    else
+      file_->begin_dataset(*job.data);
   }
 
   void box(const Box& box, ByteView rows) override {
     const Dataset& data = *jobs_.front().data;
     if (box.empty()) return;
-    if (rows_ || !Box{{}, data.shape}.contains(box) || rows.size() != box.volume() * data.format.size())
+    if (rows_ || !Box{{}, data.shape}.contains(box) ||
+        rows.size() != box.volume() * data.format.size())
       throw Error(rows.size(), " bytes from ", box.lo, " to ", box.hi - ones, " do not fit '",
                   data.path, "'");
     file_->write(box, rows);
@@ -248,7 +255,8 @@ private:
     for (Index first = 0; first < mesh.cell_count; first += batch) {
       std::vector<Index> numbers(std::min(batch, mesh.cell_count - first));
       std::iota(numbers.begin(), numbers.end(), first);
-      file_->write(Box::run(first, first + Index(numbers.size())), std::as_bytes(std::span(numbers)));
+      file_->write(Box::run(first, first + Index(numbers.size())),
+                   std::as_bytes(std::span(numbers)));
     }
   }
 
@@ -257,7 +265,8 @@ private:
     for (const auto& entry : std::filesystem::directory_iterator(folder_, ignored)) {
       const std::string name = entry.path().filename();
       const Index number = std::atoll(name.c_str());
-      if (number > number_ && (name == frame_name(number) || name == frame_name(number) + ".partial"))
+      if (number > number_ &&
+          (name == frame_name(number) || name == frame_name(number) + ".partial"))
         unlink(entry.path().c_str());
     }
   }

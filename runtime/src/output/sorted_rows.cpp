@@ -17,7 +17,8 @@ public:
   bool advance() {
     at_ += record_size_;
     if (at_ < buffer_.size()) return true;
-    buffer_ = file_.read(next_, std::min(end_ - next_, (read_size / record_size_ + 1) * record_size_));
+    buffer_ =
+        file_.read(next_, std::min(end_ - next_, (read_size / record_size_ + 1) * record_size_));
     next_ += buffer_.size();
     at_ = 0;
     return !buffer_.empty();
@@ -27,7 +28,9 @@ public:
     std::memcpy(&key, &buffer_[at_], sizeof key);
     return key;
   }
-  ByteView row() const { return ByteView(buffer_).subspan(at_, record_size_).subspan(sizeof(Index)); }
+  ByteView row() const {
+    return ByteView(buffer_).subspan(at_, record_size_).subspan(sizeof(Index));
+  }
 
 private:
   const ScratchFile& file_;

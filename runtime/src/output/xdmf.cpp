@@ -62,7 +62,8 @@ void print(std::ostream& xml, const Dataset& data, int axes) {
 // Always three axes, in the order z, y, x: readers lay a 2DCoRectMesh in the y-z plane.
 void print(std::ostream& xml, const Lattice& lattice) {
   std::vector<Index> points;
-  for (int axis = 3; axis-- > 0;) points.push_back(lattice.cells[axis] + (axis < lattice.dimensions));
+  for (int axis = 3; axis-- > 0;)
+    points.push_back(lattice.cells[axis] + (axis < lattice.dimensions));
   xml << R"(  <Topology TopologyType="3DCoRectMesh" Dimensions=")" << list_of(points) << "\"/>\n"
       << "  <Geometry GeometryType=\"ORIGIN_DXDYDZ\">\n";
   for (const auto& triple : {lattice.origin, lattice.spacing})
@@ -72,7 +73,8 @@ void print(std::ostream& xml, const Lattice& lattice) {
 }
 
 void print(std::ostream& xml, const MeshData& mesh) {
-  xml << "  <Topology TopologyType=" << (mesh.is_particles ? R"("Polyvertex" NodesPerElement="1")" : R"("Mixed")")
+  xml << "  <Topology TopologyType="
+      << (mesh.is_particles ? R"("Polyvertex" NodesPerElement="1")" : R"("Mixed")")
       << R"( NumberOfElements=")" << text_of(mesh.cell_count) << "\">\n";
   print(xml, mesh.cells, 1);
   xml << "  </Topology>\n  <Geometry GeometryType=\""
@@ -110,7 +112,8 @@ bool is_utf8(std::string text) {
 void check_name(const std::string& name) {
   const auto is_control = [](unsigned char c) { return c < ' '; };
   if (name.empty() || std::ranges::any_of(name, is_control) || !is_utf8(name))
-    throw Error("cannot use '", name, "' as a name in output: it must be UTF-8 text, not empty and ",
+    throw Error("cannot use '", name,
+                "' as a name in output: it must be UTF-8 text, not empty and ",
                 "without control characters");
 }
 

@@ -46,7 +46,8 @@ void merge(Reduction& reduction);
 /// Makes a cell known on every rank. False on its owner, which reads it in place.
 bool load_cell(const Store& store, const Block& block, Address address, void* value);
 /// Keeps what `load_cell` has cached of `store`, at `old_version`, up to date.
-void cell_was_set(const Store& store, std::uint64_t old_version, Address address, const void* value);
+void cell_was_set(const Store& store, std::uint64_t old_version, Address address,
+                  const void* value);
 void stream(const Store& store, const std::function<void(const Block&, ByteView)>& sink);
 /// Runs `effect` on rank 0. If it throws, all ranks do.
 void on_lead(const std::function<void()>& effect);

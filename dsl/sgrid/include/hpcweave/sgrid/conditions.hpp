@@ -52,13 +52,17 @@ template <class Value> auto sampled(const Value& value, const Wall& wall, bool o
       }
       return moved(at);
     };
-    if constexpr (std::invocable<Value, Cell, double>) return value(cell(), wall.grid->time);
-    else if constexpr (std::invocable<Value, Cell>) return value(cell());
-    else return value;
+    if constexpr (std::invocable<Value, Cell, double>)
+      return value(cell(), wall.grid->time);
+    else if constexpr (std::invocable<Value, Cell>)
+      return value(cell());
+    else
+      return value;
   };
 }
 template <class Value>
-inline constexpr bool is_function = std::invocable<Value, Cell, double> || std::invocable<Value, Cell>;
+inline constexpr bool is_function =
+    std::invocable<Value, Cell, double> || std::invocable<Value, Cell>;
 
 template <class Value> struct Dirichlet {
   Value value;

@@ -52,8 +52,10 @@ public:
   /// Sets every value to `value`, or to `value(Cell)`.
   template <class Value> void fill(const Value& value, Site site = Site::current()) {
     const auto assign = [value]([[maybe_unused]] Cell at, T& out) {
-      if constexpr (std::invocable<Value, Cell>) out = static_cast<T>(value(at));
-      else out = static_cast<T>(value);
+      if constexpr (std::invocable<Value, Cell>)
+        out = static_cast<T>(value(at));
+      else
+        out = static_cast<T>(value);
     };
     run(detail::Kernel(assign, cell(), detail::Write<T>(*state_)), site, 1);
   }
@@ -62,7 +64,8 @@ public:
   template <class Next> void update(Index steps, const Next& next, Site site = Site::current()) {
     if (steps < 0) throw Error("cannot update field '", name(), "' ", steps, " times");
     const auto assign = [next](Stencil<T, D> old, T& out) { out = static_cast<T>(next(old)); };
-    run(detail::Kernel(assign, detail::Read<T, D>(*state_), detail::Write<T>(*state_)), site, steps);
+    run(detail::Kernel(assign, detail::Read<T, D>(*state_), detail::Write<T>(*state_)), site,
+        steps);
   }
   template <class Next> void update(const Next& next, Site site = Site::current()) {
     update(1, next, site);

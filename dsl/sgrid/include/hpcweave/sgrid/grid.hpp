@@ -10,7 +10,8 @@ namespace hpcweave::sgrid {
 /// A box of indices on a grid.
 template <int D> class Range {
 public:
-  Range(std::shared_ptr<detail::GridState> grid, const Box& box) : grid_(std::move(grid)), box_(box) {}
+  Range(std::shared_ptr<detail::GridState> grid, const Box& box)
+      : grid_(std::move(grid)), box_(box) {}
 
   Index begin(int axis) const { return box_.lo[checked(axis)]; }
   Index end(int axis) const { return box_.hi[checked(axis)]; }
@@ -60,7 +61,8 @@ template <int D> class Grid {
 public:
   /// `Grid<2> grid({nx, ny}, {.size = {2.0, 1.0}})`. Throws for an extent under 1.
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): only this form counts the numbers in braces.
-  template <std::size_t N> explicit Grid(const Index (&cells)[N], const GridOptions<D>& options = {}) {
+  template <std::size_t N>
+  explicit Grid(const Index (&cells)[N], const GridOptions<D>& options = {}) {
     static_assert(N == D, "a grid takes one extent for each of its axes");
     detail::GridShape shape;
     shape.dimensions = D;

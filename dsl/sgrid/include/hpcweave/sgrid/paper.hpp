@@ -1,9 +1,9 @@
-/// The structured-grid DSL in the spelling of the paper's Listing 1, where the user writes the loops
-/// over blocks and cells. samples/sgrid/listing1.cpp shows all of it.
+/// The structured-grid DSL in the spelling of the paper's Listing 1, where the user writes the
+/// loops over blocks and cells. samples/sgrid/listing1.cpp shows all of it.
 ///
-/// Reads up to one cell outside the block come from its ghost ring, whatever the "inside" flag says;
-/// others search the Env. So a wrong flag cannot give a wrong value, and with HPCWEAVE_CHECKED
-/// defined it is reported. Cells that a kernel does not set keep their values.
+/// Reads up to one cell outside the block come from its ghost ring, whatever the "inside" flag
+/// says; others search the Env. So a wrong flag cannot give a wrong value, and with
+/// HPCWEAVE_CHECKED defined it is reported. Cells that a kernel does not set keep their values.
 #pragma once
 
 #include <hpcweave/sgrid/detail/paper_engine.hpp>
@@ -37,7 +37,9 @@ class Coverage {
 public:
 #ifdef __clang__
   HPCWEAVE_INLINE void add(Index x, Index y, Index width) { disorder_ |= y * width + x - count_++; }
-  bool is_complete(Index width, Index height) const { return !disorder_ && count_ == width * height; }
+  bool is_complete(Index width, Index height) const {
+    return !disorder_ && count_ == width * height;
+  }
 
 private:
   Index count_ = 0;
@@ -51,7 +53,9 @@ private:
       next_y_ = y + 1;
     }
   }
-  HPCWEAVE_INLINE bool is_complete(Index, Index height) const { return !disorder_ && next_y_ == height; }
+  HPCWEAVE_INLINE bool is_complete(Index, Index height) const {
+    return !disorder_ && next_y_ == height;
+  }
 
 private:
   Index next_x_ = 0, next_y_ = 0;
@@ -62,8 +66,9 @@ private:
 /// What the macros work on: a local, so that it lives in registers while the user's loops run.
 template <class T, Index Side> class PaperBlock {
   static constexpr Index pitch = Store::row_pitch(PaperEngine::span(Side), sizeof(T)) / sizeof(T);
-  /// New values go to a buffer that nothing reads until the block is closed. Storing them as another
-  /// type tells the compiler so, which spares each row a test against the user's own variables.
+  /// New values go to a buffer that nothing reads until the block is closed. Storing them as
+  /// another type tells the compiler so, which spares each row a test against the user's own
+  /// variables.
   using Stored = std::conditional_t<std::is_same_v<T, double>, unsigned long long, T>;
 
 public:
@@ -139,8 +144,10 @@ protected:
   /// a GA_t, at every address beyond the grid.
   template <class Outside> void CreateGrid(AddrE nx, AddrE ny, const Outside& outside) {
     const auto compute = [outside](T& value, [[maybe_unused]] hpcweave::Address at) {
-      if constexpr (std::invocable<Outside, GA_t>) value = outside(GA_t{{at.x, at.y}});
-      else value = outside;
+      if constexpr (std::invocable<Outside, GA_t>)
+        value = outside(GA_t{{at.x, at.y}});
+      else
+        value = outside;
     };
     env.create({nx, ny, 1}, AddrE{1} << BlockBits, AddrE{1} << PageBits, sizeof(T),
                hpcweave::sgrid::detail::on_each<T>(compute));
@@ -163,7 +170,8 @@ protected:
 #define Run(kernel) this->env.repeat([&] { return this->template kernel<false>(); })
 
 /// Enables the macros below for the rest of the scope, on the block `el`.
-#define InitKernelMacros(el) typename std::remove_reference_t<decltype(*this)>::BlockView hpcweave_block(this->env, el)
+#define InitKernelMacros(el)                                                                       \
+  typename std::remove_reference_t<decltype(*this)>::BlockView hpcweave_block(this->env, el)
 /// `BLK::X` and `BLK::Y` are the block's extents.
 #define BLK hpcweave_block.size().hpcweave::sgrid::detail::BlockSize
 /// `GetD(address, inside)` reads the old value at any LA_t or GA_t.

@@ -7,7 +7,8 @@ namespace hpcweave::sgrid {
 namespace detail {
 
 /// Leaves `value` alone if it is not to be had yet.
-HPCWEAVE_PARALLEL_SAFE void read_far(const Tile& tile, std::size_t port, Address address, void* value);
+HPCWEAVE_PARALLEL_SAFE void read_far(const Tile& tile, std::size_t port, Address address,
+                                     void* value);
 
 template <class T, int D> class StencilSlot;
 
@@ -17,7 +18,8 @@ template <class T, int D> class StencilSlot;
 /// along x. Offsets may be any size and may depend on data; constant ones up to 8 are the fastest.
 template <class T, int D> class Stencil {
 public:
-  template <std::integral... Offsets> HPCWEAVE_PARALLEL_SAFE T operator()(Offsets... offsets) const {
+  template <std::integral... Offsets>
+  HPCWEAVE_PARALLEL_SAFE T operator()(Offsets... offsets) const {
     static_assert(sizeof...(offsets) == D, "a stencil takes one offset for each axis of its grid");
     return read(Index(offsets)...);
   }

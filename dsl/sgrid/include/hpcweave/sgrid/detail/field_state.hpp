@@ -60,8 +60,8 @@ private:
   std::vector<Patches> patches_; ///< per owned block
 };
 
-/// Collective. Fills the prepared `rings` of every block in a step of their own, after which no block
-/// needs another's values. Null entries are passed over.
+/// Collective. Fills the prepared `rings` of every block in a step of their own, after which no
+/// block needs another's values. Null entries are passed over.
 inline void fill_rings(Env& env, std::span<Ring* const> rings, std::source_location site) {
   Step& step = env.begin(site);
   for (const Ring* ring : rings)

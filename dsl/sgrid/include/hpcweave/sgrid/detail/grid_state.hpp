@@ -49,7 +49,8 @@ struct GridState {
 /// defers kernels runs them here.
 HPCWEAVE_JOIN_POINT inline void observe(GridState& grid) {
   if (grid.in_kernel)
-    throw Error("a kernel uses a field or grid directly; give the field to for_each as an argument");
+    throw Error(
+        "a kernel uses a field or grid directly; give the field to for_each as an argument");
 }
 
 } // namespace hpcweave::sgrid::detail

@@ -43,14 +43,16 @@ public:
 #else
   __attribute__((noipa, flatten))
 #endif
-  void sweep(Tile& tile) const {
+  void
+  sweep(Tile& tile) const {
     sweep(tile, std::index_sequence_for<Arguments...>());
   }
 
 private:
   /// A small function is copied, so that what it captured stays in registers.
-  using Local = std::conditional_t<std::is_trivially_copyable_v<Function> && sizeof(Function) <= 512,
-                                   const Function, const Function&>;
+  using Local =
+      std::conditional_t<std::is_trivially_copyable_v<Function> && sizeof(Function) <= 512,
+                         const Function, const Function&>;
 
   static constexpr std::size_t port_of(std::size_t argument) {
     constexpr std::array<std::size_t, sizeof...(Arguments)> counts{Arguments::operand_count...};
@@ -61,7 +63,9 @@ private:
 
   template <std::size_t... I>
   [[gnu::always_inline]] void sweep(Tile& tile, std::index_sequence<I...> /*arguments*/) const {
-    sweep_with(tile, std::get<I>(arguments_).cursor(tile, std::integral_constant<std::size_t, port_of(I)>())...);
+    sweep_with(
+        tile,
+        std::get<I>(arguments_).cursor(tile, std::integral_constant<std::size_t, port_of(I)>())...);
   }
 
   template <class... Cursors>

@@ -42,7 +42,8 @@ public:
   template <class Kernel>
   void repeat(const Kernel& kernel, std::source_location site = std::source_location::current()) {
     site_ = site;
-    while (!kernel()) {}
+    while (!kernel()) {
+    }
   }
 
   /// Throws if a step is under way.

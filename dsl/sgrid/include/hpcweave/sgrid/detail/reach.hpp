@@ -20,7 +20,9 @@ inline constexpr Reach ring_bits = far_reach - 1;
 constexpr Reach side_reach(int side, Index distance) {
   return ((Reach{1} << distance) - 1) << 8 * side;
 }
-constexpr Index distance_on(int side, Reach reach) { return std::popcount(reach >> 8 * side & 0xff); }
+constexpr Index distance_on(int side, Reach reach) {
+  return std::popcount(reach >> 8 * side & 0xff);
+}
 
 constexpr bool is_near(Index offset) { return -widest_ring <= offset && offset <= widest_ring; }
 constexpr Reach axis_reach(int axis, Index offset) {
@@ -29,7 +31,8 @@ constexpr Reach axis_reach(int axis, Index offset) {
 /// Of a read whose offsets are all near.
 constexpr Reach reach_of(Index dx, Index dy, Index dz) {
   const bool diagonal = int(dx != 0) + int(dy != 0) + int(dz != 0) > 1;
-  return axis_reach(0, dx) | axis_reach(1, dy) | axis_reach(2, dz) | (diagonal ? diagonal_reach : 0);
+  return axis_reach(0, dx) | axis_reach(1, dy) | axis_reach(2, dz) |
+         (diagonal ? diagonal_reach : 0);
 }
 
 constexpr Box grown(Box box, Reach reach) {
