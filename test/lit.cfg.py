@@ -30,6 +30,7 @@ config.substitutions += [
     ("%cxx", f"{config.cxx} -std=c++20"),
     ("%clangxx", f"{config.llvm_root}/bin/clang++ -std=c++20"),
     ("%mpirun", "mpirun --oversubscribe --bind-to none"),
+    ("%layouts", f"{config.source_root}/test/Inputs/layouts"),
     ("%python", sys.executable),
     ("%root", config.source_root),
     ("%build", config.build_root),
