@@ -44,6 +44,8 @@ public:
 
   explicit Env(const Cuts& cuts) : Env(cuts, Unassigned{}) { assign_blocks(Task{}); }
   Env(Address extent, Address block_shape) : Env(regular_cuts(extent, block_shape)) {}
+  /// The Env as `task` sees it, whatever the aspects, so that one process can test many tasks.
+  Env(const Cuts& cuts, Task task) : Env(cuts, Unassigned{}) { divide_among(task); }
   Env(const Env&) = delete;
   Env& operator=(const Env&) = delete;
   /// Its Stores and Plans must be gone first.
