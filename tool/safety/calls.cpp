@@ -314,7 +314,7 @@ bool Interpreter::is_users_callable(const Call& call) const {
   if (author != Author::user) return false;
 
   const FunctionDecl* voucher = frame_->voucher->function;
-  if (!voucher || author_of(*voucher) != Author::user) return true;
+  if (author_of(*voucher) != Author::user) return true;
   if (!method || method->getParent() == voucher->getParent()) return false;
   return callee.getOverloadedOperator() == OO_Call ||
          is_instantiated_with(voucher, *method->getParent());

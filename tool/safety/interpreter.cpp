@@ -11,23 +11,19 @@ namespace hpcweave::safety {
 
 using namespace clang;
 
-Interpreter::Interpreter(const CXXForRangeStmt& loop, bool is_vouched)
-    : loop_(loop), context_(loop.getLoopVariable()->getASTContext()),
-      frame_(&frames_.emplace_back()) {
-  const VarDecl& handle = *loop.getLoopVariable();
-  frame_->function = dyn_cast_or_null<FunctionDecl>(handle.getParentFunctionOrMethod());
+Interpreter::Interpreter(const Stmt& body, const FunctionDecl& function,
+                         ArrayRef<const ValueDecl*> own, bool is_vouched)
+    : body_(body), context_(function.getASTContext()), frame_(&frames_.emplace_back()) {
+  frame_->function = &function;
   frame_->voucher = is_vouched ? frame_ : nullptr;
   frame_->self = only(memory_.shared(nullptr));
-  frame_->variables[&handle] = only(memory_.granted());
-  if (const auto* decomposed = dyn_cast<DecompositionDecl>(&handle))
-    for (const BindingDecl* part : decomposed->bindings())
-      frame_->variables[part] = only(memory_.granted());
+  for (const ValueDecl* variable : own) frame_->variables[variable] = only(memory_.granted());
 }
 
 std::vector<Hazard> Interpreter::find_hazards() {
   do {
     ++pass_;
-    execute(loop_.getBody());
+    execute(&body_);
   } while (memory_.take_growth());
   return frame_->hazards;
 }
@@ -320,7 +316,21 @@ void Interpreter::write(const Places& targets, SourceLocation where) {
 }
 
 void Interpreter::report(HazardKind kind, const NamedDecl* subject, SourceLocation where) {
-  if (!frame_->voucher) record({kind, subject, where});
+  if (!frame_->voucher) record({kind, subject, nearest_to_user(where)});
+}
+
+/// A DSL's template may call a user's function pointer with no line of the user's among the
+/// callers. The line that instantiated the template then stands in.
+SourceLocation Interpreter::nearest_to_user(SourceLocation where) const {
+  const auto is_users = [&](const Frame* frame) {
+    return author_of(*frame->function) == Author::user;
+  };
+  if (is_users(&frames_.front()) || llvm::any_of(stack_, is_users)) return where;
+  for (const DeclContext* scope = frame_->function; scope; scope = scope->getParent())
+    if (const auto* function = dyn_cast<FunctionDecl>(scope))
+      if (author_at(function->getPointOfInstantiation()) == Author::user)
+        return function->getPointOfInstantiation();
+  return where;
 }
 
 void Interpreter::record(Hazard hazard) {

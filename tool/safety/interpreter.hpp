@@ -18,8 +18,10 @@ namespace hpcweave::safety {
 
 class Interpreter {
 public:
-  /// `is_vouched` says that a vouch covers the whole loop.
-  Interpreter(const clang::CXXForRangeStmt& loop, bool is_vouched);
+  /// `body` lies in `function`, and may write through the variables in `own`. `is_vouched` says
+  /// that a vouch covers all of it.
+  Interpreter(const clang::Stmt& body, const clang::FunctionDecl& function,
+              llvm::ArrayRef<const clang::ValueDecl*> own, bool is_vouched);
 
   std::vector<Hazard> find_hazards();
 
@@ -96,9 +98,10 @@ private:
   void write(const Places& targets, clang::SourceLocation where);
   void report(HazardKind kind, const clang::NamedDecl* subject, clang::SourceLocation where);
   void record(Hazard hazard);
+  clang::SourceLocation nearest_to_user(clang::SourceLocation where) const;
   Author author_at(clang::SourceLocation where) const;
 
-  const clang::CXXForRangeStmt& loop_;
+  const clang::Stmt& body_;
   const clang::ASTContext& context_;
   Memory memory_;
   std::deque<Frame> frames_;

@@ -68,17 +68,24 @@ bool is_standard_class(QualType type, llvm::StringRef names) {
   return record && is_in_standard_library(*record) && is_listed(name_of(*record), names);
 }
 
-bool is_vouch(const Attr* attribute) {
-  const auto* suppress = dyn_cast<SuppressAttr>(attribute);
-  return suppress &&
-         llvm::is_contained(suppress->diagnosticIdentifiers(), "hpcweave.parallel_safe");
+/// The marks of <hpcweave/parallel_safe.hpp>.
+constexpr llvm::StringLiteral vouch_mark = "hpcweave.parallel_safe";
+constexpr llvm::StringLiteral kernel_mark = "hpcweave.runs_in_kernels";
+
+template <class Attributes> bool include_mark(const Attributes& attributes, llvm::StringRef mark) {
+  return llvm::any_of(attributes, [&](const Attr* attribute) {
+    const auto* suppress = dyn_cast<SuppressAttr>(attribute);
+    return suppress && llvm::is_contained(suppress->diagnosticIdentifiers(), mark);
+  });
 }
 
 /// Clang does not hand this attribute on from one declaration of a function to the next.
-bool any_declaration_has_vouch(const Decl* declaration) {
-  return declaration && llvm::any_of(declaration->redecls(), [](const Decl* one) {
-           return llvm::any_of(one->attrs(), is_vouch);
-         });
+bool has_mark(const Decl& declaration, llvm::StringRef mark) {
+  const auto is_marked = [&](const Decl* one) { return include_mark(one->attrs(), mark); };
+  if (llvm::any_of(declaration.redecls(), is_marked)) return true;
+  const auto* function = dyn_cast<FunctionDecl>(&declaration);
+  const FunctionDecl* pattern = function ? function->getTemplateInstantiationPattern() : nullptr;
+  return pattern && llvm::any_of(pattern->redecls(), is_marked);
 }
 
 } // namespace
@@ -94,16 +101,18 @@ Author author_of(const Decl& declaration) {
 }
 
 bool is_vouched_for(const Decl& declaration) {
-  if (any_declaration_has_vouch(&declaration)) return true;
-  const auto* function = dyn_cast<FunctionDecl>(&declaration);
-  if (!function) return false;
-  if (any_declaration_has_vouch(function->getTemplateInstantiationPattern())) return true;
-  const auto* outer = dyn_cast_or_null<FunctionDecl>(function->getParentFunctionOrMethod());
-  return outer && isLambdaCallOperator(function) && is_vouched_for(*outer);
+  if (has_mark(declaration, vouch_mark)) return true;
+  if (!isLambdaCallOperator(dyn_cast<FunctionDecl>(&declaration))) return false;
+  const auto* outer = dyn_cast_or_null<FunctionDecl>(declaration.getParentFunctionOrMethod());
+  return outer && is_vouched_for(*outer);
 }
 
 bool is_vouched_for(const AttributedStmt& statement) {
-  return llvm::any_of(statement.getAttrs(), is_vouch);
+  return include_mark(statement.getAttrs(), vouch_mark);
+}
+
+bool is_marked_to_run_in_kernels(const FunctionDecl& function) {
+  return has_mark(function, kernel_mark);
 }
 
 std::optional<HazardKind> forbidden_effect(const FunctionDecl& function) {

@@ -23,6 +23,8 @@ Author author_of(const clang::Decl& declaration);
 bool is_vouched_for(const clang::Decl& declaration);
 bool is_vouched_for(const clang::AttributedStmt& statement);
 
+bool is_marked_to_run_in_kernels(const clang::FunctionDecl& function);
+
 /// Why no kernel may call this library function, if none may.
 std::optional<HazardKind> forbidden_effect(const clang::FunctionDecl& function);
 

@@ -4,6 +4,7 @@
 #include "knowledge.hpp"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ParentMap.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -17,15 +18,29 @@ constexpr const char* write_remedy =
     "make it a local of the kernel, a field, or a reduction such as hpcweave::Sum<double>";
 constexpr const char* vouch_remedy = "mark the statement HPCWEAVE_PARALLEL_SAFE";
 
-bool is_under_vouch(const CXXForRangeStmt& loop) {
-  const auto* function =
-      dyn_cast_or_null<FunctionDecl>(loop.getLoopVariable()->getParentFunctionOrMethod());
-  if (!function || !function->hasBody()) return false;
-  const ParentMap parents(function->getBody());
+bool is_under_vouch(const CXXForRangeStmt& loop, const FunctionDecl& function) {
+  const ParentMap parents(function.getBody());
   for (const Stmt* outer = &loop; outer; outer = parents.getParent(outer))
     if (const auto* attributed = dyn_cast<AttributedStmt>(outer))
       if (is_vouched_for(*attributed)) return true;
-  return is_vouched_for(*function);
+  return is_vouched_for(function);
+}
+
+/// Calls `visit` for each function in `declaration`, with lambdas and instantiations.
+void for_each_function(const Decl& declaration, function_ref<void(const FunctionDecl&)> visit) {
+  if (author_of(declaration) == Author::system) return;
+  const auto descend = [&](const auto& members) {
+    for (const Decl* member : members) for_each_function(*member, visit);
+  };
+  if (const auto* pattern = dyn_cast<FunctionTemplateDecl>(&declaration))
+    return pattern->isCanonicalDecl() ? descend(pattern->specializations()) : void();
+  if (const auto* pattern = dyn_cast<ClassTemplateDecl>(&declaration))
+    return pattern->isCanonicalDecl() ? descend(pattern->specializations()) : void();
+
+  const auto* scope = dyn_cast<DeclContext>(&declaration);
+  if (!scope || scope->isDependentContext()) return;
+  if (const auto* function = dyn_cast<FunctionDecl>(scope)) visit(*function);
+  descend(scope->decls());
 }
 
 /// No vouch covers these: there is no way to stop the other blocks at that point.
@@ -107,12 +122,7 @@ Complaint complain(const Hazard& hazard) {
   llvm_unreachable("unknown hazard");
 }
 
-} // namespace
-
-std::vector<Complaint> check_concurrent_loop(const CXXForRangeStmt& loop) {
-  std::vector<Hazard> hazards = Interpreter(loop, is_under_vouch(loop)).find_hazards();
-  find_early_exits(loop.getBody(), loop, /*break_leaves_loop=*/true, hazards);
-
+std::vector<Complaint> complain(const std::vector<Hazard>& hazards) {
   std::vector<Complaint> complaints;
   for (const Hazard& hazard : hazards) {
     Complaint& complaint = complaints.emplace_back(complain(hazard));
@@ -120,6 +130,37 @@ std::vector<Complaint> check_concurrent_loop(const CXXForRangeStmt& loop) {
       complaint.notes.push_back({caller, "called from here"});
   }
   return complaints;
+}
+
+} // namespace
+
+std::vector<Complaint> check_concurrent_loop(const CXXForRangeStmt& loop) {
+  const VarDecl& handle = *loop.getLoopVariable();
+  const DeclContext* scope = handle.getDeclContext();
+  while (!isa<FunctionDecl>(scope)) scope = scope->getParent(); // out of OpenMP regions
+  const auto& function = *cast<FunctionDecl>(scope);
+  std::vector<const ValueDecl*> own{&handle};
+  if (const auto* decomposed = dyn_cast<DecompositionDecl>(&handle))
+    llvm::append_range(own, decomposed->bindings());
+
+  std::vector<Hazard> hazards =
+      Interpreter(*loop.getBody(), function, own, is_under_vouch(loop, function)).find_hazards();
+  find_early_exits(loop.getBody(), loop, /*break_leaves_loop=*/true, hazards);
+  return complain(hazards);
+}
+
+std::vector<Complaint> check_marked_functions(const ASTContext& unit) {
+  std::vector<Hazard> hazards;
+  const auto check = [&](const FunctionDecl& function) {
+    if (!function.doesThisDeclarationHaveABody() || !is_marked_to_run_in_kernels(function)) return;
+    const std::vector<const ValueDecl*> own(function.param_begin(), function.param_end());
+    llvm::append_range(
+        hazards,
+        Interpreter(*function.getBody(), function, own, is_vouched_for(function)).find_hazards());
+  };
+  for (const Decl* declaration : unit.getTranslationUnitDecl()->decls())
+    for_each_function(*declaration, check);
+  return complain(hazards);
 }
 
 } // namespace hpcweave::safety

@@ -8,6 +8,7 @@
 #include <vector>
 
 namespace clang {
+class ASTContext;
 class CXXForRangeStmt;
 } // namespace clang
 
@@ -27,5 +28,8 @@ struct Complaint {
 
 /// `loop` must not be dependent; each instantiation of a template is checked by itself.
 std::vector<Complaint> check_concurrent_loop(const clang::CXXForRangeStmt& loop);
+
+/// Checks each function marked HPCWEAVE_RUNS_IN_KERNELS as if it were such a loop's body.
+std::vector<Complaint> check_marked_functions(const clang::ASTContext& unit);
 
 } // namespace hpcweave::safety

@@ -6,13 +6,19 @@
 ///
 /// A vouched function's own writes and unseen calls are trusted, and what it returns may be written
 /// through. The vouch never covers a callable that it is handed: a user's lambda is checked even
-/// when a vouched function invokes it.
+/// when a vouched function invokes it. On a function, the macro goes after any [[attributes]].
+///
+/// HPCWEAVE_RUNS_IN_KERNELS is the converse. It marks a function or lambda that kernels reach by a
+/// way that the check cannot follow, such as a std::function, and has it checked like a kernel that
+/// may write through its parameters.
 #pragma once
 
 // Only the weaver's parser defines __HPCWEAVE__. `suppress` is the one attribute with a free-form
 // argument that Clang 19 accepts on both declarations and statements.
 #ifdef __HPCWEAVE__
 #define HPCWEAVE_PARALLEL_SAFE __attribute__((suppress("hpcweave.parallel_safe")))
+#define HPCWEAVE_RUNS_IN_KERNELS __attribute__((suppress("hpcweave.runs_in_kernels")))
 #else
 #define HPCWEAVE_PARALLEL_SAFE
+#define HPCWEAVE_RUNS_IN_KERNELS
 #endif

@@ -26,7 +26,7 @@ struct Wall {
 
 /// Calls `change(value, address)` on each element of a window.
 template <class T, class Change> BoxFunction on_each(Change change) {
-  return [change](const Box& box, Window values) {
+  return [change](const Box& box, Window values) HPCWEAVE_RUNS_IN_KERNELS {
     const Address shape = box.shape();
     for (Index z = 0; z < shape.z; ++z)
       for (Index y = 0; y < shape.y; ++y) {
