@@ -27,7 +27,8 @@ bool is_under_vouch(const CXXForRangeStmt& loop, const FunctionDecl& function) {
 }
 
 /// Calls `visit` for each function in `declaration`, with lambdas and instantiations.
-void for_each_function(const Decl& declaration, function_ref<void(const FunctionDecl&)> visit) {
+void for_each_function(const Decl& declaration,
+                       llvm::function_ref<void(const FunctionDecl&)> visit) {
   if (author_of(declaration) == Author::system) return;
   const auto descend = [&](const auto& members) {
     for (const Decl* member : members) for_each_function(*member, visit);
