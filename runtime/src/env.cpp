@@ -1,3 +1,4 @@
+#include <hpcweave/counters.hpp>
 #include <hpcweave/env.hpp>
 #include <hpcweave/error.hpp>
 #include <hpcweave/store.hpp>
@@ -61,10 +62,12 @@ const Block* Env::find(Address address, const Block* reader) const {
     for (const auto& entry : memo.found)
       if (const Block& known = block(entry.load(relaxed)); known.box.contains(address)) {
         count(memo.hits);
+        ++lookups.mmat_hits;
         return &known;
       }
 
   count(memo.searches);
+  ++lookups.searches;
   const Block* found = tree_.find(&start, address);
   if (found && mmat_enabled_) {
     for (std::size_t i = memo.found.size() - 1; i > 0; --i)
@@ -115,6 +118,7 @@ void Env::reassign(std::vector<BlockId> firsts) {
 
 Step& Env::begin(std::source_location site) {
   step_.open(site);
+  step_.computes(box().volume());
   return step_;
 }
 

@@ -131,6 +131,11 @@ std::size_t Pool::available() const {
   return capacity_ - used_;
 }
 
+std::size_t Pool::used() const {
+  const std::lock_guard lock(mutex_);
+  return used_;
+}
+
 std::size_t Pool::peak() const {
   const std::lock_guard lock(mutex_);
   return peak_;

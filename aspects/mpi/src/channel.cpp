@@ -2,6 +2,7 @@
 
 #include "console.hpp"
 
+#include <hpcweave/counters.hpp>
 #include <hpcweave/settings.hpp>
 
 #include <limits>
@@ -67,6 +68,7 @@ void Channel::remove_stamp(Bytes& bytes, int sender) {
 }
 
 void Channel::post(Message& message, bool sending, bool synchronous) {
+  if (sending) traffic.bytes_sent += message.bytes.size();
   if (sending)
     add_stamp(message.bytes);
   else
@@ -144,6 +146,7 @@ std::vector<Message> Channel::deliver(std::vector<Message> outgoing) {
 void Channel::reduce(Bytes& bytes, const Merge& merge) {
   current_merge = &merge;
   current_size = bytes.size();
+  traffic.bytes_sent += bytes.size();
   add_stamp(bytes);
   // As one element of its own type, the record is never cut into segments.
   const auto [type, is_new] = record_types_.try_emplace(bytes.size());
@@ -158,6 +161,7 @@ void Channel::reduce(Bytes& bytes, const Merge& merge) {
 }
 
 void Channel::broadcast(Bytes& bytes, int root) {
+  if (job_.task().id == root) traffic.bytes_sent += bytes.size();
   if (job_.task().id == root)
     add_stamp(bytes);
   else
@@ -182,6 +186,7 @@ Bytes Channel::join(const Bytes& mine) {
   }
   if (total > std::numeric_limits<int>::max())
     job_.fail(where() + " collects " + std::to_string(total) + " bytes, over the limit of 2 GiB");
+  traffic.bytes_sent += mine.size();
   Bytes all(total);
   check(MPI_Iallgatherv(mine.data(), int(mine.size()), MPI_BYTE, all.data(), counts.data(),
                         offsets.data(), MPI_BYTE, communicator_, &requests_.emplace_back()));
@@ -200,6 +205,8 @@ void Channel::meet_at_exit(int status) {
 }
 
 void Channel::wait() {
+  if (requests_.empty()) return;
+  const double started = MPI_Wtime();
   statuses_.resize(requests_.size());
   double next_probe = 0;
   for (unsigned polls = 1;; ++polls) {
@@ -223,6 +230,7 @@ void Channel::wait() {
                probe_tag, communicator_, &probe_request_);
   }
   requests_.clear();
+  traffic.seconds_waited += MPI_Wtime() - started;
 }
 
 // If ranks have diverged and all are stuck, some rank's probe reaches a neighbour that has been

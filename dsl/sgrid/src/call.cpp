@@ -142,6 +142,7 @@ bool Pass::choose_rolling() {
 
 void Pass::declare() {
   Step& step = env_.begin(call_.site);
+  step.computes(call_.range.volume());
   if (!footprint_.proved) {
     step.may_miss();
     step.add_notes(call_.operands.size() + 1);

@@ -36,6 +36,7 @@ bool PaperEngine::choose_rolling(bool warm_up) {
 void PaperEngine::declare() {
   Store& store = field_->store();
   Step& step = store.env().begin(site_);
+  step.computes(store.domain().volume());
   step.may_miss();
   if (rolling_) return step.replaces(store);
   step.reads(store, ring_->plan());

@@ -47,6 +47,7 @@ public:
   /// An empty chunk if the pool is full.
   Chunk take(std::size_t size, Contents contents);
   std::size_t available() const;
+  std::size_t used() const;
   /// The most that was in use at once.
   std::size_t peak() const;
 

@@ -4,6 +4,7 @@
 
 #include <hpcweave/bytes.hpp>
 #include <hpcweave/detail/exchange.hpp>
+#include <hpcweave/geometry.hpp>
 #include <hpcweave/parallel_safe.hpp>
 
 #include <atomic>
@@ -35,6 +36,9 @@ public:
   /// commit.
   void replaces(Store& store);
   void reduces(Reduction& reduction);
+  /// How many cells, elements or particles all tasks update; by default, one per address of the
+  /// Env.
+  void computes(Index cells) { cells_ = cells; }
   /// The kernel may call `miss` for reasons of its own.
   void may_miss() { can_miss_ = true; }
   /// Adds `count` words of notes, all zero, and returns the index of the first.
@@ -57,6 +61,7 @@ public:
   // For aspects.
 
   const std::source_location& site() const { return site_; }
+  Index cells() const { return cells_; }
   bool is_open() const { return open_; }
   /// Whether `get_blocks` has been called, and `refresh` not yet.
   bool is_running() const { return running_; }
@@ -92,6 +97,7 @@ private:
   bool finish_attempt();
 
   std::source_location site_;
+  Index cells_ = 0;
   bool open_ = false, running_ = false, warm_up_ = false, can_miss_ = false;
   std::atomic<bool> missed_ = false;
   std::vector<const Store*> read_;

@@ -1,0 +1,36 @@
+/// What layers leave for a profiling aspect to read. None of it affects a result.
+#pragma once
+
+#include <cstdint>
+#include <source_location>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hpcweave {
+
+/// Running totals of this process, kept by the layer that passes messages.
+struct Traffic {
+  std::uint64_t bytes_sent = 0;
+  double seconds_waited = 0;
+};
+inline constinit Traffic traffic;
+
+/// Running totals of the calls of `Env::find` with a reader, on one thread.
+struct Lookups {
+  std::uint64_t mmat_hits = 0, searches = 0;
+};
+inline constinit thread_local Lookups lookups;
+
+struct Remark {
+  std::source_location site;
+  std::string text;
+};
+
+/// Says how the kernel at `site` was run, or why: "tile: each step has a reduction". Call it
+/// between kernels, as often as is handy: repeats are dropped, and a site keeps its first 8 texts.
+void remark(const std::source_location& site, std::string_view text);
+/// In the order in which they were first made.
+const std::vector<Remark>& remarks();
+
+} // namespace hpcweave
