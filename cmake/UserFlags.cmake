@@ -2,7 +2,8 @@
 # pkg-config (lib/pkgconfig).
 
 # Equal bits on every build, and kernels that vectorise at -O2.
-set(HPCWEAVE_KERNEL_FLAGS -ffp-contract=off -fno-math-errno -fopenmp-simd -ftree-vectorize)
+set(HPCWEAVE_KERNEL_FLAGS -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd
+                          -ftree-vectorize)
 
 # Sets `result` to the linker arguments for imported targets, library names, files and flags.
 function(hpcweave_linker_arguments result)
