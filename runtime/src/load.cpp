@@ -63,6 +63,12 @@ Load::Load(std::span<Block* const> blocks) : work_(blocks.size()), seconds_(bloc
   for (const Block* block : blocks) weight_.push_back(double(block->box.volume()));
 }
 
+void Load::shorten_window() {
+  std::ranges::fill(work_, 0.0);
+  steps_ = window_steps - 1;
+  quiet_windows_ = 0;
+}
+
 bool Load::timing() const {
   return !charged_anywhere_ && quiet_windows_ == 0 && steps_ >= window_steps - timed_steps;
 }

@@ -99,6 +99,8 @@ public:
   HPCWEAVE_PARALLEL_SAFE void charge(const Block& block, double work) {
     load_.charge(block.id, work);
   }
+  /// Says that the work has changed abruptly, so blocks are divided by what the next step charges.
+  void reweigh() { load_.shorten_window(); }
 
   // MMAT: what is memorised about accesses. It affects speed, never results.
 

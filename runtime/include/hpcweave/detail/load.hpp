@@ -27,6 +27,8 @@ public:
   void add_seconds(BlockId block, double seconds) { seconds_[block] += seconds; }
   double weight(BlockId block) const { return weight_[block]; }
 
+  /// Forgets the work so far, and makes the next step a window of its own.
+  void shorten_window();
   /// Whether this step's blocks should be timed.
   bool timing() const;
   /// Counts a step in which this task owned `blocks`.
