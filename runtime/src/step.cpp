@@ -15,6 +15,8 @@ template <class T> bool holds(const std::vector<T*>& list, const void* item) {
 void Step::open(std::source_location site) {
   // A step that an exception cut short leaves its Stores to tidy up when they are next written.
   site_ = site;
+  count_ = 1;
+  assists_ = false;
   open_ = true;
   running_ = false;
   can_miss_ = false;
@@ -43,6 +45,12 @@ void Step::reads(Store& store) {
 }
 
 bool Step::gathers_from(const Store& store) const { return holds(read_, &store); }
+
+std::vector<const Store*> Step::written() const {
+  std::vector<const Store*> stores(writes_.size());
+  std::ranges::transform(writes_, stores.begin(), &Write::store);
+  return stores;
+}
 
 void Step::writes(Store& store) {
   if (&store.env().step() != this)

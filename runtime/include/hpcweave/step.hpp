@@ -39,6 +39,12 @@ public:
   /// How many cells, elements or particles all tasks update; by default, one per address of the
   /// Env.
   void computes(Index cells) { cells_ = cells; }
+  /// The step only completes the call of a kernel at the same site, so a profile counts no call.
+  void assists() { assists_ = true; }
+  /// For a layer that fuses the next `steps` steps of the program into this one. A checkpoint may
+  /// be taken in `refresh`, so all Stores must then hold just what the last of them would have
+  /// left: no earlier step of any Env still deferred, and no later swap made. See `is_replaying`.
+  void stands_for(Index steps) { count_ = steps; }
   /// The kernel may call `miss` for reasons of its own.
   void may_miss() { can_miss_ = true; }
   /// Adds `count` words of notes, all zero, and returns the index of the first.
@@ -62,6 +68,10 @@ public:
 
   const std::source_location& site() const { return site_; }
   Index cells() const { return cells_; }
+  /// How many steps of the program this one stands for.
+  Index count() const { return count_; }
+  bool is_assisting() const { return assists_; }
+  std::vector<const Store*> written() const;
   bool is_open() const { return open_; }
   /// Whether `get_blocks` has been called, and `refresh` not yet.
   bool is_running() const { return running_; }
@@ -97,7 +107,8 @@ private:
   bool finish_attempt();
 
   std::source_location site_;
-  Index cells_ = 0;
+  Index cells_ = 0, count_ = 1;
+  bool assists_ = false;
   bool open_ = false, running_ = false, warm_up_ = false, can_miss_ = false;
   std::atomic<bool> missed_ = false;
   std::vector<const Store*> read_;

@@ -108,10 +108,6 @@ public:
   PageState page_state(const Block& block, Index page) const;
   /// One page of an owned block, packed. The last may be short.
   void save_page(const Block& block, Index page, std::byte* values) const;
-  /// Whether an owned block still holds the zeros that it started with, in untouched memory.
-  bool is_blank(const Block& block) const {
-    return layout_ == Layout::dense && !buffers(block).written;
-  }
   /// The elements of an owned block, packed.
   Bytes save(const Block& block) const;
   /// The reverse. Afterwards call `Env::reset_mmat` on every task, unless `reassign` came before.

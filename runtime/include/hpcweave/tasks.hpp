@@ -16,4 +16,8 @@ HPCWEAVE_JOIN_POINT inline void once(const std::function<void()>& effect) { effe
 /// checkpoint does not replay it.
 HPCWEAVE_JOIN_POINT inline void combine(Reduction& reduction) { reduction.finish(); }
 
+/// For aspects: whether the program is being replayed up to a checkpoint, which can end in any
+/// `refresh`. Until then a layer must run each step by itself, at once, and learn nothing from it.
+HPCWEAVE_JOIN_POINT inline bool is_replaying() { return false; }
+
 } // namespace hpcweave
