@@ -89,4 +89,8 @@ void PaperEngine::refuse(const Block& block, Index x, Index y, const char* actio
               Address{x, y, 0});
 }
 
+void PaperEngine::refuse_unwritten(const Block& block, Index x, Index y) {
+  if (!grid().env.step().missed()) refuse(block, x, y, "reads, though it was never set,");
+}
+
 } // namespace hpcweave::sgrid::detail

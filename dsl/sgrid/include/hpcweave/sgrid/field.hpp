@@ -17,7 +17,9 @@ public:
   /// `name` appears in messages and output.
   Field(const Grid<D>& grid, std::string name, Centring centring = Centring::cell)
       : state_(std::make_shared<detail::FieldState>(grid.state(), std::move(name), sizeof(T),
-                                                    centring)) {}
+                                                    centring)) {
+    if (detail::is_marked<T>) detail::mark_unwritten(state_->store());
+  }
   /// With `condition` on every side.
   template <class Condition>
   Field(const Grid<D>& grid, std::string name, Centring centring, const Condition& condition)
@@ -77,6 +79,8 @@ public:
     detail::observe(state_->grid());
     std::array<std::byte, sizeof(T)> value alignas(T){};
     state_->store().get(Address{Index(indices)...}, &value);
+    if (detail::is_unwritten(std::bit_cast<T>(value)))
+      throw Error("field '", name(), "' was never written at ", Address{Index(indices)...});
     return std::bit_cast<T>(value);
   }
   /// `u.set({i, j}, value)`, outside any kernel.
@@ -90,6 +94,7 @@ public:
   }
 
   /// Exchanges values in constant time. Names and boundary conditions stay.
+  // NOLINTNEXTLINE(performance-noexcept-swap): it throws for fields of different shapes.
   friend void swap(Field& a, Field& b) {
     detail::observe(a.state_->grid());
     a.state_->store().swap_values(b.state_->store());

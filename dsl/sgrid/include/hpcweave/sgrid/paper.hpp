@@ -3,10 +3,12 @@
 ///
 /// Reads up to one cell outside the block come from its ghost ring, whatever the "inside" flag
 /// says; others search the Env. So a wrong flag cannot give a wrong value, and with
-/// HPCWEAVE_CHECKED defined it is reported. Cells that a kernel does not set keep their values.
+/// HPCWEAVE_CHECKED defined it is reported, as is a read of a cell that was never set. Cells that a
+/// kernel does not set keep their values.
 #pragma once
 
 #include <hpcweave/sgrid/detail/paper_engine.hpp>
+#include <hpcweave/sgrid/detail/unwritten.hpp>
 #include <hpcweave/target.hpp>
 
 using AddrE = hpcweave::Index;
@@ -93,11 +95,11 @@ public:
     if (inside && !holds(x, y)) engine_.refuse(block_, x, y, "claims to hold");
 #endif
     if (x >= -1 && x <= Side && y >= -1 && y <= Side) [[likely]]
-      return in_[y * pitch + x];
+      return checked(in_[y * pitch + x], x, y);
     mark_far_read();
     T value = *in_;
     engine_.read(block_, x, y, &value);
-    return value;
+    return checked(value, x, y);
   }
   HPCWEAVE_INLINE T get(GA_t address, bool inside) const { return get(local(address), inside); }
 
@@ -112,6 +114,10 @@ public:
 
 private:
   HPCWEAVE_INLINE static Index bounded(Index n) { return n < 1 ? 1 : n > Side ? Side : n; }
+  HPCWEAVE_INLINE T checked(T value, Index x, Index y) const {
+    if (is_unwritten(value)) engine_.refuse_unwritten(block_, x, y);
+    return value;
+  }
   HPCWEAVE_INLINE LA_t local(GA_t a) const { return {{a[0] - x0_, a[1] - y0_}}; }
   HPCWEAVE_INLINE bool holds(Index x, Index y) const {
     return x >= 0 && x < width_ && y >= 0 && y < height_;
@@ -151,6 +157,8 @@ protected:
     };
     env.create({nx, ny, 1}, AddrE{1} << BlockBits, AddrE{1} << PageBits, sizeof(T),
                hpcweave::sgrid::detail::on_each<T>(compute));
+    if (hpcweave::sgrid::detail::is_marked<T>)
+      hpcweave::sgrid::detail::mark_unwritten(env.settled_store());
   }
 
   /// One cell, outside any kernel.
@@ -164,10 +172,12 @@ protected:
   }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a template.
 /// Clears MMAT, and runs `kernel<true>` until it has recorded what it reads. Changes no cell.
 #define WarmUp(kernel) this->env.repeat([&] { return this->template kernel<true>(); })
 /// Runs `kernel<false>` until its `refresh` succeeds.
 #define Run(kernel) this->env.repeat([&] { return this->template kernel<false>(); })
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// Enables the macros below for the rest of the scope, on the block `el`.
 #define InitKernelMacros(el)                                                                       \

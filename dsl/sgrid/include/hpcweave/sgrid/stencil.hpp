@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hpcweave/sgrid/detail/call.hpp>
+#include <hpcweave/sgrid/detail/unwritten.hpp>
 
 namespace hpcweave::sgrid {
 namespace detail {
@@ -28,7 +29,7 @@ public:
     return read(axis == 0 ? offset : 0, axis == 1 ? offset : 0, axis == 2 ? offset : 0);
   }
   /// The cell's own value, so a kernel may declare its parameter as a plain `T`.
-  HPCWEAVE_PARALLEL_SAFE operator T() const { return *reinterpret_cast<const T*>(centre_); }
+  HPCWEAVE_PARALLEL_SAFE operator T() const { return checked(at_byte(0), {}); }
 
 private:
   friend class detail::StencilSlot<T, D>;
@@ -38,14 +39,20 @@ private:
   T read(Index dx, Index dy = 0, Index dz = 0) const {
     if (!detail::is_near(dx) || !detail::is_near(dy) || !detail::is_near(dz)) {
       *touched_ |= detail::far_reach;
-      T value = *this;
+      T value = at_byte(0);
       detail::read_far(*tile_, port_, address_ + Address{dx, dy, dz}, &value);
-      return value;
+      return checked(value, {dx, dy, dz});
     }
     const detail::Reach reach = detail::reach_of(dx, dy, dz);
     *touched_ |= reach;
     const Index offset = dx * Index(sizeof(T)) + dy * row_ + dz * plane_;
-    return *reinterpret_cast<const T*>(centre_ + (offset & -Index((reach & ~valid_) == 0)));
+    return checked(at_byte(offset & -Index((reach & ~valid_) == 0)), {dx, dy, dz});
+  }
+  T at_byte(Index offset) const { return *reinterpret_cast<const T*>(centre_ + offset); }
+  T checked(T value, Address offset) const {
+    if (detail::is_unwritten(value) && !tile_->is_trial)
+      detail::refuse_unwritten(*tile_->ports[port_].store, address_, offset);
+    return value;
   }
 
   const std::byte* centre_ = nullptr;

@@ -107,7 +107,9 @@ template <class T> struct Write : Argument {
     Window in, out;
     Slot slot(Address at) const {
       const Address row{0, at.y, at.z};
-      return {in.as<T>(row)[at.x], out.as<T>(row) + at.x};
+      Slot slot{in.as<T>(row)[at.x], out.as<T>(row) + at.x};
+      if (is_unwritten(slot.value)) slot.value = std::bit_cast<T>(std::array<char, sizeof(T)>{});
+      return slot;
     }
   };
 

@@ -57,6 +57,7 @@ public:
   HPCWEAVE_PARALLEL_SAFE void read(const Block& block, Index x, Index y, void* value);
   [[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse(const Block& block, Index x, Index y,
                                                   const char* action);
+  HPCWEAVE_PARALLEL_SAFE void refuse_unwritten(const Block& block, Index x, Index y);
 
 private:
   GridState& grid();

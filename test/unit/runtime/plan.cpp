@@ -1,0 +1,138 @@
+// Plans are pure, so one process plays every task and carries their messages by hand.
+#include <hpcweave/plan.hpp>
+#include <hpcweave/region.hpp>
+#include <hpcweave/store.hpp>
+
+#include <gtest/gtest.h>
+
+#include <deque>
+
+namespace hpcweave {
+namespace {
+
+constexpr Index side = 8, cells = 16 * side;
+
+Index value_at(Address a) { return 1000 * a.y + a.x; }
+
+struct Rank {
+  explicit Rank(Task task) : env(regular_cuts({cells, cells, 1}, {side, side, 1}), task) {
+    for (const Block* block : env.owned())
+      for_each_address(block->box, [&](Address a) {
+        *store.current(*block).as<Index>(a - block->box.lo) = value_at(a);
+      });
+  }
+
+  Env env;
+  Store store{env, "u", sizeof(Index), Layout::dense, 16};
+};
+
+class ManyRanks : public testing::Test {
+protected:
+  static constexpr int count = 64;
+
+  ManyRanks() {
+    for (int id = 0; id < count; ++id) ranks.emplace_back(Task{id, count});
+  }
+
+  /// Starts an attempt on every rank and delivers its messages. Returns the most that one sent.
+  std::pair<std::size_t, std::size_t> exchange() {
+    std::size_t most_messages = 0, most_bytes = 0;
+    for (Rank& rank : ranks) {
+      rank.env.get_blocks();
+      rank.env.step().exchange().pack();
+    }
+    for (int id = 0; id < count; ++id) {
+      std::size_t bytes = 0;
+      const std::vector<Message>& outgoing = ranks[id].env.step().exchange().outgoing();
+      for (const Message& message : outgoing) {
+        auto& incoming = ranks[message.task].env.step().exchange().incoming();
+        Bytes& slot = std::ranges::find(incoming, id, &Message::task)->bytes;
+        EXPECT_EQ(slot.size(), message.bytes.size());
+        slot = message.bytes;
+        bytes += slot.size();
+      }
+      most_messages = std::max(most_messages, outgoing.size());
+      most_bytes = std::max(most_bytes, bytes);
+    }
+    for (Rank& rank : ranks) rank.env.step().exchange().unpack();
+    return {most_messages, most_bytes};
+  }
+
+  void deliver_requests(const std::vector<detail::Routes*>& routes) {
+    std::vector<std::vector<Message>> asked(count);
+    for (int id = 0; id < count; ++id)
+      for (Message& request : routes[id]->requests())
+        asked[request.task].push_back({id, std::move(request.bytes)});
+    for (int id = 0; id < count; ++id) routes[id]->serve(asked[id]);
+  }
+
+  std::deque<Rank> ranks;
+};
+
+TEST_F(ManyRanks, AMissedCellIsFetchedAloneAndNeverMissesAgain) {
+  const auto partner = [](const Block& block) {
+    return Address{(block.box.lo.x + 5 * side + 3) % cells, (block.box.lo.y + 2) % cells, 0};
+  };
+  for (Rank& rank : ranks) rank.env.begin().reads(rank.store);
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    const std::size_t bytes = exchange().second;
+    EXPECT_EQ(bytes, attempt == 0 ? 0 : 4 * sizeof(Index));
+    std::vector<detail::Routes*> changed;
+    for (Rank& rank : ranks) {
+      for (const Block* block : rank.env.owned()) {
+        Index value = -1;
+        rank.store.read(rank.env.step(), *block, partner(*block), &value);
+        ASSERT_EQ(value, attempt == 0 ? -1 : value_at(partner(*block)));
+        const Block& source = *rank.env.find(partner(*block));
+        EXPECT_EQ(rank.store.page_state(source, 1).valid, attempt > 0);
+        EXPECT_FALSE(rank.store.page_state(source, 0).valid);
+      }
+      if (attempt == 0) changed.push_back(rank.env.step().changed_routes().at(0));
+    }
+    if (attempt == 0) deliver_requests(changed);
+    for (Rank& rank : ranks) {
+      ASSERT_EQ(rank.env.refresh(), attempt > 0);
+      if (attempt > 0) rank.env.begin().reads(rank.store);
+    }
+  }
+}
+
+TEST_F(ManyRanks, RoutesBringEachBlockItsRingInOneMessagePerPeer) {
+  std::deque<detail::Routes> routes(count);
+  std::vector<detail::Routes*> all;
+  const auto ring_of = [](const Block& block) {
+    return Box{block.box.lo - Address{1, 1, 0}, block.box.hi + Address{1, 1, 0}};
+  };
+  for (int id = 0; id < count; ++id) {
+    Rank& rank = ranks[id];
+    routes[id].reset(rank.env, rank.env.owned().size());
+    for (std::size_t list = 0; list < rank.env.owned().size(); ++list) {
+      const Box ring = ring_of(*rank.env.owned()[list]);
+      std::vector<Transfer> transfers;
+      Patches patches;
+      resolve(rank.store, ring, ring.lo, transfers, patches);
+      routes[id].set(list, transfers);
+    }
+    all.push_back(&routes[id]);
+    rank.env.begin().exchange().add({&routes[id], &rank.store, false});
+  }
+  deliver_requests(all);
+
+  const auto [messages, bytes] = exchange();
+  EXPECT_EQ(messages, 8);
+  EXPECT_EQ(bytes, 4 * (2 * side + 3) * sizeof(Index));
+  for (int id = 0; id < count; ++id)
+    for (std::size_t list = 0; list < ranks[id].env.owned().size(); ++list) {
+      Rank& rank = ranks[id];
+      const Box ring = ring_of(*rank.env.owned()[list]);
+      std::vector<Index> values(ring.volume());
+      routes[id].gather(list, rank.store,
+                        rank.env.step().exchange().arrived(routes[id], rank.store),
+                        Window::dense(values.data(), sizeof(Index), ring.shape()));
+      for_each_address(ring & rank.env.box(),
+                       [&](Address a) { ASSERT_EQ(values[ring.offset_of(a)], value_at(a)); });
+    }
+}
+
+} // namespace
+} // namespace hpcweave
