@@ -20,6 +20,7 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${HPCWEAVE_WERROR}>:-Werror>)
 include(cmake/Components.cmake)
 
 # A component may use only those above it.
+add_subdirectory(tool/support)
 add_subdirectory(runtime)
 hpcweave_add_components(dsl)
 hpcweave_write_base_flags() # An aspect's library comes only with that aspect.

@@ -13,8 +13,3 @@ foreach(program IN ITEMS hpcweave hpcweave-c++)
   set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${program} DESTINATION bin)
 endforeach()
-
-get_target_property(weaver_type hpcweave_weaver TYPE)
-if(weaver_type STREQUAL "INTERFACE_LIBRARY")
-  target_sources(hpcweave_driver PRIVATE pending_weaver.cpp)
-endif()

@@ -1,2 +1,25 @@
-add_library(hpcweave_weaver INTERFACE)
-target_link_libraries(hpcweave_weaver INTERFACE hpcweave_llvm)
+# The aspect language needs only Clang's lexer, so its fuzzer builds quickly.
+add_library(hpcweave_language STATIC
+            language/advice_body.cpp language/aspect_file.cpp language/aspects.cpp
+            language/declared_flags.cpp language/pattern.cpp language/pointcut.cpp
+            language/words.cpp)
+target_link_libraries(hpcweave_language PUBLIC hpcweave_clang)
+
+add_library(hpcweave_weaver STATIC
+            front/ast_matchers.cpp front/bodies.cpp front/calls.cpp front/collect.cpp
+            front/entities.cpp front/matching.cpp front/names.cpp front/parse.cpp
+            front/recorder.cpp front/slices.cpp front/spelling.cpp front/walk.cpp
+            output/edits.cpp output/render.cpp output/sites.cpp output/unit.cpp
+            plan/attributes.cpp plan/join_point.cpp plan/order.cpp plan/selection.cpp
+            weave.cpp)
+target_link_libraries(hpcweave_weaver PUBLIC hpcweave_llvm PRIVATE hpcweave_language hpcweave_safety)
+# LibTooling would look for Clang's own headers beside our executable.
+set_source_files_properties(
+  front/parse.cpp PROPERTIES COMPILE_DEFINITIONS
+  HPCWEAVE_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+
+# Parsing takes nearly all of a weave's time, and that is Clang's code. g++ 12 sees a null pointer
+# in Clang's CXXRecordDecl::bases() that is never used.
+foreach(library IN ITEMS hpcweave_language hpcweave_weaver)
+  target_compile_options(${library} PRIVATE -O1 -Wno-nonnull)
+endforeach()

@@ -1,0 +1,68 @@
+/// Join points whose code stays in place inside a lambda: function bodies and loops.
+#pragma once
+
+#include <hpcweave/weaving/join_point.hpp>
+
+namespace hpcweave::weaving {
+
+template <class Site> constexpr bool is_advised = !std::is_same_v<typename Site::Advice, Chain<>>;
+
+/// Runs the advice of `Site` around `body`, except during constant evaluation.
+template <class Site, class... Parameters, class That, class Body, class... Arguments>
+constexpr decltype(auto) execute(That* that, Body body, Arguments&... arguments) {
+  if constexpr (is_advised<Site>) {
+    if (!__builtin_is_constant_evaluated()) {
+      using Here = Context<Site, That, That, Body, Parameters...>;
+      return static_cast<typename Here::Result>(
+          weaving::run(Here{that, that, body, {weaving::untyped_address(arguments)...}},
+                       typename Site::Advice{}));
+    }
+  }
+  return body();
+}
+
+/// A parameter of type T as a body gets it when advice may look at it or pass it on again.
+template <class T>
+using OwnCopy = std::conditional_t<std::is_trivially_copy_constructible_v<T>, T, T&>;
+
+/// Fixes a deduced return type before a recursive call needs it. It is never reached.
+template <class R> R unreachable_result() { std::abort(); }
+
+/// Carries a `return` out of the lambda that holds a loop.
+template <class R> struct Exit : Slot<R> {};
+template <> struct Exit<void> {
+  bool taken = false;
+
+  constexpr explicit operator bool() const { return taken; }
+  template <class Make> constexpr void fill(const Make& make) { make(), taken = true; }
+  constexpr void take() const {}
+};
+
+template <class Site_, class That_, class Range, class Loop> struct LoopContext {
+  using Site = Site_;
+  using That = That_;
+  using Target = void;
+  using Result = void;
+  template <int index> using Parameter = void;
+  static constexpr int arity = 0;
+  static constexpr Target* target = nullptr;
+
+  That* that;
+  Range* range;
+  const Loop& loop;
+
+  void proceed() const {
+    // No store can alias a local copy, so the captures stay in registers even on another thread.
+    const Loop local = loop;
+    local(*range);
+  }
+};
+
+template <class Site, class That, class Range, class Loop>
+constexpr void loop(That* that, Range& range, const Loop& over) {
+  if (__builtin_is_constant_evaluated()) return over(range);
+  weaving::run(LoopContext<Site, That, Range, Loop>{that, __builtin_addressof(range), over},
+               typename Site::Advice{});
+}
+
+} // namespace hpcweave::weaving

@@ -1,0 +1,163 @@
+/// Tells the instantiations of a template apart, where advice applies to only some of them.
+///
+/// The types that matter are often declared after the template, or are local, so woven code cannot
+/// name them. Instead the weaver and `describe` each write a type out in the same notation, and
+/// `which` looks the text up in the weaver's table. `detail` is how much of a class is written:
+/// 0 its name, 1 also its template arguments, 2 also the name of its scope.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+namespace hpcweave::weaving {
+
+/// Stands for a non-type template argument.
+template <auto value> struct Value {};
+
+struct Case {
+  const char* description;
+  int variant;
+};
+
+/// The FNV-1a hash of the text that has been written to it.
+struct Description {
+  unsigned long long hash = 0xcbf29ce484222325;
+
+  constexpr void write(char c) { hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3; }
+  constexpr void write(const char* text) {
+    while (*text) write(*text++);
+  }
+  constexpr void write_number(unsigned long long number) {
+    if (number >= 10) write_number(number / 10);
+    write(static_cast<char>('0' + number % 10));
+  }
+
+  /// Writes the last `count` names of the qualified name that ends at `end`, innermost first.
+  constexpr void write_names(const char* end, int count) {
+    if (end[-1] == '>') {
+      int depth = 0;
+      do {
+        --end;
+        depth += (*end == '>') - (*end == '<');
+      } while (depth > 0);
+    }
+    const char* begin = end;
+    while (is_in_name(begin[-1])) --begin;
+    for (const char* c = begin; c != end; ++c) write(*c);
+    if (count > 1 && begin[-1] == ':' && begin[-3] != ')' && begin[-3] != '}') {
+      write(" in ");
+      write_names(begin - 2, count - 1);
+    }
+  }
+
+  static constexpr bool is_in_name(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+           (c & 0x80);
+  }
+};
+
+/// The end of T's name, in a text that ends "T = name]".
+template <class T> constexpr const char* end_of_name() {
+  const char* end = __PRETTY_FUNCTION__;
+  while (end[1]) ++end;
+  return end;
+}
+
+template <class... Types> struct TypeList {};
+template <class T> struct ArgumentsOf : std::type_identity<TypeList<>> {};
+template <template <class...> class C, class... Types>
+struct ArgumentsOf<C<Types...>> : std::type_identity<TypeList<Types...>> {};
+template <template <auto, auto...> class C, auto first, auto... rest>
+struct ArgumentsOf<C<first, rest...>> : std::type_identity<TypeList<Value<first>, Value<rest>...>> {
+};
+template <template <class, auto, auto...> class C, class T, auto first, auto... rest>
+struct ArgumentsOf<C<T, first, rest...>>
+    : std::type_identity<TypeList<T, Value<first>, Value<rest>...>> {};
+template <template <auto, class, class...> class C, auto first, class T, class... Rest>
+struct ArgumentsOf<C<first, T, Rest...>> : std::type_identity<TypeList<Value<first>, T, Rest...>> {
+};
+
+template <class T> constexpr const char* builtin_name = "?";
+#define HPCWEAVE_BUILTIN(T) template <> inline constexpr const char* builtin_name<T> = #T
+HPCWEAVE_BUILTIN(void);
+HPCWEAVE_BUILTIN(bool);
+HPCWEAVE_BUILTIN(char);
+HPCWEAVE_BUILTIN(signed char);
+HPCWEAVE_BUILTIN(unsigned char);
+HPCWEAVE_BUILTIN(wchar_t);
+HPCWEAVE_BUILTIN(char16_t);
+HPCWEAVE_BUILTIN(char32_t);
+HPCWEAVE_BUILTIN(short);
+HPCWEAVE_BUILTIN(unsigned short);
+HPCWEAVE_BUILTIN(int);
+HPCWEAVE_BUILTIN(unsigned int);
+HPCWEAVE_BUILTIN(long);
+HPCWEAVE_BUILTIN(unsigned long);
+HPCWEAVE_BUILTIN(long long);
+HPCWEAVE_BUILTIN(unsigned long long);
+HPCWEAVE_BUILTIN(float);
+HPCWEAVE_BUILTIN(double);
+HPCWEAVE_BUILTIN(long double);
+HPCWEAVE_BUILTIN(std::nullptr_t);
+#undef HPCWEAVE_BUILTIN
+
+template <int detail, class T> constexpr void describe(Description& out, TypeList<T>);
+
+template <int detail, auto value>
+constexpr void describe(Description& out, TypeList<Value<value>>) {
+  if constexpr (std::is_integral_v<decltype(value)> || std::is_enum_v<decltype(value)>) {
+    out.write_number(static_cast<unsigned long long>(value));
+  } else {
+    out.write('?');
+  }
+}
+
+template <int detail, class... Types>
+constexpr void describe_all([[maybe_unused]] Description& out, TypeList<Types...>) {
+  ((weaving::describe<detail>(out, TypeList<Types>{}), out.write(';')), ...);
+}
+
+template <int detail, class T> constexpr void describe(Description& out, TypeList<T>) {
+  if constexpr (std::is_reference_v<T>) {
+    weaving::describe<detail>(out, TypeList<std::remove_reference_t<T>>{});
+    out.write(std::is_lvalue_reference_v<T> ? "&" : "&&");
+  } else if constexpr (std::is_array_v<T>) {
+    weaving::describe<detail>(out, TypeList<std::remove_extent_t<T>>{});
+    out.write('[');
+    out.write_number(std::extent_v<T>);
+    out.write(']');
+  } else if constexpr (std::is_const_v<T> || std::is_volatile_v<T>) {
+    weaving::describe<detail>(out, TypeList<std::remove_cv_t<T>>{});
+    if (std::is_const_v<T>) out.write(" const");
+  } else if constexpr (std::is_pointer_v<T>) {
+    weaving::describe<detail>(out, TypeList<std::remove_pointer_t<T>>{});
+    out.write('*');
+  } else if constexpr (std::is_class_v<T> || std::is_union_v<T> || std::is_enum_v<T>) {
+    out.write_names(weaving::end_of_name<T>(), detail < 2 ? 1 : 2);
+    if constexpr (detail > 0) {
+      out.write('<');
+      weaving::describe_all<detail>(out, typename ArgumentsOf<T>::type{});
+      out.write('>');
+    }
+  } else {
+    out.write(builtin_name<T>);
+  }
+}
+
+/// Not constexpr, so that reaching it stops the compilation under its name.
+inline void the_weaver_did_not_see_this_instantiation() {}
+
+template <int detail, class... Types, std::size_t count>
+constexpr int which(const Case (&cases)[count]) {
+  Description actual;
+  weaving::describe_all<detail>(actual, TypeList<Types...>{});
+  for (const Case& known : cases) {
+    Description expected;
+    expected.write(known.description);
+    if (expected.hash == actual.hash) return known.variant;
+  }
+  the_weaver_did_not_see_this_instantiation();
+  return 0;
+}
+
+} // namespace hpcweave::weaving

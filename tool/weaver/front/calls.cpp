@@ -1,0 +1,466 @@
+// The syntax of call join points, and the way in which each operand is passed.
+#include "weaver/front/spelling.hpp"
+#include "weaver/front/syntax.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace hpcweave::weaver {
+
+using namespace clang;
+using Form = CallSyntax::Form;
+
+namespace {
+
+/// An argument with the type of its parameter, which is null for the object of a member.
+struct Operand {
+  const Expr* expression;
+  QualType parameter;
+};
+
+bool is_copyable(QualType type, int depth) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition() || depth > 8) return true;
+  const auto part_is_copyable = [&](QualType part) { return is_copyable(part, depth + 1); };
+  const auto is_usable = [](const CXXConstructorDecl* it) {
+    return it->isCopyConstructor() && !it->isDeleted() && it->getAccess() == AS_public;
+  };
+  if (record->needsImplicitCopyConstructor()
+          ? !record->hasSimpleCopyConstructor() || record->hasUserDeclaredMoveOperation()
+          : llvm::none_of(record->ctors(), is_usable))
+    return false;
+  // A container declares its copy constructor whatever it holds.
+  if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record))
+    for (const TemplateArgument& argument : instance->getTemplateArgs().asArray())
+      if (argument.getKind() == TemplateArgument::Type && !part_is_copyable(argument.getAsType()))
+        return false;
+  return llvm::all_of(record->fields(),
+                      [&](auto* it) { return part_is_copyable(it->getType()); }) &&
+         llvm::all_of(record->bases(), [&](auto& it) { return part_is_copyable(it.getType()); });
+}
+
+enum class Mobility { moves, copies_instead, none };
+
+Mobility mobility_of(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition()) return Mobility::moves;
+  for (const CXXConstructorDecl* constructor : record->ctors()) {
+    const bool is_usable = !constructor->isDeleted() && constructor->getAccess() == AS_public;
+    if (constructor->isMoveConstructor() && (is_usable || !constructor->isDefaulted()))
+      return is_usable ? Mobility::moves : Mobility::none;
+  }
+  if (record->hasSimpleMoveConstructor()) return Mobility::moves;
+  if (!is_copyable(type, 0)) return Mobility::none;
+  return record->hasTrivialCopyConstructor() ? Mobility::moves : Mobility::copies_instead;
+}
+
+/// The parts of one occurrence of a call.
+class CallReader {
+public:
+  CallReader(const Source& source, const Occurrence& occurrence, const BodyFacts& needs)
+      : source_(source), occurrence_(occurrence), needs_(needs) {
+    const Stmt& call = *occurrence.statement;
+    if (const auto* construction = dyn_cast<CXXConstructExpr>(&call))
+      add_arguments({construction->getArgs(), construction->getNumArgs()},
+                    construction->getConstructor()->getType());
+    else if (const auto* written = dyn_cast<CXXOperatorCallExpr>(&call))
+      add_operator_operands(*written);
+    else if (const auto* plain = dyn_cast<CallExpr>(&call))
+      add_arguments({plain->getArgs(), plain->getNumArgs()}, callee_type(*plain));
+    else
+      add_builtin_operands(call);
+    if (occurrence.rewritten && occurrence.rewritten->isReversed()) std::ranges::reverse(operands_);
+  }
+
+  std::map<Span, std::string> ways() const {
+    std::map<Span, std::string> ways;
+    std::set<Span> mixed;
+    for (const Operand& operand : operands_) {
+      const std::string way = way_of(operand);
+      const Span span = span_of(*operand.expression);
+      // The elements of a pack share their text.
+      if (ways.emplace(span, way).first->second != way) mixed.insert(span);
+    }
+    if (is_implicit_conversion(occurrence_.statement)) {
+      const auto& call = *cast<CXXMemberCallExpr>(occurrence_.statement);
+      const auto type = spell_here(call.getMethodDecl()->getReturnType());
+      if (!type) throw Unweavable{"it converts to a type that has no name here"};
+      ways[span_of(call)] = "Converting<" + *type + ">";
+    }
+    std::erase_if(ways,
+                  [&](const auto& it) { return it.second.empty() || mixed.contains(it.first); });
+    return ways;
+  }
+
+  /// Without the operands that follow the pivot.
+  CallSyntax shape() const {
+    const Stmt& call = *occurrence_.statement;
+    CallSyntax syntax;
+    syntax.whole = span_of(occurrence_.rewritten ? *occurrence_.rewritten : call);
+    syntax.pivot = syntax.whole.last;
+    if (const auto* construction = dyn_cast<CXXConstructExpr>(&call)) {
+      read_construction(*construction, syntax);
+    } else if (is_implicit_call(&call)) {
+      syntax.form = is_implicit_conversion(&call) ? Form::conversion : Form::arrow;
+      syntax.object = syntax.whole;
+    } else if (isa<UserDefinedLiteral>(call)) {
+      syntax.form = Form::literal;
+      syntax.callee = source_.unit.spelling(syntax.whole);
+    } else if (const auto* written = dyn_cast<CXXOperatorCallExpr>(&call)) {
+      read_operator(*written, syntax);
+    } else {
+      read_named_call(*cast<CallExpr>(&call), syntax);
+    }
+    return syntax;
+  }
+
+  std::vector<Span> operand_spans() const {
+    std::vector<Span> spans;
+    if (isa<UserDefinedLiteral>(occurrence_.statement)) return spans;
+    for (const Operand& operand : operands_) spans.push_back(span_of(*operand.expression));
+    return spans;
+  }
+
+  /// The default arguments, up to the first that is not a plain constant.
+  std::vector<std::string> constant_defaults() const {
+    std::vector<std::string> texts;
+    for (const Expr* argument : defaults_) {
+      const auto text = spell_constant(source_, *argument);
+      if (!text) break;
+      texts.push_back(*text);
+    }
+    return texts;
+  }
+
+  size_t default_count() const { return defaults_.size(); }
+  size_t written_count() const { return operands_.size(); }
+
+private:
+  static QualType callee_type(const CallExpr& call) {
+    if (const FunctionDecl* callee = call.getDirectCallee()) return callee->getType();
+    const QualType type = call.getCallee()->getType();
+    if (type->isSpecificBuiltinType(BuiltinType::BoundMember))
+      return Expr::findBoundMemberType(call.getCallee());
+    return type->isPointerType() ? type->getPointeeType() : type;
+  }
+
+  void add_arguments(llvm::ArrayRef<const Expr*> arguments, QualType function) {
+    const auto* type = function.isNull() ? nullptr : function->getAs<FunctionProtoType>();
+    for (const auto [index, argument] : llvm::enumerate(arguments)) {
+      if (argument->isDefaultArgument())
+        defaults_.push_back(argument);
+      else if (!isa<UserDefinedLiteral>(occurrence_.statement))
+        operands_.push_back({argument, type && index < type->getNumParams()
+                                           ? type->getParamType(index)
+                                           : argument->getType()});
+    }
+  }
+
+  void add_operator_operands(const CXXOperatorCallExpr& call) {
+    llvm::ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
+    if (call.getOperator() == OO_PlusPlus || call.getOperator() == OO_MinusMinus)
+      arguments = arguments.take_front();
+    if (llvm::isa_and_nonnull<CXXMethodDecl>(call.getDirectCallee())) {
+      operands_.push_back({arguments.front(), {}});
+      arguments = arguments.drop_front();
+    }
+    add_arguments(arguments, callee_type(call));
+  }
+
+  void add_builtin_operands(const Stmt& operation) {
+    if (const auto* binary = dyn_cast<BinaryOperator>(&operation); binary && binary->isLogicalOp())
+      throw Unweavable{"in another instantiation the operator is built in, and short-circuits"};
+    for (const Stmt* child : operation.children()) {
+      const auto* operand = cast<Expr>(child);
+      if (operand->getType()->isVoidType()) throw Unweavable{"an operand is void"};
+      operands_.push_back({operand, operand->isPRValue() ? operand->getType() : QualType()});
+    }
+  }
+
+  Span span_of(const Stmt& code) const { return source_.span(written_range(code)); }
+
+  std::optional<std::string> spell_here(QualType type) const {
+    return spell(source_.ast, type, occurrence_.owner, occurrence_.statement->getBeginLoc());
+  }
+
+  /// Whether the operand means nothing, or something else, without its parameter.
+  bool needs_its_parameter(const Operand& operand) const {
+    const Span span = span_of(*operand.expression);
+    if (source_.unit.text(span.first) == "{") return true;
+    const Expr* written = as_written(operand.expression)->IgnoreParens();
+    if (const auto* address = dyn_cast<UnaryOperator>(written);
+        address && address->getOpcode() == UO_AddrOf)
+      written = address->getSubExpr()->IgnoreParens();
+    if (const auto* name = dyn_cast<DeclRefExpr>(written))
+      if (const auto* function = dyn_cast<FunctionDecl>(name->getDecl()))
+        return name->hadMultipleCandidates() || function->getPrimaryTemplate();
+    bool is_needed = false;
+    for (const Stmt* step = operand.expression; step && step != as_written(operand.expression);
+         step = step->children().empty() ? nullptr : *step->child_begin()) {
+      const auto* conversion = dyn_cast<CastExpr>(step);
+      const auto* construction = dyn_cast<CXXConstructExpr>(step);
+      is_needed |=
+          conversion && !written->getType()->isNullPtrType() &&
+          llvm::is_contained({CK_NullToPointer, CK_NullToMemberPointer}, conversion->getCastKind());
+      is_needed |= construction && construction->getConstructor()->isConsteval();
+    }
+    return is_needed;
+  }
+
+  std::string way_of(const Operand& operand) const {
+    if (operand.parameter.isNull()) return "";
+    const Expr& written = *as_written(operand.expression);
+    const QualType parameter = operand.parameter->isReferenceType()
+                                   ? operand.parameter
+                                   : operand.parameter.getCanonicalType().getUnqualifiedType();
+    const QualType value = parameter.getNonReferenceType();
+    const bool is_object = parameter->isRecordType();
+    const bool is_kept = is_object && needs_.needs_arguments_kept && weaver::is_copyable(value);
+    const Mobility mobility = is_object ? mobility_of(value) : Mobility::moves;
+    const bool is_bound = needs_its_parameter(operand);
+    const bool converts = is_bound || !source_.ast.hasSameUnqualifiedType(written.getType(), value);
+
+    if (mobility == Mobility::none && (converts || written.isPRValue())) {
+      if (needs_.uses_arguments)
+        throw Unweavable{"advice asks for an argument that can be neither copied nor moved"};
+      return (converts ? in_place_way : deferred_way).str();
+    }
+    // A compiler checks a format only where it is a literal.
+    if (isa<StringLiteral>(written) && !needs_.uses_arguments && operands_.size() == 1 &&
+        occurrence_.function && occurrence_.function->hasAttr<FormatAttr>())
+      return in_place_way.str();
+
+    const bool makes_temporary =
+        is_object || isa<MaterializeTemporaryExpr>(operand.expression->IgnoreImpCasts()) ||
+        isa<MaterializeTemporaryExpr>(operand.expression) || !occurrence_.function;
+    if (converts && (is_bound || makes_temporary || needs_.uses_arguments)) {
+      if (const auto type = spell_here(parameter))
+        return (is_kept ? "KeptAs<" : "As<") + *type + ">";
+      if (needs_.uses_arguments && (is_bound || !parameter->isPointerType()))
+        throw Unweavable{"advice asks for an argument whose type has no name here"};
+      if (is_bound) return in_place_way.str();
+    }
+    if (written.getType()->isScalarType() ||
+        (converts && parameter->isPointerType() && !written.getType()->isRecordType())) {
+      const bool is_unaddressable = written.refersToBitField() || written.refersToVectorElement();
+      if (!parameter->isReferenceType() || is_unaddressable) return "ByValue";
+    }
+    if (converts) return "";
+    if (parameter->isReferenceType())
+      return needs_.uses_arguments && parameter->isLValueReferenceType() && value.isConstQualified()
+                 ? "ByConstReference"
+                 : "";
+    if (is_kept) return "KeptObject";
+    // Holding the argument would cost a copy.
+    if (mobility != Mobility::moves && !needs_.uses_arguments) return "";
+    return mobility == Mobility::none ? "" : "ByObject";
+  }
+
+  TokenIndex opening_bracket(TokenIndex closer) const { return source_.unit.opener_of(closer); }
+
+  void read_construction(const CXXConstructExpr& construction, CallSyntax& syntax) const {
+    const auto type = spell_here(construction.getType().getUnqualifiedType());
+    if (!type) throw Unweavable{"the class has no name here"};
+    syntax.form = Form::construction;
+    syntax.callee = "::std::type_identity_t<" + *type + ">";
+    syntax.pivot = opening_bracket(syntax.whole.last);
+    syntax.whole.first = syntax.pivot;
+  }
+
+  void read_operator(const CXXOperatorCallExpr& call, CallSyntax& syntax) const {
+    syntax.object = span_of(*operands_.front().expression);
+    if (call.getOperator() == OO_Call || call.getOperator() == OO_Subscript) {
+      syntax.form = call.getOperator() == OO_Call ? Form::apply : Form::subscript;
+      syntax.pivot = syntax.object->last + 1;
+      return;
+    }
+    syntax.pivot = source_.token(call.getOperatorLoc());
+    syntax.callee = occurrence_.rewritten ? occurrence_.rewritten->getOpcodeStr()
+                                          : getOperatorSpelling(call.getOperator());
+    syntax.form = operands_.size() == 2                ? Form::binary
+                  : syntax.pivot == syntax.whole.first ? Form::prefix
+                                                       : Form::postfix;
+    if (!occurrence_.rewritten) return;
+    const bool is_reversed = occurrence_.rewritten->isReversed();
+    if ((needs_.uses_result && syntax.callee != getOperatorSpelling(call.getOperator())) ||
+        (is_reversed && (needs_.uses_arguments || needs_.uses_target)))
+      throw Unweavable{"the compiler rewrites this comparison, and advice would see the wrong "
+                       "operands or result; advise the operator's execution instead"};
+  }
+
+  void read_named_call(const CallExpr& call, CallSyntax& syntax) const {
+    const Unit& unit = source_.unit;
+    syntax.pivot = opening_bracket(syntax.whole.last);
+    const auto* member = dyn_cast<MemberExpr>(call.getCallee()->IgnoreParenImpCasts());
+    const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.getDirectCallee());
+    if (!member || !method || (member->isImplicitAccess() && method->isStatic())) {
+      syntax.callee = unit.spelling({syntax.whole.first, syntax.pivot - 1});
+      return;
+    }
+
+    syntax.form = Form::member;
+    // The lambda's object is dependent, so a member template needs its keyword.
+    const Span name{source_.token(member->getMemberLoc()), source_.token(member->getEndLoc())};
+    if (member->hasQualifier())
+      syntax.callee = unit.spelling(source_.span(member->getQualifierLoc().getSourceRange()));
+    syntax.callee += (member->hasExplicitTemplateArgs() ? "template " : "") + unit.spelling(name);
+    if (member->isImplicitAccess()) return;
+    const Expr* object = member->getBase()->IgnoreImplicit();
+    syntax.object = span_of(*member->getBase());
+    if (!member->isArrow()) return;
+    for (syntax.arrows = 0; is_implicit_call(object) && !is_implicit_conversion(object);
+         ++*syntax.arrows)
+      object = cast<CallExpr>(object)->getArg(0)->IgnoreImplicit();
+  }
+
+  const Source& source_;
+  const Occurrence& occurrence_;
+  const BodyFacts& needs_;
+  std::vector<Operand> operands_;
+  std::vector<const Expr*> defaults_;
+};
+
+/// Columns for the elements of packs, which tell apart the calls that one expansion makes.
+void add_pack_columns(const Source& source, const Occurrence& occurrence, Span call,
+                      std::vector<Column>& columns) {
+  for (TokenIndex at = call.first; at <= call.last; ++at)
+    if (source.unit.text(at) == "...") return;
+  const auto add_types = [&](llvm::ArrayRef<TemplateArgumentLoc> arguments) {
+    for (const TemplateArgumentLoc& argument : arguments)
+      if (argument.getArgument().getKind() == TemplateArgument::Type)
+        if (const auto* type =
+                argument.getArgument().getAsType()->getAs<SubstTemplateTypeParmType>())
+          if (type->getPackIndex() && type->getReplacedParameter()->getIdentifier())
+            columns.push_back(make_column(source.ast, type->getReplacedParameter()->getName().str(),
+                                          argument.getArgument()));
+  };
+  for_each_own_statement(occurrence.statement, [&](const Stmt& part) {
+    if (const auto* member = dyn_cast<MemberExpr>(&part)) add_types(member->template_arguments());
+    const auto* name = dyn_cast<DeclRefExpr>(&part);
+    if (!name) return;
+    add_types(name->template_arguments());
+    if (isa<ParmVarDecl>(name->getDecl()))
+      columns.push_back(make_column(source.ast,
+                                    ("decltype(" + name->getDecl()->getName() + ")").str(),
+                                    name->getDecl()->getType()));
+  });
+  // As in std::get<I>(tuple), where only the callee shows what the element was.
+  for (const Stmt* child : occurrence.statement->children()) {
+    const auto* operand = dyn_cast_or_null<Expr>(child);
+    if (!operand || operand->isDefaultArgument()) continue;
+    const auto* inner = dyn_cast<CallExpr>(as_written(operand));
+    if (!inner || is_implicit_call(inner)) continue;
+    const Span span = source.span(inner->getSourceRange());
+    if (source.unit.spelling(span).find('[') == std::string::npos)
+      columns.push_back(make_column(
+          source.ast, "std::remove_cvref_t<decltype(" + source.unit.spelling(span) + ")>",
+          inner->getType().getCanonicalType().getUnqualifiedType()));
+  }
+}
+
+} // namespace
+
+bool is_copyable(QualType type) { return is_copyable(type, 0); }
+
+std::optional<std::string> spell_constant(const Source& source, const Expr& argument) {
+  const auto* defaulted = dyn_cast<CXXDefaultArgExpr>(argument.IgnoreImplicit());
+  const Expr& value = defaulted ? *defaulted->getExpr() : argument;
+  const Expr* written = as_written(&value);
+  const auto type = spell(source.ast, value.getType().getUnqualifiedType());
+  if (!type) return std::nullopt;
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  bool is_located = false;
+  for_each_own_statement(&value, [&](const Stmt& part) { is_located |= isa<SourceLocExpr>(part); });
+  Expr::EvalResult result;
+  if (is_located) return std::nullopt;
+  if (value.getType()->isIntegralOrEnumerationType() && written->EvaluateAsInt(result, source.ast))
+    out << result.Val.getInt() << (result.Val.getInt().isUnsigned() ? "u" : "");
+  else if (isa<StringLiteral, FloatingLiteral, IntegerLiteral, CXXNullPtrLiteralExpr>(written))
+    written->printPretty(out, nullptr, source.ast.getPrintingPolicy());
+  else
+    return std::nullopt;
+  return "static_cast<" + *type + ">(" + text + ")";
+}
+
+std::optional<ContextUse> default_location(const Source& source, const Stmt& call) {
+  llvm::ArrayRef<const Expr*> arguments;
+  SourceLocation closer;
+  if (const auto* plain = dyn_cast<CallExpr>(&call)) {
+    arguments = {plain->getArgs(), plain->getNumArgs()};
+    closer = plain->getRParenLoc();
+  } else if (const auto* construction = dyn_cast<CXXConstructExpr>(&call)) {
+    arguments = {construction->getArgs(), construction->getNumArgs()};
+    closer = construction->getParenOrBraceRange().getEnd();
+  }
+  std::string earlier;
+  for (const Expr* argument : arguments) {
+    const auto* defaulted = dyn_cast<CXXDefaultArgExpr>(argument->IgnoreImplicit());
+    if (!defaulted) continue;
+    const auto* value = dyn_cast<CallExpr>(as_written(defaulted->getExpr()));
+    if (const auto token = source.find_token(closer); token && value && is_current_location(*value))
+      return ContextUse{ContextUse::Kind::default_source_location,
+                        {*token, *token},
+                        source.unit.opener_of(*token),
+                        earlier};
+    const auto text = spell_constant(source, *argument);
+    if (!text) break;
+    earlier += *text + ", ";
+  }
+  return std::nullopt;
+}
+
+CallSyntax call_syntax(const Source& source, Occurrences occurrences,
+                       llvm::MutableArrayRef<Instance> instances) {
+  const BodyFacts needs = needs_of(instances);
+  std::optional<CallSyntax> syntax;
+  std::set<Span> operands;
+  std::set<std::vector<std::string>> defaults;
+  std::vector<std::optional<ContextUse>> locations;
+  bool is_noreturn = true;
+  for (const auto& [occurrence, instance] : llvm::zip(occurrences, instances)) {
+    if (!occurrence->statement) continue;
+    const CallReader reader(source, *occurrence, needs);
+    instance.ways = reader.ways();
+    for (const Span operand : reader.operand_spans()) operands.insert(operand);
+    defaults.insert(reader.constant_defaults());
+    locations.push_back(default_location(source, *occurrence->statement));
+    is_noreturn &= occurrence->function && occurrence->function->isNoReturn() &&
+                   occurrence->function->getReturnType()->isVoidType();
+    if (instance.steps.empty()) continue;
+
+    CallSyntax shape = reader.shape();
+    if (syntax && !syntax->has_shape_of(shape))
+      throw Unweavable{"it is a different kind of call in different instantiations"};
+    if (syntax) shape.arrows = std::max(shape.arrows, syntax->arrows);
+    syntax = std::move(shape);
+    const auto* method = dyn_cast<CXXMethodDecl>(occurrence->function);
+    instance.has_target =
+        method && syntax->form != Form::function && syntax->form != Form::construction;
+  }
+
+  if (syntax->object) operands.erase(*syntax->object);
+  syntax->operands.assign(operands.begin(), operands.end());
+  // Another instantiation may need a step more, and a pointer does not mind one.
+  if (syntax->arrows && occurrences.size() > 1) ++*syntax->arrows;
+  if (llvm::all_equal(locations)) syntax->default_location = locations.front();
+  if (needs.uses_arguments && defaults.size() == 1 && !syntax->default_location)
+    syntax->defaults = *defaults.begin();
+  syntax->has_this = !this_type(*occurrences[0]->owner).isNull();
+  syntax->is_in_function = isa<FunctionDecl, FieldDecl>(occurrences[0]->owner);
+  syntax->is_noreturn = is_noreturn;
+
+  std::set<const Decl*> owners;
+  for (const Occurrence* occurrence : occurrences) owners.insert(occurrence->owner);
+  for (const auto& [occurrence, instance] : llvm::zip(occurrences, instances)) {
+    if (syntax->form == Form::conversion && !occurrence->statement)
+      instance.ways[syntax->whole] = "Unconverted";
+    if (occurrence->statement && owners.size() < occurrences.size())
+      add_pack_columns(source, *occurrence, syntax->whole, instance.columns);
+    const auto way = syntax->object ? instance.ways.find(*syntax->object) : instance.ways.end();
+    if (way != instance.ways.end() && way->second == in_place_way)
+      throw Unweavable{"the parameter for its first operand has a type with no name here"};
+  }
+  return *syntax;
+}
+
+} // namespace hpcweave::weaver

@@ -1,0 +1,341 @@
+#include "weaver/front/collect.hpp"
+
+#include "safety/safety.hpp"
+#include "weaver/front/matching.hpp"
+#include "weaver/front/spelling.hpp"
+#include "weaver/front/syntax.hpp"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace hpcweave::weaver {
+
+using namespace clang;
+using Kind = Pointcut::Kind;
+using Role = ImplicitMemberSyntax::Role;
+
+namespace {
+
+/// The same for every instantiation of a piece of text.
+using Key = std::tuple<Kind, SourceLocation, SourceLocation, int>;
+
+Key key_of(const Occurrence& occurrence) {
+  if (!occurrence.statement)
+    return {occurrence.kind, written_definition(*occurrence.function).getLocation(), {}, 0};
+  const Stmt* code = occurrence.rewritten ? occurrence.rewritten : occurrence.statement;
+  // Calls that the compiler adds share the text of what they are made on.
+  int layer = isa<CXXConstructExpr>(code) ? -1 : is_implicit_conversion(code) ? -2 : 0;
+  for (const Stmt* inner = code;
+       layer >= 0 && is_implicit_call(inner) && isa<CXXOperatorCallExpr>(inner);
+       inner = cast<CallExpr>(inner)->getArg(0)->IgnoreImplicit())
+    ++layer;
+  const SourceRange range = written_range(*code);
+  return {occurrence.kind, range.getBegin(), range.getEnd(), occurrence.is_hidden ? -3 : layer};
+}
+
+Subject subject_of(const Occurrence& occurrence) {
+  Subject subject{occurrence.kind, occurrence.function, occurrence.statement, occurrence.owner,
+                  this_type(*occurrence.owner)};
+  if (occurrence.kind == Kind::loop) return subject;
+  const FunctionDecl& function = *occurrence.function;
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  for (const ParmVarDecl* parameter : function.parameters())
+    subject.arguments.push_back(parameter->getType());
+  subject.result = function.getReturnType();
+  if (occurrence.kind != Kind::call) {
+    subject.target = subject.that;
+    if (occurrence.kind != Kind::execution) subject.entity = method->getParent();
+  } else if (isa<CXXConstructorDecl>(function)) {
+    subject.result = type_of(*method->getParent());
+  } else if (method && !method->isStatic()) {
+    const auto& call = *cast<CallExpr>(occurrence.statement);
+    const auto* member = dyn_cast<CXXMemberCallExpr>(&call);
+    const QualType object = (member ? member->getImplicitObjectArgument() : call.getArg(0))
+                                ->IgnoreImpCasts()
+                                ->getType();
+    subject.target = object->isPointerType() ? object->getPointeeType() : object;
+    if (!subject.target->isRecordType()) subject.target = type_of(*method->getParent());
+  }
+  if (const auto* call = dyn_cast_or_null<CallExpr>(occurrence.statement);
+      call && function.isVariadic())
+    for (const Expr* extra : llvm::drop_begin(call->arguments(), function.getNumParams()))
+      subject.arguments.push_back(extra->getType());
+  return subject;
+}
+
+/// Whether the compiler defines this member, in the class.
+bool is_implicit(const CXXRecordDecl& record, Role role) {
+  if (role == Role::destructor) {
+    const CXXDestructorDecl* declared = record.getDestructor();
+    return !declared || (!declared->isUserProvided() && !declared->isDeleted());
+  }
+  for (const CXXConstructorDecl* constructor : record.ctors())
+    if (role == Role::default_constructor ? constructor->isDefaultConstructor()
+        : role == Role::copy_constructor  ? constructor->isCopyConstructor()
+                                          : constructor->isMoveConstructor())
+      if (!constructor->isImplicit())
+        return !constructor->isUserProvided() && !constructor->isDeleted();
+  // The same in every unit, whether or not this one has used the member.
+  if (role == Role::default_constructor) return !record.hasUserDeclaredConstructor();
+  return !record.hasUserDeclaredMoveOperation() &&
+         (role == Role::copy_constructor ||
+          !(record.hasUserDeclaredCopyConstructor() || record.hasUserDeclaredCopyAssignment() ||
+            record.hasUserDeclaredDestructor()));
+}
+
+std::string implicit_signature(const CXXRecordDecl& record, Role role) {
+  const std::string type = name_of_class(record);
+  return type + (role == Role::destructor ? "::~" : "::") + record.getName().str() + "(" +
+         (role == Role::copy_constructor   ? "const " + type + " &"
+          : role == Role::move_constructor ? type + " &&"
+                                           : "") +
+         ")";
+}
+
+bool has_static_local(const FunctionDecl& function) {
+  return llvm::any_of(function.decls(), [](const Decl* declaration) {
+    const auto* variable = dyn_cast<VarDecl>(declaration);
+    return variable && variable->isStaticLocal();
+  });
+}
+
+class Collector {
+public:
+  Collector(const Parsed& parsed, const Aspects& aspects, Diagnostics& diagnostics)
+      : source_(parsed.ast, parsed.recording), program_(walk(source_, parsed.instantiations)),
+        entities_(source_, program_, parsed.recording.declarations.attributes, diagnostics),
+        matcher_(source_, program_, entities_, aspects, diagnostics), aspects_(aspects),
+        diagnostics_(diagnostics) {}
+
+  JoinPoints collect() {
+    llvm::MapVector<Key, std::vector<const Occurrence*>, std::map<Key, unsigned>> groups;
+    for (const Occurrence& occurrence : program_.occurrences)
+      groups[key_of(occurrence)].push_back(&occurrence);
+    for (const Decl* owner : program_.instantiated_code)
+      instantiations_[written_location(*owner)].push_back({Kind::call, nullptr, nullptr, owner});
+    for (auto& [key, occurrences] : groups) add(std::move(occurrences));
+    add_implicit_members();
+    if (llvm::any_of(aspects_.advice, [](const Advice& it) { return it.declared->is_concurrent; }))
+      report(safety::check_marked_functions(source_.ast));
+
+    // Of two that start together, the one that was found first encloses the other.
+    llvm::stable_sort(points_, llvm::less_first());
+    JoinPoints found{{}, std::move(matcher_.type_tests), entities_.attributes.uses()};
+    for (auto& entry : points_) found.points.push_back(std::move(entry.second));
+    report_unused_advice();
+    return found;
+  }
+
+private:
+  static SourceLocation written_location(const Decl& owner) {
+    const auto* function = dyn_cast<FunctionDecl>(&owner);
+    return (function ? written_definition(*function) : owner).getLocation();
+  }
+
+  /// Runs `read`, and reports at `location` if it finds that the join point cannot be woven.
+  void attempt(Kind kind, SourceLocation location, llvm::function_ref<void(JoinPoint&)> read) {
+    JoinPoint point{kind, {}, {}, {}, {}};
+    try {
+      read(point);
+    } catch (const Unweavable& failure) {
+      diagnostics_.error(source_.place(location),
+                         llvm::Twine("cannot weave this ") + name_of(kind) + ": " + failure.reason);
+      for (const Instance& instance : point.instances)
+        if (!instance.steps.empty() && instance.steps.front().advice)
+          return diagnostics_.note(instance.steps.front().advice->declared->place,
+                                   "this advice matches it");
+    }
+  }
+
+  bool note_advice(const JoinPoint& point) {
+    bool is_advised = false;
+    for (const Instance& instance : point.instances)
+      for (const Step& step : instance.steps) {
+        used_.insert(step.advice);
+        is_advised = true;
+      }
+    return is_advised;
+  }
+
+  void keep(JoinPoint& point, SourceLocation location) {
+    point.place = source_.place(location);
+    points_.emplace_back(source_.token(location), std::move(point));
+  }
+
+  void add(std::vector<const Occurrence*> occurrences) {
+    const Occurrence& first = *occurrences.front();
+    const SourceLocation location =
+        first.statement
+            ? written_range(first.rewritten ? *first.rewritten : *first.statement).getBegin()
+            : written_location(*first.function);
+    attempt(first.kind, location, [&](JoinPoint& point) {
+      for (const Occurrence* occurrence : occurrences) {
+        Instance& instance = point.instances.emplace_back();
+        if (occurrence->function || occurrence->kind == Kind::loop)
+          instance.steps = matcher_.steps_at(subject_of(*occurrence));
+      }
+      if (!note_advice(point) && !needs_same_form(first)) return;
+      if (first.is_hidden) return report_hidden(point, occurrences, location);
+
+      if (first.statement && is_implicit_call(first.statement))
+        add_callless_instantiations(occurrences);
+      point.instances.resize(occurrences.size());
+      describe(point, occurrences);
+      if (first.kind == Kind::call) {
+        point.syntax = call_syntax(source_, occurrences, point.instances);
+      } else if (first.kind == Kind::loop) {
+        check_safety(point, occurrences);
+        point.syntax = loop_syntax(source_, occurrences);
+      } else {
+        point.syntax = body_syntax(source_, occurrences, point.instances);
+      }
+      keep(point, location);
+    });
+  }
+
+  /// A static local is named after the lambda that holds it, so a template that has one is woven in
+  /// every unit, even in those whose instantiations get no advice.
+  bool needs_same_form(const Occurrence& occurrence) const {
+    const FunctionDecl* function = occurrence.function;
+    return occurrence.kind == Kind::execution && !occurrence.is_hidden &&
+           function->isTemplateInstantiation() && has_static_local(*function) &&
+           llvm::any_of(aspects_.advice, [&](const Advice& advice) {
+             return may_select(advice.pointcut, Kind::execution, function->getNameAsString());
+           });
+  }
+
+  /// An implicit call leaves no trace in the instantiations that do not make it.
+  void add_callless_instantiations(std::vector<const Occurrence*>& occurrences) {
+    std::set<const Decl*> owners;
+    for (const Occurrence* occurrence : occurrences) owners.insert(occurrence->owner);
+    for (const Occurrence& blank : instantiations_[written_location(*occurrences[0]->owner)])
+      if (!owners.contains(blank.owner)) occurrences.push_back(&blank);
+  }
+
+  void describe(JoinPoint& point, Occurrences occurrences) const {
+    std::set<std::string> signatures;
+    for (const auto& [occurrence, instance] : llvm::zip(occurrences, point.instances)) {
+      if (occurrences.size() > 1) instance.columns = template_columns(*occurrence->owner);
+      if (instance.steps.empty() || !occurrence->function) continue;
+      instance.signature = signature_of(*occurrence->function);
+      if (signatures.insert(instance.signature).second && signatures.size() == 1)
+        point.shared_signature = signature_of(written_definition(*occurrence->function));
+    }
+  }
+
+  void report_hidden(const JoinPoint& point, Occurrences occurrences, SourceLocation location) {
+    for (const auto& [occurrence, instance] : llvm::zip(occurrences, point.instances))
+      for (const Step& step : instance.steps) {
+        const Pointcut& pointcut =
+            step.advice ? step.advice->pointcut : aspects_.flows.at(step.flow);
+        const std::string reason = "the compiler writes this " + std::string(name_of(point.kind)) +
+                                   " of '" + signature_of(*occurrence->function) + "' itself";
+        if (entities_.spells_out(pointcut, *occurrence->function)) throw Unweavable{reason};
+        if (!warned_of_hidden_.insert(&pointcut).second) continue;
+        diagnostics_.warning(source_.place(location),
+                             reason + ", so advice does not run here or at others of its kind");
+        diagnostics_.note(pointcut.place, "this pointcut matches it");
+      }
+  }
+
+  void check_safety(const JoinPoint& point, Occurrences occurrences) {
+    for (const auto& [occurrence, instance] : llvm::zip(occurrences, point.instances))
+      if (llvm::any_of(instance.steps, [](const Step& step) {
+            return step.advice && step.advice->declared->is_concurrent;
+          }))
+        report(safety::check_concurrent_loop(*cast<CXXForRangeStmt>(occurrence->statement)));
+  }
+
+  void report(const std::vector<safety::Complaint>& complaints) {
+    for (const safety::Complaint& complaint : complaints) {
+      const Place place = source_.place(complaint.remark.where);
+      if (complaint.is_error)
+        diagnostics_.error(place, complaint.remark.text);
+      else
+        diagnostics_.warning(place, complaint.remark.text);
+      for (const safety::Remark& note : complaint.notes)
+        diagnostics_.note(source_.place(note.where), note.text);
+    }
+  }
+
+  void add_implicit_members() {
+    llvm::MapVector<SourceLocation, std::vector<const CXXRecordDecl*>> groups;
+    for (const CXXRecordDecl* record : program_.classes)
+      if (!record->isAnonymousStructOrUnion())
+        groups[record->getBraceRange().getEnd()].push_back(record);
+    for (const auto& [brace, records] : groups)
+      for (const Role role : {Role::default_constructor, Role::copy_constructor,
+                              Role::move_constructor, Role::destructor})
+        add_implicit_member(records, role);
+  }
+
+  void add_implicit_member(llvm::ArrayRef<const CXXRecordDecl*> records, Role role) {
+    const CXXRecordDecl* pattern = records[0]->getTemplateInstantiationPattern();
+    const CXXRecordDecl& written = pattern ? *pattern : *records[0];
+    const Kind kind = role == Role::destructor ? Kind::destruction : Kind::construction;
+    attempt(kind, written.getLocation(), [&](JoinPoint& point) {
+      const ASTContext& ast = source_.ast;
+      for (const CXXRecordDecl* record : records) {
+        const QualType type = type_of(*record);
+        Subject subject{kind, record, nullptr, record, type, type, ast.VoidTy};
+        if (role == Role::copy_constructor)
+          subject.arguments = {ast.getLValueReferenceType(type.withConst())};
+        if (role == Role::move_constructor) subject.arguments = {ast.getRValueReferenceType(type)};
+        Instance& instance = point.instances.emplace_back();
+        if (is_implicit(*record, role)) instance.steps = matcher_.steps_at(subject);
+      }
+      if (!note_advice(point)) return;
+      for (const auto& [record, instance] : llvm::zip(records, point.instances)) {
+        instance.signature = implicit_signature(*record, role);
+        instance.columns = template_columns(*record);
+      }
+      point.shared_signature = implicit_signature(written, role);
+      point.syntax = implicit_member_syntax(source_, *records[0], role);
+      keep(point, written.getLocation());
+    });
+  }
+
+  void report_unused_advice() {
+    for (const Advice& advice : aspects_.advice) {
+      const AdviceDeclaration& declared = *advice.declared;
+      if (used_.contains(&advice) || declared.maybe_unused || diagnostics_.failed()) continue;
+      const std::string aspect = "aspect '" + aspects_.names[advice.aspect] + "'";
+      const std::string file = "'" + source_.unit.files.front().name + "'";
+      diagnostics_.warning(declared.place,
+                           declared.is_concurrent
+                               ? aspect + " has nothing to distribute: no loop of " + file +
+                                     " matches"
+                               : "this advice of " + aspect + " matches nothing in " + file);
+    }
+  }
+
+  const Source source_;
+  const Program program_;
+  Entities entities_;
+  Matcher matcher_;
+  const Aspects& aspects_;
+  Diagnostics& diagnostics_;
+  std::vector<std::pair<TokenIndex, JoinPoint>> points_;
+  /// An occurrence without a statement for each instantiation, by the place of its template.
+  std::map<SourceLocation, std::vector<Occurrence>> instantiations_;
+  std::set<const Advice*> used_;
+  std::set<const Pointcut*> warned_of_hidden_;
+};
+
+} // namespace
+
+Aspects aspects_of(const Parsed& parsed, Diagnostics& diagnostics) {
+  const auto is_abstract = [&](const std::string& name) {
+    return llvm::any_of(look_up(parsed.ast, name), [](const NamedDecl* found) {
+      const auto* record = dyn_cast<CXXRecordDecl>(found);
+      return record && record->hasDefinition() && record->isAbstract();
+    });
+  };
+  return resolve_aspects(parsed.recording.declarations, is_abstract, diagnostics);
+}
+
+JoinPoints collect_join_points(const Parsed& parsed, const Aspects& aspects,
+                               Diagnostics& diagnostics) {
+  return Collector(parsed, aspects, diagnostics).collect();
+}
+
+} // namespace hpcweave::weaver

@@ -1,0 +1,18 @@
+/// The front end's results, as plain values. Nothing after this stage sees the AST.
+#pragma once
+
+#include "weaver/front/parse.hpp"
+#include "weaver/plan/join_point.hpp"
+
+namespace hpcweave::weaver {
+
+Aspects aspects_of(const Parsed& parsed, Diagnostics& diagnostics);
+
+/// The new text of each file that has a class to which a slice is added.
+Overrides add_slices(const Parsed& parsed, const Aspects& aspects, Diagnostics& diagnostics);
+
+/// Also reports advice that matches nothing, and loops that are not safe to run concurrently.
+JoinPoints collect_join_points(const Parsed& parsed, const Aspects& aspects,
+                               Diagnostics& diagnostics);
+
+} // namespace hpcweave::weaver

@@ -1,0 +1,32 @@
+/// Writes types and functions as text: for people, for the compiler, and to tell instantiations
+/// apart.
+#pragma once
+
+#include "weaver/front/source.hpp"
+#include "weaver/plan/join_point.hpp"
+
+namespace hpcweave::weaver {
+
+/// In AspectC++'s format: "int &geo::Line::at(int,const char *) const".
+std::string signature_of(const clang::FunctionDecl& function);
+
+/// With its scopes and template arguments.
+std::string name_of_class(const clang::CXXRecordDecl& record);
+
+/// C++ that names `type` at `location` inside `owner`. Empty if nothing can, because a part of it
+/// is declared later, is private or has no name. Without an owner, at the end of the unit.
+std::optional<std::string> spell(const clang::ASTContext& ast, clang::QualType type,
+                                 const clang::Decl* owner = nullptr,
+                                 clang::SourceLocation location = {});
+
+/// The column that the C++ text `types` yields, given its value in one instantiation.
+Column make_column(const clang::ASTContext& ast, std::string types,
+                   const clang::TemplateArgument& value);
+
+/// A column for each template parameter that the code of `owner` can name.
+std::vector<Column> template_columns(const clang::Decl& owner);
+
+/// The definition that `function` was instantiated from, or else itself.
+const clang::FunctionDecl& written_definition(const clang::FunctionDecl& function);
+
+} // namespace hpcweave::weaver

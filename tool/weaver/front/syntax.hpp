@@ -1,0 +1,37 @@
+/// Reads off the AST what weaving a join point takes. Each function is given the join point's
+/// occurrences, one for each instantiation, since one text must serve them all.
+///
+/// Each throws Unweavable.
+#pragma once
+
+#include "weaver/front/walk.hpp"
+#include "weaver/plan/join_point.hpp"
+
+namespace hpcweave::weaver {
+
+using Occurrences = llvm::ArrayRef<const Occurrence*>;
+
+BodySyntax body_syntax(const Source& source, Occurrences occurrences,
+                       llvm::ArrayRef<Instance> instances);
+
+LoopSyntax loop_syntax(const Source& source, Occurrences occurrences);
+
+/// Also fills in how each of the `instances` passes its operands. An occurrence without a statement
+/// is an instantiation that does not make this implicit call.
+CallSyntax call_syntax(const Source& source, Occurrences occurrences,
+                       llvm::MutableArrayRef<Instance> instances);
+
+ImplicitMemberSyntax implicit_member_syntax(const Source& source,
+                                            const clang::CXXRecordDecl& record,
+                                            ImplicitMemberSyntax::Role role);
+
+/// The default std::source_location argument of a call or a construction, if it has one.
+std::optional<ContextUse> default_location(const Source& source, const clang::Stmt& call);
+
+/// C++ for a default argument that is a plain constant, and so means the same anywhere.
+std::optional<std::string> spell_constant(const Source& source, const clang::Expr& argument);
+
+/// Whether copying compiles, as far as the types of its parts tell.
+bool is_copyable(clang::QualType type);
+
+} // namespace hpcweave::weaver

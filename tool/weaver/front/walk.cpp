@@ -1,0 +1,334 @@
+#include "weaver/front/walk.hpp"
+
+#include <clang/AST/StmtOpenMP.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace hpcweave::weaver {
+namespace {
+
+using namespace clang;
+using Kind = Pointcut::Kind;
+
+/// Null if calls of it are not join points.
+const FunctionDecl* advisable_callee(const CallExpr& call) {
+  const FunctionDecl* callee = call.getDirectCallee();
+  if (!callee || callee->isImplicit() || callee->isImmediateFunction() ||
+      isa<CXXDestructorDecl>(callee) || is_in_lambda_class(*callee))
+    return nullptr;
+  return callee;
+}
+
+bool is_instantiated(const Decl& declaration) {
+  if (const auto* function = dyn_cast<FunctionDecl>(&declaration))
+    if (function->isTemplateInstantiation()) return true;
+  if (const auto* record = dyn_cast<CXXRecordDecl>(&declaration))
+    if (record->getTemplateInstantiationPattern()) return true;
+  const DeclContext* parent = declaration.getDeclContext();
+  return isa<VarTemplateSpecializationDecl>(declaration) ||
+         (parent && is_instantiated(*cast<Decl>(parent)));
+}
+
+class Walker {
+public:
+  Walker(const Source& source, bool wants_code) : source_(source), wants_code_(wants_code) {}
+
+  Program take() { return std::move(program_); }
+
+  void walk(const Decl* declaration) {
+    if (!declaration ||
+        (declaration->isInvalidDecl() && !isa<CXXRecordDecl, ClassTemplateDecl>(declaration)))
+      return;
+    if (declaration->isImplicit() && !isa<TranslationUnitDecl>(declaration)) return;
+    if (isa<TranslationUnitDecl, NamespaceDecl, LinkageSpecDecl, ExportDecl>(declaration)) {
+      if (!source_.ast.getSourceManager().isInSystemHeader(declaration->getLocation()))
+        for (const Decl* member : cast<DeclContext>(declaration)->decls()) walk(member);
+    } else if (const auto* record = dyn_cast<CXXRecordDecl>(declaration)) {
+      walk_class(*record);
+    } else if (const auto* pattern = dyn_cast<ClassTemplateDecl>(declaration)) {
+      walk_class(*pattern->getTemplatedDecl());
+    } else if (const auto* befriended = dyn_cast<FriendDecl>(declaration)) {
+      walk(befriended->getFriendDecl());
+    } else if (declaration->isTemplated() || !wants_code_) {
+      return;
+    } else if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
+      walk_function(*function);
+    } else if (const auto* variable = dyn_cast<VarDecl>(declaration)) {
+      walk_variable(*variable);
+    } else if (const auto* field = dyn_cast<FieldDecl>(declaration)) {
+      walk_in(*field, field->getInClassInitializer(), true);
+    }
+  }
+
+private:
+  void walk_class(const CXXRecordDecl& record) {
+    if (!record.isThisDeclarationADefinition() || record.isLambda()) return;
+    const CXXRecordDecl* pattern = record.getTemplateInstantiationPattern();
+    if (!source_.has_join_points((pattern ? pattern : &record)->getLocation())) return;
+    if (!seen_.insert(&record).second) return;
+    (record.isDependentContext() ? program_.class_templates : program_.classes).push_back(&record);
+    for (const Decl* member : record.decls()) walk(member);
+  }
+
+  void walk_function(const FunctionDecl& function) {
+    const Stmt* body = function.doesThisDeclarationHaveABody() ? function.getBody() : nullptr;
+    if (!source_.has_join_points(body ? body->getBeginLoc() : function.getLocation())) return;
+    if (function.isImmediateFunction() || !seen_.insert(&function).second) return;
+    for (const ParmVarDecl* parameter : function.parameters())
+      if (!parameter->hasInheritedDefaultArg() && !parameter->hasUninstantiatedDefaultArg())
+        walk_in(*parameter, parameter->getInit(), true);
+
+    const bool is_special = isa<CXXConstructorDecl, CXXDestructorDecl>(function);
+    if (function.isDefaulted() && !is_special && !function.isDeleted())
+      program_.occurrences.push_back(
+          {Kind::execution, &function, nullptr, &function, nullptr, true});
+    // One that is defaulted outside its class gets a body in place of `= default`.
+    const bool is_rewritten =
+        is_special && function.isExplicitlyDefaulted() && function.isUserProvided();
+    if (function.isDefaulted() ? !is_rewritten : !body) return;
+    if (!is_in_lambda_class(function))
+      program_.occurrences.push_back({!is_special                         ? Kind::execution
+                                      : isa<CXXConstructorDecl>(function) ? Kind::construction
+                                                                          : Kind::destruction,
+                                      &function, nullptr, &function});
+    if (is_rewritten) return;
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function))
+      for (const CXXCtorInitializer* initializer : constructor->inits())
+        if (initializer->isWritten()) walk_in(function, initializer->getInit(), true);
+    walk_in(function, body, true);
+  }
+
+  void walk_variable(const VarDecl& variable) {
+    const bool at_run_time = !variable.isConstexpr() && !variable.hasAttr<ConstInitAttr>();
+    if (!variable.isLocalVarDecl()) {
+      if (seen_.insert(&variable).second) walk_in(variable, variable.getInit(), at_run_time);
+      return;
+    }
+    if (const auto* array = source_.ast.getAsVariableArrayType(variable.getType()))
+      walk(array->getSizeExpr());
+    const llvm::SaveAndRestore evaluated(at_run_time_, at_run_time_ && at_run_time);
+    walk(variable.getInit());
+    if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable))
+      for (const BindingDecl* binding : decomposition->bindings())
+        if (const VarDecl* holder = binding->getHoldingVar()) add_hidden_call(holder->getInit());
+  }
+
+  void walk_in(const Decl& owner, const Stmt* code, bool at_run_time) {
+    if (!code || !source_.has_join_points(code->getBeginLoc())) return;
+    if (is_instantiated(owner) &&
+        !llvm::is_contained(llvm::ArrayRef(program_.instantiated_code).take_back(), &owner))
+      program_.instantiated_code.push_back(&owner);
+    const llvm::SaveAndRestore in(owner_, &owner);
+    const llvm::SaveAndRestore evaluated(at_run_time_, at_run_time);
+    walk(code);
+  }
+
+  /// A constant expression may still hold a lambda that is called at run time.
+  void walk_constant(const Stmt* code) {
+    const llvm::SaveAndRestore evaluated(at_run_time_, false);
+    walk(code);
+  }
+
+  void add_call(const Stmt& call, const FunctionDecl* callee,
+                const CXXRewrittenBinaryOperator* rewritten = nullptr) {
+    // The operators of a fold expression have no text of their own.
+    const auto* operation = dyn_cast<CXXOperatorCallExpr>(&call);
+    const auto token = operation ? source_.find_token(operation->getOperatorLoc()) : std::nullopt;
+    if (at_run_time_)
+      program_.occurrences.push_back({Kind::call, callee, &call, owner_, rewritten,
+                                      token && source_.unit.text(*token) == "..."});
+  }
+
+  void add_construction(const CXXConstructExpr& construction) {
+    if (at_run_time_ && !construction.isElidable() &&
+        !construction.getConstructor()->isImmediateFunction())
+      program_.occurrences.push_back({Kind::call, construction.getConstructor(), &construction,
+                                      owner_, nullptr,
+                                      construction.getParenOrBraceRange().isInvalid() ||
+                                          construction.isStdInitListInitialization()});
+  }
+
+  void add_hidden_call(const Expr* expression) {
+    const auto* call = expression ? dyn_cast<CallExpr>(expression->IgnoreImplicit()) : nullptr;
+    if (const FunctionDecl* callee = call ? advisable_callee(*call) : nullptr)
+      program_.occurrences.push_back({Kind::call, callee, call, owner_, nullptr, true});
+  }
+
+  void walk_loop(const CXXForRangeStmt& loop) {
+    const auto* call = dyn_cast<CallExpr>(as_written(loop.getRangeInit())->IgnoreParens());
+    program_.occurrences.push_back({Kind::loop, call ? advisable_callee(*call) : nullptr, &loop,
+                                    owner_, nullptr, false, &loop == directed_});
+    for (const DeclStmt* end : {loop.getBeginStmt(), loop.getEndStmt()})
+      add_hidden_call(cast<VarDecl>(end->getSingleDecl())->getInit());
+    for (const Expr* step : {loop.getCond(), loop.getInc(), loop.getLoopVariable()->getInit()})
+      add_hidden_call(step);
+    walk(loop.getInit());
+    walk(loop.getRangeInit());
+    walk(loop.getBody());
+  }
+
+  /// Whether it has walked the statement's parts too.
+  bool walk_special(const Stmt& statement) {
+    if (const auto* declarations = dyn_cast<DeclStmt>(&statement)) {
+      for (const Decl* declaration : declarations->decls()) walk(declaration);
+    } else if (const auto* lambda = dyn_cast<LambdaExpr>(&statement)) {
+      for (const Expr* initializer : lambda->capture_inits()) walk(initializer);
+      if (!lambda->isGenericLambda()) walk_function(*lambda->getCallOperator());
+    } else if (const auto* loop = dyn_cast<CXXForRangeStmt>(&statement)) {
+      walk_loop(*loop);
+    } else if (const auto* constant = dyn_cast<ConstantExpr>(&statement)) {
+      walk_constant(constant->getSubExpr());
+    } else if (const auto* branch = dyn_cast<IfStmt>(&statement); branch && branch->isConstexpr()) {
+      walk(branch->getInit());
+      walk(branch->getNondiscardedCase(source_.ast).value_or(nullptr));
+    } else if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(&statement)) {
+      const auto parts = rewritten->getDecomposedForm();
+      const auto* call = dyn_cast<CallExpr>(parts.InnerBinOp);
+      add_call(*parts.InnerBinOp, call ? advisable_callee(*call) : nullptr, rewritten);
+      walk(parts.LHS);
+      walk(parts.RHS);
+    } else if (const auto* coroutine = dyn_cast<CoroutineBodyStmt>(&statement)) {
+      walk(coroutine->getBody());
+    } else if (const auto* result = dyn_cast<CoreturnStmt>(&statement)) {
+      walk(result->getOperand());
+    } else if (const auto* await = dyn_cast<CoawaitExpr>(&statement)) {
+      walk(await->getOperand());
+    } else if (const auto* yield = dyn_cast<CoyieldExpr>(&statement)) {
+      if (const auto* call = dyn_cast<CallExpr>(yield->getOperand()->IgnoreImplicit()))
+        walk(call->getArg(0));
+    } else if (const auto* region = dyn_cast<CapturedStmt>(&statement)) {
+      walk(region->getCapturedStmt());
+    } else if (const auto* type = dyn_cast<CXXTypeidExpr>(&statement)) {
+      return !type->isPotentiallyEvaluated();
+    } else {
+      return isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, RequiresExpr,
+                 SubstNonTypeTemplateParmExpr>(statement);
+    }
+    return true;
+  }
+
+  void walk(const Stmt* statement) {
+    if (!statement || walk_special(*statement)) return;
+    if (const auto* call = dyn_cast<CallExpr>(statement)) {
+      add_call(*call, advisable_callee(*call));
+    } else if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
+      add_construction(*construction);
+    } else if (const auto* attributed = dyn_cast<AttributedStmt>(statement)) {
+      if (hasSpecificAttr<LoopHintAttr>(attributed->getAttrs()))
+        directed_ = attributed->getSubStmt();
+    } else if (isa<UnaryOperator, BinaryOperator, ArraySubscriptExpr>(statement)) {
+      add_call(*statement, nullptr);
+    } else if (const auto* directive = dyn_cast<OMPExecutableDirective>(statement)) {
+      for (const OMPClause* clause : directive->clauses())
+        for (const Stmt* part : clause->children()) walk(part);
+      if (isa<OMPLoopBasedDirective>(directive)) directed_ = directive->getRawStmt();
+    } else if (const auto* name = dyn_cast<DeclRefExpr>(statement)) {
+      if (const auto* clause = dyn_cast<OMPCapturedExprDecl>(name->getDecl()))
+        walk(clause->getInit());
+    }
+    for (const Stmt* child : statement->children()) walk(child);
+  }
+
+  const Source& source_;
+  bool wants_code_;
+  Program program_;
+  llvm::DenseSet<const Decl*> seen_;
+  const Decl* owner_ = nullptr;
+  bool at_run_time_ = true;
+  /// The statement to which the latest pragma applies.
+  const Stmt* directed_ = nullptr;
+};
+
+} // namespace
+
+Program walk(const Source& source, llvm::ArrayRef<const Decl*> instantiations) {
+  Walker walker(source, true);
+  walker.walk(source.ast.getTranslationUnitDecl());
+  for (const Decl* instantiation : instantiations) walker.walk(instantiation);
+  return walker.take();
+}
+
+Program walk_classes(const Source& source) {
+  Walker walker(source, false);
+  walker.walk(source.ast.getTranslationUnitDecl());
+  return walker.take();
+}
+
+QualType this_type(const Decl& owner) {
+  if (const auto* field = dyn_cast<FieldDecl>(&owner)) return type_of(*field->getParent());
+  const auto* method = dyn_cast<CXXMethodDecl>(&owner);
+  if (!method || !method->isImplicitObjectMemberFunction()) return {};
+  const CXXRecordDecl& parent = *method->getParent();
+  if (!parent.isLambda()) return type_of(parent);
+  if (parent.getLambdaCaptureDefault() == LCD_None &&
+      llvm::none_of(parent.captures(), [](const LambdaCapture& it) { return it.capturesThis(); }))
+    return {};
+  const auto* field = dyn_cast_or_null<FieldDecl>(parent.getLambdaContextDecl());
+  return this_type(field ? *field : *cast<Decl>(parent.getDeclContext()));
+}
+
+SourceRange written_range(const Stmt& code) {
+  const auto* expression = dyn_cast<Expr>(&code);
+  if (!expression) return code.getSourceRange();
+  expression = expression->IgnoreImplicit();
+  if (is_implicit_conversion(expression))
+    return written_range(*cast<CXXMemberCallExpr>(expression)->getImplicitObjectArgument());
+  if (is_implicit_call(expression)) return written_range(*cast<CallExpr>(expression)->getArg(0));
+  // Clang's own range would be that of the rewritten form.
+  if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(expression))
+    return {rewritten->getLHS()->getBeginLoc(), rewritten->getRHS()->getEndLoc()};
+  return expression->getSourceRange();
+}
+
+bool is_implicit_call(const Stmt* statement) {
+  const auto* call = dyn_cast<CXXOperatorCallExpr>(statement);
+  return call ? call->getOperator() == OO_Arrow : is_implicit_conversion(statement);
+}
+
+bool is_current_location(const CallExpr& call) {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.getDirectCallee());
+  return method && method->getIdentifier() && method->getName() == "current" &&
+         method->getParent()->isInStdNamespace() &&
+         method->getParent()->getName() == "source_location";
+}
+
+bool is_implicit_conversion(const Stmt* statement) {
+  const auto* call = dyn_cast<CXXMemberCallExpr>(statement);
+  const auto* member = call ? dyn_cast<MemberExpr>(call->getCallee()) : nullptr;
+  return member && isa<CXXConversionDecl>(member->getMemberDecl()) &&
+         member->getMemberLoc().isInvalid();
+}
+
+const Expr* as_written(const Expr* expression) {
+  for (;;) {
+    expression = expression->IgnoreImplicit();
+    const auto* construction = dyn_cast<CXXConstructExpr>(expression);
+    if (construction && !isa<CXXTemporaryObjectExpr>(construction) &&
+        construction->getNumArgs() > 0 && construction->getParenOrBraceRange().isInvalid() &&
+        !construction->isListInitialization())
+      expression = construction->getArg(0);
+    else if (is_implicit_conversion(expression))
+      expression = cast<CXXMemberCallExpr>(expression)->getImplicitObjectArgument();
+    else
+      return expression;
+  }
+}
+
+bool is_in_lambda_class(const Decl& declaration) {
+  const auto* parent = dyn_cast<CXXRecordDecl>(declaration.getDeclContext());
+  return parent && parent->isLambda();
+}
+
+void for_each_own_statement(const Stmt* root, llvm::function_ref<void(const Stmt&)> visit) {
+  if (!root) return;
+  visit(*root);
+  if (const auto* lambda = dyn_cast<LambdaExpr>(root)) {
+    for (const Expr* initializer : lambda->capture_inits())
+      for_each_own_statement(initializer, visit);
+  } else if (const auto* region = dyn_cast<CapturedStmt>(root)) {
+    for_each_own_statement(region->getCapturedStmt(), visit);
+  } else {
+    for (const Stmt* child : root->children()) for_each_own_statement(child, visit);
+  }
+}
+
+} // namespace hpcweave::weaver

@@ -1,0 +1,149 @@
+#include "weaver/output/sites.hpp"
+
+#include "weaver/plan/selection.hpp"
+#include "weaver/text.hpp"
+
+#include <llvm/Support/FormatVariadic.h>
+
+namespace hpcweave::weaver {
+namespace {
+
+using llvm::formatv;
+
+std::string in_namespace(const std::string& text) {
+  if (text.empty()) return text;
+  return line_directive(1, "<hpcweave>") + "namespace hpcweave::weaving {\n" + text +
+         "} // namespace hpcweave::weaving\n";
+}
+
+} // namespace
+
+std::string Choice::pick(llvm::ArrayRef<std::string> types) const {
+  if (llvm::all_equal(types)) return types.front();
+  return "weave_::Pick<" + selector_ + ", " + llvm::join(types, ", ") + ">";
+}
+
+std::string Choice::way(Span operand) const {
+  std::vector<std::string> ways;
+  for (const Instance* variant : variants_) {
+    const auto found = variant->ways.find(operand);
+    const bool forwards = found == variant->ways.end();
+    if (!forwards && (found->second == deferred_way || found->second == in_place_way))
+      return found->second;
+    ways.push_back("weave_::" + (forwards ? "Forwarded" : found->second));
+  }
+  const std::string way = pick(ways);
+  return way == "weave_::Forwarded" ? "" : way;
+}
+
+std::optional<Choice> Sites::declare(const JoinPoint& point) {
+  const bool shows_signature = llvm::any_of(
+      point.instances, [](const Instance& it) { return needs_of(it.steps).uses_signature; });
+  if (shows_signature)
+    if (auto choice = declare(point, true)) return choice;
+  return declare(point, false);
+}
+
+std::optional<Choice> Sites::declare(const JoinPoint& point, bool exact_signatures) {
+  std::map<std::pair<std::string, std::map<Span, std::string>>, int> numbers;
+  std::vector<int> variant_of;
+  std::vector<const Instance*> variants;
+  std::vector<std::string> sites;
+  for (const Instance& instance : point.instances) {
+    const bool is_exact = exact_signatures && !instance.steps.empty();
+    const std::string site =
+        "weave_::" +
+        declare_site(point, instance, is_exact ? instance.signature : point.shared_signature);
+    const auto [entry, is_new] = numbers.try_emplace({site, instance.ways}, variants.size());
+    variant_of.push_back(entry->second);
+    if (!is_new) continue;
+    variants.push_back(&instance);
+    sites.push_back(site);
+  }
+  if (variants.size() == 1) return Choice("", variants, sites);
+
+  const std::optional<Selection> selection = select_variants(point.instances, variant_of);
+  if (!selection) return std::nullopt;
+  std::string cases;
+  for (const auto& [description, variant] : selection->variant_by_description)
+    cases += "\n    {" + string_literal(description) + ", " + std::to_string(variant) + "},";
+  const std::string table = name_by_meaning("cases", cases);
+  add(table, "inline constexpr Case " + table + "[] = {" + cases + "\n};\n");
+  return Choice(formatv("weave_::which<{0}, {1}>(weave_::{2})", selection->detail,
+                        llvm::join(selection->types, ", "), table),
+                variants, sites);
+}
+
+std::string Sites::declare_site(const JoinPoint& point, const Instance& instance,
+                                const std::string& signature) {
+  std::vector<std::string> steps;
+  steps.reserve(instance.steps.size());
+  for (const Step& step : instance.steps) steps.push_back(declare_step(step));
+  const std::string kind = name_of(point.kind);
+  std::string members =
+      formatv("  using Advice = Chain<{0}>;\n"
+              "  static constexpr const char *signature = {1}, *file = {2};\n"
+              "  static constexpr int line = {3}, id = {4};\n"
+              "  static constexpr AC::JPType kind = AC::{5};\n",
+              llvm::join(steps, ", "), string_literal(signature), string_literal(point.place.file),
+              point.place.line, llvm::xxh3_64bits(point.place.text() + kind + signature) >> 33,
+              llvm::StringRef(kind).upper());
+  if (point.kind == Pointcut::Kind::call)
+    members += formatv("  static constexpr bool has_target = {0};\n",
+                       instance.has_target && !steps.empty());
+  const std::string name = name_by_meaning(kind + "_" + std::to_string(point.place.line), members);
+  add(name, "struct " + name + " {\n" + members + "};\n");
+  return name;
+}
+
+std::string Sites::declare_step(const Step& step) {
+  std::string stem = "enter", base, result = "void", body;
+  if (step.advice) {
+    const AdviceDeclaration& advice = *step.advice->declared;
+    std::vector<std::string> values = step.values;
+    if (advice.body.uses_join_point) values.insert(values.begin(), "tjp");
+    stem = advice.name;
+    base = name_of(advice.timing);
+    base[0] = llvm::toUpper(base[0]);
+    body = formatv("::{0}::aspectof()->{1}({2});", aspects_.names[step.advice->aspect], advice.name,
+                   llvm::join(values, ", "));
+    if (!step.condition.empty())
+      body = "if (" + step.condition + ") " + body +
+             (advice.timing == Timing::around ? "\n  else tjp->proceed();" : "");
+  } else {
+    base = "Enters<" + flow_tag(step.flow) + ">";
+    result = "bool";
+    body = "return " + (step.condition.empty() ? "true" : step.condition) + ";";
+  }
+  const std::string name = name_by_meaning(stem, base + body);
+  if (!names_.contains(name))
+    step_definitions_ += "template <class JoinPoint> inline " + result + " " + name +
+                         "::run([[maybe_unused]] JoinPoint* tjp) {\n  " + body + "\n}\n";
+  add(name, "struct " + name + " : " + base + " { template <class JoinPoint> static " + result +
+                " run(JoinPoint*); };\n");
+  return name;
+}
+
+void Sites::add(const std::string& name, const std::string& declaration) {
+  if (names_.insert(name).second) declarations_ += declaration;
+}
+
+std::string Sites::declarations() const {
+  std::string text;
+  for (const auto& flow : aspects_.flows) text += "struct " + flow_tag(flow.first) + ";\n";
+  for (const auto& test : found_.type_tests)
+    text += "template <class T> bool " + test.first + "(T* object);\n";
+  return in_namespace(text + declarations_);
+}
+
+std::string Sites::step_definitions() const { return in_namespace(step_definitions_); }
+
+std::string Sites::type_tests() const {
+  std::string text;
+  for (const auto& [name, classes] : found_.type_tests)
+    text += "template <class T> bool " + name + "(T* object) {\n  return view_as<" +
+            llvm::join(classes, ">(object) || view_as<") + ">(object);\n}\n";
+  return in_namespace(text);
+}
+
+} // namespace hpcweave::weaver

@@ -1,0 +1,57 @@
+/// The declarations that woven code refers to: a struct for each site and for each step of advice.
+///
+/// Each is named after its content, so units that share a header agree on them.
+#pragma once
+
+#include "weaver/plan/join_point.hpp"
+
+namespace hpcweave::weaver {
+
+/// How the code at a join point names what differs between its instances.
+class Choice {
+public:
+  Choice(std::string selector, std::vector<const Instance*> variants,
+         std::vector<std::string> sites)
+      : selector_(std::move(selector)), variants_(std::move(variants)), sites_(std::move(sites)) {}
+
+  std::string site() const { return pick(sites_); }
+  /// The type that passes this operand, or nothing if it is always forwarded.
+  std::string way(Span operand) const;
+
+private:
+  std::string pick(llvm::ArrayRef<std::string> types) const;
+
+  std::string selector_;
+  std::vector<const Instance*> variants_;
+  std::vector<std::string> sites_;
+};
+
+class Sites {
+public:
+  Sites(const Aspects& aspects, const JoinPoints& found) : aspects_(aspects), found_(found) {}
+
+  /// Empty if the instances cannot be told apart.
+  std::optional<Choice> declare(const JoinPoint& point);
+
+  /// These go before the aspects, whose headers may hold join points.
+  std::string declarations() const;
+  /// These go after the aspects.
+  std::string step_definitions() const;
+  /// These go last, where every class is known.
+  std::string type_tests() const;
+
+private:
+  std::optional<Choice> declare(const JoinPoint& point, bool exact_signatures);
+  std::string declare_site(const JoinPoint& point, const Instance& instance,
+                           const std::string& signature);
+  std::string declare_step(const Step& step);
+  void add(const std::string& name, const std::string& declaration);
+
+  const Aspects& aspects_;
+  const JoinPoints& found_;
+  std::set<std::string> names_;
+  std::string declarations_;
+  std::string step_definitions_;
+};
+
+} // namespace hpcweave::weaver

@@ -1,0 +1,190 @@
+/// What the front end hands on: each piece of source that advice applies to, as plain values.
+#pragma once
+
+#include "weaver/language/aspects.hpp"
+#include "weaver/output/unit.hpp"
+
+#include <array>
+#include <variant>
+
+namespace hpcweave::weaver {
+
+/// One piece of advice at one join point. Its strings are C++ that may use `tjp`.
+struct Step {
+  /// Null for the step that enters `flow`.
+  const Advice* advice = nullptr;
+  std::string flow;
+  /// What is left to test at run time, if anything.
+  std::string condition;
+  /// The arguments for the advice's parameters.
+  std::vector<std::string> values;
+};
+
+/// What all the steps at a join point ask of it.
+BodyFacts needs_of(llvm::ArrayRef<Step> steps);
+
+/// Something that may differ between the instantiations of a template.
+struct Column {
+  /// One type, or a pack of them, in words that are valid at the join point.
+  std::string types;
+  /// What <hpcweave/weaving/instantiation.hpp> writes for it, at each level of detail.
+  std::array<std::string, 3> descriptions;
+};
+
+/// Ways to pass an operand that are not types of <hpcweave/weaving/call.hpp>.
+inline constexpr llvm::StringLiteral deferred_way = "deferred";
+inline constexpr llvm::StringLiteral in_place_way = "in place";
+
+/// The join point in one instantiation, or in code that is no template.
+struct Instance {
+  std::string signature;
+  /// Outermost first. There may be none, if another instance has some.
+  std::vector<Step> steps;
+  std::vector<Column> columns;
+  /// Calls: the first operand is the object.
+  bool has_target = false;
+  /// Calls: how each operand is passed, if not simply forwarded.
+  std::map<Span, std::string> ways;
+};
+
+BodyFacts needs_of(llvm::ArrayRef<Instance> instances);
+
+/// Tokens that would name the lambda that they are moved into, instead of their function.
+struct ContextUse {
+  enum class Kind { function_name, source_location, default_source_location };
+  Kind kind;
+  /// For a default argument, the bracket that closes the call.
+  Span span;
+  /// The token whose line it yields.
+  TokenIndex located_at;
+  /// For a default argument, the defaults before it, each followed by a comma.
+  std::string earlier_defaults;
+
+  bool operator==(const ContextUse&) const = default;
+};
+
+struct Parameter {
+  std::string name;
+  /// If it has no name in the source, the token that the name goes before.
+  std::optional<TokenIndex> unnamed_at;
+  bool is_pack = false;
+  /// The type of the body's own copy, if it can have one.
+  std::string copy_type;
+};
+
+/// The body of a function, constructor or destructor.
+struct BodySyntax {
+  Span body;
+  /// Empty for constructors and destructors.
+  std::string result_type;
+  /// The type that `result_type` deduces to, if the function calls itself.
+  std::string recursive_result_type;
+  /// GNU attributes that the lambda needs as well.
+  std::string attributes;
+  std::vector<Parameter> parameters;
+  std::vector<ContextUse> context_uses;
+  /// The names in `return name;` that move, and would not in a lambda.
+  std::vector<TokenIndex> moved_names;
+  /// Each `va_start` as a whole, and its first argument.
+  std::vector<std::pair<Span, Span>> va_starts;
+  bool has_this = false;
+  bool is_main = false;
+  bool is_noreturn = false;
+  bool is_coroutine = false;
+  /// `body` is `= default;`.
+  bool is_defaulted = false;
+};
+
+struct CallSyntax {
+  enum class Form {
+    function,  ///< f(a)
+    member,    ///< x.f(a), x->f(a), or f(a) on `this`
+    apply,     ///< x(a)
+    subscript, ///< x[a]
+    prefix,
+    postfix,
+    binary,
+    arrow, ///< `x->`
+    conversion,
+    construction, ///< The `(a)` or `{a}` that initialises an object.
+    literal,      ///< 1_km
+  };
+  Form form = Form::function;
+  Span whole;
+  /// The operator, or the opening bracket.
+  TokenIndex pivot = 0;
+  /// What the lambda calls: a function, a member or an operator.
+  std::string callee;
+  /// The operand before the pivot. None for a function, or a member of `this`.
+  std::optional<Span> object;
+  /// How many steps of `->` lead from the object to the target, if it is not the target itself.
+  std::optional<int> arrows;
+  /// The operands after the pivot, without the `...` of a pack.
+  std::vector<Span> operands;
+  /// Default arguments that are written out, so that advice sees them.
+  std::vector<std::string> defaults;
+  std::optional<ContextUse> default_location;
+  bool has_this = false;
+  bool is_in_function = false;
+  bool is_noreturn = false;
+
+  bool has_shape_of(const CallSyntax& other) const {
+    return form == other.form && whole == other.whole && callee == other.callee;
+  }
+};
+
+struct LoopSyntax {
+  TokenIndex keyword = 0;
+  /// The loop variable; a colon follows it.
+  Span declaration;
+  TokenIndex closing_parenthesis = 0;
+  /// With its semicolon.
+  TokenIndex last = 0;
+  /// Besides `&`.
+  std::vector<std::string> captures;
+  std::vector<ContextUse> context_uses;
+  /// Without their semicolons.
+  std::vector<Span> returns;
+  std::vector<TokenIndex> moved_names;
+  std::string result_type;
+  bool has_this = false;
+};
+
+/// A constructor or destructor that has no body in the source.
+struct ImplicitMemberSyntax {
+  enum Role { default_constructor, copy_constructor, move_constructor, destructor };
+  Role role;
+  std::string class_name;
+  TokenIndex closing_brace;
+  /// The opening brace of each constructor that has a body, and whether initialisers precede it.
+  std::vector<std::pair<TokenIndex, bool>> written_constructors;
+};
+
+struct JoinPoint {
+  /// call, execution, construction, destruction or loop.
+  Pointcut::Kind kind;
+  Place place;
+  /// For instances that need not be told apart.
+  std::string shared_signature;
+  std::variant<BodySyntax, LoopSyntax, CallSyntax, ImplicitMemberSyntax> syntax;
+  std::vector<Instance> instances;
+};
+
+struct JoinPoints {
+  /// In the order of the source.
+  std::vector<JoinPoint> points;
+  /// Function templates that conditions call: for each name, the classes that it tests for.
+  std::map<std::string, std::vector<std::string>> type_tests;
+  /// The aspects' own attributes, which a compiler would warn of.
+  std::vector<Span> attributes;
+};
+
+const char* name_of(Pointcut::Kind join_point_kind);
+
+/// The name of the tag type for the `cflow` whose operand has this spelling.
+std::string flow_tag(const std::string& flow);
+
+/// The text of --list-join-points.
+std::string list_join_points(const JoinPoints& found, const Aspects& aspects);
+
+} // namespace hpcweave::weaver
