@@ -1,6 +1,7 @@
 #include "interpreter.hpp"
 
 #include "knowledge.hpp"
+#include "survey.hpp"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
@@ -72,7 +73,7 @@ Places Interpreter::evaluate_call(const CallExpr& expression) {
 
   if (!call.callee) {
     const auto* member_pointer = object ? dyn_cast<BinaryOperator>(callee) : nullptr;
-    return call_through(evaluate(member_pointer ? member_pointer->getRHS() : callee), call);
+    return call_through(member_pointer ? *member_pointer->getRHS() : *callee, call);
   }
   const auto* access = dyn_cast<MemberExpr>(callee);
   if (method && method->isVirtual() && object && !(access && access->hasQualifier())) {
@@ -106,20 +107,45 @@ void Interpreter::destroy(const Places& objects, QualType type, const void* site
     invoke({site, where, destructor, objects});
 }
 
-Places Interpreter::call_through(const Places& pointer, Call call) {
+Places Interpreter::call_through(const Expr& pointer, Call call) {
   Places results;
   call.is_through_pointer = true;
-  for (const Object* target : memory_.pointees(pointer)) {
+  for (const Object* target : memory_.pointees(evaluate(&pointer))) {
     call.callee = target->function;
     if (const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee))
       if (method->isLambdaStaticInvoker())
         call.callee = method->getParent()->isGenericLambda()
                           ? nullptr
                           : method->getParent()->getLambdaCallOperator();
-    if (call.callee)
+    results.set_union(call.callee ? invoke(call)
+                                  : call_unknown(pointer.getType(), target->name, call));
+  }
+  return results;
+}
+
+/// In a template, the callee is one that the user handed over, and so no vouch covers it.
+Places Interpreter::call_unknown(QualType type, const NamedDecl* name, Call call) {
+  ArrayRef<const Expr*> candidates;
+  if (is_instantiated(*frame_->function)) {
+    const auto [handed, is_new] = handed_over_.try_emplace(type.getCanonicalType().getTypePtr());
+    if (is_new) handed->second = callables_handed_to_templates(context_, type);
+    candidates = handed->second;
+  }
+  if (candidates.empty()) report(HazardKind::indirect_call, name, call.where);
+
+  Places results;
+  for (const Expr* candidate : candidates) {
+    call.callee = call.is_through_pointer ? named_function(*candidate) : nullptr;
+    if (call.callee) {
+      // Even a function that is defined elsewhere is the user's, and gets its warning.
+      const llvm::SaveAndRestore vouch(frame_->voucher,
+                                       call.callee->hasBody() ? frame_->voucher : nullptr);
       results.set_union(invoke(call));
-    else
-      report(HazardKind::indirect_call, target->name, call.where);
+    } else {
+      const auto* variable = dyn_cast<DeclRefExpr>(candidate->IgnoreUnlessSpelledInSource());
+      record({HazardKind::indirect_call, variable ? variable->getDecl() : nullptr,
+              candidate->getBeginLoc()});
+    }
   }
   return results;
 }
@@ -134,7 +160,7 @@ Places Interpreter::invoke(Call call) {
   }
 
   const bool is_vouched = is_vouched_for(callee);
-  if (is_vouched) doubt_hidden_callables(call);
+  if (is_vouched && !(callee.hasBody() && is_instantiated(callee))) doubt_hidden_callables(call);
   if (!is_vouched && (author_of(callee) == Author::system || !callee.hasBody()))
     if (std::optional<Places> result = invoke_library(call)) return *result;
 
@@ -142,7 +168,9 @@ Places Interpreter::invoke(Call call) {
   if (callee.hasBody())
     result = enter(std::move(call));
   else if (!is_vouched && !callee.isNoReturn() && author_at(call.where) != Author::system)
-    report(HazardKind::undefined_call, &callee, call.where);
+    report(author_of(callee) == Author::hpcweave ? HazardKind::outside_kernels
+                                                 : HazardKind::undefined_call,
+           &callee, call.where);
   return is_vouched ? grant(result, callee.getReturnType()) : result;
 }
 
@@ -168,11 +196,8 @@ std::optional<Places> Interpreter::invoke_library(const Call& call) {
   }
 
   if (!first_operand.isNull() && is_described_by_signature(callee)) {
-    if (callee.getOverloadedOperator() == OO_Call && is_type_erased_callable(first_operand)) {
-      report(HazardKind::indirect_call, call.self.empty() ? nullptr : call.self[0]->name,
-             call.where);
-      return Places();
-    }
+    if (callee.getOverloadedOperator() == OO_Call && is_type_erased_callable(first_operand))
+      return call_unknown(first_operand, call.self.empty() ? nullptr : call.self[0]->name, call);
     if (is_stream(first_operand) && !only_reads(callee)) {
       const auto* stream = llvm::find_if(first_places, is_shared);
       if (stream == first_places.end()) return invoke_by_signature(call);
@@ -246,10 +271,12 @@ Places Interpreter::enter(Call call) {
   if (&callee == frame_) return callee.result;
   const Author caller = author_at(call.where);
   for (Hazard hazard : callee.hazards) {
-    if (author_at(hazard.where) < caller)
+    if (author_at(hazard.where) < caller) {
       hazard.where = call.where;
-    else if (caller == Author::user)
+      if (hazard.kind == HazardKind::outside_kernels) hazard.subject = call.callee;
+    } else if (caller == Author::user && call.where != hazard.where) {
       hazard.callers.push_back(call.where);
+    }
     record(std::move(hazard));
   }
   return callee.result;
@@ -307,11 +334,9 @@ void Interpreter::run_function(const FunctionDecl& function) {
 /// Whether a call from vouched code reaches code that the voucher's author cannot have known.
 bool Interpreter::is_users_callable(const Call& call) const {
   const FunctionDecl& callee = *call.callee;
-  const Author author = author_of(callee);
-  if (author == Author::system || callee.isDefaulted()) return false;
+  if (author_of(callee) != Author::user || callee.isDefaulted()) return false;
   const auto* method = dyn_cast<CXXMethodDecl>(&callee);
   if (call.is_through_pointer || (method && method->getParent()->isLambda())) return true;
-  if (author != Author::user) return false;
 
   const FunctionDecl* voucher = frame_->voucher->function;
   if (author_of(*voucher) != Author::user) return true;
@@ -339,7 +364,8 @@ Places Interpreter::grant(const Places& places, QualType type) {
   return is_callable ? places : only(memory_.granted());
 }
 
-/// The vouch would silence the calls of such an argument, so it is doubted on the way in.
+/// Outside templates, a vouch silences the calls of such an argument, so it is doubted on the way
+/// in.
 void Interpreter::doubt_hidden_callables(const Call& call) {
   for (const Argument& argument : call.arguments) {
     const QualType type = argument.expression->getType();

@@ -16,12 +16,15 @@ enum class Author { system, hpcweave, user };
 enum class HazardKind {
   write,
   write_through_pointer,
+  first_block_wins,
+  hidden_state,
   input_output,
   random_numbers,
   clock,
   early_exit,
   // The rest are doubts, not faults.
   undefined_call,
+  outside_kernels,
   virtual_call,
   indirect_call,
   too_large,

@@ -1,6 +1,7 @@
 #include "interpreter.hpp"
 
 #include "knowledge.hpp"
+#include "survey.hpp"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTLambda.h>
@@ -58,7 +59,11 @@ void Interpreter::declare(const VarDecl& variable) {
   const bool is_vouched = is_vouched_for(variable);
   const llvm::SaveAndRestore vouch(frame_->voucher, is_vouched ? frame_ : frame_->voucher);
   const Places value = evaluate(variable.getInit());
-  if (!variable.hasLocalStorage()) return;
+  if (!variable.hasLocalStorage()) {
+    if (author_of(variable) == Author::user && varies_by_block(variable.getInit()))
+      report(HazardKind::first_block_wins, &variable, variable.getLocation());
+    return;
+  }
 
   const QualType type = variable.getType();
   bind(*frame_, variable, is_vouched ? grant(value, type) : value);
@@ -69,6 +74,14 @@ void Interpreter::declare(const VarDecl& variable) {
       const Places named = evaluate(part->getBinding());
       memory_.merge(frame_->variables[part], named);
     }
+}
+
+/// Whether `value` uses a parameter or a local that is no constant.
+bool Interpreter::varies_by_block(const Stmt* value) const {
+  if (!value || isa<UnaryExprOrTypeTraitExpr>(value)) return false;
+  if (const auto* name = dyn_cast<DeclRefExpr>(value))
+    return !name->isNonOdrUse() && frame_->variables.contains(name->getDecl());
+  return llvm::any_of(value->children(), [&](const Stmt* part) { return varies_by_block(part); });
 }
 
 void Interpreter::bind(Frame& frame, const ValueDecl& variable, const Places& value) {
@@ -103,7 +116,12 @@ Places Interpreter::evaluate(const Expr* expression) {
       isa<CXXThrowExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, CXXTypeidExpr>(expression))
     return {};
 
-  if (const auto* name = dyn_cast<DeclRefExpr>(expression)) return evaluate_name(*name->getDecl());
+  if (const auto* name = dyn_cast<DeclRefExpr>(expression)) {
+    const bool is_pointer = name->getType()->isFunctionPointerType();
+    const FunctionDecl* constant = is_pointer ? named_function(*name) : nullptr;
+    return constant ? memory_.address_of(evaluate_name(*constant))
+                    : evaluate_name(*name->getDecl());
+  }
   if (isa<CXXThisExpr>(expression)) return evaluate_this();
   if (const auto* access = dyn_cast<MemberExpr>(expression)) return evaluate_member(*access);
   if (const auto* cast = dyn_cast<CastExpr>(expression)) return evaluate_cast(*cast);

@@ -60,6 +60,7 @@ private:
 
   void execute(const clang::Stmt* statement);
   void declare(const clang::VarDecl& variable);
+  bool varies_by_block(const clang::Stmt* value) const;
   void bind(Frame& frame, const clang::ValueDecl& variable, const Places& value);
   void give_result(const clang::Expr& value);
 
@@ -82,7 +83,8 @@ private:
   Places evaluate_construction(const clang::CXXConstructExpr& construction);
   void destroy(const Places& objects, clang::QualType type, const void* site,
                clang::SourceLocation where);
-  Places call_through(const Places& pointer, Call call);
+  Places call_through(const clang::Expr& pointer, Call call);
+  Places call_unknown(clang::QualType type, const clang::NamedDecl* name, Call call);
   Places invoke(Call call);
   std::optional<Places> invoke_library(const Call& call);
   Places invoke_by_signature(const Call& call);
@@ -109,6 +111,7 @@ private:
   std::vector<Frame*> stack_;
   Frame* frame_;
   llvm::DenseSet<const clang::CXXRecordDecl*> vouched_closures_;
+  std::map<const clang::Type*, std::vector<const clang::Expr*>> handed_over_;
   unsigned pass_ = 0;
 };
 

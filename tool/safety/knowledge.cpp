@@ -26,12 +26,14 @@ constexpr ForbiddenNames forbidden[] = {
      "print println puts fputs putc fputc putchar perror scanf fscanf vscanf vfscanf getc fgetc "
      "getchar fgets ungetc fopen fdopen freopen tmpfile fclose fflush fread fwrite fseek rewind "
      "open openat creat close read write pread pwrite lseek fsync rename unlink mkdir rmdir "
-     "system popen",
+     "system popen putchar_unlocked getchar_unlocked putwchar getwchar fputws fwscanf wscanf",
      "basic_ofstream basic_ifstream basic_fstream basic_filebuf basic_osyncstream"},
     {HazardKind::random_numbers,
      "rand srand random srandom drand48 lrand48 mrand48 srand48 seed48 random_shuffle arc4random "
      "getrandom getentropy",
      "random_device"},
+    {HazardKind::hidden_state,
+     "strtok setenv putenv unsetenv setlocale atexit chdir signal fesetround fesetenv", ""},
     {HazardKind::clock, "time clock gettimeofday clock_gettime timespec_get now", ""},
     {HazardKind::early_exit, "exit _exit _Exit quick_exit longjmp siglongjmp pthread_exit", ""},
 };

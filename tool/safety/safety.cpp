@@ -2,9 +2,9 @@
 
 #include "interpreter.hpp"
 #include "knowledge.hpp"
+#include "survey.hpp"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ParentMap.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -13,6 +13,7 @@ namespace {
 
 using namespace clang;
 
+constexpr std::size_t max_callers_shown = 8;
 constexpr const char* in_a_kernel = " inside a kernel, where blocks run concurrently";
 constexpr const char* write_remedy =
     "make it a local of the kernel, a field, or a reduction such as hpcweave::Sum<double>";
@@ -24,24 +25,6 @@ bool is_under_vouch(const CXXForRangeStmt& loop, const FunctionDecl& function) {
     if (const auto* attributed = dyn_cast<AttributedStmt>(outer))
       if (is_vouched_for(*attributed)) return true;
   return is_vouched_for(function);
-}
-
-/// Calls `visit` for each function in `declaration`, with lambdas and instantiations.
-void for_each_function(const Decl& declaration,
-                       llvm::function_ref<void(const FunctionDecl&)> visit) {
-  if (author_of(declaration) == Author::system) return;
-  const auto descend = [&](const auto& members) {
-    for (const Decl* member : members) for_each_function(*member, visit);
-  };
-  if (const auto* pattern = dyn_cast<FunctionTemplateDecl>(&declaration))
-    return pattern->isCanonicalDecl() ? descend(pattern->specializations()) : void();
-  if (const auto* pattern = dyn_cast<ClassTemplateDecl>(&declaration))
-    return pattern->isCanonicalDecl() ? descend(pattern->specializations()) : void();
-
-  const auto* scope = dyn_cast<DeclContext>(&declaration);
-  if (!scope || scope->isDependentContext()) return;
-  if (const auto* function = dyn_cast<FunctionDecl>(scope)) visit(*function);
-  descend(scope->decls());
 }
 
 /// No vouch covers these: there is no way to stop the other blocks at that point.
@@ -101,12 +84,19 @@ Complaint complain(const Hazard& hazard) {
   switch (hazard.kind) {
   case HazardKind::write:
   case HazardKind::write_through_pointer: return complain_of_write(hazard);
+  case HazardKind::first_block_wins:
+    return with_remedy(subject + " is set by whichever block comes first" + in_a_kernel,
+                       "remove 'static'");
+  case HazardKind::hidden_state:
+    return with_remedy(subject + " changes the C library's own state" + in_a_kernel,
+                       "call it outside the kernel");
   case HazardKind::input_output:
     return with_remedy(subject + " does I/O" + in_a_kernel,
                        "keep the value in a field or a reduction, and print it after the kernel");
   case HazardKind::random_numbers:
     return with_remedy(subject + " draws random numbers" + in_a_kernel,
-                       "seed a generator inside the kernel from the position and the step");
+                       "seed a generator, such as hpcweave::Random, inside the kernel "
+                       "from the position and the step");
   case HazardKind::clock:
     return with_remedy(subject + " reads a clock" + in_a_kernel, "read it outside the kernel");
   case HazardKind::early_exit:
@@ -114,9 +104,14 @@ Complaint complain(const Hazard& hazard) {
                        "use 'continue' and test a reduction after the loop, or throw");
   case HazardKind::undefined_call:
     return doubt("the definition of " + subject + " is not visible", "define it in a header");
+  case HazardKind::outside_kernels:
+    return with_remedy(
+        subject + " is not meant to be called inside a kernel",
+        "call it before or after the kernel, or hand the kernel what it needs as an argument");
   case HazardKind::virtual_call: return doubt(subject + " is virtual", "declare it final");
   case HazardKind::indirect_call:
-    return doubt("the function behind " + subject + " is not known", "pass a lambda as it is");
+    return doubt("the function behind " + subject + " is not known",
+                 "pass a lambda or a named function");
   case HazardKind::too_large:
     return doubt("the calls are too many or too deep", "simplify the kernel");
   }
@@ -127,7 +122,7 @@ std::vector<Complaint> complain(const std::vector<Hazard>& hazards) {
   std::vector<Complaint> complaints;
   for (const Hazard& hazard : hazards) {
     Complaint& complaint = complaints.emplace_back(complain(hazard));
-    for (const SourceLocation caller : hazard.callers)
+    for (const SourceLocation caller : ArrayRef(hazard.callers).take_front(max_callers_shown))
       complaint.notes.push_back({caller, "called from here"});
   }
   return complaints;
@@ -152,15 +147,13 @@ std::vector<Complaint> check_concurrent_loop(const CXXForRangeStmt& loop) {
 
 std::vector<Complaint> check_marked_functions(const ASTContext& unit) {
   std::vector<Hazard> hazards;
-  const auto check = [&](const FunctionDecl& function) {
-    if (!function.doesThisDeclarationHaveABody() || !is_marked_to_run_in_kernels(function)) return;
+  for_each_function(unit, [&](const FunctionDecl& function) {
+    if (!is_marked_to_run_in_kernels(function)) return;
     const std::vector<const ValueDecl*> own(function.param_begin(), function.param_end());
     llvm::append_range(
         hazards,
         Interpreter(*function.getBody(), function, own, is_vouched_for(function)).find_hazards());
-  };
-  for (const Decl* declaration : unit.getTranslationUnitDecl()->decls())
-    for_each_function(*declaration, check);
+  });
   return complain(hazards);
 }
 
