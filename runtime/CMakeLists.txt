@@ -10,7 +10,7 @@ if(HDF5_FOUND AND NOT HDF5_IS_PARALLEL)
   set(hdf5 HDF5::HDF5)
 else()
   message(STATUS "No serial HDF5 was found, so programs cannot write a Series")
-  list(FILTER sources EXCLUDE REGEX "/hdf5_file.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/hdf5(_file)?.cpp$")
 endif()
 
 hpcweave_add_library(hpcweave_runtime SOURCES ${sources} EXTERNAL PNG::PNG ${hdf5})

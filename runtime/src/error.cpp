@@ -32,4 +32,12 @@ void report_uncaught() {
 
 Error::~Error() = default;
 
+void stop_with(const Error& error) {
+  try {
+    throw error;
+  } catch (...) {
+    std::terminate();
+  }
+}
+
 } // namespace hpcweave

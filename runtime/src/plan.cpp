@@ -24,4 +24,9 @@ void Plan::gather(const Block& block, const Store& store, Window to) const {
                  readers_.step().exchange().arrived(routes_, store), to);
 }
 
+std::vector<Window> Plan::sources(const Block& block, const Store& store) const {
+  return routes_.sources(block.id - readers_.owned().front()->id, store,
+                         readers_.step().exchange().arrived(routes_, store));
+}
+
 } // namespace hpcweave

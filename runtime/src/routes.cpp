@@ -1,3 +1,4 @@
+#include <hpcweave/counters.hpp>
 #include <hpcweave/detail/routes.hpp>
 #include <hpcweave/store.hpp>
 
@@ -126,6 +127,7 @@ void Routes::gather(std::size_t index, const Store& store, std::span<std::byte* 
                     Window window) const {
   const List& list = lists_[index];
   const std::size_t size = store.element_size();
+  lookups.mmat_hits += list.transfers.size();
   for (std::size_t i = 0; i < list.transfers.size(); ++i) {
     const Transfer& transfer = list.transfers[i];
     const Window to = window.from(transfer.to, transfer.direction);
@@ -139,6 +141,22 @@ void Routes::gather(std::size_t index, const Store& store, std::span<std::byte* 
     else
       place(transfer, size, [=](std::size_t k) { return values + k * size; }, to, false);
   }
+}
+
+std::vector<Window> Routes::sources(std::size_t index, const Store& store,
+                                    std::span<std::byte* const> arrived) const {
+  const List& list = lists_[index];
+  const std::size_t size = store.element_size();
+  std::vector<Window> windows;
+  for (std::size_t i = 0; i < list.transfers.size(); ++i) {
+    const Transfer& transfer = list.transfers[i];
+    const Block& source = sources_->block(transfer.source);
+    windows.push_back(source.is_valid()
+                          ? store.current(source).from(transfer.from.lo)
+                          : Window::dense(arrived[list.slots[i].link] + list.slots[i].offset * size,
+                                          size, transfer.from.shape()));
+  }
+  return windows;
 }
 
 } // namespace hpcweave::detail

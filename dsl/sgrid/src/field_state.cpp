@@ -93,22 +93,28 @@ void FieldState::install_rules() {
       if (rule.kind == Kind::none || (rule.kind == Kind::periodic) != periodic_turn) continue;
       const int axis = side / 2;
       const bool high = side % 2 == 1;
-      const Index cells = grid_->shape.cells[axis];
       Box beyond = held;
       (high ? beyond.lo[axis] : beyond.hi[axis]) = high ? domain.hi[axis] : 0;
 
-      Mapping mapping;
-      if (rule.kind == Kind::periodic) {
-        mapping.shift[axis] = high ? -cells : cells;
-      } else {
-        mapping.direction[axis] = -1;
-        mapping.shift[axis] = (high ? 2 * cells : 0) - !grid_->is_staggered(centring_, axis);
-      }
       if (rule.kind == Kind::values)
         boundary.add_arithmetic(beyond, rule.function);
       else
-        boundary.add_reference(beyond, mapping, rule.function);
+        boundary.add_reference(beyond, mapping(side), rule.function);
     }
+}
+
+Mapping FieldState::mapping(int side) const {
+  const int axis = side / 2;
+  const bool high = side % 2 == 1;
+  const Index cells = grid_->shape.cells[axis];
+  Mapping image;
+  if (rules_[side].kind == Kind::periodic) {
+    image.shift[axis] = high ? -cells : cells;
+  } else {
+    image.direction[axis] = -1;
+    image.shift[axis] = (high ? 2 * cells : 0) - !grid_->is_staggered(centring_, axis);
+  }
+  return image;
 }
 
 bool FieldState::varies() const { return std::ranges::any_of(rules_, &SideRule::varies); }

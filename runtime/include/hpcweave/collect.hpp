@@ -38,6 +38,9 @@ public:
   }
   HPCWEAVE_PARALLEL_SAFE void add(const Block& block, const T& item) { add(block, {&item, 1}); }
 
+  /// Outside a kernel, before `combine`: tasks then take the place of blocks.
+  void add(int task, std::span<const T> items) { append(task, std::as_bytes(items)); }
+
   /// By block, and within a block as they were added.
   std::vector<T> value() const {
     std::vector<T> items;

@@ -16,9 +16,10 @@ struct Traffic {
 };
 inline constinit Traffic traffic;
 
-/// Running totals of the calls of `Env::find` with a reader, on one thread.
+/// Running totals of how one thread found the blocks that it read from.
 struct Lookups {
-  std::uint64_t mmat_hits = 0, searches = 0;
+  std::uint64_t mmat_hits = 0; ///< a plan's transfer, or a single read, that needed no search
+  std::uint64_t searches = 0;
 };
 inline constinit thread_local Lookups lookups;
 

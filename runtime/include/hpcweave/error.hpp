@@ -22,4 +22,7 @@ private:
   }
 };
 
+/// Ends the program as `error` would if nothing caught it, whatever handlers the caller has.
+[[noreturn]] void stop_with(const Error& error);
+
 } // namespace hpcweave

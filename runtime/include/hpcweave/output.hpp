@@ -19,6 +19,7 @@ public:
   static std::unique_ptr<SeriesWriter> make(const std::string& path);
   virtual ~SeriesWriter() = default;
 
+  virtual void check_folder() const = 0; ///< lead
   /// Checks the frame, and returns the sources that are to feed `sink`, in order.
   virtual std::vector<output::Source> plan(Index number, double time, const output::Frame&) = 0;
   virtual void open() = 0; ///< lead
@@ -33,9 +34,11 @@ public:
 
 class Series {
 public:
-  /// `path` is that of the index, with or without ".xdmf". Nothing is written until the first
-  /// frame, which replaces any earlier series of that name.
-  explicit Series(const std::string& path) : writer_(detail::SeriesWriter::make(path)) {}
+  /// Collective. `path` is that of the index, with or without ".xdmf"; throws if its folder cannot
+  /// be written. Nothing is written until the first frame, which replaces any series of that name.
+  explicit Series(const std::string& path) : writer_(detail::SeriesWriter::make(path)) {
+    once([&] { writer_->check_folder(); });
+  }
 
   /// Collective. Adds a frame. If it throws, the earlier frames stay as they were.
   template <class... Fields> void write(double time, const Fields&... fields) {

@@ -7,6 +7,7 @@
 
 #include <hpcweave/boundary.hpp>
 #include <hpcweave/detail/remote_pages.hpp>
+#include <hpcweave/detail/unpadded.hpp>
 #include <hpcweave/env.hpp>
 #include <hpcweave/pool.hpp>
 
@@ -39,6 +40,11 @@ public:
   Layout layout() const { return layout_; }
   /// Changes whenever a value may have. The same on every task, and never shared by two Stores.
   std::uint64_t version() const { return version_; }
+
+  /// Names the elements' type. A checkpoint tells problems apart by the Stores whose bytes are all
+  /// known to belong to values, since padding may differ between equal runs.
+  template <class T> void holds() { unpadded_ = detail::is_unpadded<T>(); }
+  bool is_unpadded() const { return unpadded_; }
 
   /// The addresses that Data blocks hold: by default the Env's box, else less at the upper ends.
   const Box& domain() const { return domain_; }
@@ -155,6 +161,7 @@ private:
   std::string name_, purpose_;
   std::size_t element_size_;
   Layout layout_;
+  bool unpadded_ = false;
   Index page_size_;
   Box domain_, span_;
   Address stride_;

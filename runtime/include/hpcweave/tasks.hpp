@@ -16,6 +16,12 @@ HPCWEAVE_JOIN_POINT inline void once(const std::function<void()>& effect) { effe
 /// checkpoint does not replay it.
 HPCWEAVE_JOIN_POINT inline void combine(Reduction& reduction) { reduction.finish(); }
 
+/// `once` and `combine` for an aspect's compiled code, which must be handed their woven forms.
+struct Collectives {
+  void (*once)(const std::function<void()>& effect);
+  void (*combine)(Reduction& reduction);
+};
+
 /// For aspects: whether the program is being replayed up to a checkpoint, which can end in any
 /// `refresh`. Until then a layer must run each step by itself, at once, and learn nothing from it.
 HPCWEAVE_JOIN_POINT inline bool is_replaying() { return false; }

@@ -54,6 +54,11 @@ void File::truncate(std::size_t size) const {
   if (ftruncate(descriptor_, off_t(size)) != 0) cannot_write(path_);
 }
 
+void File::sync() const {
+  // Some file systems cannot sync a folder.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) cannot_write(path_);
+}
+
 void ScratchFile::append(ByteView bytes) {
   if (!file_) {
     std::string path = (folder_.empty() ? "." : folder_) + "/scratch-XXXXXX";

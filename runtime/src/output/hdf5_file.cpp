@@ -1,58 +1,16 @@
 #include "hdf5_file.hpp"
 
+#include <hpcweave/detail/hdf5.hpp>
+
 #include <hdf5.h>
 
 #include <bit>
 #include <cerrno>
-#include <cstdlib>
-#include <utility>
 
 namespace hpcweave::output {
 namespace {
 
-/// After a file has failed to close, as on a full disk, HDF5's shutdown would crash on it.
-bool can_shut_down = true;
-
-[[gnu::constructor(101)]] void take_over_shutdown() {
-  if (H5dont_atexit() < 0) return;
-  std::atexit([] {
-    if (can_shut_down) H5close();
-  });
-}
-
-/// Keeps HDF5 from printing its error stack, without changing that for the program's own calls.
-class Quiet {
-public:
-  Quiet() {
-    H5Eget_auto2(H5E_DEFAULT, &printer_, &stream_);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  }
-  Quiet(const Quiet&) = delete;
-  ~Quiet() { H5Eset_auto2(H5E_DEFAULT, printer_, stream_); }
-
-private:
-  H5E_auto2_t printer_ = nullptr;
-  void* stream_ = nullptr;
-};
-
-class Handle {
-public:
-  Handle(hid_t id = H5I_INVALID_HID) : id_(id) {}
-  Handle(const Handle&) = delete;
-  ~Handle() { reset(); }
-
-  operator hid_t() const { return id_; }
-  /// Negative if the old object failed to close.
-  int reset(hid_t id = H5I_INVALID_HID) {
-    const hid_t old = std::exchange(id_, id);
-    const int status = old < 0 ? 0 : H5Idec_ref(old);
-    if (status < 0) can_shut_down = false;
-    return status;
-  }
-
-private:
-  hid_t id_;
-};
+using detail::hdf5::Handle;
 
 hid_t type_of(const Format& format) {
   if (format.kind == Format::Kind::real)
@@ -125,7 +83,7 @@ private:
     throw Error("cannot write '", path_, "': HDF5 refused '", dataset_.path, "'");
   }
 
-  Quiet quiet_;
+  detail::hdf5::Quiet quiet_;
   std::string path_;
   Dataset dataset_;
   Handle file_, data_;

@@ -48,6 +48,11 @@ public:
     Hdf5File::require(index_.path());
   }
 
+  void check_folder() const override {
+    const auto folder = std::filesystem::path(index_.path()).replace_filename(".");
+    if (access(folder.c_str(), W_OK) != 0) detail::cannot_write(index_.path());
+  }
+
   std::vector<Source> plan(Index number, double time, const Frame& frame) override {
     if (!std::isfinite(time)) throw Error("cannot write '", index_.path(), "' at the time ", time);
     number_ = number;

@@ -7,11 +7,13 @@
 #pragma once
 
 #include <hpcweave/options.hpp>
+#include <hpcweave/progress.hpp>
 #include <hpcweave/reduction.hpp>
 #include <hpcweave/sgrid/conditions.hpp>
 #include <hpcweave/sgrid/field.hpp>
 #include <hpcweave/sgrid/for_each.hpp>
 #include <hpcweave/sgrid/grid.hpp>
+#include <hpcweave/sgrid/output.hpp>
 #include <hpcweave/target.hpp>
 
 namespace hpcweave::sgrid {
@@ -25,6 +27,11 @@ using hpcweave::Min;
 using hpcweave::one_of;
 using hpcweave::parse_options;
 using hpcweave::positive;
+using hpcweave::Progress;
+using hpcweave::progress;
+using hpcweave::Random;
+using hpcweave::required;
+using hpcweave::Series;
 using hpcweave::Sum;
 using hpcweave::Target;
 

@@ -39,6 +39,9 @@ public:
   /// Runs one list. `arrived` points to the packed values of each incoming link.
   void gather(std::size_t list, const Store& store, std::span<std::byte* const> arrived,
               Window to) const;
+  /// Where the values of each box of one list lie.
+  std::vector<Window> sources(std::size_t list, const Store& store,
+                              std::span<std::byte* const> arrived) const;
 
 private:
   struct Slot {

@@ -8,6 +8,7 @@
 #include <hpcweave/sgrid/detail/field_state.hpp>
 
 #include <concepts>
+#include <cstdlib>
 
 namespace hpcweave::sgrid {
 
@@ -23,6 +24,17 @@ struct Wall {
   Centring centring;
   int side;
 };
+
+/// What the user gave as a value, or what their function returned.
+template <class T, class Value> T as_element(const Value& value) {
+  constexpr bool fits = requires { static_cast<T>(value); };
+  static_assert(fits, "give a value of the field's type, or a function like [](Cell c) { return "
+                      "c.x; }; that of a boundary may take the time as well");
+  if constexpr (fits)
+    return static_cast<T>(value);
+  else
+    std::abort();
+}
 
 /// Calls `change(value, address)` on each element of a window.
 template <class T, class Change> BoxFunction on_each(Change change) {
@@ -42,7 +54,7 @@ template <class T, class Change> BoxFunction on_each(Change change) {
 }
 
 /// A constant, or a function of a Cell and perhaps the time, as a function of an address.
-template <class Value> auto sampled(const Value& value, const Wall& wall, bool on_wall) {
+template <class T, class Value> auto sampled(const Value& value, const Wall& wall, bool on_wall) {
   return [=, place = wall.grid->placement(wall.centring)](Address at) {
     const auto cell = [&] {
       Placement moved = place;
@@ -53,23 +65,25 @@ template <class Value> auto sampled(const Value& value, const Wall& wall, bool o
       return moved(at);
     };
     if constexpr (std::invocable<Value, Cell, double>)
-      return value(cell(), wall.grid->time);
+      return as_element<T>(value(cell(), wall.grid->time));
     else if constexpr (std::invocable<Value, Cell>)
-      return value(cell());
+      return as_element<T>(value(cell()));
     else
-      return value;
+      return as_element<T>(value);
   };
 }
 template <class Value>
 inline constexpr bool is_function =
     std::invocable<Value, Cell, double> || std::invocable<Value, Cell>;
 
+template <class T> using Fractional = std::conditional_t<std::is_integral_v<T>, double, T>;
+
 template <class Value> struct Dirichlet {
   Value value;
   template <class T> SideRule rule(const Wall& wall) const {
-    const auto at = sampled(value, wall, false);
+    const auto at = sampled<T>(value, wall, false);
     return {SideRule::Kind::values,
-            on_each<T>([at](T& ghost, Address address) { ghost = static_cast<T>(at(address)); }),
+            on_each<T>([at](T& ghost, Address address) { ghost = at(address); }),
             is_function<Value>};
   }
 };
@@ -77,7 +91,7 @@ template <class Value> struct Dirichlet {
 template <class Value> struct OnWall {
   Value value;
   template <class T> SideRule rule(const Wall& wall) const {
-    const auto at = sampled(value, wall, true);
+    const auto at = sampled<Fractional<T>>(value, wall, true);
     return {SideRule::Kind::mirror,
             on_each<T>([at](T& ghost, Address address) { ghost = T(2 * at(address) - ghost); }),
             is_function<Value>};
@@ -88,7 +102,7 @@ template <class Value> struct Neumann {
   Value gradient;
   template <class T> SideRule rule(const Wall& wall) const {
     const int axis = wall.side / 2;
-    const auto at = sampled(gradient, wall, true);
+    const auto at = sampled<Fractional<T>>(gradient, wall, true);
     const double edge = double(wall.side % 2 * wall.grid->shape.cells[axis]) -
                         wall.grid->placement(wall.centring).offset[axis];
     const double twice_spacing = 2 * wall.grid->spacing(axis);

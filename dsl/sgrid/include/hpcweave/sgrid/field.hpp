@@ -16,8 +16,7 @@ template <class T, int D> class Field {
 public:
   /// `name` appears in messages and output.
   Field(const Grid<D>& grid, std::string name, Centring centring = Centring::cell)
-      : state_(std::make_shared<detail::FieldState>(grid.state(), std::move(name), sizeof(T),
-                                                    centring)) {
+      : state_(detail::make_field(grid.state(), std::move(name), sizeof(T), centring)) {
     if (detail::is_marked<T>) detail::mark_unwritten(state_->store());
   }
   /// With `condition` on every side.
@@ -53,11 +52,11 @@ public:
 
   /// Sets every value to `value`, or to `value(Cell)`.
   template <class Value> void fill(const Value& value, Site site = Site::current()) {
-    const auto assign = [value]([[maybe_unused]] Cell at, T& out) {
-      if constexpr (std::invocable<Value, Cell>)
-        out = static_cast<T>(value(at));
+    const auto assign = [value = std::decay_t<const Value>(value)](Cell at, T& out) {
+      if constexpr (std::invocable<const Value&, Cell>)
+        out = detail::as_element<T>(value(at));
       else
-        out = static_cast<T>(value);
+        out = detail::as_element<T>(value);
     };
     run(detail::Kernel(assign, cell(), detail::Write<T>(*state_)), site, 1);
   }
@@ -65,9 +64,16 @@ public:
   /// Replaces every value with `next(Stencil)`, `steps` times over.
   template <class Next> void update(Index steps, const Next& next, Site site = Site::current()) {
     if (steps < 0) throw Error("cannot update field '", name(), "' ", steps, " times");
-    const auto assign = [next](Stencil<T, D> old, T& out) { out = static_cast<T>(next(old)); };
-    run(detail::Kernel(assign, detail::Read<T, D>(*state_), detail::Write<T>(*state_)), site,
-        steps);
+    constexpr bool fits = requires(Stencil<T, D> old) { static_cast<T>(next(old)); };
+    static_assert(fits, "update takes a function like [](auto u) { return u(0, 0); }, which is "
+                        "not mutable and returns the new value; for_each takes several fields");
+    if constexpr (fits) {
+      const auto assign = [next = std::decay_t<const Next>(next)](Stencil<T, D> old, T& out) {
+        out = static_cast<T>(next(old));
+      };
+      run(detail::Kernel(assign, detail::Read<T, D>(*state_), detail::Write<T>(*state_)), site,
+          steps);
+    }
   }
   template <class Next> void update(const Next& next, Site site = Site::current()) {
     update(1, next, site);
@@ -83,6 +89,11 @@ public:
       throw Error("field '", name(), "' was never written at ", Address{Index(indices)...});
     return std::bit_cast<T>(value);
   }
+  template <class... Indices> T operator()(Indices... indices) const {
+    static_assert(sizeof(T) == 0, "a kernel reads a field through a parameter, so give the "
+                                          "field to for_each; outside kernels, use field.at(i, j)");
+    return at(indices...);
+  }
   /// `u.set({i, j}, value)`, outside any kernel.
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): only this form counts the numbers in braces.
   template <std::size_t N> void set(const Index (&indices)[N], const T& value) {
@@ -95,10 +106,7 @@ public:
 
   /// Exchanges values in constant time. Names and boundary conditions stay.
   // NOLINTNEXTLINE(performance-noexcept-swap): it throws for fields of different shapes.
-  friend void swap(Field& a, Field& b) {
-    detail::observe(a.state_->grid());
-    a.state_->store().swap_values(b.state_->store());
-  }
+  friend void swap(Field& a, Field& b) { detail::swap_values(*a.state_, *b.state_); }
 
   detail::FieldState& state() const { return *state_; }
 
@@ -109,5 +117,9 @@ private:
 
   std::shared_ptr<detail::FieldState> state_;
 };
+
+/// `Field u(grid, "u")` holds doubles.
+template <int D, class... Rest>
+Field(const Grid<D>&, std::string, const Rest&...) -> Field<double, D>;
 
 } // namespace hpcweave::sgrid

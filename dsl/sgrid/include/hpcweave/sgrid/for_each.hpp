@@ -11,6 +11,7 @@
 /// | `Sum`              | something to `+=` to                                    |
 /// | `Min`, `Max`       | something to `.offer()` to                              |
 /// | `field.cell()`     | the Cell                                                |
+/// | `grid.random(seed)`| the cell's own Random                                   |
 ///
 /// A field may be given both ways. Cells are computed in no particular order, some more than once,
 /// so a kernel changes nothing but these arguments.
@@ -41,6 +42,9 @@ template <class T, int D> auto as_argument(const Field<T, D>& field) {
 template <LaneReduction R> auto as_argument(R& reduction) { return Reduce<R>(reduction); }
 template <std::derived_from<Argument> A> A as_argument(const A& argument) { return argument; }
 
+template <class Part>
+concept IsArgument = requires(Part& part) { detail::as_argument(part); };
+
 template <class A> inline constexpr bool is_write = false;
 template <class T> inline constexpr bool is_write<Write<T>> = true;
 
@@ -55,14 +59,21 @@ constexpr bool takes_copy(std::index_sequence<I...> /*arguments*/) {
 }
 
 template <std::size_t... I, class Function, class... Arguments>
-void run_once(const Where& where, std::index_sequence<I...> indices, const Function& function,
+void run_once(const Where& where, std::index_sequence<I...> indices, Function function,
               const Arguments&... arguments) {
   constexpr bool fits = std::is_invocable_v<const Function&, typename Arguments::Parameter&...>;
-  static_assert(fits, "the kernel must take one parameter for each argument of for_each between "
-                      "the range and itself, and must not be mutable");
+  static_assert(fits, "the kernel must not be mutable, and takes one parameter for each argument "
+                      "between the range and itself: auto or T for a field, T& for write(field), "
+                      "auto for a Sum, Min or Max");
   if constexpr (fits) {
     static_assert(!(takes_copy<Function, I, Arguments...>(decltype(indices)()) || ...),
                   "declare the parameter for write(field) as T& or auto&: a copy would be lost");
+    static_assert(((is_write<Arguments> || Arguments::reduction_count > 0) || ...),
+                  "this kernel has no result: give it write(field), or a Sum, Min or Max; it "
+                  "must not change a variable that it captures");
+    static_assert(
+        std::is_void_v<std::invoke_result_t<const Function&, typename Arguments::Parameter&...>>,
+        "what this kernel returns would be lost: assign it to the parameter for write(field)");
     Kernel(function, arguments...).run(where.grid, where.box, where.site, 1);
   }
 }
@@ -71,12 +82,17 @@ void run_once(const Where& where, std::index_sequence<I...> indices, const Funct
 
 /// `for_each(range, arguments..., kernel)` calls `kernel` for each cell of `range`.
 template <class... Parts> void for_each(const detail::Where& range, Parts&&... parts) {
-  static_assert(sizeof...(parts) >= 2, "for_each takes a range, some arguments, and a kernel");
-  const auto all = std::tie(parts...);
-  [&]<std::size_t... I>(std::index_sequence<I...> arguments) {
-    detail::run_once(range, arguments, std::get<sizeof...(I)>(all),
-                     detail::as_argument(std::get<I>(all))...);
-  }(std::make_index_sequence<sizeof...(parts) - 1>());
+  constexpr std::size_t count = (detail::IsArgument<Parts> + ... + 0);
+  constexpr bool fits = count > 0 && count + 1 == sizeof...(parts);
+  static_assert(fits, "for_each takes a range; then fields, write(field), reductions, cell() or "
+                      "random(); and last the kernel, which captures any other value");
+  if constexpr (fits) {
+    const auto all = std::tie(parts...);
+    [&]<std::size_t... I>(std::index_sequence<I...> arguments) {
+      detail::run_once(range, arguments, std::get<count>(all),
+                       detail::as_argument(std::get<I>(all))...);
+    }(std::make_index_sequence<count>());
+  }
 }
 
 } // namespace hpcweave::sgrid

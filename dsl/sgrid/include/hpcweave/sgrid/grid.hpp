@@ -1,6 +1,7 @@
 /// A grid of cells, and the ranges of it that kernels run on.
 #pragma once
 
+#include <hpcweave/random.hpp>
 #include <hpcweave/sgrid/detail/arguments.hpp>
 
 #include <memory>
@@ -89,6 +90,12 @@ public:
   /// A kernel argument: the Cell being computed, for values of that `centring`.
   auto cell(Centring centring = Centring::cell) const {
     return detail::Computed(state_->placement(centring));
+  }
+  /// A kernel argument: a Random whose numbers depend on `seed`, `step` and the cell's indices.
+  auto random(std::uint64_t seed, Index step = 0) const {
+    return detail::Computed([seed, step, indices = state_->box(Centring::node)](Address at) {
+      return Random(seed, indices.offset_of(at), step);
+    });
   }
 
   const std::shared_ptr<detail::GridState>& state() const { return state_; }

@@ -86,6 +86,8 @@ public:
   const SideRule& rule(int side) const { return rules_[side]; }
   /// Replaces the rules that `rules` has.
   void set_rules(const std::array<std::optional<SideRule>, 6>& rules);
+  /// Where the addresses beyond a periodic or mirroring side have their images.
+  Mapping mapping(int side) const;
   /// Whether boundary values can change while the Store does not.
   bool varies() const;
 
@@ -100,6 +102,24 @@ private:
   std::array<SideRule, 6> rules_;
   std::list<Ring> rings_;
 };
+
+/// Comes before a field is destroyed.
+HPCWEAVE_JOIN_POINT inline void retire(FieldState& /*field*/) {}
+
+inline std::shared_ptr<FieldState> make_field(const std::shared_ptr<GridState>& grid,
+                                              std::string name, std::size_t element_size,
+                                              Centring centring) {
+  observe(*grid);
+  return {new FieldState(grid, std::move(name), element_size, centring), [](FieldState* field) {
+            retire(*field);
+            delete field;
+          }};
+}
+
+HPCWEAVE_JOIN_POINT inline void swap_values(FieldState& a, FieldState& b) {
+  observe(a.grid());
+  a.store().swap_values(b.store());
+}
 
 /// "left", "right", and so on.
 const char* side_name(int side);

@@ -6,11 +6,15 @@
 #include <tuple>
 
 // Cells of one sweep are independent: what is read around is never written in place.
+// Clang's `flatten` inlines one level of calls. GCC's inlines all, the user's helpers included, but
+// stops at a function that is `always_inline`.
 #ifdef __clang__
+#define HPCWEAVE_PART_OF_SWEEP [[gnu::always_inline]]
 #define HPCWEAVE_INDEPENDENT_CELLS _Pragma("clang loop vectorize(assume_safety)")
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wpass-failed"
 #else
+#define HPCWEAVE_PART_OF_SWEEP
 #define HPCWEAVE_INDEPENDENT_CELLS _Pragma("GCC ivdep")
 #endif
 
@@ -45,6 +49,10 @@ public:
 #endif
   void
   sweep(Tile& tile) const {
+    sweep_inline(tile);
+  }
+  /// For code that asks the optimiser about the kernel.
+  [[gnu::always_inline]] void sweep_inline(Tile& tile) const {
     sweep(tile, std::index_sequence_for<Arguments...>());
   }
 
@@ -62,14 +70,14 @@ private:
   }
 
   template <std::size_t... I>
-  [[gnu::always_inline]] void sweep(Tile& tile, std::index_sequence<I...> /*arguments*/) const {
+  HPCWEAVE_PART_OF_SWEEP void sweep(Tile& tile, std::index_sequence<I...> /*arguments*/) const {
     sweep_with(
         tile,
         std::get<I>(arguments_).cursor(tile, std::integral_constant<std::size_t, port_of(I)>())...);
   }
 
   template <class... Cursors>
-  [[gnu::always_inline]] void sweep_with(Tile& tile, Cursors&&... cursors) const {
+  HPCWEAVE_PART_OF_SWEEP void sweep_with(Tile& tile, Cursors&&... cursors) const {
     Local function = function_;
     const Address shape = tile.box.shape();
     for (Index z = 0; z < shape.z; ++z)
@@ -82,7 +90,7 @@ private:
   }
 
   template <class... Slots>
-  [[gnu::always_inline]] static void compute(const Function& function, Slots&&... slots) {
+  HPCWEAVE_PART_OF_SWEEP static void compute(const Function& function, Slots&&... slots) {
 #ifdef __clang__
     [[clang::always_inline]]
 #endif
@@ -101,3 +109,4 @@ private:
 #pragma clang diagnostic pop
 #endif
 #undef HPCWEAVE_INDEPENDENT_CELLS
+#undef HPCWEAVE_PART_OF_SWEEP
