@@ -60,7 +60,6 @@ int main(int argc, char** argv) {
   parse_options(argc, argv, {{"mesh", path, "a Gmsh file", required()}});
 
   const Mesh mesh(read_gmsh(path));
-  const Subset interior = ~mesh.boundary();
   const Map& face_cells = mesh.face_cells();
   Field<State> q(mesh.cells(), "q"), change(mesh.cells(), "change");
   Field<double> rate(mesh.cells(), "rate");
@@ -70,7 +69,7 @@ int main(int argc, char** argv) {
   const double mass = integrate(mesh, q, 0, 1, density).first;
 
   for (double time_left = 0.2; time_left > 0;) {
-    for_each(interior, q[face_cells], mesh.normals(), add(change, face_cells),
+    for_each(mesh.interior(), q[face_cells], mesh.normals(), add(change, face_cells),
              add(rate, face_cells),
              [](Around<State> q, Point normal, std::span<State> change, std::span<double> rate) {
                const Flow out = rusanov(q[0], q[1], normal);

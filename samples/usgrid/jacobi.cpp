@@ -15,8 +15,8 @@ struct Square {
   Field<Id> site; // y * n + x, for the initial values and the checksum
 };
 
-Square make_square(Id n, bool shuffled) {
-  const Set cells("cells", Index{n} * n);
+Square make_square(Id n, bool shuffled, Storage storage) {
+  const Set cells("cells", Index{n} * n, storage);
   std::vector<Id> number(cells.size()), site(cells.size());
   std::iota(number.begin(), number.end(), 0);
   if (shuffled) std::shuffle(number.begin(), number.end(), std::mt19937_64(1));
@@ -24,7 +24,7 @@ Square make_square(Id n, bool shuffled) {
     return x < 0 || y < 0 || x >= n || y >= n ? outside() : number[y * n + x];
   };
 
-  Rows rows(4, std::vector<Id>(4 * number.size()));
+  Rows rows = Rows::blank(cells.size(), 4);
   for (Id y = 0; y < n; ++y)
     for (Id x = 0; x < n; ++x) {
       const std::array around{cell(x + 1, y), cell(x - 1, y), cell(x, y + 1), cell(x, y - 1)};
@@ -37,14 +37,16 @@ Square make_square(Id n, bool shuffled) {
 int main(int argc, char** argv) {
   int n = 512, steps = 100;
   std::string order = "consecutive";
-  bool no_mmat = false;
+  bool no_mmat = false, no_renumbering = false;
   parse_options(argc, argv,
                 {{"n", n, "cells along a side", at_least(1)},
                  {"steps", steps, "Jacobi steps", at_least(0)},
                  {"order", order, "how cells are numbered", one_of({"consecutive", "random"})},
-                 {"no-mmat", no_mmat, "search for every neighbour at every step"}});
+                 {"no-mmat", no_mmat, "search for every neighbour at every step"},
+                 {"no-renumbering", no_renumbering, "store the cells as they are numbered"}});
 
-  const auto [neighbours, site] = make_square(n, order == "random");
+  const Storage storage = no_renumbering ? Storage::as_numbered : Storage::renumbered;
+  const auto [neighbours, site] = make_square(n, order == "random", storage);
   const Set& cells = site.set();
   cells.use_mmat(!no_mmat);
 

@@ -29,7 +29,7 @@ int find(Id node, Around<Id> nodes) {
 
 // The stiffness matrix without its diagonal, which follows from each row's sum being zero.
 MapField<double> assemble(const Mesh& mesh) {
-  const auto number = numbers(mesh.nodes());
+  const auto number = ids(mesh.nodes());
   Sum<Id> others;
   for_each(mesh.cells(), number[mesh.cell_nodes()], others,
            [corners = mesh.dimension() + 1](Around<Id> nodes, auto others) {
@@ -53,18 +53,18 @@ MapField<double> assemble(const Mesh& mesh) {
 }
 
 int main(int argc, char** argv) {
-  std::string path, hot, cold;
+  std::string path, hot, cold, output;
   int iterations = 0;
   parse_options(argc, argv,
                 {{"mesh", path, "a Gmsh file", required()},
                  {"hot", hot, "the group where u is 1", required()},
                  {"cold", cold, "the group where u is 0", required()},
+                 {"output", output, "write u to this XDMF file"},
                  {"iterations", iterations, "time this many, instead of converging", at_least(0)}});
 
   const Mesh mesh(read_gmsh(path));
   const Set& nodes = mesh.nodes();
-  const Subset hot_nodes = mesh.nodes(hot), cold_nodes = mesh.nodes(cold);
-  const Subset free = ~(hot_nodes | cold_nodes);
+  const Subset free = ~(mesh.nodes(hot) | mesh.nodes(cold));
   const MapField<double> matrix = assemble(mesh);
 
   // Sets y to A x on some rows, and returns x . y there.
@@ -81,8 +81,8 @@ int main(int argc, char** argv) {
   };
 
   Field<double> u(nodes, "u"), r(nodes, "residual"), p(nodes, "direction"), q(nodes, "A p");
-  for_each(hot_nodes, write(u), [](double& u) { u = 1; });
-  for_each(cold_nodes, write(u), [](double& u) { u = 0; });
+  for_each(mesh.nodes(hot), write(u), [](double& u) { u = 1; });
+  for_each(mesh.nodes(cold), write(u), [](double& u) { u = 0; });
   multiply(free, u, q);
   Sum<double> rr;
   for_each(nodes, q, write(r), write(p), rr, [](double q, double& r, double& p, auto rr) {
@@ -110,6 +110,7 @@ int main(int argc, char** argv) {
 
   const double energy = multiply(nodes, u, q);
   if (!std::isfinite(energy)) throw Error(path, ": a cell has no area or volume");
+  if (!output.empty()) Series(output).write(0, u);
   std::printf("energy %.15g\n", energy);
   if (iterations > 0) std::printf("iterations %ld seconds %.4f\n", done, time.count());
 }

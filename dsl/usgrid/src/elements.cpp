@@ -30,7 +30,10 @@ void Elements::adopt(const Order& order) {
   }
   env_->insert_joints();
   positions_ = inverse(order);
-  numbers_ = std::make_shared<Store>(*env_, name_ + ".numbers", sizeof(Id));
+  numbers_ = std::make_shared<Store>(*env_, name_ + ".ids", sizeof(Id));
+  numbers_->boundary().add_arithmetic(Box::run(outside(max_id), 0), [](const Box& box, Window to) {
+    std::iota(to.as<Id>(), to.as<Id>() + box.volume(), Id(box.lo.x));
+  });
   for (const Block* block : env_->owned())
     numbers_->load(*block,
                    std::as_bytes(std::span(order).subspan(block->box.lo.x, block->box.volume())));

@@ -294,7 +294,8 @@ private:
       in_.fail("elements of dimension ", type.dimension, " are in an entity of ", dimension);
     const Id count = check_block_size(in_.size("a count"), left, "elements");
     const std::vector<int>& groups = groups_of_entity_[{dimension, entity}];
-    if ((memberships_left_ -= count * std::ssize(groups)) < 0)
+    memberships_left_ -= count * std::ssize(groups);
+    if (memberships_left_ < 0)
       in_.fail("the elements are in too many groups; the limit is ", memberships_per_byte,
                " memberships for each byte of the file");
     in_.end_record();

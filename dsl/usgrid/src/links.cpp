@@ -47,8 +47,6 @@ Buffer& own_buffer(std::size_t number) {
 void read_outside(const Store& store, Id address, Window to) {
   if (const VirtualBlock* block = store.boundary().find({address, 0, 0}))
     block->function(Box::cell({address, 0, 0}), to);
-  else
-    std::memset(to.origin, 0, store.element_size());
 }
 
 /// Without MMAT, every entry has a slot of its own and a search of its own.
@@ -113,6 +111,12 @@ Rows Links::decode(std::span<const Id> words) {
   return {std::move(starts), std::move(entries)};
 }
 
+Rows Links::rows_in(ByteView saved) {
+  std::vector<Id> words(saved.size() / sizeof(Id));
+  std::memcpy(words.data(), saved.data(), saved.size());
+  return decode(words);
+}
+
 std::vector<Transfer> Links::memorise(const Block& block) {
   std::vector<Transfer> transfers;
   const Stretch home = reads_own_set() ? positions_of(block) : Stretch{};
@@ -125,13 +129,18 @@ Index Links::room() const {
   return own + own / 8;
 }
 
+bool Links::make_room(Store& store) const {
+  if (!replays() || !reads_own_set()) return false;
+  store.reserve(Box::run(0, room()));
+  return true;
+}
+
 bool Links::declare(Step& step, Store& store) const {
   if (!replays()) {
     step.reads(store);
     return false;
   }
-  const bool has_room = reads_own_set() && !step.gathers_from(store);
-  if (has_room) store.reserve(Box::run(0, room()));
+  const bool has_room = !step.gathers_from(store) && make_room(store);
   step.reads(store, plan_);
   return has_room;
 }

@@ -1,6 +1,26 @@
+#include <hpcweave/usgrid/around.hpp>
 #include <hpcweave/usgrid/detail/loop.hpp>
 
 namespace hpcweave::usgrid::detail {
+
+void Reading::refuse_outside() const {
+  throw Error(step->site().file_name(), ':', step->site().line(), ": the kernel reads field '",
+              store->name(), "' where its map leads outside; test is_outside(k) first, loop over ",
+              "a subset such as mesh.interior(), or give the field values with set_outside");
+}
+
+Loop Loop::sequel(const Set& set) const {
+  Loop loop(set, site_);
+  loop.is_sequel_ = true;
+  return loop;
+}
+
+Step& Loop::begin() const {
+  Step& step = set_.elements()->env().begin(site_);
+  if (members_) step.computes(members_->size());
+  if (is_sequel_) step.assists();
+  return step;
+}
 
 template <class... Parts> void Loop::fail(const Parts&... parts) const {
   throw Error(site_.file_name(), ':', site_.line(), ": ", parts...);
@@ -9,18 +29,20 @@ template <class... Parts> void Loop::fail(const Parts&... parts) const {
 void Loop::check_direct(const std::string& name, const Elements& set) const {
   if (&set != set_.elements().get())
     fail("the loop is over '", set_.name(), "', but field '", name, "' is on ",
-         set.name() == set_.name() ? "another " : "", "'", set.name(), "'; reach it through a map");
+         set.name() == set_.name() ? "another " : "", "'", set.name(),
+         "'; reach it through a map, as in ", "field[map] or add(field, map)");
 }
 
 void Loop::check_path(const std::string& name, const Elements& set,
                       std::initializer_list<const Relation*> path) const {
   const Elements* at = set_.elements().get();
+  const char* start = "the loop's set";
   for (const Relation* map : path) {
     if (&map->from() != at)
-      fail("the map '", map->name(), "' to field '", name, "' does not start at ",
-           map == *path.begin() ? "the loop's set" : "the end of the map before", ", '", at->name(),
-           "'");
+      fail("the map '", map->name(), "' to field '", name, "' does not start at ", start, ", '",
+           at->name(), "'");
     at = &map->to();
+    start = "the end of the map before";
   }
   if (at != &set)
     fail("field '", name, "' is on '", set.name(), "', but its map leads to ",

@@ -179,8 +179,11 @@ Id block_length(Id size) {
 
 std::vector<Id> inverse(std::span<const Id> order) {
   std::vector<Id> positions = large_array(order.size());
-  for (Id position = 0; position < Id(order.size()); ++position)
-    positions[order[position]] = position;
+  constexpr std::size_t ahead = 64;
+  for (std::size_t position = 0; position < order.size(); ++position) {
+    if (position + ahead < order.size()) __builtin_prefetch(&positions[order[position + ahead]]);
+    positions[order[position]] = Id(position);
+  }
   return positions;
 }
 
@@ -206,6 +209,18 @@ Order z_order(std::span<const Point> points) {
   std::ranges::sort(keys);
   Order order(keys.size());
   std::ranges::transform(keys, order.begin(), [](const auto& key) { return key.second; });
+  return order;
+}
+
+Order node_order(std::span<const Point> points, const Rows& cells) {
+  std::vector<Id> valences(points.size());
+  for (const Id node : cells.entries()) ++valences[node];
+  Order order = z_order(points);
+  const Id stretch = std::min(256, block_length(Id(order.size())));
+  for (auto begin = order.begin(), end = begin; begin != order.end(); begin = end) {
+    std::ranges::advance(end, stretch, order.end());
+    std::ranges::stable_sort(begin, end, {}, [&](Id node) { return valences[node]; });
+  }
   return order;
 }
 

@@ -39,6 +39,12 @@ Rows::Rows(std::vector<Id> starts, std::vector<Id> entries) : entries_(std::move
     starts_ = std::move(starts);
 }
 
+Rows Rows::blank(Id size, Id arity) {
+  if (size < 0 || arity < 1) throw Error("cannot make ", size, " rows of ", arity, " entries");
+  check_size(std::size_t(size) * arity);
+  return {arity, detail::large_array(std::size_t(size) * arity, outside())};
+}
+
 void Rows::push_back(std::span<const Id> row) {
   check_size(std::max(entries_.size() + row.size(), std::size_t(size_) + 1));
   if (size_ == 0) arity_ = Id(row.size());

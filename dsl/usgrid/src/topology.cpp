@@ -124,7 +124,7 @@ Parts derive_faces(const MeshArrays& mesh) { return derive_parts(mesh, &Shape::f
 Parts derive_edges(const MeshArrays& mesh) { return derive_parts(mesh, &Shape::edges); }
 
 Rows cells_of_faces(const MeshArrays& mesh, const Parts& faces) {
-  Rows cells(2, std::vector<Id>(2 * std::size_t(faces.nodes.size()), outside()));
+  Rows cells = Rows::blank(faces.nodes.size(), 2);
   for (Id cell = 0; cell < faces.of_cells.size(); ++cell)
     for (const Id face : faces.of_cells[cell]) {
       const auto pair = cells[face];

@@ -1,1 +1,2 @@
-hpcweave_add_unit_test(usgrid SOURCES gmsh.cpp ordering.cpp topology.cpp USES hpcweave_usgrid)
+hpcweave_add_unit_test(usgrid SOURCES gmsh.cpp ordering.cpp resolution.cpp topology.cpp
+                      USES hpcweave_usgrid)

@@ -6,6 +6,7 @@
 #include <hpcweave/target.hpp>
 #include <hpcweave/usgrid/for_each.hpp>
 #include <hpcweave/usgrid/mesh.hpp>
+#include <hpcweave/usgrid/output.hpp>
 
 namespace hpcweave::usgrid {
 
@@ -19,6 +20,7 @@ using hpcweave::one_of;
 using hpcweave::parse_options;
 using hpcweave::positive;
 using hpcweave::required;
+using hpcweave::Series;
 using hpcweave::Sum;
 using hpcweave::Target;
 

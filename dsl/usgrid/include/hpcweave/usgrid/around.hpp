@@ -1,10 +1,35 @@
 /// What a kernel gets for a field that it reads through one map, or through two.
 #pragma once
 
+#include <hpcweave/store.hpp>
 #include <hpcweave/usgrid/detail/resolution.hpp>
 
 namespace hpcweave::usgrid {
 namespace detail {
+
+/// A field that a step reads through a map, for messages.
+struct Reading {
+  const Store* store = nullptr;
+  const Step* step = nullptr;
+
+  [[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse_outside() const;
+};
+
+/// The values that one block has gathered: those of the set, and then those outside it.
+template <class T> struct Slots {
+  const T* values;
+  Id inside;
+  Id last_readable; ///< comes before the outside slots if the field has no values for them
+  const Reading* reading;
+
+  const T& operator[](Id slot) const {
+    if (slot > last_readable) [[unlikely]]
+      reading->refuse_outside();
+    return values[slot];
+  }
+  /// For the row `shift` rows into a run. No run leads outside, so the check compiles to nothing.
+  Slots in_run(Index shift) const { return {values + shift, inside, max_id, reading}; }
+};
 
 /// Lets a range-for walk a view that has `operator[]`.
 template <class View> struct IndexIterator {
@@ -21,45 +46,44 @@ template <class View> struct IndexIterator {
 /// The values of the elements in one row of a map.
 template <class T> class Around {
 public:
-  Around(const T* values, std::span<const Id> slots, Id inside)
-      : values_(values), slots_(slots), inside_(inside) {}
+  Around(const detail::Slots<T>& slots, std::span<const Id> row) : slots_(slots), row_(row) {}
 
-  int size() const { return int(slots_.size()); }
-  const T& operator[](int k) const { return values_[slots_[k]]; }
-  /// Whether entry `k` leads out of the set, so that its value is one of the field's outside
-  /// values.
-  bool is_outside(int k) const { return slots_[k] >= inside_; }
+  int size() const { return int(row_.size()); }
+  /// Throws if entry `k` is outside and the field has no outside values.
+  const T& operator[](int k) const { return slots_[row_[k]]; }
+  /// Whether entry `k` leads out of the set.
+  bool is_outside(int k) const { return row_[k] >= slots_.inside; }
 
   detail::IndexIterator<Around> begin() const { return {*this, 0}; }
   detail::IndexIterator<Around> end() const { return {*this, size()}; }
 
 private:
-  const T* values_;
-  std::span<const Id> slots_;
-  Id inside_;
+  detail::Slots<T> slots_;
+  std::span<const Id> row_;
 };
 
 /// For each entry in one row of the first map, the values in that element's row of the second.
 /// Beyond an outside entry lies a row of that same entry, or an empty one if rows vary in length.
 template <class T> class TwoHops {
 public:
-  TwoHops(const T* values, const Id* slots, Id inside, detail::RowStarts starts, Id first, Id size)
-      : values_(values), slots_(slots), starts_(starts), inside_(inside), first_(first),
-        size_(size) {}
+  TwoHops(const detail::Slots<T>& slots, const Id* entries, detail::RowStarts starts,
+          detail::Stretch rows)
+      : slots_(slots), entries_(entries), starts_(starts), rows_(rows) {}
 
-  int size() const { return size_; }
+  int size() const { return rows_.size(); }
   Around<T> operator[](int k) const {
-    return {values_, {slots_ + starts_[first_ + k], slots_ + starts_[first_ + k + 1]}, inside_};
+    const Id row = rows_.begin + k;
+    return {slots_, {entries_ + starts_[row], entries_ + starts_[row + 1]}};
   }
 
   detail::IndexIterator<TwoHops> begin() const { return {*this, 0}; }
   detail::IndexIterator<TwoHops> end() const { return {*this, size()}; }
 
 private:
-  const T* values_;
-  const Id* slots_;
+  detail::Slots<T> slots_;
+  const Id* entries_;
   detail::RowStarts starts_;
-  Id inside_, first_, size_;
+  detail::Stretch rows_;
 };
 
 } // namespace hpcweave::usgrid

@@ -41,7 +41,8 @@ template <class T> std::vector<T> by_number(const Set& set, const std::vector<St
 
 /// The part of a Field that reads it.
 template <class T> class ConstField {
-  static_assert(detail::Storable<T>, "a field's values must be trivially copyable");
+  static_assert(detail::Storable<T>,
+                "a field's values must be trivially copyable, as they travel as bytes");
 
 public:
   ConstField(ConstField&&) noexcept = default;
@@ -81,16 +82,16 @@ protected:
       : set_(std::move(set)), name_(std::move(name)), store_(std::move(store)) {}
 
 private:
-  friend ConstField<Id> numbers(const Set& set);
+  friend ConstField<Id> ids(const Set& set);
 
   Set set_;
   std::string name_;
   mutable std::shared_ptr<Store> store_;
 };
 
-/// Each element's own number.
-inline ConstField<Id> numbers(const Set& set) {
-  return {set, set.name() + ".numbers", set.placed()->numbers()};
+/// Each element's own number. Through a map it gives the entries, `outside(k)` among them.
+inline ConstField<Id> ids(const Set& set) {
+  return {set, set.name() + ".ids", set.placed()->numbers()};
 }
 
 template <class T> class Field : public ConstField<T> {
@@ -106,16 +107,20 @@ public:
     set.placed()->load(this->store(), values);
   }
 
-  /// Gives each element `value_of(number)`.
-  template <std::invocable<Id> Function>
-  void fill(const Function& value_of, Site site = Site::current()) {
-    detail::run(
-        {this->set(), site}, [&value_of](Id number, T& value) { value = value_of(number); },
-        detail::Direct<Id, detail::Access::read>(*this->set().placed()->numbers()),
-        detail::Direct<T, detail::Access::overwrite>(this->store()));
-  }
-  void fill(const T& value, Site site = Site::current()) {
-    fill([value](Id) { return value; }, site);
+  /// Sets every value to `value`, or to `value(Id)`.
+  template <class Value = T> void fill(const Value& value, Site site = Site::current()) {
+    const auto assign = [&value]([[maybe_unused]] Id number, T& out) {
+      if constexpr (std::invocable<const Value&, Id>)
+        out = static_cast<T>(value(number));
+      else if constexpr (std::is_constructible_v<T, const Value&>)
+        out = static_cast<T>(value);
+      else
+        static_assert(sizeof(Value) == 0, "fill takes a value, or a function of an element's Id; "
+                                          "to use its coordinates or other fields, call for_each");
+    };
+    detail::run({this->set(), site}, assign,
+                detail::Direct<Id, detail::Access::read>(*this->set().placed()->numbers()),
+                detail::Direct<T, detail::Access::overwrite>(this->store()));
   }
 
   using ConstField<T>::set;
@@ -123,37 +128,49 @@ public:
     this->store().set({this->set().placed()->position(element), 0, 0}, &value);
   }
 
-  /// What kernels read where a map says `outside(0)`, `outside(1)` and so on; until then, zeros.
+  /// What kernels read where a map says `outside(0)`, `outside(1)` and so on.
   void set_outside(std::span<const T> values) {
     detail::set_outside(this->store(), std::as_bytes(values));
   }
   void set_outside(const T& value) { set_outside(std::span(&value, 1)); }
 
-  /// Replaces each value with `kernel(value, around)`, `steps` times, where `around` holds the
-  /// values in the element's row of `neighbours`.
-  template <class Kernel>
-  void update(Index steps, const Map& neighbours, const Kernel& kernel,
-              Site site = Site::current()) {
+  /// Replaces every value with `next(value, around)`, `steps` times over, where `around` holds the
+  /// values in the element's row of `neighbours`. For no steps it does just the dry run.
+  template <class Next>
+  void update(Index steps, const Map& neighbours, const Next& next, Site site = Site::current()) {
+    constexpr bool fits = std::is_invocable_r_v<T, const Next&, T, Around<T>>;
+    static_assert(fits, "update takes a kernel such as [](T value, Around<T> around) { return "
+                        "...; }, which must not be mutable");
+    if (steps < 0) throw Error("cannot update field '", this->name(), "' ", steps, " times");
     const detail::Loop loop(this->set(), site);
     detail::Relation& map = *neighbours.relation();
     loop.check_path(this->name(), *this->set().elements(), {&map});
     loop.check_outside(this->store(), map);
-    const auto assign = [kernel](T value, Around<T> around, T& next) {
-      next = kernel(value, around);
-    };
-    // Even for no steps, which lets a program have the dry run behind it before it starts a clock.
+    map.forward().make_room(this->store());
     map.forward().prepare();
+
+    const auto assign = [next](T value, Around<T> around, T& out) {
+      if constexpr (fits) out = static_cast<T>(next(value, around));
+    };
     for (Index step = 0; step < steps; ++step)
       detail::run(loop, assign, detail::Direct<T, detail::Access::read>(this->store()),
                   detail::OneHop<T>(this->store(), map.forward(), 0),
                   detail::Direct<T, detail::Access::overwrite>(this->store()));
   }
+  template <class Next>
+  void update(const Map& neighbours, const Next& next, Site site = Site::current()) {
+    update(1, neighbours, next, site);
+  }
+
+  /// Exchanges values in constant time. Names and outside values stay.
+  friend void swap(Field& a, Field& b) { a.store().swap_values(b.store()); }
 };
 
 /// A value for each entry of a map, as in a sparse matrix. A kernel over the map's first set gets a
 /// span of those in its element's row.
 template <class T> class MapField {
-  static_assert(detail::Storable<T>, "a field's values must be trivially copyable");
+  static_assert(detail::Storable<T>,
+                "a field's values must be trivially copyable, as they travel as bytes");
 
 public:
   MapField(const Map& map, const std::string& name)

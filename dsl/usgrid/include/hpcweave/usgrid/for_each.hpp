@@ -11,6 +11,7 @@
 ///   u[map][second]    TwoHops<T>
 ///   add(u, map)       std::span<T> of zeros, which are then added to the elements of the row
 ///   a, write(a)       std::span<const T>, std::span<T>, for a MapField
+///   ids(set)          Id, the element's number
 ///   a Sum, Min, Max   an accumulator: `total += x`, `least.offer(x)`
 ///
 /// A Field is read as it was before the loop. Increments arrive after it, in the order in which a
@@ -71,9 +72,50 @@ template <class T> auto bind_argument(const Loop& loop, Added<T> added, int n) {
   return Increments<T>(added.field.set(), added.field.store(), map, n);
 }
 
-template <std::derived_from<Reduction> R>
-auto bind_argument(const Loop& loop, R& reduction, int /*n*/) {
+template <LaneReduction R> auto bind_argument(const Loop& loop, R& reduction, int /*n*/) {
   return Reduced<R>(reduction, *loop.set().placed());
+}
+
+template <class A>
+concept Bindable = requires(const Loop& loop, A& argument) { bind_argument(loop, argument, 0); };
+
+/// Whether `Kernel` would also take a temporary for some value that it is meant to write.
+template <class Kernel, class... Parameters, std::size_t... N>
+consteval bool drops_a_write(std::index_sequence<N...> /*arguments*/) {
+  const auto drops = []<std::size_t Tried, class Parameter>() {
+    if constexpr (std::is_reference_v<Parameter>)
+      return std::is_invocable_v<
+          const Kernel&,
+          std::conditional_t<N == Tried, std::remove_reference_t<Parameter>, Parameters>...>;
+    return false;
+  };
+  return (drops.template operator()<N, Parameters>() || ...);
+}
+
+template <class Kernel, class... Bound, std::size_t... N>
+void run_if_fit(const Loop& loop, const Kernel& kernel, const std::tuple<Bound...>& bound,
+                std::index_sequence<N...> arguments) {
+  constexpr bool fits = std::is_invocable_v<const Kernel&, typename Bound::Parameter...>;
+  static_assert(fits, "the kernel comes last, must not be mutable, and takes one parameter for "
+                      "each argument: T for u, T& for write(u), Around<T> for u[map], std::span<T> "
+                      "for add(u, map), and auto for a Sum, Min or Max");
+  if constexpr (fits) {
+    static_assert(!drops_a_write<Kernel, typename Bound::Parameter...>(decltype(arguments)()),
+                  "declare the parameter for write(field) as T& or auto&: a copy would be lost");
+    run(loop, kernel, std::get<N>(bound)...);
+  }
+}
+
+/// `parts` holds the arguments and then the kernel.
+template <class Parts, std::size_t... N>
+void bind_and_run(const Loop& loop, const Parts& parts, std::index_sequence<N...> arguments) {
+  constexpr bool known = (Bindable<std::tuple_element_t<N, Parts>> && ...);
+  static_assert(known, "for_each takes u, write(u), u[map], u[map][map] or add(u, map) of a field, "
+                       "or a Sum, Min or Max that is not const; let the kernel capture all else");
+  // Binding makes Stores, whose order a checkpoint relies on, so braces fix it.
+  if constexpr (known)
+    run_if_fit(loop, std::get<sizeof...(N)>(parts),
+               std::tuple{bind_argument(loop, std::get<N>(parts), int{N})...}, arguments);
 }
 
 } // namespace detail
@@ -84,14 +126,17 @@ template <class T> detail::Written<MapField<T>> write(MapField<T>& field) { retu
 /// `T` needs `+=`, and `T{}` must be its zero. What is added to an outside entry is dropped.
 template <class T> detail::Added<T> add(Field<T>& field, const Map& map) { return {field, map}; }
 
-/// Collective. `loop` is a Set or a Subset, and the last of the `arguments` is the kernel.
-template <class... Arguments> void for_each(const detail::Loop& loop, Arguments&&... arguments) {
-  static_assert(sizeof...(Arguments) > 1, "for_each takes a set, what to touch, and a kernel");
-  const auto all = std::tie(arguments...);
-  [&]<std::size_t... N>(std::index_sequence<N...>) {
-    detail::run(loop, std::get<sizeof...(N)>(all),
-                detail::bind_argument(loop, std::get<N>(all), int{N})...);
-  }(std::make_index_sequence<sizeof...(Arguments) - 1>());
+// Compilers quote these lines, comments and all.
+template <class T> detail::Added<T> write(const ConstField<T>&) = delete; // the field is const
+template <class T> detail::Added<T> write(detail::Through<T>) = delete;   // use add(field, map)
+template <class T> detail::Added<T> add(detail::Through<T>) = delete;     // use add(field, map)
+
+/// Collective. `elements` is a Set or a Subset, and the last of the `parts` is the kernel.
+template <class... Parts> void for_each(const detail::Loop& elements, Parts&&... parts) {
+  static_assert(sizeof...(parts) >= 2, "for_each takes a set, some arguments, and a kernel");
+  if constexpr (sizeof...(parts) >= 2)
+    detail::bind_and_run(elements, std::tie(parts...),
+                         std::make_index_sequence<sizeof...(parts) - 1>());
 }
 
 } // namespace hpcweave::usgrid

@@ -5,6 +5,7 @@
 /// in two dimensions, a point in one. Faces and edges are numbered as the cells first meet them.
 #pragma once
 
+#include <hpcweave/usgrid/detail/drawing.hpp>
 #include <hpcweave/usgrid/detail/geometry.hpp>
 #include <hpcweave/usgrid/field.hpp>
 
@@ -26,20 +27,25 @@ public:
   // Groups, by name or else by number, as in "inlet" or "7".
 
   /// The nodes of a group of any dimension. A number that several dimensions use means the faces'.
-  Subset nodes(std::string_view group) const {
+  const Subset& nodes(std::string_view group) const {
     const Group& found = detail::find_group(outline_, group);
-    if (found.dimension != dimension()) return {nodes_, found.elements.entries()};
-    return {nodes_, cell_nodes_.rows().select(found.cells).entries()};
+    return subset(nodes_, found, [&] {
+      if (found.dimension != dimension()) return Rows(found.elements).release();
+      return cell_nodes_.rows().select(found.cells).release();
+    });
   }
-  Subset cells(std::string_view group) const {
-    return {cells_, detail::find_group(outline_, group, dimension()).cells};
+  const Subset& cells(std::string_view group) const {
+    const Group& found = detail::find_group(outline_, group, dimension());
+    return subset(cells_, found, [&] { return found.cells; });
   }
-  Subset faces(std::string_view group) const {
+  const Subset& faces(std::string_view group) const {
     const Group& found = detail::find_group(outline_, group, dimension() - 1);
-    return {faces(), detail::faces_of_group(arrays(), found, face_nodes().rows())};
+    return subset(faces(), found,
+                  [&] { return detail::faces_of_group(arrays(), found, face_nodes().rows()); });
   }
-  /// The faces that have one cell.
+  /// The faces that have one cell, and those that have two.
   const Subset& boundary() const { return face_maps().boundary; }
+  const Subset& interior() const { return face_maps().interior; }
 
   const Map& cell_nodes() const { return cell_nodes_; }
   const Map& cell_faces() const { return face_maps().of_cells; }
@@ -100,24 +106,32 @@ private:
   struct Valid {};
   struct FaceMaps {
     Map cells, nodes, of_cells;
-    Subset boundary;
+    Subset boundary, interior;
   };
   struct EdgeMaps {
     Map nodes, of_cells;
   };
 
   Mesh(MeshArrays&& arrays, Valid)
-      : outline_{.name = arrays.name, .dimension = arrays.dimension},
-        nodes_("nodes", arrays.points), cells_("cells", arrays.cells.size()),
-        cell_nodes_(cells_, nodes_, arrays.cells), points_(nodes_, "point", arrays.points),
+      : outline_{.name = arrays.name, .dimension = arrays.dimension}, nodes_(place_nodes(arrays)),
+        cells_("cells", arrays.cells.size()), cell_nodes_(cells_, nodes_, arrays.cells),
+        points_(nodes_, "point", arrays.points),
         node_tags_(nodes_, "node tag", tags_or_default(arrays.node_tags, nodes_)),
         cell_tags_(cells_, "cell tag", tags_or_default(arrays.cell_tags, cells_)) {
     outline_.groups = std::move(arrays.groups);
+    draw(cell_nodes_, dimension());
+    nodes_.elements()->draw_as(drawings_.front());
   }
 
   static MeshArrays& validated(MeshArrays& arrays) {
     detail::validate(arrays);
     return arrays;
+  }
+
+  static Set place_nodes(const MeshArrays& arrays) {
+    Set nodes("nodes", std::ssize(arrays.points));
+    nodes.elements()->place(detail::node_order(arrays.points, arrays.cells));
+    return nodes;
   }
 
   static std::span<const std::int64_t> tags_or_default(std::vector<std::int64_t>& tags,
@@ -129,6 +143,13 @@ private:
     return tags;
   }
 
+  /// Lets fields on the set that `corners` starts from be written to files.
+  void draw(const Map& corners, int dimension) const {
+    drawings_.push_back(
+        std::make_shared<detail::Drawing>(points_.store(), *corners.relation(), dimension));
+    corners.from().elements()->draw_as(drawings_.back());
+  }
+
   /// The points and the cells, on every task.
   MeshArrays arrays() const {
     return {outline_.name, dimension(),
@@ -136,27 +157,37 @@ private:
             cell_nodes_.rows()};
   }
 
+  const Subset& subset(const Set& set, const Group& group, const auto& find_members) const {
+    const std::pair key(set.name(), &group - outline_.groups.data());
+    if (!subsets_.contains(key)) subsets_.emplace(key, Subset(set, find_members()));
+    return subsets_.at(key);
+  }
+
   const FaceMaps& face_maps() const {
     if (face_maps_) return *face_maps_;
     const MeshArrays mesh = arrays();
     const detail::Parts parts = detail::derive_faces(mesh);
     const Rows cells = detail::cells_of_faces(mesh, parts);
-    std::vector<Id> boundary;
+    std::vector<Id> boundary, interior;
     for (Id face = 0; face < cells.size(); ++face)
-      if (cells[face][1] == outside()) boundary.push_back(face);
+      (cells[face][1] == outside() ? boundary : interior).push_back(face);
     const Set faces("faces", cells.size());
-    return face_maps_.emplace(FaceMaps{{faces, cells_, cells},
-                                       {faces, nodes_, parts.nodes},
-                                       {cells_, faces, parts.of_cells},
-                                       {faces, boundary}});
+    face_maps_.emplace(FaceMaps{{faces, cells_, cells},
+                                {faces, nodes_, parts.nodes},
+                                {cells_, faces, parts.of_cells},
+                                {faces, boundary},
+                                {faces, interior}});
+    draw(face_maps_->nodes, dimension() - 1);
+    return *face_maps_;
   }
 
   const EdgeMaps& edge_maps() const {
     if (edge_maps_) return *edge_maps_;
     const detail::Parts parts = detail::derive_edges(arrays());
     const Set edges("edges", parts.nodes.size());
-    return edge_maps_.emplace(
-        EdgeMaps{{edges, nodes_, parts.nodes}, {cells_, edges, parts.of_cells}});
+    edge_maps_.emplace(EdgeMaps{{edges, nodes_, parts.nodes}, {cells_, edges, parts.of_cells}});
+    draw(edge_maps_->nodes, 1);
+    return *edge_maps_;
   }
 
   MeshArrays outline_; ///< the name, the dimension and the groups
@@ -164,6 +195,8 @@ private:
   Map cell_nodes_;
   Field<Point> points_;
   Field<std::int64_t> node_tags_, cell_tags_;
+  mutable std::map<std::pair<std::string, std::ptrdiff_t>, Subset> subsets_;
+  mutable std::vector<std::shared_ptr<detail::Drawing>> drawings_;
   mutable std::optional<FaceMaps> face_maps_;
   mutable std::optional<EdgeMaps> edge_maps_;
   mutable std::optional<Map> cell_cells_, node_cells_, node_nodes_;

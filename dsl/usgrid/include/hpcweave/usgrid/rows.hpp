@@ -25,6 +25,8 @@ public:
   Rows(Id arity, std::vector<Id> entries);
   /// Compressed rows: row `i` runs from `starts[i]` up to `starts[i + 1]`.
   Rows(std::vector<Id> starts, std::vector<Id> entries);
+  /// `size` rows of `arity` entries that are all `outside()`, to be filled in any order.
+  static Rows blank(Id size, Id arity);
 
   void push_back(std::span<const Id> row);
   void push_back(std::initializer_list<Id> row) { push_back({row.begin(), row.size()}); }

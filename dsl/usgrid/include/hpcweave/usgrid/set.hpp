@@ -8,12 +8,21 @@
 
 namespace hpcweave::usgrid {
 
+/// How a set is stored. It affects speed, and the last bits of a Sum.
+enum class Storage {
+  renumbered,  ///< so that neighbours lie together
+  as_numbered, ///< in the order of the program's numbers
+};
+
 /// A handle: copies name the same set.
 class Set {
 public:
-  /// The first Map that names this set decides its order, so make that before using its fields.
-  Set(std::string name, Index size)
-      : elements_(std::make_shared<detail::Elements>(std::move(name), size)) {}
+  /// The first Map that names the set decides how it is renumbered, so make that before using its
+  /// fields.
+  Set(std::string name, Index size, Storage storage = Storage::renumbered)
+      : elements_(std::make_shared<detail::Elements>(std::move(name), size)) {
+    if (storage == Storage::as_numbered) elements_->place();
+  }
   /// One element at each of `points`, which decide its order.
   Set(std::string name, std::span<const Point> points) : Set(std::move(name), std::ssize(points)) {
     elements_->place(detail::z_order(points));

@@ -41,15 +41,13 @@ private:
 /// reference to write.
 template <class T, Access Mode> struct Direct : Own<T, Mode> {
   using Own<T, Mode>::Own;
+  using Parameter = std::conditional_t<Mode == Access::read, T, T&>;
 
   struct View : Cursor {
     typename Direct::Value* values;
 
     View view() const { return *this; }
-    template <bool>
-    HPCWEAVE_PARALLEL_SAFE std::conditional_t<Mode == Access::read, T, T&> at(Index i) const {
-      return values[i];
-    }
+    template <bool> HPCWEAVE_PARALLEL_SAFE Parameter at(Index i) const { return values[i]; }
   };
 
   HPCWEAVE_PARALLEL_SAFE View open(const Block& block) const { return {{}, this->values(block)}; }
@@ -58,6 +56,8 @@ template <class T, Access Mode> struct Direct : Own<T, Mode> {
 /// A span of one value for each entry in the element's row of a map.
 template <class T, Access Mode> class PerEntry : public Own<T, Mode> {
 public:
+  using Parameter = std::span<typename Own<T, Mode>::Value>;
+
   PerEntry(Store& store, const Links& links) : Own<T, Mode>(store), links_(links) {}
 
   struct View : Cursor {
@@ -65,8 +65,8 @@ public:
     RowStarts starts;
 
     View view() const { return *this; }
-    template <bool> HPCWEAVE_PARALLEL_SAFE auto at(Index i) const {
-      return std::span(values + starts[Id(i)], std::size_t(starts[Id(i) + 1] - starts[Id(i)]));
+    template <bool> HPCWEAVE_PARALLEL_SAFE Parameter at(Index i) const {
+      return {values + starts[Id(i)], std::size_t(starts[Id(i) + 1] - starts[Id(i)])};
     }
   };
 
@@ -82,18 +82,26 @@ private:
 };
 
 /// Values that links bring in.
-class Indirect : public Argument {
+template <class T> class Indirect : public Argument {
 public:
   /// `buffer` differs between the arguments of one loop.
   Indirect(Store& store, Links& links, int buffer)
       : store_(store), links_(links), buffer_(buffer) {}
 
   bool prepare() { return links_.prepare(); }
-  void declare(Step& step) { has_room_ = links_.declare(step, store_); }
+  void declare(Step& step) {
+    has_room_ = links_.declare(step, store_);
+    reading_ = {&store_, &step};
+  }
 
 protected:
   HPCWEAVE_PARALLEL_SAFE Gathered gather(const Block& block) const {
     return links_.gather(block, store_, has_room_, buffer_);
+  }
+  HPCWEAVE_PARALLEL_SAFE Slots<T> slots(const Gathered& gathered) const {
+    const Id inside = gathered.resolution->inside;
+    return {reinterpret_cast<const T*>(gathered.values), inside,
+            store_.boundary().blocks().empty() ? inside - 1 : max_id, &reading_};
   }
   HPCWEAVE_PARALLEL_SAFE RowStarts starts(const Block& block) const {
     return links_.rows(block).starts;
@@ -104,28 +112,31 @@ private:
   Links& links_;
   int buffer_;
   bool has_room_ = false;
+  Reading reading_;
 };
 
-template <class T> struct OneHop : Indirect {
-  using Indirect::Indirect;
+template <class T> struct OneHop : Indirect<T> {
+  using Indirect<T>::Indirect;
+  using Parameter = Around<T>;
 
   struct View {
-    const T* values;
-    const Id* slots; ///< of the row `first`
+    Slots<T> slots;
+    const Id* entries; ///< of the row `first`
     RowStarts starts;
-    Id inside, first, first_start, first_arity;
+    Id first, first_start, first_arity;
     bool is_run;
 
-    template <bool InRun> Around<T> at(Index i) const {
-      if (InRun || is_run) return {values + (i - first), {slots, std::size_t(first_arity)}, inside};
+    template <bool InRun> Parameter at(Index i) const {
+      if (InRun || is_run) return {slots.in_run(i - first), {entries, std::size_t(first_arity)}};
       const Id begin = starts[Id(i)], end = starts[Id(i) + 1];
-      return {values, {slots + (begin - first_start), std::size_t(end - begin)}, inside};
+      return {slots, {entries + (begin - first_start), std::size_t(end - begin)}};
     }
   };
 
   struct Segments : Cursor {
     static constexpr bool has_runs = true;
-    Gathered gathered;
+    Slots<T> slots;
+    const Id* entries;
     RowStarts starts;
     const Segment* segment;
 
@@ -135,49 +146,46 @@ template <class T> struct OneHop : Indirect {
     }
     bool in_run() const { return segment->is_run; }
     View view() const {
-      const Id first = segment->begin;
-      return {reinterpret_cast<const T*>(gathered.values),
-              gathered.resolution->slots.data() + segment->first_slot,
-              starts,
-              gathered.resolution->inside,
-              first,
-              starts[first],
-              starts[first + 1] - starts[first],
-              segment->is_run};
+      const Id first = segment->begin, arity = starts[first + 1] - starts[first];
+      return {slots, entries + segment->first_slot, starts, first, starts[first], arity, in_run()};
     }
   };
 
   HPCWEAVE_PARALLEL_SAFE Segments open(const Block& block) const {
-    const Gathered gathered = gather(block);
-    return {{}, gathered, starts(block), gathered.resolution->segments.data()};
+    const Gathered gathered = this->gather(block);
+    return {{},
+            this->slots(gathered),
+            gathered.resolution->slots.data(),
+            this->starts(block),
+            gathered.resolution->segments.data()};
   }
 };
 
-template <class T> class TwoHop : public Indirect {
+template <class T> class TwoHop : public Indirect<T> {
 public:
+  using Parameter = TwoHops<T>;
+
   TwoHop(Store& store, const Links& first, Links& path, int buffer)
-      : Indirect(store, path, buffer), first_(first) {}
+      : Indirect<T>(store, path, buffer), first_(first) {}
 
   struct View : Cursor {
-    const T* values;
-    const Id* slots;
-    Id inside;
+    Slots<T> slots;
+    const Id* entries;
     RowStarts first, second;
 
     View view() const { return *this; }
-    template <bool> TwoHops<T> at(Index i) const {
-      return {values, slots, inside, second, first[Id(i)], first[Id(i) + 1] - first[Id(i)]};
+    template <bool> Parameter at(Index i) const {
+      return {slots, entries, second, {first[Id(i)], first[Id(i) + 1]}};
     }
   };
 
   HPCWEAVE_PARALLEL_SAFE View open(const Block& block) const {
-    const auto [values, resolution] = gather(block);
+    const Gathered gathered = this->gather(block);
     return {{},
-            reinterpret_cast<const T*>(values),
-            resolution->slots.data(),
-            resolution->inside,
+            this->slots(gathered),
+            gathered.resolution->slots.data(),
             first_.rows(block).starts,
-            starts(block)};
+            this->starts(block)};
   }
 
 private:
@@ -206,8 +214,7 @@ public:
       for (const T& term : terms) sum += term;
       total = sum;
     };
-    run(Loop(targets_, loop.site()), add_up,
-        OneHop<T>(this->store(), map_.reverse(loop.members()), 0),
+    run(loop.sequel(targets_), add_up, OneHop<T>(this->store(), map_.reverse(loop.members()), 0),
         Direct<T, Access::modify>(sums_));
   }
 
@@ -218,10 +225,12 @@ private:
 };
 
 /// A Sum, Min or Max. An element's lane follows from its place in the block alone.
-template <class R> class Reduced : public Argument {
+template <LaneReduction R> class Reduced : public Argument {
   static constexpr Id width = 128;
 
 public:
+  using Parameter = typename Lanes<R>::Lane;
+
   Reduced(R& reduction, const Elements& set) : reduction_(reduction), set_(set) {}
 
   void declare(Step& step) { step.reduces(reduction_); }
@@ -230,7 +239,7 @@ public:
     typename Lanes<R>::View lanes;
     Index row;
 
-    template <bool> auto at(Index i) const { return lanes.at(i - row * width, row); }
+    template <bool> Parameter at(Index i) const { return lanes.at(i - row * width, row); }
   };
 
   struct LaneRows : Cursor {

@@ -8,6 +8,8 @@
 
 namespace hpcweave::usgrid::detail {
 
+class Drawing;
+
 class Elements {
 public:
   Elements(std::string name, Index size);
@@ -23,6 +25,10 @@ public:
     env_ = std::make_unique<Env>(env_cuts());
     adopt(order);
   }
+
+  /// Null unless the set is part of a mesh.
+  std::shared_ptr<const Drawing> drawing() const { return drawing_.lock(); }
+  void draw_as(const std::shared_ptr<const Drawing>& drawing) { drawing_ = drawing; }
 
   // Once placed.
 
@@ -56,6 +62,7 @@ private:
   std::unique_ptr<Env> env_;
   std::vector<Id> positions_;
   std::shared_ptr<Store> numbers_;
+  std::weak_ptr<const Drawing> drawing_;
 };
 
 inline Stretch positions_of(const Block& block) { return {Id(block.box.lo.x), Id(block.box.hi.x)}; }

@@ -33,6 +33,9 @@ public:
   HPCWEAVE_PARALLEL_SAFE BlockRows rows(const Block& block) const;
   /// The rows of all blocks. Collective.
   Rows all_rows() const { return decode(AllBlocks::of_input<Id>(rows_)); }
+  const Store& store() const { return rows_; }
+  /// The rows in a block that `store()` has saved.
+  static Rows rows_in(ByteView saved);
 
   /// Collective. Does the dry run if it is due, and says whether it was.
   bool prepare() {
@@ -41,7 +44,9 @@ public:
     plan_.build([this](const Block& block) { return memorise(block); });
     return true;
   }
-  /// Collective. Returns whether this read has the use of the room after the Store's own values.
+  /// Makes room after each block's own values for those that it gathers, if these links can use it.
+  bool make_room(Store& store) const;
+  /// Collective. Returns whether this read has the use of that room.
   bool declare(Step& step, Store& store) const;
   /// Gathers into that room if it may and it is enough, which spares copying the block's own
   /// values, and else into this thread's buffer number `buffer`. If the step misses, the values are

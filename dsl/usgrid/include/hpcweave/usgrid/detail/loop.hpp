@@ -2,7 +2,7 @@
 ///
 /// Each of the kernel's arguments has three forms. The argument lasts for the loop, and declares
 /// what it touches. `open` makes it a cursor for one block. `seek` moves the cursor to an element
-/// and says how far its view holds, which is a few pointers that give the kernel its value.
+/// and says how far its view holds, which is a few pointers that give the kernel its `Parameter`.
 #pragma once
 
 #include <hpcweave/usgrid/detail/relation.hpp>
@@ -23,7 +23,10 @@ public:
   const Set& set() const { return set_; }
   /// Null for the whole set.
   const std::shared_ptr<Members>& members() const { return members_; }
-  const std::source_location& site() const { return site_; }
+
+  /// A loop over `set` that completes this one.
+  Loop sequel(const Set& set) const;
+  Step& begin() const;
 
   // Each throws an Error that names the loop's line.
 
@@ -43,6 +46,7 @@ private:
   Set set_;
   std::shared_ptr<Members> members_;
   std::source_location site_;
+  bool is_sequel_ = false;
 };
 
 /// What an argument does unless it says otherwise.
@@ -102,7 +106,7 @@ template <class Kernel, class... Arguments>
 void run(const Loop& loop, const Kernel& kernel, Arguments... arguments) {
   Env& env = loop.set().placed()->env();
   while ((arguments.prepare() || ...)) continue;
-  Step& step = env.begin(loop.site());
+  Step& step = loop.begin();
   (arguments.declare(step), ...);
   const Members* members = loop.members().get();
   env.run([&](const Block& block) {

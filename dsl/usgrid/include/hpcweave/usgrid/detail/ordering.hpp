@@ -20,6 +20,10 @@ std::vector<Id> inverse(std::span<const Id> order);
 /// Along the Z-order curve through `points`.
 Order z_order(std::span<const Point> points);
 
+/// For the nodes of a mesh: Z-order, but in each short stretch by the number of cells that meet at
+/// them, so that a processor can predict how long a loop over a node's neighbours is.
+Order node_order(std::span<const Point> points, const Rows& cells);
+
 /// For a map from a set to itself: nested breadth-first sweeps cut the graph into blocks, and each
 /// block keeps the order of the first sweep, in which a regular mesh has constant offsets.
 Order graph_order(const Rows& neighbours, Id block);

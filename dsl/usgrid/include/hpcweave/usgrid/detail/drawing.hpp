@@ -1,0 +1,37 @@
+/// How the elements of one set of a mesh appear in output.
+#pragma once
+
+#include <hpcweave/frame.hpp>
+#include <hpcweave/usgrid/detail/relation.hpp>
+
+namespace hpcweave::usgrid::detail {
+
+/// Lasts as long as the mesh that holds what it refers to.
+class Drawing {
+public:
+  /// `corners` leads from the elements, which have `dimension`, to the nodes that have `points`.
+  Drawing(const Store& points, const Relation& corners, int dimension);
+
+  /// Adds `values`, which are on the elements or on the nodes, whichever `set` is.
+  void add(output::Frame& frame, const Elements& set, const output::Array& values) const {
+    output::Piece& piece = frame.add(output::Mesh{
+        .name = corners_.from().name(),
+        .identity = this,
+        .points = {"points", output::Format::of<Point>(),
+                   output::by_key(points_, *corners_.to().numbers())},
+        .cells = [this](output::Sink& sink) { corners_.forward().store().stream(feeder(sink)); },
+        .revision = revision_});
+    (&set == &corners_.to() ? piece.on_points : piece.on_cells).push_back(values);
+  }
+
+private:
+  /// Hands the elements of each block to `sink`, in the user's numbers.
+  std::function<void(const Block&, ByteView)> feeder(output::Sink& sink) const;
+
+  const Store& points_;
+  const Relation& corners_;
+  int dimension_;
+  std::uint64_t revision_;
+};
+
+} // namespace hpcweave::usgrid::detail
