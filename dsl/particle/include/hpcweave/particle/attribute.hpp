@@ -1,0 +1,89 @@
+/// A value that every particle carries with it.
+#pragma once
+
+#include <hpcweave/particle/detail/arguments.hpp>
+
+namespace hpcweave::particle {
+
+template <int D> class Particles;
+
+/// `T` is a number, a Vec, or any other trivially copyable type.
+template <class T> class Attribute {
+  static_assert(std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T> &&
+                    !std::is_array_v<T> && alignof(T) <= alignof(std::max_align_t),
+                "an attribute must be plain data, such as a number, a Vec3, a std::array or a "
+                "struct of those");
+
+public:
+  /// Particles that are there, or are added without a value, get `initial`, as do wall particles.
+  template <int D>
+  Attribute(Particles<D>& particles, std::string name, T initial = {},
+            std::source_location site = std::source_location::current())
+      : engine_(particles.engine_), own_(std::make_unique<detail::Column>(
+                                        engine_->storage, std::move(name), sizeof(T), &initial)),
+        column_(*own_) {
+    engine_->initialise(column_, site);
+  }
+
+  const std::string& name() const { return column_.store.name(); }
+
+  /// All particles' values in the order of their ids. Every task holds them all.
+  std::vector<T> values(std::source_location site = std::source_location::current()) const {
+    const detail::Storage& storage = engine_->storage;
+    Collect<Id> ids;
+    Collect<T> values;
+    Step& step = engine_->env.begin(site);
+    step.reduces(ids);
+    step.reduces(values);
+    engine_->env.run([&](const Block& block) {
+      ids.add(block, {storage.id.store.current(block).as<Id>(), storage.count(block)});
+      values.add(block, {column_.store.current(block).template as<T>(), storage.count(block)});
+    });
+    const std::vector<T> unsorted = values.value();
+    std::vector<T> sorted;
+    sorted.reserve(unsorted.size());
+    for (const std::size_t i : detail::order_by_id(ids.value())) sorted.push_back(unsorted[i]);
+    return sorted;
+  }
+
+  /// For hpcweave's own use.
+  detail::Column& column() const { return column_; }
+
+private:
+  template <int D> friend class Particles;
+
+  Attribute(std::shared_ptr<detail::Engine> engine, detail::Column& column)
+      : engine_(std::move(engine)), column_(column) {}
+
+  std::shared_ptr<detail::Engine> engine_;
+  std::unique_ptr<detail::Column> own_; ///< Null for the ids and the positions.
+  detail::Column& column_;
+};
+
+/// Has a kernel change an attribute: it gets a `T&` that holds the particle's value.
+template <class T> detail::Write<T, false> write(Attribute<T>& attribute) {
+  return {attribute.column()};
+}
+
+template <class T> void write(const Attribute<T>& /*attribute*/) {
+  static_assert(!sizeof(T), "write() cannot take the ids, or any other const Attribute");
+}
+
+/// Like `write`, but the value starts from zero. It suits sums over neighbours.
+template <class T> detail::Write<T, true> from_zero(Attribute<T>& attribute) {
+  return {attribute.column()};
+}
+
+/// For `Particles::add`: the new particles' values, one for each.
+template <class T>
+detail::Given with(Attribute<T>& attribute, std::type_identity_t<std::span<const T>> values) {
+  return {&attribute.column(), values.data(), values.size()};
+}
+
+/// For `Particles::add`: one value for them all.
+template <class T>
+detail::Given with(Attribute<T>& attribute, const std::type_identity_t<T>& value) {
+  return {&attribute.column(), &value, std::nullopt};
+}
+
+} // namespace hpcweave::particle

@@ -1,0 +1,102 @@
+/// The kinds of argument that a kernel takes.
+///
+/// An argument declares itself to the Call and opens a cursor on each block. For each particle, a
+/// loop has the cursor `take` a value, hands the kernel that value's `parameter`, and then has the
+/// cursor `put` it back. Values are plain numbers, so they can live in vector lanes meanwhile.
+#pragma once
+
+#include <hpcweave/lanes.hpp>
+#include <hpcweave/particle/detail/engine.hpp>
+
+namespace hpcweave::particle::detail {
+
+template <class T> struct ReadCursor {
+  const T* values;
+
+  T take(Slot slot) const { return values[slot]; }
+  static const T& parameter(const T& value) { return value; }
+  void put(Slot, const T&) {}
+  void finish() {}
+};
+
+template <class T> struct Read {
+  Column& column;
+
+  void declare(Call& call) const { call.reads(column); }
+  ReadCursor<T> open(Call::Access& block) const {
+    return {static_cast<const T*>(block.read(column))};
+  }
+};
+
+template <class T, bool FromZero> struct WriteCursor {
+  T* values;
+
+  T take(Slot slot) const { return FromZero ? T{} : values[slot]; }
+  static T& parameter(T& value) { return value; }
+  void put(Slot slot, const T& value) { values[slot] = value; }
+  void finish() {}
+};
+
+template <class T, bool FromZero> struct Write {
+  Column& column;
+
+  void declare(Call& call) const { call.writes(column); }
+  WriteCursor<T, FromZero> open(Call::Access& block) const {
+    return {static_cast<T*>(block.write(column))};
+  }
+};
+
+/// Each particle has a sum of its own, and a block adds those in order.
+template <class T> struct SumCursor {
+  using Value = std::conditional_t<std::is_floating_point_v<T>, double, std::uint64_t>;
+
+  Sum<T>* total;
+  Value sum = 0;
+
+  Value take(Slot) const { return 0; }
+  static auto parameter(Value& value) { return typename Lanes<Sum<T>>::Lane(&value); }
+  void put(Slot, Value value) { sum += value; }
+  void finish() { total->contribute(sum); }
+};
+
+template <class T, int Sign> struct ExtremeCursor {
+  using Best = hpcweave::detail::Extreme<T, Sign>;
+
+  /// What a kernel gets for a Min or a Max.
+  class Offers {
+  public:
+    explicit Offers(T* best) : best_(best) {}
+    HPCWEAVE_PARALLEL_SAFE void offer(T term) const {
+      *best_ = Best::beats(term, *best_) ? term : *best_;
+    }
+
+  private:
+    T* best_;
+  };
+
+  hpcweave::detail::Extremum<T, Sign>* result;
+  const Id* ids;
+  Best best = {};
+
+  T take(Slot) const { return Best::worst(); }
+  static Offers parameter(T& value) { return Offers(&value); }
+  void put(Slot slot, T value) {
+    if (value != Best::worst()) best.add({value, {ids[slot], 0, 0}});
+  }
+  void finish() { result->contribute(best); }
+};
+
+template <class T> SumCursor<T> cursor_of(Sum<T>& total, Call::Access&) { return {&total}; }
+template <class T, int Sign>
+ExtremeCursor<T, Sign> cursor_of(hpcweave::detail::Extremum<T, Sign>& result, Call::Access& block) {
+  return {&result, block.ids()};
+}
+
+template <class R> struct Reduce {
+  R& reduction;
+
+  void declare(Call& call) const { call.reduces(reduction); }
+  auto open(Call::Access& block) const { return cursor_of(reduction, block); }
+};
+
+} // namespace hpcweave::particle::detail

@@ -1,0 +1,127 @@
+/// The loops that run a scalar kernel over one block's particles, or over its pairs.
+///
+/// The pair loop keeps each argument's values for `lanes` particles in a Pack. The kernel is
+/// inlined into a loop over those lanes that touches no other memory, and that is the loop which
+/// the compiler vectorises.
+#pragma once
+
+#include <hpcweave/particle/detail/arguments.hpp>
+#include <hpcweave/particle/detail/pack.hpp>
+
+namespace hpcweave::particle {
+
+/// A pair kernel's first parameter.
+template <int D> struct Pair {
+  Vec<D> r;  ///< From the other particle to this one.
+  double r2; ///< dot(r, r), which is less than the cutoff's square.
+  bool wall; ///< Whether the other is a wall particle.
+};
+
+/// An attribute as a pair kernel reads it.
+template <class T> struct Both {
+  T self, other;
+};
+
+namespace detail {
+
+template <class T> T& as_lvalue(T&& value) { return static_cast<T&>(value); }
+
+/// A loop copies its kernel if that is cheap, so that no store can seem to change what it captured.
+template <class Kernel>
+using Local = std::conditional_t<std::is_trivially_copyable_v<Kernel>, const Kernel, const Kernel&>;
+
+template <class Kernel, class... Cursors>
+[[gnu::flatten]] void visit_particles(Slot count, const Kernel& given, Cursors... cursors) {
+  Local<Kernel> kernel = given;
+  for (Slot slot = 0; slot < count; ++slot)
+    [&](auto... values) {
+      kernel(as_lvalue(Cursors::parameter(values))...);
+      (cursors.put(slot, values), ...);
+    }(cursors.take(slot)...);
+  (cursors.finish(), ...);
+}
+
+/// The particles in the lanes. Lanes past `count` repeat the last one and have no neighbours.
+struct Slice {
+  Slot first;
+  int count;
+
+  Slot slot(int lane) const { return first + std::min(lane, count - 1); }
+};
+
+/// A cursor whose values stay in lanes while a slice meets its neighbours.
+template <class Cursor> struct Packed {
+  using Value = decltype(std::declval<Cursor>().take(0));
+
+  Cursor cursor;
+  Pack<Value> values = {};
+
+  void begin(Slice slice) {
+    values.fill([&](int lane) { return cursor.take(slice.slot(lane)); });
+  }
+  void meet(const NeighbourList::Row&) {}
+  Value get(int lane) const { return values.get(lane); }
+  static decltype(auto) parameter(Value& value) { return Cursor::parameter(value); }
+  void set(int lane, const Value& value) { values.set(lane, value); }
+  void end(Slice slice) {
+    // Indexing a copy lets the original stay in registers.
+    const Pack<Value> results = values;
+    for (int lane = 0; lane < slice.count; ++lane)
+      cursor.put(slice.first + lane, results.get(lane));
+  }
+};
+
+template <class T> struct Packed<ReadCursor<T>> {
+  ReadCursor<T> cursor;
+  Pack<T> self = {}, other = {};
+
+  void begin(Slice slice) {
+    self.fill([&](int lane) { return cursor.take(slice.slot(lane)); });
+  }
+  void meet(const NeighbourList::Row& row) {
+    other.fill([&](int lane) { return cursor.take(row[lane]); });
+  }
+  Both<T> get(int lane) const { return {self.get(lane), other.get(lane)}; }
+  static const Both<T>& parameter(const Both<T>& both) { return both; }
+  void set(int, const Both<T>&) {}
+  void end(Slice) {}
+};
+
+template <int D, class Kernel, class... Cursors>
+[[gnu::flatten]] void visit_pairs(Slot count, const Surroundings& around, const Vec<D>* positions,
+                                  double cutoff, const Kernel& given, Packed<Cursors>... packs) {
+  Local<Kernel> kernel = given;
+  const double cutoff2 = cutoff * cutoff;
+  const std::int64_t first_wall = around.first_wall;
+  Packed<ReadCursor<Vec<D>>> position{{positions}};
+  Pack<std::int64_t> neighbour;
+  // A function of its own, because `omp simd` would turn its variables into arrays.
+  const auto visit = [&](int lane) {
+    const Vec<D> r = position.self.get(lane) - position.other.get(lane);
+    const Pair<D> pair{r, dot(r, r), neighbour.get(lane) >= first_wall};
+    [&](auto... values) {
+      if (pair.r2 < cutoff2) kernel(pair, as_lvalue(Packed<Cursors>::parameter(values))...);
+      (packs.set(lane, values), ...);
+    }(packs.get(lane)...);
+  };
+
+  for (Slot first = 0; first < count; first += lanes) {
+    const Slice slice{first, int(std::min<Slot>(lanes, count - first))};
+    position.begin(slice), (packs.begin(slice), ...);
+    for (const NeighbourList::Row& row : around.list.rows(first / lanes)) {
+      neighbour.fill([&](int lane) { return std::int64_t(row[lane]); });
+      position.meet(row), (packs.meet(row), ...);
+#ifdef __clang__ // which would unroll so short a loop before it came to vectorising it
+#pragma clang loop vectorize(assume_safety) vectorize_width(lanes) unroll(disable)
+#else
+#pragma omp simd
+#endif
+      for (int lane = 0; lane < lanes; ++lane) visit(lane);
+    }
+    (packs.end(slice), ...);
+  }
+  (packs.cursor.finish(), ...);
+}
+
+} // namespace detail
+} // namespace hpcweave::particle

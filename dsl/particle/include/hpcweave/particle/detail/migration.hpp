@@ -1,0 +1,69 @@
+/// Sorts the particles into their buckets, however far they have moved. Blocks pull; none pushes.
+///
+/// 1. Each block writes a ticket for each particle, grouped by the block that it is bound for, and
+///    a directory of the groups for itself and the blocks that touch it. Groups for any others,
+///    which are rare, are announced to every task.
+/// 2. Each block reads its neighbours' directories, and through them the tickets for itself.
+/// 3. It sorts those, which gives a plan that gathers every attribute in its new order.
+#pragma once
+
+#include <hpcweave/collect.hpp>
+#include <hpcweave/particle/detail/storage.hpp>
+#include <hpcweave/plan.hpp>
+
+namespace hpcweave::particle::detail {
+
+class Migration {
+public:
+  explicit Migration(Storage& storage);
+
+  /// Collective. Every position must be allowed.
+  void run(std::source_location site) {
+    Env& env = storage_.env;
+    declare_departure(env.begin(site));
+    env.run([&](const Block& block) { depart(block); });
+
+    await_arrivals();
+    if (!directory_plan_.is_current())
+      directory_plan_.build([&](const Block& block) { return directory_transfers(block); });
+    ticket_plan_.build([&](const Block& block) { return ticket_transfers(block); },
+                       [&](Step& step) { step.reads(directory_, directory_plan_); });
+    particle_plan_.build([&](const Block& block) { return particle_transfers(block); },
+                         [&](Step& step) { step.reads(tickets_, ticket_plan_); });
+
+    declare_arrival(env.begin(site));
+    env.run([&](const Block& block) { arrive(block); });
+  }
+
+private:
+  /// The tickets of block `from` that are for block `to`.
+  struct Group {
+    BlockId from, to;
+    SlotRange tickets;
+  };
+  /// What a block learns in the dry runs.
+  struct Inbox {
+    std::vector<Group> groups;
+    std::vector<Slot> bucket_starts;
+  };
+
+  void declare_departure(Step& step);
+  HPCWEAVE_PARALLEL_SAFE void depart(const Block& block);
+  void await_arrivals();
+  HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> directory_transfers(const Block& block) const;
+  HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> ticket_transfers(const Block& block);
+  HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> particle_transfers(const Block& block);
+  void declare_arrival(Step& step);
+  HPCWEAVE_PARALLEL_SAFE void arrive(const Block& block);
+
+  const Block* neighbour(const Block& block, Index direction) const;
+  Inbox& inbox(const Block& block);
+
+  Storage& storage_;
+  Store tickets_, directory_;
+  Collect<Group> far_groups_;
+  Plan directory_plan_, ticket_plan_, particle_plan_;
+  std::vector<Inbox> inboxes_;
+};
+
+} // namespace hpcweave::particle::detail

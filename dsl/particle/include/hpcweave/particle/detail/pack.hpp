@@ -1,0 +1,54 @@
+/// Values of several particles, turned so that each component fills a vector register.
+#pragma once
+
+#include <hpcweave/particle/detail/neighbour_list.hpp>
+#include <hpcweave/particle/vec.hpp>
+
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+namespace hpcweave::particle::detail {
+
+template <class T> struct Pack {
+  T values[lanes];
+
+  T get(int lane) const { return values[lane]; }
+  void set(int lane, T value) { values[lane] = value; }
+
+  /// Lane k becomes `value(k)`. Building the vector in a register avoids both a gather
+  /// instruction and a wide load of narrow stores, each of which costs more than a pair.
+  template <class F> void fill(F value) {
+    [&]<int... lane>(std::integer_sequence<int, lane...>) {
+      if constexpr (std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8)) {
+        using Vector [[gnu::vector_size(sizeof values)]] = T;
+        const Vector vector{value(lane)...};
+        std::memcpy(values, &vector, sizeof values);
+      } else {
+        (set(lane, value(lane)), ...);
+      }
+    }(std::make_integer_sequence<int, lanes>());
+  }
+};
+
+template <int D> struct Pack<Vec<D>> {
+  Pack<double> along[D];
+
+  Vec<D> get(int lane) const {
+    return Vec<D>::from([&](int axis) { return along[axis].get(lane); });
+  }
+  void set(int lane, const Vec<D>& value) {
+    each_axis([&](int axis) { along[axis].set(lane, value[axis]); });
+  }
+  template <class F> void fill(F value) {
+    each_axis([&](int axis) { along[axis].fill([&](int lane) { return value(lane)[axis]; }); });
+  }
+
+private:
+  template <class F> static void each_axis(F f) {
+    f(0), f(1);
+    if constexpr (D == 3) f(2);
+  }
+};
+
+} // namespace hpcweave::particle::detail

@@ -1,0 +1,56 @@
+/// The space that particles move in, and how far they reach.
+#pragma once
+
+#include <hpcweave/particle/vec.hpp>
+
+#include <cstdint>
+#include <optional>
+
+namespace hpcweave::particle {
+
+/// A particle's name for life. Never negative.
+using Id = std::int64_t;
+
+enum class Side {
+  periodic, ///< Particles leave here and enter opposite, and meet each other's images.
+  wall,     ///< A particle that passes it stops the run. Wall particles may stand behind it.
+  open,     ///< Particles pass it and carry on.
+};
+
+/// The two sides of a box along one axis. Both are periodic, or neither.
+struct Sides {
+  Side lower, upper;
+
+  constexpr Sides(Side both = Side::periodic) : lower(both), upper(both) {}
+  constexpr Sides(Side lower, Side upper) : lower(lower), upper(upper) {}
+};
+
+/// A box, periodic unless its sides say otherwise.
+template <int D> struct Domain {
+  Vec<D> lower, upper;
+  Sides sides[D] = {};
+
+  /// The area, in two dimensions.
+  constexpr double volume() const {
+    double product = 1;
+    for (int axis = 0; axis < D; ++axis) product *= upper[axis] - lower[axis];
+    return product;
+  }
+};
+
+struct Settings {
+  /// Particles that are less than this apart are a pair.
+  double cutoff = 0;
+  /// How much further neighbour lists look, so that they last until a particle has moved half of
+  /// it. By default 0.12 cutoffs.
+  std::optional<double> skin = {};
+  /// Fills the space behind the walls with fixed particles, on a lattice of about this spacing.
+  std::optional<double> wall_spacing = {};
+  /// Buckets are a cutoff and a skin wide, or as much wider as keeps their number within this.
+  std::int64_t max_buckets = 1 << 21;
+  /// The most buckets along a side of a block, which is the unit that tasks share out. By default
+  /// a block has 64 buckets.
+  std::optional<int> block = {};
+};
+
+} // namespace hpcweave::particle

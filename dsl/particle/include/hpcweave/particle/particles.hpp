@@ -1,0 +1,120 @@
+/// A set of particles in a domain. Each has an id, a position, and any Attributes that you add.
+#pragma once
+
+#include <hpcweave/particle/attribute.hpp>
+
+#include <numeric>
+
+namespace hpcweave::particle {
+
+namespace detail {
+
+/// What `Particles::pairs` returns.
+template <int D> struct Pairs {
+  Engine& engine;
+  double cutoff;
+  std::source_location site;
+};
+
+/// An argument and the line of its call, where a pack leaves no room for a default argument.
+template <class T> struct Located {
+  using Site = std::source_location;
+
+  Located(std::convertible_to<T> auto&& value, Site site = Site::current())
+      : value(value), site(site) {}
+  template <class U = T>
+  Located(std::initializer_list<typename U::value_type> list, Site site = Site::current())
+      : value(list), site(site) {}
+
+  T value;
+  Site site;
+};
+
+} // namespace detail
+
+template <int D> class Particles {
+  using Points = detail::Located<std::span<const Vec<D>>>;
+
+public:
+  /// Starts without particles. Throws if the domain or the settings make no sense.
+  Particles(const Domain<D>& domain, const Settings& settings)
+      : domain_(domain),
+        engine_(std::make_shared<detail::Engine>(detail::BucketGrid(domain, settings))),
+        id_(engine_, engine_->storage.id), position_(engine_, engine_->storage.position) {}
+
+  const Domain<D>& domain() const { return domain_; }
+  Index size() const { return engine_->size(); }
+  const Attribute<Id>& id() const { return id_; }
+  /// Along a periodic axis, a position may be up to half a skin outside the domain.
+  Attribute<Vec<D>>& position() { return position_; }
+  const Attribute<Vec<D>>& position() const { return position_; }
+
+  /// The range of a pair kernel: all pairs within the cutoff, or within a shorter one.
+  detail::Pairs<D> pairs(std::optional<double> cutoff = {},
+                         std::source_location site = std::source_location::current()) const {
+    const double longest = engine_->grid.cutoff();
+    if (cutoff && !(*cutoff >= 0 && *cutoff <= longest))
+      throw Error(detail::place(site), "pairs within ", *cutoff,
+                  " need a cutoff from 0 to the particles' own, which is ", longest);
+    return {*engine_, cutoff.value_or(longest), site};
+  }
+
+  /// `add(positions, with(attribute, values)...)`. Ids count on from the greatest that was ever
+  /// used, or else from 1. Throws, and adds none, if a position is behind a wall or not finite.
+  void add(const Points& positions, const std::same_as<detail::Given> auto&... values) {
+    std::vector<Id> ids(positions.value.size());
+    std::iota(ids.begin(), ids.end(), engine_->next_id());
+    add(ids, positions, values...);
+  }
+
+  /// Likewise with ids of your own, none of which may be taken.
+  void add(const std::vector<Id>& ids, const Points& positions,
+           const std::same_as<detail::Given> auto&... values) {
+    const auto* coordinates = reinterpret_cast<const double*>(positions.value.data());
+    engine_->add({engine_->storage,
+                  ids,
+                  {coordinates, D * positions.value.size()},
+                  {values...},
+                  positions.site},
+                 positions.site);
+  }
+
+  /// Adds a particle in the middle of each of the equal cells, of about `spacing` a side, that fill
+  /// a box. Ids count on with x running fastest. Each task makes only its own particles.
+  void add_lattice(const Vec<D>& lower, const Vec<D>& upper, detail::Located<double> spacing,
+                   const std::same_as<detail::Given> auto&... values) {
+    const detail::Lattice lattice(lower.components, upper.components, spacing.value, spacing.site);
+    engine_->add({engine_->storage, engine_->next_id(), lattice, {values...}, spacing.site},
+                 spacing.site);
+  }
+
+  /// Gives each wall particle the value `value_at(position)`. The function is called in pair
+  /// kernels, on any thread, so it must change nothing.
+  template <class T, std::invocable<Vec<D>> F>
+  void on_walls(Attribute<T>& attribute, F value_at,
+                std::source_location site = std::source_location::current()) {
+    detail::Column& column = attribute.column();
+    engine_->storage.check_owns(column, site);
+    if (&column == &position_.column())
+      throw Error(detail::place(site), "wall particles cannot be moved");
+    column.on_walls = [value_at](std::span<const double> points,
+                                 std::byte* values) HPCWEAVE_RUNS_IN_KERNELS {
+      for (std::size_t i = 0; i < points.size() / D; ++i)
+        reinterpret_cast<T*>(values)[i] =
+            value_at(Vec<D>::from([&](int axis) { return points[i * D + axis]; }));
+    };
+  }
+
+  /// For hpcweave's own use.
+  detail::Engine& engine() const { return *engine_; }
+
+private:
+  template <class T> friend class Attribute;
+
+  Domain<D> domain_;
+  std::shared_ptr<detail::Engine> engine_;
+  Attribute<Id> id_;
+  Attribute<Vec<D>> position_;
+};
+
+} // namespace hpcweave::particle

@@ -1,0 +1,176 @@
+#include <hpcweave/particle/detail/bucket_grid.hpp>
+
+#include <cfloat>
+
+namespace hpcweave::particle::detail {
+namespace {
+
+constexpr double default_skin = 0.12;
+/// The bounds are within this many cutoffs of the origin, so that `margin` covers their rounding.
+constexpr double furthest_bound = 1e9, margin = 1e-6;
+constexpr Index deepest_ring = 8, deepest_wall = 64;
+constexpr char axis_names[] = "xyz";
+
+Index floor_divide(Index a, Index b) { return a / b - (a % b < 0 ? 1 : 0); }
+
+} // namespace
+
+void BucketGrid::check_axis(int k) const {
+  const Axis& axis = axes_[k];
+  if (!(axis.lower < axis.upper))
+    throw Error("the domain runs from ", axis.lower, " to ", axis.upper, " along ", axis_names[k],
+                "; its upper bound must be above its lower");
+  if (std::max(-axis.lower, axis.upper) > furthest_bound * cutoff_)
+    throw Error("the domain reaches more than ", furthest_bound, " cutoffs from the origin along ",
+                axis_names[k]);
+  if (axis.periodic() != (axis.sides.upper == Side::periodic))
+    throw Error("only one side along ", axis_names[k], " is periodic; make it both or neither");
+  if (axis.periodic() && axis.length() * deepest_ring < (cutoff_ + skin_) * (1 + margin))
+    throw Error("the cutoff and skin, ", cutoff_ + skin_, ", must be less than ", deepest_ring,
+                " times the domain's period of ", axis.length(), " along ", axis_names[k]);
+}
+
+void BucketGrid::count_buckets(double width, Index most) {
+  for (;; width *= 1.05) {
+    double total = 1;
+    for (int k = 0; k < dimensions_; ++k) {
+      counts_[k] = std::max(Index(axes_[k].length() / width), Index{1});
+      total *= double(counts_[k]);
+    }
+    if (total <= double(most)) return;
+  }
+}
+
+void BucketGrid::lay_out(const Settings& settings) {
+  cutoff_ = settings.cutoff;
+  skin_ = settings.skin.value_or(default_skin * cutoff_);
+  if (cutoff_ == 0)
+    throw Error("particles need a cutoff, as in Particles<3>(box, {.cutoff = 2.5})");
+  if (!(cutoff_ >= 1e-100 && cutoff_ <= 1e100))
+    throw Error("the cutoff is ", cutoff_, "; it must be from 1e-100 to 1e100");
+  if (!(skin_ >= 0 && skin_ <= 100 * cutoff_))
+    throw Error("the skin is ", skin_, "; it must be from 0 to 100 cutoffs");
+  if (settings.wall_spacing && !(*settings.wall_spacing * deepest_wall >= cutoff_))
+    throw Error("the wall spacing is ", *settings.wall_spacing, "; it must be at least 1/",
+                deepest_wall, " of the cutoff");
+  if (settings.max_buckets < 1) throw Error("max_buckets must be at least 1");
+  if (const int side = settings.block.value_or(1); side < 1 || side > 256)
+    throw Error("a block is ", side, " buckets wide; it must be from 1 to 256");
+  for (int k = 0; k < dimensions_; ++k) check_axis(k);
+
+  const double width = (cutoff_ + skin_) * (1 + margin);
+  count_buckets(width, settings.max_buckets);
+  for (int k = 0; k < dimensions_; ++k) {
+    const Axis& axis = axes_[k];
+    buckets_per_length_[k] = double(counts_[k]) / axis.length();
+    ring_[k] = axis.periodic() && counts_[k] == 1 ? Index(std::ceil(width / axis.length())) : 1;
+    least_[k] = axis.sides.lower == Side::wall ? axis.lower : -DBL_MAX;
+    most_[k] = axis.sides.upper == Side::wall ? axis.upper : DBL_MAX;
+    has_walls_ |= axis.sides.lower == Side::wall || axis.sides.upper == Side::wall;
+    if (settings.wall_spacing)
+      lattice_[k] = std::max<Index>(std::llround(axis.length() / *settings.wall_spacing), 1);
+  }
+  if (settings.wall_spacing && !has_walls_)
+    throw Error("there is a wall spacing, but none of the domain's sides is a Side::wall");
+  const int long_axes = (counts_.x > 2) + (counts_.y > 2) + (counts_.z > 2);
+  block_side_ = settings.block.value_or(long_axes == 3 ? 4 : 8);
+}
+
+Cuts BucketGrid::cuts() const {
+  Cuts cuts;
+  for (int k = 0; k < 3; ++k) {
+    const Index blocks = (counts_[k] + block_side_ - 1) / block_side_;
+    for (Index i = 0; i <= blocks; ++i) cuts[k].push_back(i * counts_[k] / blocks);
+  }
+  return cuts;
+}
+
+std::string BucketGrid::objection(const double* point) const {
+  std::ostringstream text;
+  text.precision(10);
+  const std::span coordinates(point, dimensions_);
+  // The sign of a NaN depends on the instructions that made it.
+  for (int k = 0; k < dimensions_; ++k)
+    text << (k == 0 ? "is at (" : ", ") << (std::isnan(point[k]) ? std::abs(point[k]) : point[k]);
+  if (!std::ranges::all_of(coordinates, [](double x) { return std::isfinite(x); }))
+    return text.str() + "), which is not finite";
+  int k = 0;
+  while (point[k] >= least_[k] && point[k] <= most_[k]) ++k;
+  text << "), behind the wall at " << axis_names[k] << " = "
+       << std::clamp(point[k], least_[k], most_[k]);
+  return text.str();
+}
+
+void BucketGrid::wrap(double* point) const {
+  for (int k = 0; k < dimensions_; ++k) {
+    const Axis& axis = axes_[k];
+    double& x = point[k];
+    if (!axis.periodic() || (x >= axis.lower && x < axis.upper)) continue;
+    const double length = axis.length();
+    if (x < axis.lower - length || x >= axis.upper + length)
+      x = axis.lower + std::fmod(x - axis.lower, length);
+    if (x < axis.lower)
+      x += length;
+    else if (x >= axis.upper)
+      x -= length;
+    if (x < axis.lower || x >= axis.upper) x = axis.lower; // by rounding alone
+  }
+}
+
+Address BucketGrid::bucket_of(const double* point) const {
+  Address bucket;
+  for (int k = 0; k < dimensions_; ++k)
+    bucket[k] = Index(std::clamp((point[k] - axes_[k].lower) * buckets_per_length_[k], 0.0,
+                                 double(counts_[k] - 1)));
+  return bucket;
+}
+
+Address BucketGrid::original(Address bucket) const {
+  for (int k = 0; k < dimensions_; ++k)
+    if (axes_[k].periodic() && (bucket[k] < 0 || bucket[k] >= counts_[k]))
+      bucket[k] -= floor_divide(bucket[k], counts_[k]) * counts_[k];
+  return bucket;
+}
+
+std::array<double, 3> BucketGrid::shift(Address bucket) const {
+  std::array<double, 3> shift{};
+  for (int k = 0; k < dimensions_; ++k)
+    if (axes_[k].periodic() && (bucket[k] < 0 || bucket[k] >= counts_[k]))
+      shift[k] = double(floor_divide(bucket[k], counts_[k])) * axes_[k].length();
+  return shift;
+}
+
+// Lattice point i is in the middle of the i-th of `lattice_` equal parts of an axis. The one bucket
+// behind a wall holds all the layers that a particle can reach.
+Box BucketGrid::wall_lattice(Address bucket) const {
+  if (lattice_.x == 0) return {};
+  bucket = original(bucket);
+  Box part{{}, ones};
+  for (int k = 0; k < dimensions_; ++k) {
+    const Axis& axis = axes_[k];
+    const double points = double(lattice_[k]);
+    const auto first_in = [&](Index i) {
+      return Index(std::ceil(double(i) / double(counts_[k]) * points - 0.5));
+    };
+    const auto layers = [&](Side side) {
+      const double within_cutoff = std::ceil(cutoff_ * points / axis.length() - 0.5 + margin);
+      return side == Side::wall ? Index(std::min(within_cutoff, 2.0 * deepest_wall)) : 0;
+    };
+    part.lo[k] = bucket[k] < 0 ? -layers(axis.sides.lower) : first_in(bucket[k]);
+    part.hi[k] =
+        bucket[k] < counts_[k] ? first_in(bucket[k] + 1) : lattice_[k] + layers(axis.sides.upper);
+  }
+  return part;
+}
+
+void BucketGrid::add_wall_points(Address bucket, std::vector<double>& points) const {
+  const std::array<double, 3> offset = shift(bucket);
+  for_each_address(wall_lattice(bucket), [&](Address index) {
+    for (int k = 0; k < dimensions_; ++k) {
+      const double spacing = axes_[k].length() / double(lattice_[k]);
+      points.push_back(axes_[k].lower + (double(index[k]) + 0.5) * spacing + offset[k]);
+    }
+  });
+}
+
+} // namespace hpcweave::particle::detail

@@ -1,0 +1,123 @@
+#include <hpcweave/particle/detail/neighbours.hpp>
+
+namespace hpcweave::particle::detail {
+namespace {
+
+std::array<int, 3> as_array(Address a) { return {int(a.x), int(a.y), int(a.z)}; }
+
+/// Adds the copy of `bucket` to slot `to`, as part of the last transfer if it follows on.
+void add_transfer(std::vector<Transfer>& transfers, const Bucket& bucket, Slot to) {
+  const Box from = Box::run(bucket.slots.first, bucket.slots.first + bucket.slots.count);
+  if (!transfers.empty() && transfers.back().source == bucket.block &&
+      transfers.back().from.hi.x == from.lo.x)
+    transfers.back().from.hi = from.hi;
+  else
+    transfers.push_back(Transfer::box(bucket.block, from, {to, 0, 0}));
+}
+
+void add_image(std::vector<Surroundings::Image>& images, const Surroundings::Image& image) {
+  if (image.shift == std::array<double, 3>{}) return;
+  if (!images.empty() && images.back().shift == image.shift &&
+      images.back().slots.first + images.back().slots.count == image.slots.first)
+    images.back().slots.count += image.slots.count;
+  else
+    images.push_back(image);
+}
+
+} // namespace
+
+Box Neighbours::with_ring(const Block& block) const {
+  return {block.box.lo - storage_.grid.ring(), block.box.hi + storage_.grid.ring()};
+}
+
+std::vector<Transfer> Neighbours::bucket_transfers(const Block& block) {
+  std::vector<Transfer> transfers;
+  const Box box = with_ring(block);
+  resolve(storage_.buckets, box, box.lo, transfers, blocks_[index(block)].patches);
+  return transfers;
+}
+
+std::vector<Transfer> Neighbours::particle_transfers(const Block& block) {
+  const BucketGrid& grid = storage_.grid;
+  Surroundings& around = blocks_[index(block)];
+  around.images.clear();
+  around.wall_points.clear();
+  Slot next = storage_.count(block);
+  if (next == 0) return {};
+
+  const Box box = with_ring(block);
+  std::vector<Bucket> buckets(box.volume());
+  const Window window = Window::dense(buckets.data(), sizeof(Bucket), box.shape());
+  bucket_plan_.gather(block, storage_.buckets, window);
+  around.patches.apply(storage_.buckets.boundary(), window);
+  around.buckets = {grid.dimensions(), as_array(block.box.shape()), as_array(grid.ring()),
+                    std::vector<SlotRange>(buckets.size())};
+
+  // Gives slots to the buckets that are behind walls, or to those that are not.
+  const auto place = [&](bool walls, auto on_placed) {
+    for_each_address(box, [&](Address at) {
+      const Bucket& bucket = buckets[box.offset_of(at)];
+      SlotRange& slots = around.buckets.buckets[box.offset_of(at)];
+      if (block.box.contains(at)) {
+        slots = bucket.slots;
+      } else if (bucket.slots.count > 0 && (bucket.block == Bucket::wall) == walls) {
+        slots = {next, bucket.slots.count};
+        next = checked_slots(Index(next) + slots.count);
+        on_placed(at, bucket, slots);
+      }
+    });
+    return next;
+  };
+  std::vector<Transfer> transfers;
+  around.first_wall = place(false, [&](Address at, const Bucket& bucket, SlotRange slots) {
+    add_transfer(transfers, bucket, slots.first);
+    add_image(around.images, {slots, grid.shift(at)});
+  });
+  around.nobody = place(true, [&](Address at, const Bucket&, SlotRange) {
+    grid.add_wall_points(at, around.wall_points);
+  });
+  return transfers;
+}
+
+void Neighbours::build_list(const Block& block) {
+  const BucketGrid& grid = storage_.grid;
+  Surroundings& around = blocks_[index(block)];
+  if (storage_.count(block) == 0) {
+    around.list = {};
+    return;
+  }
+  const auto points = std::make_unique_for_overwrite<double[]>((std::size_t(around.nobody) + 1) *
+                                                               grid.dimensions());
+  gather_points(block, storage_.anchor, points.get());
+  around.list.build(around.buckets, points.get(), grid.cutoff() + grid.skin(), around.nobody);
+}
+
+void Neighbours::gather_particles(const Block& block, const Store& store, std::byte* values) const {
+  std::memcpy(values, store.current(block).origin, storage_.count(block) * store.element_size());
+  particle_plan_.gather(block, store, Window::dense(values, store.element_size()));
+}
+
+void Neighbours::gather_points(const Block& block, const Store& store, double* points) const {
+  const Surroundings& around = blocks_[index(block)];
+  const std::size_t dimensions = storage_.grid.dimensions();
+  gather_particles(block, store, reinterpret_cast<std::byte*>(points));
+  for (const auto& [slots, shift] : around.images)
+    for (std::size_t axis = 0; axis < dimensions; ++axis)
+      if (const double by = shift[axis]; by != 0)
+        for (Slot slot = slots.first; slot < slots.first + slots.count; ++slot)
+          points[slot * dimensions + axis] += by;
+  std::ranges::copy(around.wall_points, points + around.first_wall * dimensions);
+  std::fill_n(points + around.nobody * dimensions, dimensions, INFINITY);
+}
+
+void Neighbours::gather(const Block& block, const Column& column, std::byte* values) const {
+  if (&column == &storage_.position)
+    return gather_points(block, column.store, reinterpret_cast<double*>(values));
+  const Surroundings& around = blocks_[index(block)];
+  gather_particles(block, column.store, values);
+  std::byte* walls = values + around.first_wall * column.size();
+  column.fill(walls, around.nobody + 1 - around.first_wall);
+  if (column.on_walls) column.on_walls(around.wall_points, walls);
+}
+
+} // namespace hpcweave::particle::detail

@@ -1,0 +1,20 @@
+// Each mistake gets one error, which says what to do.
+// RUN: not hpcweave-c++ -fsyntax-only %s 2>&1 | grep error: | FileCheck %s --implicit-check-not=error:
+#include <hpcweave/particle.hpp>
+
+using namespace hpcweave::particle;
+
+void mistakes(Particles<2>& discs, Attribute<Vec2>& v, Attribute<double>& m, double dt) {
+  // CHECK-DAG: error: static assertion failed: an attribute must be plain data
+  const Attribute<std::vector<int>> contacts(discs, "contacts");
+  // CHECK-DAG: error: static assertion failed: the kernel must take, in order, {{.*}} write()
+  for_each(discs, v, [](Vec2& v) { v *= 2; });
+  // CHECK-DAG: error: static assertion failed: declare the parameter for write() {{.*}} T&
+  for_each(discs, write(v), [](Vec2 v) { v *= 2; });
+  // CHECK-DAG: error: static assertion failed: a pair kernel must take a Pair<D> {{.*}} .self
+  for_each(discs.pairs(), m, write(v), [](Pair<2> pair, double m, Vec2& v) { v += m * pair.r; });
+  // CHECK-DAG: error: static assertion failed: between the particles and the kernel, {{.*}} capture
+  for_each(discs, write(v), dt, [](Vec2& v, double dt) { v *= dt; });
+  // CHECK-DAG: error: static assertion failed: write() cannot take the ids
+  write(discs.id());
+}

@@ -1,0 +1,120 @@
+// test/dsl/particle/motion.cpp compares pairs and migration with a naive model.
+#include <hpcweave/particle.hpp>
+
+#include <gtest/gtest.h>
+
+namespace hpcweave::particle {
+namespace {
+
+const Domain<2> tray{{0, 0}, {8, 4}, {Side::periodic, Side::wall}};
+
+void expect_error(const std::string& part, const std::function<void()>& action) {
+  try {
+    action();
+    ADD_FAILURE() << "no error, instead of: " << part;
+  } catch (const Error& error) {
+    EXPECT_NE(std::string(error.what()).find(part), std::string::npos) << error.what();
+  }
+}
+
+TEST(Particles, RefuseSettingsThatMakeNoSense) {
+  const auto refuses = [](const Domain<2>& domain, const Settings& settings, const char* part) {
+    expect_error(part, [&] { Particles<2>(domain, settings); });
+  };
+  refuses(tray, {}, "particles need a cutoff");
+  refuses(tray, {.cutoff = NAN}, "the cutoff is nan");
+  refuses(tray, {.cutoff = 1, .skin = -1}, "the skin is -1");
+  refuses(tray, {.cutoff = 100}, "must be less than 8 times the domain's period of 8 along x");
+  refuses(tray, {.cutoff = 1, .wall_spacing = 0}, "the wall spacing is 0");
+  refuses({{0, 0}, {8, 4}}, {.cutoff = 1, .wall_spacing = 1}, "none of the domain's sides");
+  refuses({{0, 0}, {8, 0}}, {.cutoff = 1}, "from 0 to 0 along y");
+  refuses({{0, 0}, {8, INFINITY}}, {.cutoff = 1}, "cutoffs from the origin along y");
+  refuses({{0, 0}, {8, 4}, {{Side::periodic, Side::wall}}}, {.cutoff = 1}, "only one side along x");
+}
+
+TEST(Particles, AddAllOrNone) {
+  Particles<2> discs(tray, {.cutoff = 1}), others(tray, {.cutoff = 1});
+  Attribute<int> kind(discs, "kind", 3), foreign(others, "kind");
+  discs.add({7, 2}, {{1, 1}, {-1, 4}}, with(kind, std::vector{5, 6}));
+  expect_error("id 7 is taken", [&] { discs.add({3, 7}, {{2, 2}, {3, 3}}); });
+  expect_error("id 3 is given to two", [&] { discs.add({3, 3}, {{2, 2}, {3, 3}}); });
+  expect_error("id -1 is not from 0", [&] { discs.add({-1}, {{2, 2}}); });
+  expect_error("given 2 values of 'id'", [&] { discs.add({3, 4}, {{2, 2}}); });
+  expect_error("particle 9 is at (3, 5), behind the wall", [&] { discs.add({{2, 2}, {3, 5}}); });
+  expect_error("behind the wall at y = 4", [&] { discs.add_lattice({0, 0}, {8, 5}, 1); });
+  expect_error("a positive spacing", [&] { discs.add_lattice({0, 0}, {8, 4}, 0); });
+  expect_error("a lattice of", [&] { discs.add_lattice({0, 0}, {8, 4}, 1e-6); });
+  expect_error("belongs to other", [&] { discs.add({{2, 2}}, with(foreign, 1)); });
+  expect_error("already have an attribute 'kind'", [&] { Attribute<int>(discs, "kind"); });
+  expect_error("pairs within 2 need", [&] { discs.pairs(2); });
+
+  discs.add_lattice({6, 0}, {10, 2}, 2);
+  EXPECT_EQ(discs.id().values(), (std::vector<Id>{2, 7, 8, 9}));
+  EXPECT_EQ(discs.position().values(), (std::vector<Vec2>{{7, 4}, {1, 1}, {7, 1}, {1, 1}}));
+  EXPECT_EQ(kind.values(), (std::vector{6, 5, 3, 3}));
+}
+
+TEST(Particles, PairKernelsReadOldValuesAndReduce) {
+  Particles<2> discs(tray, {.cutoff = 2});
+  Attribute<float> heat(discs, "heat");
+  discs.add({{0.25, 1}, {7.75, 1}, {6.25, 1}}, with(heat, std::vector<float>{1, 10, 100}));
+  Max<double> furthest;
+  Sum<int> meetings;
+  const auto share = [](Pair<2> pair, auto old, float& heat, auto furthest, auto meetings) {
+    heat += old.other;
+    furthest.offer(pair.r2);
+    meetings += 1;
+  };
+  for_each(discs.pairs(), heat, write(heat), furthest, meetings, share);
+  EXPECT_EQ(heat.values(), (std::vector<float>{11, 111, 110}));
+  EXPECT_EQ(furthest.value(), 2.25);
+  EXPECT_EQ(furthest.location().x, 2);
+  EXPECT_EQ(meetings.value(), 4);
+  for_each(discs.pairs(1), heat, write(heat), furthest, meetings, share);
+  EXPECT_EQ(meetings.value(), 2);
+}
+
+TEST(Particles, CannotGoOnFromPlacesThatAreUnknown) {
+  for (const bool throws : {false, true}) {
+    Particles<2> discs({{0, 0}, {8, 4}}, {.cutoff = 1});
+    discs.add_lattice({0, 0}, {8, 4}, 1);
+    const auto move = [&] {
+      for_each(discs, discs.id(), write(discs.position()), [=](Id id, Vec2& x) {
+        if (id == 20 && throws) throw Error("mine");
+        if (id == 20) x[0] = NAN;
+      });
+    };
+    expect_error(throws ? "mine" : "at step 1, particle 20 is at (nan, 2.5)", move);
+    expect_error("cannot go on after", move);
+    EXPECT_EQ(discs.id().values().size(), 32);
+  }
+}
+
+TEST(Trajectory, ReadsBackExactlyAndKeepsEarlierFrames) {
+  const std::string path = testing::TempDir() + "hpcweave_trajectory.xyz";
+  Particles<2> discs({{-1, 0}, {8, 4}, {Side::periodic, Side::open}}, {.cutoff = 1});
+  Attribute<Vec2> v(discs, "velocity", {1.0 / 3, -1e-300});
+  Attribute<int> type(discs, "type"), odd(discs, "two words");
+  discs.add({9, 4}, {{0.1, 7}, {7.999, 0.3}}, with(type, std::vector{1, 2}));
+  Trajectory out(path);
+  out.write(0, discs);
+  for_each(discs, write(discs.position()), [](Vec2& x) { x[0] += 0.002; });
+  expect_error("'two words' is not one word", [&] { out.write(1, discs, odd); });
+  expect_error("it has 'id' already", [&] { out.write(1, discs, discs.id()); });
+  expect_error("particle 4 is of type 2", [&] { out.write(1, discs, species(type, {"Ar"})); });
+  out.write(1, discs, v, species(type, {"Ar", "He"}), type);
+
+  EXPECT_EQ(read_particles<2>(path).positions, (std::vector<Vec2>{{7.999, 0.3}, {0.1, 7}}));
+  const Snapshot<2> second = read_particles<2>(path, 1);
+  EXPECT_EQ(second.ids, (std::vector<Id>{4, 9}));
+  EXPECT_EQ(second.positions[0][0], 7.999 + 0.002 - 9);
+  EXPECT_EQ(second.velocities, v.values());
+  EXPECT_EQ(second.species, (std::vector<std::string>{"He", "Ar"}));
+  EXPECT_EQ(second.columns.at("type"), (std::vector<double>{2, 1}));
+  EXPECT_EQ(second.domain->lower, (Vec2{-1, 0}));
+  EXPECT_EQ(second.domain->sides[1].upper, Side::open);
+  std::filesystem::remove(path);
+}
+
+} // namespace
+} // namespace hpcweave::particle
