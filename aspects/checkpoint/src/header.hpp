@@ -1,0 +1,53 @@
+/// What a checkpoint file says of itself, and where in it the bytes lie: all that passes through
+/// the HDF5 library. docs/checkpoint.md describes the format.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace hpcweave::checkpoint {
+
+inline constexpr std::uint64_t format_version = 1;
+
+/// One row of a part's table.
+struct BlockEntry {
+  std::uint64_t offset = 0, size = 0, checksum = 0;
+};
+
+/// A Store, or the log: a string of bytes, and a table that cuts it into blocks.
+struct Part {
+  std::string name;
+  std::uint64_t element_size = 1, blocks = 0, bytes = 0;
+  /// Offsets in the file.
+  std::uint64_t table_at = 0, values_at = 0;
+};
+
+/// The first steps of a run, which a resumed run computes again to see that it is the same problem.
+struct Opening {
+  std::uint64_t steps = 0, checksum = 0;
+};
+
+/// What one command has in common with the same command started again.
+struct Command {
+  std::string arguments;
+  std::uint64_t source_checksum = 0;
+};
+
+struct Header {
+  Command command;
+  Opening opening;
+  std::uint64_t step = 0;
+  /// The program's steady clock, in nanoseconds.
+  std::uint64_t clock = 0;
+  Part log;
+  std::vector<Part> stores;
+};
+
+/// Makes `draft` an HDF5 file with room for the parts, and fills in their offsets. Errors name
+/// `path`.
+void write_header(const std::string& draft, const std::string& path, Header& header);
+/// Throws the cause, without the path, unless `path` is a checkpoint of this format's version.
+Header read_header(const std::string& path);
+
+} // namespace hpcweave::checkpoint

@@ -1,0 +1,75 @@
+#include "replay.hpp"
+
+#include "stores.hpp"
+
+#include <fcntl.h>
+
+#include <filesystem>
+
+namespace hpcweave::checkpoint {
+namespace {
+
+std::string described(const std::string& arguments) {
+  return arguments.empty() ? "none" : "[" + arguments + "]";
+}
+
+} // namespace
+
+template <class Work> auto Replay::refusing_on_error(const Work& work) const {
+  try {
+    return work();
+  } catch (const Error& error) {
+    refuse(error.what());
+  }
+}
+
+Replay::Replay(std::string path, const Command& command) : path_(std::move(path)) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path_, ignored))
+    refuse("it is not a regular file");
+  const int descriptor = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) refuse(std::strerror(errno));
+  file_.emplace(descriptor, path_);
+  header_ = refusing_on_error([&] { return read_header(path_); });
+
+  if (header_.command.source_checksum != command.source_checksum)
+    refuse("it is from another program, or another version of its source");
+  if (header_.command.arguments != command.arguments)
+    refuse("it is from a run with other options: " + described(header_.command.arguments) +
+           ", where this one has " + described(command.arguments));
+  log_.emplace(header_.log.blocks,
+               [this](std::uint64_t block) { return read_block(*file_, header_.log, block); });
+}
+
+ByteView Replay::take(Tag tag, std::uint64_t step) {
+  return refusing_on_error([&] {
+    if (log_->peek() != tag) went_another_way(step);
+    return log_->take();
+  });
+}
+
+void Replay::check_opening(const Collectives& tasks) const {
+  if (checksum_of_stores(tasks) != header_.opening.checksum)
+    refuse("it is from another problem: the fields differ after step " +
+           std::to_string(header_.opening.steps) + ", so an input or a parameter has changed");
+}
+
+void Replay::restore() {
+  refusing_on_error([&] {
+    // Where kernels were deferred, the program may have gone on to read a clock.
+    for (; const auto tag = log_->peek(); log_->take())
+      if (entry_of(*tag) != Entry::input) went_another_way(header_.step);
+    restore_stores(*file_, header_.stores);
+  });
+}
+
+void Replay::refuse(const std::string& cause) const {
+  stop_with(Error("cannot resume from '", path_, "': ", cause,
+                  "; to start afresh, move it away or set HPCWEAVE_CHECKPOINT to another file"));
+}
+
+void Replay::went_another_way(std::uint64_t step) const {
+  refuse("it is from another problem: at step " + std::to_string(step) + " of " +
+         std::to_string(header_.step) + " the program does not do what it did then");
+}
+
+} // namespace hpcweave::checkpoint
