@@ -1,0 +1,175 @@
+#include "chain.hpp"
+
+#include <ranges>
+
+namespace hpcweave::tile {
+namespace {
+
+using Kind = sgrid::detail::SideRule::Kind;
+
+/// How far `call` reads beyond one side of `field`; not positive if it stays inside.
+Index overhang(const Call& call, const FieldState& field, const Margin& reads, int side) {
+  const Box read = reads.around(call.range), &domain = field.store().domain();
+  const int axis = side / 2;
+  if (call.range.empty()) return 0;
+  return side % 2 == 0 ? domain.lo[axis] - read.lo[axis] : read.hi[axis] - domain.hi[axis];
+}
+
+/// The image of what a cell reads beyond a mirror is no further from that cell, on its other side;
+/// or one further, if the cell is itself beyond the mirror.
+Margin with_images(const Call& call, const FieldState& field, const Margin& reads) {
+  Margin needs = reads;
+  for (int side = 0; side < 6; ++side) {
+    if (field.rule(side).kind != Kind::mirror || overhang(call, field, reads, side) <= 0) continue;
+    const int axis = side / 2;
+    const bool starts_beyond = call.range.hi[axis] > field.store().domain().hi[axis];
+    if (side % 2 == 0)
+      needs.hi[axis] = std::max(needs.hi[axis], reads.lo[axis]);
+    else
+      needs.lo[axis] = std::max(needs.lo[axis], reads.hi[axis] + starts_beyond);
+  }
+  return needs;
+}
+
+} // namespace
+
+Margin Margin::of(sgrid::detail::Reach reach) {
+  const Box box = sgrid::detail::grown({}, reach);
+  return {Address{} - box.lo, box.hi};
+}
+
+std::optional<std::string> obstacle(const Call& call, const Footprint& footprint) {
+  for (std::size_t i = 0; i < call.operands.size(); ++i) {
+    const FieldState& field = *call.operands[i].field;
+    const auto name = [&] { return "field '" + field.store().name() + "'"; };
+    if (footprint.reach[i] & sgrid::detail::far_reach)
+      return "reads " + name() + " more than 8 cells away";
+    for (std::size_t other = 0; other < i; ++other)
+      if (call.operands[i].written && call.operands[other].written &&
+          call.operands[other].field == &field)
+        return "writes " + name() + " twice";
+    for (int side = 0; side < 6; ++side) {
+      const Index beyond = overhang(call, field, Margin::of(footprint.reach[i]), side);
+      if (field.rule(side).kind == Kind::none && beyond > 0)
+        return "may read beyond the " + std::string(sgrid::detail::side_name(side)) +
+               " side of " + name() + ", which has no condition";
+      if (field.rule(side).kind == Kind::mirror && beyond > call.grid->shape.cells[side / 2])
+        return "reads further beyond " + name() + " than the grid is wide";
+    }
+  }
+  return std::nullopt;
+}
+
+Chain::Chain(std::span<const Job* const> runs) : grid(*runs.front()->call.grid) {
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    add_stage(*runs[run]);
+    if (run + 1 == runs.size() || runs[run + 1] == runs[run]) continue;
+    for (const auto& [a, b] : runs[run]->swaps) {
+      const int first = track_of(a), second = track_of(b);
+      std::swap(tracks[first].holder, tracks[second].holder);
+    }
+  }
+  find_wraps();
+  find_margins();
+  find_lags();
+}
+
+Box Chain::unwrapped(Box box) const {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!wraps[axis]) continue;
+    box.lo[axis] = Box::everything().lo[axis];
+    box.hi[axis] = Box::everything().hi[axis];
+  }
+  return box;
+}
+
+Box Chain::widened(const Box& box, const Margin& by) const {
+  Box cells = box;
+  for (int axis = 0; axis < 3; ++axis)
+    if (wraps[axis]) cells.hi[axis] = std::min(cells.hi[axis], grid.shape.cells[axis]);
+  return by.around(cells) & unwrapped(grid.env.box());
+}
+
+int Chain::track_of(FieldState* field) {
+  const auto index = std::ranges::find(tracks, field, &Track::holder) - tracks.begin();
+  if (index == std::ssize(tracks)) {
+    Track& track = tracks.emplace_back();
+    track.source = track.holder = field;
+    track.last_buffer = 2 * int(index);
+  }
+  return int(index);
+}
+
+void Chain::add_stage(const Job& job) {
+  Stage& stage = stages.emplace_back();
+  stage.job = &job;
+  for (std::size_t i = 0; i < job.operands.size(); ++i) {
+    const auto [field, written] = job.operands[i];
+    const int track = track_of(field), buffer = tracks[track].last_buffer;
+    const sgrid::detail::Reach reach = job.footprint().reach[i];
+    const Margin reads = Margin::of(reach);
+    stage.accesses.push_back(
+        {field, written, buffer, buffer, reach, reads, with_images(job.call, *field, reads)});
+  }
+  for (Access& write : stage.accesses) {
+    if (!write.written) continue;
+    Track& track = tracks[write.in / 2];
+    const bool is_read_around = std::ranges::any_of(stage.accesses, [&](const Access& read) {
+      return read.field == write.field && read.reach != 0;
+    });
+    track.is_written = true;
+    track.alternates |= is_read_around;
+    track.last_buffer = write.out = write.in ^ int(is_read_around);
+  }
+}
+
+void Chain::find_wraps() {
+  std::array<bool, 3> ends{};
+  for (const Stage& stage : stages)
+    for (const Access& access : stage.accesses)
+      for (int side = 0; side < 6; ++side)
+        if (overhang(stage.job->call, *access.field, access.reads, side) > 0)
+          (access.field->rule(side).kind == Kind::periodic ? wraps : ends)[side / 2] = true;
+
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto has_last_face = [&](const Track& track) {
+      return track.source->store().domain().hi[axis] > grid.shape.cells[axis];
+    };
+    if (wraps[axis] && (ends[axis] || std::ranges::any_of(tracks, has_last_face)))
+      is_consistent = false;
+  }
+}
+
+// From the last stage back: each computes what those after it need, and needs a little more.
+void Chain::find_margins() {
+  for (Stage& stage : std::views::reverse(stages)) {
+    for (const Access& access : stage.accesses)
+      if (access.written) stage.margin = stage.margin | tracks[access.in / 2].margin;
+    for (const Access& access : stage.accesses) {
+      Margin& needed = tracks[access.in / 2].margin;
+      needed = needed | (stage.margin + access.needs);
+      margin = margin | needed;
+    }
+  }
+}
+
+// Tiles are visited in ascending order. A stage lags enough to read only what has been written, and
+// to overwrite only what no earlier stage will read in a later tile.
+void Chain::find_lags() {
+  std::vector<Address> written(2 * tracks.size()), read(2 * tracks.size());
+  for (Stage& stage : stages) {
+    for (const Access& access : stage.accesses) {
+      stage.lag = upper(stage.lag, written[access.in] + access.needs.hi);
+      if (access.written)
+        stage.lag = upper(stage.lag, upper(read[access.out], written[access.out]));
+    }
+    stage.lag.x = round_up(stage.lag.x, row_unit);
+    for (const Access& access : stage.accesses) {
+      read[access.in] = upper(read[access.in], stage.lag + access.needs.lo);
+      trail = upper(trail, read[access.in]);
+      if (access.written) written[access.out] = tracks[access.in / 2].last_lag = stage.lag;
+    }
+  }
+}
+
+} // namespace hpcweave::tile

@@ -1,0 +1,30 @@
+/// Memory that is mapped twice in a row, so that a window can slide along it for ever, with
+/// constant strides and nothing to move, and yet touch the same cache lines again and again.
+#pragma once
+
+#include <hpcweave/geometry.hpp>
+
+#include <cstddef>
+#include <memory>
+
+namespace hpcweave::tile {
+
+class CircularBuffer {
+public:
+  /// Makes it as many whole pages long as hold `size` bytes. What it held is lost.
+  void resize(Index size);
+  /// Where the bytes from `position` on lie, up to a whole buffer's length of them.
+  std::byte* at(Index position) const { return memory_.get() + position % size(); }
+
+private:
+  struct Unmap {
+    Index size;
+    void operator()(std::byte* memory) const;
+  };
+
+  Index size() const { return memory_ ? memory_.get_deleter().size : 0; }
+
+  std::unique_ptr<std::byte, Unmap> memory_;
+};
+
+} // namespace hpcweave::tile

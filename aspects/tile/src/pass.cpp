@@ -1,0 +1,145 @@
+#include "pass.hpp"
+
+namespace hpcweave::tile {
+namespace {
+
+/// Calls `visit(transfer)` for the parts of what `block` needs of `track`. They land at their own
+/// addresses, which run on beyond the grid where it wraps.
+template <class Visit>
+void for_each_transfer(const Chain& chain, const Track& track, const Block& block, Visit visit) {
+  const Box needed =
+      chain.widened(block.box, track.margin) & chain.unwrapped(track.source->store().domain());
+  chain.for_each_period(needed, [&](const Box& part, Address shift) {
+    const Box held = part.shifted(shift);
+    for (const Block* source : chain.grid.env.overlapping(held)) {
+      const Box common = held & source->box;
+      visit(Transfer::box(source->id, common.shifted(Address{} - source->box.lo), common.lo - shift));
+    }
+  });
+}
+
+/// Whether each saved field could be held twice.
+bool has_room(const Chain& chain) {
+  const Env& env = chain.grid.env;
+  double needed = 0;
+  for (const Track& track : chain.tracks)
+    if (track.is_saved()) needed += double(track.holder->store().element_size());
+  needed *= double(Box{{}, env.block_shape()}.volume()) * double(env.owned().size());
+  for (const auto& pool : pools()) needed -= double(pool->available());
+  return needed <= 0;
+}
+
+} // namespace
+
+const Plan& Halos::plan(const Chain& chain, const Track& track, const Steps& steps) {
+  const Box limits = chain.unwrapped(track.source->store().domain());
+  const auto found = std::ranges::find_if(halos_, [&](const Halo& halo) {
+    return halo.margin == track.margin && halo.limits == limits;
+  });
+  if (found == halos_.end())
+    halos_.push_front({track.margin, limits, Plan(chain.grid.env)});
+  else
+    halos_.splice(halos_.begin(), halos_, found);
+
+  Plan& plan = halos_.front().plan;
+  if (plan.is_current()) return plan;
+  steps.build(plan, {[&](const Block& block) {
+    std::vector<Transfer> transfers;
+    for_each_transfer(chain, track, block, [&](Transfer each) { transfers.push_back(std::move(each)); });
+    return transfers;
+  }});
+  return plan;
+}
+
+void Halos::trim() {
+  constexpr std::size_t most = 32;
+  while (halos_.size() > most) halos_.pop_back();
+}
+
+Pass::Pass(const Chain& chain, const Cutting& cutting, Halos& halos, const Steps& steps)
+    : chain_(chain), cutting_(cutting), steps_(steps) {
+  halos.trim();
+  for (const Track& track : chain.tracks) plans_.push_back(&halos.plan(chain, track, steps));
+  chain.grid.in_kernel = true;
+}
+
+Step& Pass::begin() const {
+  Step& step = chain_.grid.env.begin(chain_.stages.front().job->call.site);
+  for (std::size_t i = 0; i < plans_.size(); ++i)
+    step.reads(chain_.tracks[i].source->store(), *plans_[i]);
+  return step;
+}
+
+std::vector<Ends> Pass::sources(const Block& block) const {
+  std::vector<Ends> ends(plans_.size());
+  for (std::size_t i = 0; i < ends.size(); ++i) {
+    const Track& track = chain_.tracks[i];
+    const std::vector<Window> windows = plans_[i]->sources(block, track.source->store());
+    std::vector<Piece>& pieces = ends[i].from;
+    for_each_transfer(chain_, track, block, [&](const Transfer& transfer) {
+      pieces.push_back({{transfer.to, transfer.to + transfer.from.shape()}, windows[pieces.size()]});
+    });
+  }
+  return ends;
+}
+
+// One vote for the chain is enough, since a disturbance only makes a column look heavier.
+Pass::Verdict Pass::try_out() const {
+  constexpr std::uint64_t pays = 1, no_room = 2;
+  constexpr BlockId blocks_tried = 3;
+  Env& env = chain_.grid.env;
+  Step& step = begin();
+  const std::size_t votes = step.add_notes(1);
+  if (!has_room(chain_)) step.note(votes, no_room);
+
+  std::atomic<bool> has_paid = false;
+  steps_.warm_up(env, {[&](const Block& block) {
+    if (has_paid || block.id >= env.owned().front()->id + blocks_tried) return;
+    try {
+      Seconds seconds;
+      const Box column = cutting_.columns(chain_, block).front();
+      has_paid = !run_wavefront(chain_, cutting_, column, sources(block), &seconds) ||
+                 cutting_.gain(seconds.computing / cutting_.redundancy /
+                               (seconds.loading / cutting_.loaded)) > 1;
+      if (getenv("K_SAY")) printf("trial compute %g load %g gain %g rho %g\n", seconds.computing, seconds.loading, cutting_.gain(seconds.computing / cutting_.redundancy / (seconds.loading / cutting_.loaded)), cutting_.redundancy);
+    } catch (...) {
+      has_paid = true; // `run` fails likewise, and knows what to do then
+    }
+    if (has_paid) step.note(votes, pays);
+  }});
+  return step.noted(votes) & no_room ? Verdict::no_room
+         : step.noted(votes) & pays  ? Verdict::pays
+                                     : Verdict::too_heavy;
+}
+
+bool Pass::run() const {
+  Env& env = chain_.grid.env;
+  Step& step = begin();
+  step.stands_for(std::ssize(chain_.stages));
+  Index cells = 0;
+  for (const Stage& stage : chain_.stages) {
+    cells += stage.job->call.range.volume();
+    // Among several tasks an exception ends the job, so it needs no agreement.
+    if (!stage.job->footprint().proved || env.task().count == 1) step.may_miss();
+  }
+  step.computes(cells);
+  for (const Track& track : chain_.tracks)
+    if (track.is_saved()) step.rewrites(track.holder->store());
+
+  return steps_.attempt(env, {[&](const Block& block) {
+    if (step.missed()) return;
+    try {
+      std::vector<Ends> ends = sources(block);
+      for (std::size_t i = 0; i < ends.size(); ++i)
+        if (Store& store = chain_.tracks[i].holder->store(); chain_.tracks[i].is_saved())
+          ends[i].to = {store.elements(block), store.overwrite(block)};
+      for (const Box& column : cutting_.columns(chain_, block))
+        if (!run_wavefront(chain_, cutting_, column, ends)) return step.miss();
+    } catch (...) {
+      if (!step.can_miss()) throw;
+      step.miss();
+    }
+  }});
+}
+
+} // namespace hpcweave::tile

@@ -1,0 +1,159 @@
+#include "settings.hpp"
+#include "tiler.hpp"
+
+#include <hpcweave/aspects/tile/queue.hpp>
+#include <hpcweave/counters.hpp>
+
+namespace hpcweave::tile {
+namespace {
+
+/// A task's share of a grid up to this many bytes stays in cache without help.
+constexpr Index small_share = Index{2} << 20;
+/// A call of this many steps is a chain by itself, so none of them waits for later calls.
+constexpr Index long_call = 8;
+
+bool is_small(const Env& env) {
+  Index cell_bytes = 0;
+  for (const Store* store : env.stores()) cell_bytes += Index(store->element_size());
+  return cell_bytes * env.box().volume() <= small_share * env.task().count;
+}
+
+/// Why `job` must run before its call returns, if it must.
+std::optional<std::string> urgency(const Job& job) {
+  if (auto why = obstacle(job.call, job.footprint())) return "a kernel " + *why;
+  if (!job.copy)
+    return "a kernel may throw, or read a variable that it did not capture by value";
+  if (job.steps >= long_call) return "a call of many steps ends";
+  for (const auto [field, written] : job.operands)
+    for (int side = 0; !written && side < 2 * job.call.grid->shape.dimensions; ++side) {
+      const sgrid::detail::SideRule& rule = field->rule(side);
+      if (rule.reads_variables)
+        return "a boundary function of field '" + field->store().name() +
+               "' may throw, or read a variable that it did not capture by value";
+      // That error belongs to the call.
+      if (rule.kind == sgrid::detail::SideRule::Kind::none && !job.footprint().proved)
+        return "a kernel of unproved reach may read beyond a side of field '" +
+               field->store().name() + "' that has no condition";
+    }
+  return std::nullopt;
+}
+
+/// Sets a grid's time until it is destroyed.
+class Rewind {
+public:
+  Rewind(GridState& grid, double time) : grid_(grid), now_(std::exchange(grid.time, time)) {}
+  Rewind(const Rewind&) = delete;
+  ~Rewind() { grid_.time = now_; }
+
+private:
+  GridState& grid_;
+  double now_;
+};
+
+} // namespace
+
+Queue::Queue(std::unique_ptr<const Steps> steps)
+    : tiler_(std::make_unique<Tiler>(std::move(steps))) {}
+
+Queue::~Queue() = default;
+
+bool Queue::admits(const Call& call) {
+  if (is_bypassed_ || call.grid->in_kernel) return false;
+  flush_unless_on(call.grid->env);
+  const auto decline = [&](std::string_view cause, std::string_view text) {
+    flush(cause);
+    remark(call.site, text);
+    return false;
+  };
+  if (settings().depth == 1) return decline({}, "tile: plain, since HPCWEAVE_TILE_DEPTH is 1");
+  if (!call.reductions.empty())
+    return decline("a kernel has a reduction", "tile: plain, since it has a reduction");
+  if (!settings().depth && is_small(call.grid->env))
+    return decline({}, "tile: plain, since the grid fits in cache");
+  return true;
+}
+
+void Queue::add(std::unique_ptr<Job> job) {
+  const std::optional<std::string> cause = urgency(*job);
+  steps_ += job->steps;
+  jobs_.push_back(std::move(job));
+  run_until(cause ? 0 : settings().longest_chain() - 1, cause.value_or(""));
+}
+
+bool Queue::add_swap(FieldState& a, FieldState& b) {
+  if (is_bypassed_ || jobs_.empty()) return false;
+  const GridState* grid = jobs_.back()->call.grid;
+  if (&a.grid() != grid || &b.grid() != grid || a.store().domain() != b.store().domain())
+    return false;
+  jobs_.back()->swaps.emplace_back(&a, &b);
+  return true;
+}
+
+void Queue::flush(std::string_view cause) {
+  // A kernel may get here too, from any thread, by reading a clock.
+  if (!is_bypassed_ && !jobs_.empty() && !jobs_.front()->call.grid->in_kernel) run_until(0, cause);
+}
+
+void Queue::flush_unless_on(const Env& env) {
+  if (!is_bypassed_ && !jobs_.empty() && &jobs_.front()->call.grid->env != &env)
+    flush("a kernel runs on another grid");
+}
+
+void Queue::run_until(Index left, std::string_view cause) {
+  const Bypass bypass(*this);
+  try {
+    while (steps_ > left) run_next(cause);
+  } catch (...) {
+    jobs_.clear();
+    steps_ = 0;
+    throw;
+  }
+}
+
+void Queue::run_next(std::string_view cause) {
+  // A kernel's reach can grow while it waits, so obstacles are sought here too.
+  std::vector<const Job*> runs;
+  for (const auto& job : jobs_) {
+    if (const auto why = obstacle(job->call, job->footprint())) {
+      if (!runs.empty()) break;
+      remark(job->call.site, "tile: plain, since it " + *why);
+      return run_plainly(job->steps);
+    }
+    runs.insert(runs.end(), std::min(job->steps, settings().longest_chain() - std::ssize(runs)),
+                job.get());
+  }
+
+  const Outcome outcome = tiler_->run(runs, cause.empty() ? std::nullopt : std::optional(steps_));
+  const std::string text =
+      !outcome.remark.empty() ? outcome.remark
+                              : "plain, since few steps pass before " + std::string(cause);
+  for (Index run = 0; run < outcome.steps; ++run)
+    if (run == 0 || runs[run]->call.identity != runs[run - 1]->call.identity)
+      remark(runs[run]->call.site, "tile: " + text);
+  outcome.has_run ? pop(outcome.steps) : run_plainly(outcome.steps);
+}
+
+void Queue::run_plainly(Index steps) {
+  while (steps > 0) {
+    const Job& job = *jobs_.front();
+    const Index count = std::min(steps, job.steps);
+    const Rewind rewind(*job.call.grid, job.time);
+    job.run_plainly(job.call, count);
+    pop(count);
+    steps -= count;
+  }
+}
+
+// A chain makes the swaps between its stages, but not those after the last.
+void Queue::pop(Index steps) {
+  steps_ -= steps;
+  while (steps > jobs_.front()->steps) {
+    steps -= jobs_.front()->steps;
+    jobs_.pop_front();
+  }
+  if ((jobs_.front()->steps -= steps) > 0) return;
+  for (const auto& [a, b] : jobs_.front()->swaps) a->store().swap_values(b->store());
+  jobs_.pop_front();
+}
+
+} // namespace hpcweave::tile

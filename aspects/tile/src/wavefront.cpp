@@ -1,0 +1,271 @@
+#include "wavefront.hpp"
+
+#include "circular_buffer.hpp"
+#include "ghosts.hpp"
+
+#include <ctime>
+#include <hpcweave/settings.hpp>
+#include <utility>
+
+namespace hpcweave::tile {
+namespace {
+
+using sgrid::detail::Port;
+
+constexpr Index cache_line = 64;
+static const Index knob_off = number_setting("K_OFF").value_or(2048),
+                   knob_pf = number_setting("K_PF").value_or(0),
+                   knob_pitch = number_setting("K_PITCH").value_or(0);
+
+/// The buffers of a chain's tracks. They hold a slab and what trails it, and slide along the last
+/// axis.
+class Scratch {
+public:
+  /// `first` is the lowest address that is read or written.
+  Scratch(const Chain& chain, Address shape, Address first)
+      : axis_(chain.grid.shape.dimensions - 1), trail_(round_up(chain.trail[axis_], axis_ == 0 ? row_unit : 1)), first_(first),
+        windows_(2 * chain.tracks.size()) {
+    buffers_.resize(std::max(buffers_.size(), windows_.size()));
+    if (axis_ == 0) shape.x += row_unit;
+    for (std::size_t i = 0; i < windows_.size(); ++i) {
+      const Track& track = chain.tracks[i / 2];
+      if (i % 2 == 1 && !track.alternates) continue;
+      const auto size = Index(track.source->store().element_size());
+      Index row = round_up(shape.x * size, cache_line) | cache_line;
+      if (knob_pitch) row = round_up(row - knob_pitch, 4096) + knob_pitch;
+      windows_[i].stride = {size, row, row * shape.y};
+      buffers_[i].resize(row * shape.y * shape.z);
+    }
+  }
+
+  /// Its origin is address zero.
+  const Window& operator[](std::size_t buffer) const { return windows_[buffer]; }
+
+  /// Makes room for `slab`, and keeps what trails it.
+  void advance(const Box& slab) {
+    Address oldest = first_;
+    oldest[axis_] = slab.lo[axis_] - trail_;
+    for (std::size_t i = 0; i < windows_.size(); ++i)
+      if (Window& window = windows_[i]; window.stride.x != 0)
+        window.origin = buffers_[i].at((slab.lo - first_)[axis_] * window.stride[axis_] + i * knob_off) -
+                        dot(oldest, window.stride);
+  }
+
+private:
+  static inline thread_local std::vector<CircularBuffer> buffers_;
+  int axis_;
+  Index trail_;
+  Address first_;
+  std::vector<Window> windows_;
+};
+
+/// Adds the time since it was last read to a total, if there are any to keep.
+class Stopwatch {
+public:
+  explicit Stopwatch(Seconds* totals) : totals_(totals), last_(totals ? now() : 0) {}
+
+  void charge(double Seconds::* total) {
+    if (!totals_) return;
+    const double before = std::exchange(last_, now());
+    totals_->*total += last_ - before;
+  }
+
+private:
+  static double now() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
+  }
+
+  Seconds* totals_;
+  double last_;
+};
+
+/// Asks for memory a few lines at a time.
+class Prefetcher {
+public:
+  void clear() {
+    runs_.clear();
+    next_ = 0;
+    lines_ = 0;
+  }
+  void add(Window values, Address shape) {
+    if (shape.x <= 0) return;
+    const Index bytes = shape.x * values.stride.x;
+    for_each_address({{}, {1, shape.y, shape.z}}, [&](Address row) {
+      runs_.push_back({values.at(row), values.at(row) + bytes});
+      lines_ += bytes / cache_line + 1;
+    });
+  }
+  void spread_over(Index calls) { quota_ = lines_ / calls + 1; }
+  void step() {
+    for (Index left = quota_; left > 0 && next_ < runs_.size();) {
+      auto& [at, end] = runs_[next_];
+      for (; left > 0 && at < end; --left, at += cache_line) __builtin_prefetch(at, 0, 2);
+      next_ += at >= end;
+    }
+  }
+
+private:
+  std::vector<std::pair<const std::byte*, const std::byte*>> runs_;
+  std::size_t next_ = 0;
+  Index lines_ = 0, quota_ = 0;
+};
+
+class Wavefront {
+public:
+  Wavefront(const Chain& chain, const Cutting& cutting, const Box& column,
+            std::span<const Ends> ends)
+      : chain_(chain), ends_(ends), axis_(chain.grid.shape.dimensions - 1), tile_(cutting.tile),
+        column_(column), box_(span_of(chain, column)), places_{box_.lo, box_.hi + chain.trail},
+        scratch_(chain, cutting.scratch, box_.lo) {
+    for (const Stage& stage : chain.stages) sweeps_.push_back(prepare(stage, column));
+  }
+
+  bool run(Stopwatch stopwatch) {
+    Address advance;
+    advance[axis_] = tile_[axis_];
+    Box slab = places_;
+    slab.hi[axis_] = slab.lo[axis_] + tile_[axis_];
+    for (; slab.lo[axis_] < places_.hi[axis_]; slab = slab.shifted(advance)) {
+      scratch_.advance(slab);
+      for_each_load(slab, [](Window from, Window to, Address shape) {
+        copy(from, to, shape, from.stride.x);
+      });
+      stopwatch.charge(&Seconds::loading);
+      prefetcher_.clear();
+      if (knob_pf & 2)
+        for_each_save(slab, [&](Window, Window to, Address shape) { prefetcher_.add(to, shape); });
+      if (knob_pf & 1)
+        for_each_load(slab.shifted(advance),
+                      [&](Window from, Window, Address shape) { prefetcher_.add(from, shape); });
+      if (!compute(slab)) return false;
+      stopwatch.charge(&Seconds::computing);
+      for_each_save(slab, [](Window from, Window to, Address shape) {
+        copy(from, to, shape, from.stride.x);
+      });
+    }
+    return true;
+  }
+
+private:
+  /// A stage on this column.
+  struct Sweep {
+    const Stage& stage;
+    Box cells;
+    Box easy; ///< the cells that are in the kernel's range, on the grid, and read no ghost
+    std::vector<Port> ports;
+  };
+
+  /// All cells and ghosts, from a whole number of row units before the column.
+  static Box span_of(const Chain& chain, const Box& column) {
+    constexpr Index ghosts = sgrid::detail::widest_ring;
+    constexpr Address ring{ghosts, ghosts, ghosts};
+    Box box =
+        chain.margin.around(column) & Margin{ring, ring}.around(chain.widened(column, chain.margin));
+    box.lo.x = column.lo.x - round_up(column.lo.x - box.lo.x, row_unit);
+    return box;
+  }
+
+  Sweep prepare(const Stage& stage, const Box& column) const {
+    Sweep sweep{stage, chain_.widened(column, stage.margin), stage.job->call.range, {}};
+    for (const Access& access : stage.accesses) {
+      Store& store = access.field->store();
+      const Box limits = chain_.unwrapped(store.domain());
+      sweep.easy = sweep.easy & Box{limits.lo + access.reads.lo, limits.hi - access.reads.hi};
+      sweep.ports.push_back({scratch_[access.in], scratch_[access.out], access.reach, 0, &store});
+    }
+    return sweep;
+  }
+
+  template <class Visit> void for_each_load(const Box& slab, const Visit& visit) const {
+    for (std::size_t track = 0; track < ends_.size(); ++track) {
+      const Box needed = chain_.tracks[track].margin.around(column_) & slab;
+      for (const Piece& piece : ends_[track].from)
+        if (const Box part = piece.box & needed; !part.empty())
+          visit(piece.values.from(part.lo - piece.box.lo), scratch_[2 * track].from(part.lo),
+                part.shape());
+    }
+  }
+
+  template <class Visit> void for_each_save(const Box& slab, const Visit& visit) const {
+    for (std::size_t index = 0; index < ends_.size(); ++index) {
+      const Track& track = chain_.tracks[index];
+      const Piece& piece = ends_[index].to;
+        if (const Box part = piece.box & column_ & slab.shifted(Address{} - track.last_lag); !part.empty())
+          visit(scratch_[track.last_buffer].from(part.lo),
+                piece.values.from(part.lo - piece.box.lo), part.shape());
+    }
+  }
+
+  bool compute(const Box& slab) {
+    const Address shape = slab.shape();
+    const Box tiles{{}, {(shape.x - 1) / tile_.x + 1, (shape.y - 1) / tile_.y + 1, 1}};
+    prefetcher_.spread_over(tiles.volume() * Index(sweeps_.size()));
+    for (Index i = 0; i < tiles.volume(); ++i) {
+      const Address first = slab.lo + tiles.address_at(i) * tile_;
+      for (Sweep& sweep : sweeps_) {
+        prefetcher_.step();
+        const Box cells =
+            Box{first, first + tile_}.shifted(Address{} - sweep.stage.lag) & sweep.cells;
+        if (cells.empty()) continue;
+        if (!(sweep.easy.contains(cells) ? call(sweep, cells, {}) : call_at_edge(sweep, cells)))
+          return false;
+      }
+    }
+    return true;
+  }
+
+  /// The kernel is told that it is at `cells.shifted(shift)`.
+  bool call(Sweep& sweep, const Box& cells, Address shift) const {
+    for (std::size_t i = 0; i < sweep.ports.size(); ++i) {
+      const Access& access = sweep.stage.accesses[i];
+      sweep.ports[i].in.origin = scratch_[access.in].at(cells.lo);
+      sweep.ports[i].out.origin = scratch_[access.out].at(cells.lo);
+    }
+    sgrid::detail::Tile tile{cells.shifted(shift), sweep.ports};
+    const Call& kernel = sweep.stage.job->call;
+    kernel.sweep(kernel.kernel, tile);
+    return std::ranges::none_of(sweep.ports,
+                                [](const Port& port) { return port.touched & ~port.valid; });
+  }
+
+  bool call_at_edge(Sweep& sweep, const Box& cells) const {
+    bool is_within_reach = true;
+    chain_.for_each_period(cells, [&](const Box& part, Address shift) {
+      const Box range = part & sweep.stage.job->call.range.shifted(Address{} - shift);
+      for (const Access& access : sweep.stage.accesses) {
+        if (!access.written && !range.empty())
+          fill_ghosts(chain_, access, range, scratch_[access.in], sweep.stage.job->time);
+        if (access.in == access.out) continue;
+        const Box held = part & access.field->store().domain().shifted(Address{} - shift);
+        if (range == held) continue;
+        for (const Box& kept : held.without(range))
+          copy(scratch_[access.in].from(kept.lo), scratch_[access.out].from(kept.lo), kept.shape(),
+               access.field->store().element_size());
+      }
+      if (!range.empty()) is_within_reach = is_within_reach && call(sweep, range, shift);
+    });
+    return is_within_reach;
+  }
+
+  const Chain& chain_;
+  std::span<const Ends> ends_;
+  int axis_;
+  Address tile_;
+  Box column_, box_;
+  Box places_; ///< of tiles
+  Scratch scratch_;
+  std::vector<Sweep> sweeps_;
+  Prefetcher prefetcher_;
+};
+
+} // namespace
+
+bool run_wavefront(const Chain& chain, const Cutting& cutting, const Box& column,
+                   std::span<const Ends> ends, Seconds* seconds) {
+  Wavefront wavefront(chain, cutting, column, ends);
+  return wavefront.run(Stopwatch(seconds));
+}
+
+} // namespace hpcweave::tile
