@@ -174,6 +174,19 @@ void Channel::broadcast(Bytes& bytes, int root) {
   remove_stamp(bytes, root);
 }
 
+void Channel::announce(Bytes& bytes, int root) {
+  Bytes size;
+  ByteWriter(size).value(bytes.size());
+  broadcast(size, root);
+  bytes.resize(ByteReader(size).value<std::size_t>());
+  if (!bytes.empty()) broadcast(bytes, root);
+}
+
+void Channel::meet() {
+  Bytes nothing;
+  reduce(nothing, [](std::span<std::byte>, ByteView) {});
+}
+
 Bytes Channel::join(const Bytes& mine) {
   const std::vector<std::uint64_t> sizes =
       trade_sizes(std::vector<std::uint64_t>(job_.task().count, mine.size()));
@@ -198,8 +211,7 @@ void Channel::meet_at_exit(int status) {
   const std::lock_guard lock(mutex_);
   exit_status_ = status & 0xff;
   begin("its exit", exit_status_);
-  Bytes nothing;
-  reduce(nothing, [](std::span<std::byte>, ByteView) {});
+  meet();
   watch();
   if (probe_request_ != MPI_REQUEST_NULL) MPI_Request_free(&probe_request_);
 }

@@ -44,6 +44,10 @@ public:
   void reduce(Bytes& bytes, const Merge& merge);
   /// `bytes` has the same size everywhere.
   void broadcast(Bytes& bytes, int root);
+  /// Likewise, but only `root` knows the size.
+  void announce(Bytes& bytes, int root);
+  /// Returns once every rank has come this far.
+  void meet();
   /// Every rank's bytes, in order of rank.
   Bytes join(const Bytes& mine);
   void meet_at_exit(int status);

@@ -2,6 +2,7 @@
 
 #include "channel.hpp"
 #include "console.hpp"
+#include "input.hpp"
 
 #include <hpcweave/aspects/mpi.hpp>
 #include <hpcweave/cores.hpp>
@@ -72,10 +73,18 @@ Job::Job() {
   if (task_.id != 0) console::mute();
   channel_ = std::make_unique<Channel>(*this, communicator_);
   on_exit([](int status, void* job) { static_cast<Job*>(job)->leave(status); }, this);
+  if (task_.count > 1) share_standard_input();
+  running_here_ = this;
+}
+
+bool Job::in_step_with_others() {
+  const Job* job = running_here_;
+  return job != nullptr && job->task_.count > 1 && !job->in_kernel && !job->in_effect;
 }
 
 // A launcher kills all ranks once one exits with an error, so none leaves before all have flushed.
 void Job::leave(int status) {
+  running_here_ = nullptr;
   flush_output();
   if (in_kernel && task_.count > 1) {
     console::show_recent();
@@ -90,6 +99,7 @@ void Job::leave(int status) {
 void Job::fail(const std::string& message, int status) {
   static std::mutex one_thread;
   one_thread.lock();
+  running_here_ = nullptr;
   flush_output();
 
   // A notice reaches the near ranks above and a few far ones, so that a failure of all costs

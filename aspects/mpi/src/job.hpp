@@ -28,10 +28,18 @@ public:
 
   /// Whether ranks are in the loop over their own blocks, where they may rightly differ.
   std::atomic<bool> in_kernel = false;
+  /// Whether all ranks are running the caller's code: it is outside kernels and effects of the
+  /// lead, on the main thread, and there are other ranks. Safe to call before and after the job.
+  static bool in_step_with_others();
+  /// Set while the lead runs an effect that the others wait for.
+  bool in_effect = false;
 
 private:
   Job();
   void leave(int status);
+
+  /// Set between the start and the end of MPI, on the main thread.
+  static inline thread_local const Job* running_here_ = nullptr;
 
   MPI_Comm communicator_ = MPI_COMM_NULL;
   Task task_;

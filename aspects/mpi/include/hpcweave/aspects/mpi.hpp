@@ -49,7 +49,5 @@ bool load_cell(const Store& store, const Block& block, Address address, void* va
 void cell_was_set(const Store& store, std::uint64_t old_version, Address address,
                   const void* value);
 void stream(const Store& store, const std::function<void(const Block&, ByteView)>& sink);
-/// Runs `effect` on rank 0. If it throws, all ranks do.
-void on_lead(const std::function<void()>& effect);
 
 } // namespace hpcweave::mpi
