@@ -1,17 +1,16 @@
 """Figures as a Markdown table, and the paper's evaluation as plots."""
 
-from collections import defaultdict
 from pathlib import Path
 
 from harness import Figure
 
-# For each benchmark that is plotted: the argument along x, and the label of the figures along y.
+# The benchmarks that are plotted, with the titles of their axes. Each case is a line.
 PLOTS = {
     "paper.overhead": ("build", "time against hand-written code"),
-    "paper.strong_scaling": ("layout", "speed-up"),
-    "paper.weak_scaling": ("layout", "efficiency"),
-    "simulated.strong_scaling": ("nodes", "speed-up"),
-    "simulated.weak_scaling": ("nodes", "efficiency"),
+    "paper.strong_scaling": ("ranks x threads", "speed-up"),
+    "paper.weak_scaling": ("ranks x threads", "efficiency, %"),
+    "simulated.strong_scaling": ("simulated nodes", "speed-up"),
+    "simulated.weak_scaling": ("simulated nodes", "efficiency, %"),
 }
 
 
@@ -36,22 +35,19 @@ def table(figures: dict[str, list[Figure]]) -> str:
 def draw_plots(figures: dict[str, list[Figure]], folder: Path) -> None:
     from matplotlib.figure import Figure as Plot
 
-    for title, (along, label) in PLOTS.items():
-        lines: dict[str, dict[str, float]] = defaultdict(dict)
-        for name in figures:
-            function, *words = name.split()
-            arguments = dict(word.split("=") for word in words)
-            for figure in figures[name]:
-                if function == title and figure.label == label:
-                    x = arguments.pop(along)
-                    lines[" ".join(arguments.values())][x] = figure.value
-        if not lines:
+    for title, (along, up) in PLOTS.items():
+        cases = [name for name in figures if name.split()[0] == title]
+        if not cases:
             continue
         plot = Plot(figsize=(6, 3.5), layout="constrained")
         axes = plot.subplots()
-        for legend, points in lines.items():
-            axes.plot(list(points), list(points.values()), marker="o", label=legend)
-        axes.set(title=title.replace(".", ": ").replace("_", " "), xlabel=along, ylabel=label)
-        axes.set_ylim(bottom=0)
-        axes.legend()
+        for name in cases:
+            labels, values = zip(*((each.label, each.value) for each in figures[name]), strict=True)
+            axes.plot(labels, values, marker="o", label=name.split("=")[-1])
+        axes.set(title=title.replace(".", ": ").replace("_", " "), xlabel=along, ylabel=up)
+        if title in ("paper.overhead", "simulated.strong_scaling"):
+            axes.set_yscale("log")
+        else:
+            axes.set_ylim(bottom=0)
+        axes.legend(fontsize="small")
         plot.savefig(folder / f"{title.replace('.', '_')}.png")

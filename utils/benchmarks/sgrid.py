@@ -1,0 +1,23 @@
+"""Structured grids beyond Jacobi: a wide stencil in three dimensions, and a sum in a kernel."""
+
+from collections.abc import Iterator
+
+from harness import LAYOUTS, Bench, Figure, Job, benchmark, ratio, threads_only, typical
+
+
+@benchmark(layout=LAYOUTS)
+def wave(bench: Bench, layout: str) -> Iterator[Figure]:
+    n, steps = 256, 30
+    ours, tuned = bench.alternate(
+        Job([bench.build("samples/sgrid/wave.cpp", "mpi,omp"), "--n", n, "--steps", steps], layout),
+        Job([bench.baseline("wave_tuned"), n, steps], threads_only(layout)),
+    )
+    yield Figure("rate at 256³", typical(ours, "glups"), "GLUP/s")
+    yield Figure("speed against wave_tuned", ratio(ours, tuned, "glups"), at_least=0.9)
+
+
+@benchmark(layout=LAYOUTS)
+def kernel_sum(bench: Bench, layout: str) -> Iterator[Figure]:
+    program = bench.build("utils/benchmarks/programs/jacobi_sum.cpp", "mpi,omp")
+    plain, summing = bench.alternate(Job([program], layout), Job([program, "--sum"], layout))
+    yield Figure("time with a sum, at n = 4096", ratio(plain, summing, "glups"), at_most=1.3)

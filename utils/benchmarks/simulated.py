@@ -1,0 +1,109 @@
+"""MPI scaling on a simulated cluster, under SimGrid's SMPI.
+
+Every rank's computation really runs, one at a time, and only the network is modelled. All ranks
+must fit this machine's memory together, which limits the sizes.
+"""
+
+import math
+import shutil
+import subprocess
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from harness import NATIVE, ROOT, Bench, Figure, Job, Run, SkipError, benchmark
+from workloads import WORKLOADS
+
+HERE = Path(__file__).parent / "smpi"
+NODES = (1, 4, 16, 64, 256)
+WRAPPED = ("on_exit", "MPI_Comm_dup", "MPI_Testall", "MPI_Iallreduce", "MPI_Ibcast")
+SIMULATION = {
+    "smpi/host-speed": "1Gf",
+    "smpi/coll-selector": "ompi",
+    "smpi/cpu-threshold": "0",
+    "smpi/wtime": "0",
+    # The links as they are given, without SimGrid's corrections for TCP.
+    "network/model": "CM02",
+    "network/TCP-gamma": "1e12",
+    "network/crosstraffic": "no",
+}
+# Each rank holds a whole mesh during set-up, so meshes get smaller sides and fewer nodes.
+MESH_SIDES = {"strong": 1024, "weak": 256}
+MESH_NODES = 64
+GOALS = {"SGrid": 90, "CaseC": 90, "CaseR": 80, "Particle": 90}
+SIMULATED = (*GOALS, "CaseR-as-numbered")
+
+
+@cache
+def build_for_smpi(build_folder: Path, source: str) -> Path:
+    if not shutil.which("smpirun"):
+        raise SkipError("SimGrid is not installed")
+    weaver, folder = build_folder / "bin/hpcweave", build_folder / "benchmarks/smpi"
+    program = folder / source.replace("/", "-").removesuffix(".cpp")
+    inputs = [*(build_folder / "lib").glob("*.a"), *HERE.iterdir(), ROOT / source]
+    if program.exists() and program.stat().st_mtime > max(p.stat().st_mtime for p in inputs):
+        return program
+
+    def flags(kind: str) -> list[str]:
+        return subprocess.check_output([weaver, kind], text=True).split()
+
+    folder.mkdir(exist_ok=True)
+    woven = program.with_suffix(".cpp")
+    aspects = f"--aspects={HERE / 'simulated.ah'},mpi"
+    subprocess.run([weaver, aspects, ROOT / source, "-o", woven], check=True)
+    support = [
+        path
+        for path in (ROOT / "aspects/mpi/src").glob("*.cpp")
+        if path.stem not in ("console", "files", "input")
+    ]
+    compiler = ["c++", *flags("--cxxflags"), *NATIVE, "-fPIC", "-shared", "-I/usr/include/smpi"]
+    linking = [*(f"-Wl,--wrap={name}" for name in WRAPPED), *flags("--libs"), "-lsimgrid"]
+    linking += [f"-Wl,--version-script={HERE / 'exports.map'}", "-Wl,-z,defs"]
+    sources = [woven, HERE / "adapter.cpp", *support]
+    subprocess.run([*compiler, *sources, *linking, "-o", program], check=True)
+    return program
+
+
+def simulate(bench: Bench, workload: str, side: int, nodes: int, *, apart: bool = False) -> Run:
+    work = WORKLOADS[workload]
+    program = build_for_smpi(bench.build_folder, work.source)
+    options = [f"--cfg={name}:{value}" for name, value in SIMULATION.items()]
+    smpirun = ["smpirun", "-np", nodes, "-platform", HERE / "cluster.xml", *options]
+    settings = {"SIMULATED_APART": "1"} if apart else {}
+    return bench.run(Job([*smpirun, *work.command(program, side)], settings=settings))
+
+
+def is_mesh(workload: str) -> bool:
+    return workload.startswith("Case")
+
+
+def node_counts(workload: str) -> list[int]:
+    return [nodes for nodes in NODES if nodes <= MESH_NODES or not is_mesh(workload)]
+
+
+@benchmark(workload=SIMULATED)
+def strong_scaling(bench: Bench, workload: str) -> Iterator[Figure]:
+    """Speed-up over one node."""
+    work = WORKLOADS[workload]
+    side = MESH_SIDES["strong"] if is_mesh(workload) else work.side
+    runs = {nodes: simulate(bench, workload, side, nodes) for nodes in node_counts(workload)}
+    if len({run.word(work.result) for run in runs.values()}) > 1:
+        raise SystemExit(f"{workload} gives other results on other numbers of nodes")
+    for nodes, run in runs.items():
+        yield Figure(str(nodes), work.seconds(runs[1], side) / work.seconds(run, side))
+
+
+@benchmark(workload=SIMULATED)
+def weak_scaling(bench: Bench, workload: str) -> Iterator[Figure]:
+    """Efficiency against as many nodes that each run a job of their own.
+
+    Simulated nodes take turns in one cache, so a single node would have an unfair advantage.
+    """
+    work = WORKLOADS[workload]
+    share = MESH_SIDES["weak"] if is_mesh(workload) else work.side // 2
+    for nodes in node_counts(workload)[1:]:
+        side = share * math.isqrt(nodes)
+        apart = work.seconds(simulate(bench, workload, share, nodes, apart=True), share)
+        together = work.seconds(simulate(bench, workload, side, nodes), side)
+        goal = GOALS.get(workload) if nodes == 64 else None
+        yield Figure(str(nodes), 100 * apart / together, "%", at_least=goal)

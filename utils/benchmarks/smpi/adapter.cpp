@@ -1,0 +1,75 @@
+// Fits the mpi aspect to SMPI, where all ranks share one process and polling costs simulated time.
+// It stands in for the aspect's files that act on a whole process, and the linker's --wrap routes
+// some calls here.
+#include "../../../aspects/mpi/src/console.hpp"
+#include "../../../aspects/mpi/src/input.hpp"
+
+#include <mpi.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace {
+
+void (*exit_handler)(int, void*) = nullptr;
+void* exit_context = nullptr;
+
+} // namespace
+
+namespace simulated {
+
+double seconds() {
+  MPI_Barrier(MPI_COMM_WORLD);
+  return MPI_Wtime();
+}
+
+// SMPI switches to another rank at any MPI call.
+void yield() { MPI_Wtime(); }
+
+void leave() { exit_handler(0, exit_context); }
+
+} // namespace simulated
+
+namespace hpcweave::mpi {
+
+void share_standard_input() {}
+void console::mute() {}
+void console::print(const std::string& text) { std::fputs(text.c_str(), stderr); }
+void console::show_recent() {}
+void console::forget() {}
+
+} // namespace hpcweave::mpi
+
+extern "C" {
+
+int __wrap_on_exit(void (*handler)(int, void*), void* context) {
+  exit_handler = handler;
+  exit_context = context;
+  return 0;
+}
+
+/// With SIMULATED_APART set, each node runs a job of its own.
+int __wrap_MPI_Comm_dup(MPI_Comm world, MPI_Comm* copy) {
+  return PMPI_Comm_dup(std::getenv("SIMULATED_APART") ? MPI_COMM_SELF : world, copy);
+}
+
+int __wrap_MPI_Testall(int count, MPI_Request* requests, int* done, MPI_Status* statuses) {
+  *done = 1;
+  return MPI_Waitall(count, requests, statuses);
+}
+
+// SMPI has Open MPI's algorithms for blocking collectives only. The aspect waits at once anyway.
+
+int __wrap_MPI_Iallreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
+                          MPI_Comm communicator, MPI_Request* request) {
+  *request = MPI_REQUEST_NULL;
+  return MPI_Allreduce(in, out, count, type, operation, communicator);
+}
+
+int __wrap_MPI_Ibcast(void* bytes, int count, MPI_Datatype type, int root, MPI_Comm communicator,
+                      MPI_Request* request) {
+  *request = MPI_REQUEST_NULL;
+  return MPI_Bcast(bytes, count, type, root, communicator);
+}
+
+} // extern "C"
