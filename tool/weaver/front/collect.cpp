@@ -146,6 +146,20 @@ private:
     }
   }
 
+  bool is_refused(const JoinPoint& point, SourceLocation location) {
+    for (const Instance& instance : point.instances)
+      for (const Step& step : instance.steps) {
+        if (!step.advice) continue;
+        const AdviceDeclaration& advice = *step.advice->declared;
+        if (!advice.refusal) continue;
+        diagnostics_.error(source_.place(location), *advice.refusal);
+        diagnostics_.note(advice.place,
+                          "aspect '" + aspects_.names[step.advice->aspect] + "' refuses it here");
+        return true;
+      }
+    return false;
+  }
+
   bool note_advice(const JoinPoint& point) {
     bool is_advised = false;
     for (const Instance& instance : point.instances)
@@ -173,7 +187,7 @@ private:
         if (occurrence->function || occurrence->kind == Kind::loop)
           instance.steps = matcher_.steps_at(subject_of(*occurrence));
       }
-      if (!note_advice(point) && !needs_same_form(first)) return;
+      if (is_refused(point, location) || (!note_advice(point) && !needs_same_form(first))) return;
       if (first.is_hidden) return report_hidden(point, occurrences, location);
 
       if (first.statement && is_implicit_call(first.statement))
@@ -283,7 +297,7 @@ private:
         Instance& instance = point.instances.emplace_back();
         if (is_implicit(*record, role)) instance.steps = matcher_.steps_at(subject);
       }
-      if (!note_advice(point)) return;
+      if (is_refused(point, written.getLocation()) || !note_advice(point)) return;
       for (const auto& [record, instance] : llvm::zip(records, point.instances)) {
         instance.signature = implicit_signature(*record, role);
         instance.columns = template_columns(*record);

@@ -247,6 +247,7 @@ private:
     parse_advice_attributes(advice);
     if (in_.accept("order")) return parse_order(keyword, advice);
     if (in_.at("slice")) return parse_introduction(keyword, advice);
+    if (in_.accept("error")) return parse_refusal(keyword, std::move(advice));
 
     if (in_.accept("after"))
       advice.timing = Timing::after;
@@ -255,7 +256,7 @@ private:
     else if (in_.at("baseclass"))
       in_.fail("'baseclass' is not supported; use a slice with a base");
     else if (!in_.accept("before"))
-      in_.fail_expecting("'before', 'after', 'around', 'order' or 'slice'");
+      in_.fail_expecting("'before', 'after', 'around', 'order', 'slice' or 'error'");
     advice.name = aspect + "_" + name_of(advice.timing) + "_" + std::to_string(keyword.line);
     if (!declared_.advice.empty() && declared_.advice.back().place.line == keyword.line)
       advice.name += "_" + std::to_string(keyword.column);
@@ -289,6 +290,16 @@ private:
     in_.expect(";");
     drop_from(keyword);
     declared_.orders.push_back(std::move(order));
+  }
+
+  void parse_refusal(const Word& keyword, AdviceDeclaration advice) {
+    in_.expect("(");
+    advice.refusal = in_.expect_strings("a message");
+    advice.maybe_unused = true;
+    in_.expect(")");
+    in_.expect(";");
+    drop_from(keyword);
+    declared_.advice.push_back(std::move(advice));
   }
 
   void parse_introduction(const Word& keyword, const AdviceDeclaration& head) {

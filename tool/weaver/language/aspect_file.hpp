@@ -38,6 +38,8 @@ struct AdviceDeclaration : Declaration {
   BodyFacts body;
   bool is_concurrent = false;
   bool maybe_unused = false;
+  /// For `error("...")`, which is no function: what the weave stops with where it matches.
+  std::optional<std::string> refusal = {};
 };
 
 struct OrderDeclaration : Declaration {

@@ -106,6 +106,8 @@ void check_advice(const AdviceDeclaration& advice, const Pointcut& pointcut) {
     if (kind == Kind::result && advice.timing != Timing::after)
       fail(advice.place, "only after advice can bind the result");
   }
+  if (advice.refusal && pointcut.mentions(Kind::cflow))
+    fail(advice.place, "an error is raised when weaving, so it takes no cflow");
   if (advice.is_concurrent && !pointcut.mentions(Kind::loop))
     fail(advice.place, "[[hpcweave::concurrent]] is for advice on loops");
 }

@@ -66,7 +66,7 @@ private:
       node = parse();
       in_.expect(")");
     } else if (in_.at(Word::Kind::string)) {
-      node.text = parse_strings();
+      node.text = in_.expect_strings("a match expression");
       node.kind = node.text == "..." ? Kind::more_arguments : Kind::pattern;
       if (node.kind == Kind::pattern)
         node.pattern = std::make_shared<Pattern>(parse_pattern(node.text, node.place));
@@ -97,18 +97,6 @@ private:
     if (node.operands.size() != static_cast<size_t>(takes_one))
       throw SyntaxError{node.place,
                         "'" + node.text + "' takes " + (takes_one ? "one operand" : "no operand")};
-  }
-
-  std::string parse_strings() {
-    std::string text;
-    while (in_.at(Word::Kind::string)) {
-      llvm::StringRef literal = in_.peek().text;
-      if (!literal.consume_front("\"") || !literal.consume_back("\"") || literal.contains('\\'))
-        in_.fail("a match expression is a plain string, without prefix or escapes");
-      text += literal;
-      in_.take();
-    }
-    return text;
   }
 
   Cursor& in_;

@@ -102,6 +102,18 @@ std::string Cursor::expect_qualified_name(llvm::StringRef what) {
   return name;
 }
 
+std::string Cursor::expect_strings(llvm::StringRef what) {
+  if (!at(Word::Kind::string)) fail_expecting(what);
+  std::string text;
+  for (; at(Word::Kind::string); take()) {
+    llvm::StringRef literal = peek().text;
+    if (!literal.consume_front("\"") || !literal.consume_back("\"") || literal.contains('\\'))
+      fail(what + " is a plain string, without prefix or escapes");
+    text += literal;
+  }
+  return text;
+}
+
 llvm::ArrayRef<Word> Cursor::take_group() {
   const Word& opener = take();
   const llvm::StringRef closer = opener.text == "(" ? ")" : opener.text == "[" ? "]" : "}";

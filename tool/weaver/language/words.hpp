@@ -58,6 +58,8 @@ public:
   const Word& expect_identifier(llvm::StringRef what);
   /// `a::b`, or `::a::b`.
   std::string expect_qualified_name(llvm::StringRef what);
+  /// The contents of one or more adjacent literals.
+  std::string expect_strings(llvm::StringRef what);
   /// Takes a bracket of any kind and all up to its partner, and returns what lies between them.
   llvm::ArrayRef<Word> take_group();
 
