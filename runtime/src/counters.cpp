@@ -15,9 +15,7 @@ std::vector<Remark>& all_remarks() {
 void remark(const std::source_location& site, std::string_view text) {
   int count = 0;
   for (const Remark& earlier : all_remarks()) {
-    if (earlier.site.line() != site.line() ||
-        std::string_view(earlier.site.file_name()) != site.file_name())
-      continue;
+    if (!is_same_line(earlier.site, site)) continue;
     if (earlier.text == text || ++count == most_remarks_per_site) return;
   }
   all_remarks().push_back({site, std::string(text)});

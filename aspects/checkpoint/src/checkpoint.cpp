@@ -52,7 +52,7 @@ void end(int status, void* /*unused*/) {
 
 } // namespace
 
-void start(const Collectives& tasks, std::uint64_t source_checksum) {
+void start(const Collectives& tasks) {
   static bool started = false;
   if (started) return;
   started = is_main_thread = true;
@@ -64,7 +64,7 @@ void start(const Collectives& tasks, std::uint64_t source_checksum) {
     if (!path) return;
     catch_signals();
     session = new Session(resolved(*path), interval.value_or(std::numeric_limits<double>::max()),
-                          {own_arguments(), source_checksum}, tasks);
+                          own_arguments(), tasks);
   } catch (const Error& error) {
     stop_with(error);
   }

@@ -21,8 +21,7 @@ constexpr hsize_t table_columns = sizeof(BlockEntry) / sizeof(std::uint64_t);
 
 /// Calls `visit(name, value)` for the attributes of the root group that follow its version.
 template <class Visit> void for_each_attribute(Header& header, const Visit& visit) {
-  visit("arguments", header.command.arguments);
-  visit("source_checksum", header.command.source_checksum);
+  visit("arguments", header.arguments);
   visit("opening_steps", header.opening.steps);
   visit("opening_checksum", header.opening.checksum);
   visit("step", header.step);

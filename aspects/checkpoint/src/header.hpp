@@ -28,14 +28,8 @@ struct Opening {
   std::uint64_t steps = 0, checksum = 0;
 };
 
-/// What one command has in common with the same command started again.
-struct Command {
-  std::string arguments;
-  std::uint64_t source_checksum = 0;
-};
-
 struct Header {
-  Command command;
+  std::string arguments; ///< of the command, which must be the same to resume
   Opening opening;
   std::uint64_t step = 0;
   /// The program's steady clock, in nanoseconds.

@@ -23,7 +23,7 @@ template <class Work> auto Replay::refusing_on_error(const Work& work) const {
   }
 }
 
-Replay::Replay(std::string path, const Command& command) : path_(std::move(path)) {
+Replay::Replay(std::string path, const std::string& arguments) : path_(std::move(path)) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path_, ignored))
     refuse("it is not a regular file");
   const int descriptor = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
@@ -31,11 +31,9 @@ Replay::Replay(std::string path, const Command& command) : path_(std::move(path)
   file_.emplace(descriptor, path_);
   header_ = refusing_on_error([&] { return read_header(path_); });
 
-  if (header_.command.source_checksum != command.source_checksum)
-    refuse("it is from another program, or another version of its source");
-  if (header_.command.arguments != command.arguments)
-    refuse("it is from a run with other options: " + described(header_.command.arguments) +
-           ", where this one has " + described(command.arguments));
+  if (header_.arguments != arguments)
+    refuse("it is from a run with other options: " + described(header_.arguments) +
+           ", where this one has " + described(arguments));
   log_.emplace(header_.log.blocks,
                [this](std::uint64_t block) { return read_block(*file_, header_.log, block); });
 }

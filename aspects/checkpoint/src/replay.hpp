@@ -9,7 +9,7 @@ namespace hpcweave::checkpoint {
 
 class Replay {
 public:
-  Replay(std::string path, const Command& command);
+  Replay(std::string path, const std::string& arguments);
 
   const Header& header() const { return header_; }
   /// The next value of the log, which the program asks for after `step`.

@@ -46,11 +46,11 @@ void Session::Vote::add(const Vote& other) {
            std::max(seconds_per_step, other.seconds_per_step)};
 }
 
-Session::Session(std::string path, double interval, Command command, const Collectives& tasks)
-    : path_(std::move(path)), interval_(interval), command_(std::move(command)), tasks_(tasks),
+Session::Session(std::string path, double interval, std::string arguments, const Collectives& tasks)
+    : path_(std::move(path)), interval_(interval), arguments_(std::move(arguments)), tasks_(tasks),
       log_(fs::path(path_).parent_path()), pacer_(std::min(interval, seconds_between_meetings)),
       started_(coarse_seconds()), last_save_(started_), last_step_(started_) {
-  if (access(path_.c_str(), F_OK) == 0) replay_.emplace(path_, command_);
+  if (access(path_.c_str(), F_OK) == 0) replay_.emplace(path_, arguments_);
   if (replay_) opening_ = replay_->header().opening;
 
   const std::uint64_t step = replay_ ? replay_->header().step : 0;
@@ -173,7 +173,7 @@ void Session::end_opening() { opening_ = {step_, checksum_of_stores(tasks_)}; }
 std::uint64_t Session::save(Task task) {
   if (!obstacle_.empty()) throw Error("a replay could not get here, since ", obstacle_);
   const auto clock = std::uint64_t((steady_time() + clock_shift_).count());
-  return checkpoint::save(path_, {command_, opening_, step_, clock, {}, {}}, log_, task, tasks_);
+  return checkpoint::save(path_, {arguments_, opening_, step_, clock, {}, {}}, log_, task, tasks_);
 }
 
 void Session::stop(int signal, Task task) {

@@ -15,7 +15,7 @@ inline constinit std::atomic<int> stop_signal = 0;
 class Session {
 public:
   /// Saves to `path` once `interval` seconds have passed since the start or the last save.
-  Session(std::string path, double interval, Command command, const Collectives& tasks);
+  Session(std::string path, double interval, std::string arguments, const Collectives& tasks);
 
   bool is_replaying() const { return replay_.has_value(); }
   bool skips_kernels() const { return replay_ && step_ >= opening_.steps; }
@@ -49,7 +49,7 @@ private:
 
   const std::string path_;
   const double interval_;
-  const Command command_;
+  const std::string arguments_;
   const Collectives tasks_;
   bool is_lead_ = false;
   Log log_;

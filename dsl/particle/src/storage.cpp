@@ -71,6 +71,7 @@ Storage::Storage(const BucketGrid& grid, Env& env)
       position(*this, "position", grid.dimensions() * sizeof(double)),
       anchor(env, "sorted position", position.size(), Layout::ragged),
       buckets(env, "buckets", sizeof(Bucket)) {
+  position.store.holds<double>();
   env.insert_joints();
   add_sides(grid, buckets.boundary());
 }

@@ -8,6 +8,11 @@ const char* side_name(int side) {
   return std::array{"left", "right", "bottom", "top", "back", "front"}[side];
 }
 
+BoxFunction at_time_of(const GridState& grid, const SideFunction& function) {
+  if (!function) return {};
+  return [&grid, function](const Box& box, Window values) { function(box, values, grid.time); };
+}
+
 Box Ring::span() const {
   return grown({{}, upper(store_.env().block_shape(), shape_.least_block)}, shape_.reach);
 }
@@ -97,9 +102,9 @@ void FieldState::install_rules() {
       (high ? beyond.lo[axis] : beyond.hi[axis]) = high ? domain.hi[axis] : 0;
 
       if (rule.kind == Kind::values)
-        boundary.add_arithmetic(beyond, rule.function);
+        boundary.add_arithmetic(beyond, at_time_of(*grid_, rule.function));
       else
-        boundary.add_reference(beyond, mapping(side), rule.function);
+        boundary.add_reference(beyond, mapping(side), at_time_of(*grid_, rule.function));
     }
 }
 

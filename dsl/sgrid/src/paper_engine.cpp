@@ -10,9 +10,9 @@ GridState& PaperEngine::grid() {
 }
 
 void PaperEngine::adopt(std::shared_ptr<GridState> grid, Index page_size, std::size_t element_size,
-                        const BoxFunction& outside) {
+                        const SideFunction& outside) {
   field_ = std::make_shared<FieldState>(grid, "grid", element_size, Centring::cell, page_size);
-  field_->store().boundary().add_arithmetic(Box::everything(), outside);
+  field_->store().boundary().add_arithmetic(Box::everything(), at_time_of(*grid, outside));
   // The ring of a partial block reaches as far as that of a whole one, so that the bounds of what
   // can be read directly are constants.
   const Reach all_round = reach_of(1, 1, 0) | reach_of(-1, -1, 0);

@@ -23,6 +23,10 @@ struct Lookups {
 };
 inline constinit thread_local Lookups lookups;
 
+inline bool is_same_line(const std::source_location& a, const std::source_location& b) {
+  return a.line() == b.line() && std::string_view(a.file_name()) == b.file_name();
+}
+
 struct Remark {
   std::source_location site;
   std::string text;

@@ -59,7 +59,7 @@ int main(int /*argc*/, char** argv) {
   if ((where == "rank" && rank == 1) || where == "all") go_wrong(how);
 
   // RUN: %{run} branch other | %{check} --check-prefix=PATHS
-  // RUN: %{run} branch extra | %{check} --check-prefix=PATHS
+  // RUN: %{run} branch extra | FileCheck %s --check-prefix=PATHS
   // RUN: %{run} branch file | %{check} --check-prefix=PATHS
   // PATHS: hpcweave: error: ranks have taken different paths: rank {{[0-2]}} is at
   if (how == "file") std::ofstream(argv[0] + std::to_string(rank) + ".txt") << rank;

@@ -37,7 +37,7 @@ int main() {
   // CHECK-NEXT: cannot set (6, 0) of field 'u'
   report([&] { u.set({6, 0}, 1); });
   // CHECK-NEXT: field 'v' is on another grid than the range
-  report([&] { for_each(u.all(), v, [](double) {}); });
+  report([&] { for_each(u.all(), v, write(u), [](double, double&) {}); });
   // CHECK-NEXT: the range (0, 0) to (6, 3) goes beyond field 'u', which spans (0, 0) to (5, 3)
   report([&] { for_each(flux.all(), write(u), [](double&) {}); });
   // CHECK-NEXT: is given 'u' to write twice

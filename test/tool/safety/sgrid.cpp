@@ -19,19 +19,19 @@ void kernels(Field<double, 2>& u, Field<double, 2>& v, double* out) {
   double total = 0;
   Sum<double> sum;
   for_each(u.all(), u, sum, [&](double u, auto sum) { sum += u * total; });
-  for_each(u.all(), u, [&](double u) { total += u; }); // CHECK: [[@LINE]]:[[#]]: error: 'total' is written
-  for_each(u.all(), u.cell(), [=](Cell c) { out[c.i] = 1; }); // CHECK: [[@LINE]]:[[#]]: error: what 'out' points to is written
+  for_each(u.all(), write(u), [&](double& u) { total += u; }); // CHECK: [[@LINE]]:[[#]]: error: 'total' is written
+  for_each(u.all(), u.cell(), write(u), [=](Cell c, double&) { out[c.i] = 1; }); // CHECK: [[@LINE]]:[[#]]: error: what 'out' points to is written
   u.update([&](auto u) { return total = u(1, 0); }); // CHECK: [[@LINE]]:[[#]]: error: 'total' is written
   u.update([](auto u) { return std::printf("%g", u(0, 0)); }); // CHECK: [[@LINE]]:[[#]]: error: 'printf' does I/O
   u.fill([](Cell) { return std::rand(); }); // CHECK: [[@LINE]]:[[#]]: error: 'rand' draws random numbers
   u.fill([&](Cell c) { return v.at(c.i, c.j); }); // CHECK: [[@LINE]]:[[#]]: warning: '{{.*}}at' is not meant to be called inside a kernel
 }
 
-void functions(Field<double, 2>& u, void (*unknown)(Cell), const std::function<void(double)>& erased) {
+void functions(Field<double, 2>& u, void (*unknown)(double&), const std::function<void(double&)>& erased) {
   for_each(u.all(), write(u), &halve);
   for_each(u.all(), u, write(u), &count);
-  for_each(u.all(), u.cell(), unknown); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} behind 'unknown' is not known
-  for_each(u.all(), u, erased); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} behind 'erased' is not known
+  for_each(u.all(), write(u), unknown); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} behind 'unknown' is not known
+  for_each(u.all(), write(u), erased); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} behind 'erased' is not known
   for_each(u.all(), u, u, write(u), &elsewhere); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} 'elsewhere' is not visible
 }
 

@@ -197,7 +197,7 @@ private:
       if (first.kind == Kind::call) {
         point.syntax = call_syntax(source_, occurrences, point.instances);
       } else if (first.kind == Kind::loop) {
-        check_safety(point, occurrences);
+        if (!check_safety(point, occurrences)) return;
         point.syntax = loop_syntax(source_, occurrences);
       } else {
         point.syntax = body_syntax(source_, occurrences, point.instances);
@@ -251,15 +251,18 @@ private:
       }
   }
 
-  void check_safety(const JoinPoint& point, Occurrences occurrences) {
+  bool check_safety(const JoinPoint& point, Occurrences occurrences) {
+    bool is_safe = true;
     for (const auto& [occurrence, instance] : llvm::zip(occurrences, point.instances))
       if (llvm::any_of(instance.steps, [](const Step& step) {
             return step.advice && step.advice->declared->is_concurrent;
           }))
-        report(safety::check_concurrent_loop(*cast<CXXForRangeStmt>(occurrence->statement)));
+        is_safe &= report(safety::check_concurrent_loop(*cast<CXXForRangeStmt>(occurrence->statement)));
+    return is_safe;
   }
 
-  void report(const std::vector<safety::Complaint>& complaints) {
+  /// Whether none is an error.
+  bool report(const std::vector<safety::Complaint>& complaints) {
     for (const safety::Complaint& complaint : complaints) {
       const Place place = source_.place(complaint.remark.where);
       if (complaint.is_error)
@@ -269,6 +272,7 @@ private:
       for (const safety::Remark& note : complaint.notes)
         diagnostics_.note(source_.place(note.where), note.text);
     }
+    return llvm::none_of(complaints, [](const safety::Complaint& it) { return it.is_error; });
   }
 
   void add_implicit_members() {

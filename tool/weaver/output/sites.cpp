@@ -132,7 +132,7 @@ std::string Sites::declarations() const {
   std::string text;
   for (const auto& flow : aspects_.flows) text += "struct " + flow_tag(flow.first) + ";\n";
   for (const auto& test : found_.type_tests)
-    text += "template <class T> bool " + test.first + "(T* object);\n";
+    text += "template <class Object> bool " + test.first + "(Object* object);\n";
   return in_namespace(text + declarations_);
 }
 
@@ -141,7 +141,7 @@ std::string Sites::step_definitions() const { return in_namespace(step_definitio
 std::string Sites::type_tests() const {
   std::string text;
   for (const auto& [name, classes] : found_.type_tests)
-    text += "template <class T> bool " + name + "(T* object) {\n  return view_as<" +
+    text += "template <class Object> bool " + name + "(Object* object) {\n  return view_as<" +
             llvm::join(classes, ">(object) || view_as<") + ">(object);\n}\n";
   return in_namespace(text);
 }

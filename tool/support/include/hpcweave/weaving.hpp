@@ -1,10 +1,25 @@
 /// What woven code needs. Only the weaver's output includes it.
 #pragma once
 
+// A program may be built with -DT=double.
+#pragma push_macro("C")
+#pragma push_macro("P")
+#pragma push_macro("R")
+#pragma push_macro("T")
+#undef C
+#undef P
+#undef R
+#undef T
+
 #include <hpcweave/weaving/call.hpp>
 #include <hpcweave/weaving/execution.hpp>
 #include <hpcweave/weaving/instantiation.hpp>
 #include <hpcweave/weaving/lifetime.hpp>
+
+#pragma pop_macro("C")
+#pragma pop_macro("P")
+#pragma pop_macro("R")
+#pragma pop_macro("T")
 
 namespace weave_ = ::hpcweave::weaving;
 

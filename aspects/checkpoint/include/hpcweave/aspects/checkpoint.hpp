@@ -14,7 +14,7 @@ namespace hpcweave::checkpoint {
 inline constexpr int stopped_status = 75;
 
 /// Reads the settings, and opens the checkpoint if there is one. Later calls do nothing.
-void start(const Collectives& tasks, std::uint64_t source_checksum = 0);
+void start(const Collectives& tasks);
 bool is_replaying();
 /// After a `refresh` that succeeded. It may save, restore or exit.
 void end_step(Env& env);
@@ -89,10 +89,9 @@ template <class T, class Proceed> void read_input(T& value, const Proceed& proce
                 proceed);
 }
 
-template <class Proceed> void write_output(Bytes& outcome, const Proceed& proceed) {
+template <class Proceed> void write_output(const Proceed& proceed) {
   if (!detail::active || Unlogged::now()) return proceed();
-  if (const auto recalled = detail::recall(detail::Entry::output, 0))
-    return outcome.assign(recalled->begin(), recalled->end());
+  if (detail::recall(detail::Entry::output, 0)) return;
   try {
     const Unlogged skipped_by_a_replay;
     proceed();
@@ -100,7 +99,7 @@ template <class Proceed> void write_output(Bytes& outcome, const Proceed& procee
     detail::threw("writing output");
     throw;
   }
-  detail::record(detail::Entry::output, 0, outcome);
+  detail::record(detail::Entry::output, 0, {});
 }
 
 } // namespace hpcweave::checkpoint

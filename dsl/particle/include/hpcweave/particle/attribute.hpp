@@ -22,6 +22,7 @@ public:
       : engine_(particles.engine_), own_(std::make_unique<detail::Column>(
                                         engine_->storage, std::move(name), sizeof(T), &initial)),
         column_(*own_) {
+    column_.store.holds<T>();
     engine_->initialise(column_, site);
   }
 

@@ -1,6 +1,7 @@
 /// A point or direction in two or three dimensions, with the usual arithmetic.
 #pragma once
 
+#include <cstddef>
 #include <cmath>
 
 namespace hpcweave::particle {
@@ -10,6 +11,7 @@ template <int D> struct Vec {
 
   double components[D];
 
+  static constexpr std::size_t size() { return D; }
   constexpr double& operator[](int axis) { return components[axis]; }
   constexpr const double& operator[](int axis) const { return components[axis]; }
 

@@ -36,26 +36,27 @@ template <class T, class Value> T as_element(const Value& value) {
     std::abort();
 }
 
-/// Calls `change(value, address)` on each element of a window.
-template <class T, class Change> BoxFunction on_each(Change change) {
-  return [change](const Box& box, Window values) HPCWEAVE_RUNS_IN_KERNELS {
+/// Calls `change(value, address, time)` on each element of a window.
+template <class T, class Change> SideFunction on_each(Change change) {
+  return [change](const Box& box, Window values, double time) HPCWEAVE_RUNS_IN_KERNELS {
     const Address shape = box.shape();
     for (Index z = 0; z < shape.z; ++z)
       for (Index y = 0; y < shape.y; ++y) {
         std::byte* row = values.at({0, y, z});
         if (values.stride.x == sizeof(T))
           for (Index x = 0; x < shape.x; ++x)
-            change(reinterpret_cast<T*>(row)[x], box.lo + Address{x, y, z});
+            change(reinterpret_cast<T*>(row)[x], box.lo + Address{x, y, z}, time);
         else
           for (Index x = 0; x < shape.x; ++x)
-            change(*reinterpret_cast<T*>(row + x * values.stride.x), box.lo + Address{x, y, z});
+            change(*reinterpret_cast<T*>(row + x * values.stride.x), box.lo + Address{x, y, z}, time);
       }
   };
 }
 
-/// A constant, or a function of a Cell and perhaps the time, as a function of an address.
+/// A constant, or a function of a Cell and perhaps the time, as a function of an address
+/// and the time.
 template <class T, class Value> auto sampled(const Value& value, const Wall& wall, bool on_wall) {
-  return [=, place = wall.grid->placement(wall.centring)](Address at) {
+  return [=, place = wall.grid->placement(wall.centring)](Address at, [[maybe_unused]] double time) {
     const auto cell = [&] {
       Placement moved = place;
       if (const int axis = wall.side / 2; on_wall) {
@@ -65,7 +66,7 @@ template <class T, class Value> auto sampled(const Value& value, const Wall& wal
       return moved(at);
     };
     if constexpr (std::invocable<Value, Cell, double>)
-      return as_element<T>(value(cell(), wall.grid->time));
+      return as_element<T>(value(cell(), time));
     else if constexpr (std::invocable<Value, Cell>)
       return as_element<T>(value(cell()));
     else
@@ -76,6 +77,11 @@ template <class Value>
 inline constexpr bool is_function =
     std::invocable<Value, Cell, double> || std::invocable<Value, Cell>;
 
+/// Whether a condition with this value must be evaluated when its kernel is called, not later.
+template <class Value> HPCWEAVE_JOIN_POINT bool may_read_variables(const Value& /*value*/) {
+  return is_function<Value>;
+}
+
 template <class T> using Fractional = std::conditional_t<std::is_integral_v<T>, double, T>;
 
 template <class Value> struct Dirichlet {
@@ -83,8 +89,8 @@ template <class Value> struct Dirichlet {
   template <class T> SideRule rule(const Wall& wall) const {
     const auto at = sampled<T>(value, wall, false);
     return {SideRule::Kind::values,
-            on_each<T>([at](T& ghost, Address address) { ghost = at(address); }),
-            is_function<Value>};
+            on_each<T>([at](T& ghost, Address address, double time) { ghost = at(address, time); }),
+            is_function<Value>, may_read_variables(value)};
   }
 };
 
@@ -93,8 +99,8 @@ template <class Value> struct OnWall {
   template <class T> SideRule rule(const Wall& wall) const {
     const auto at = sampled<Fractional<T>>(value, wall, true);
     return {SideRule::Kind::mirror,
-            on_each<T>([at](T& ghost, Address address) { ghost = T(2 * at(address) - ghost); }),
-            is_function<Value>};
+            on_each<T>([at](T& ghost, Address address, double time) { ghost = T(2 * at(address, time) - ghost); }),
+            is_function<Value>, may_read_variables(value)};
   }
 };
 
@@ -106,11 +112,11 @@ template <class Value> struct Neumann {
     const double edge = double(wall.side % 2 * wall.grid->shape.cells[axis]) -
                         wall.grid->placement(wall.centring).offset[axis];
     const double twice_spacing = 2 * wall.grid->spacing(axis);
-    return {SideRule::Kind::mirror, on_each<T>([=](T& ghost, Address address) {
+    return {SideRule::Kind::mirror, on_each<T>([=](T& ghost, Address address, double time) {
               const double beyond = double(address[axis]) - edge;
-              ghost = T(ghost + at(address) * (twice_spacing * (beyond < 0 ? -beyond : beyond)));
+              ghost = T(ghost + at(address, time) * (twice_spacing * (beyond < 0 ? -beyond : beyond)));
             }),
-            is_function<Value>};
+            is_function<Value>, may_read_variables(gradient)};
   }
 };
 
@@ -119,7 +125,7 @@ struct Signed {
   template <class T> SideRule rule(const Wall& /*wall*/) const {
     if (sign != 1 && sign != -1) throw Error("a mirror's sign is 1 or -1, not ", sign);
     if (sign == 1) return {SideRule::Kind::mirror, {}};
-    return {SideRule::Kind::mirror, on_each<T>([](T& ghost, Address) { ghost = T(-ghost); })};
+    return {SideRule::Kind::mirror, on_each<T>([](T& ghost, Address, double) { ghost = T(-ghost); })};
   }
 };
 

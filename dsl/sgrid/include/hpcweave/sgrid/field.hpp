@@ -17,6 +17,7 @@ public:
   /// `name` appears in messages and output.
   Field(const Grid<D>& grid, std::string name, Centring centring = Centring::cell)
       : state_(detail::make_field(grid.state(), std::move(name), sizeof(T), centring)) {
+    state_->store().template holds<T>();
     if (detail::is_marked<T>) detail::mark_unwritten(state_->store());
   }
   /// With `condition` on every side.

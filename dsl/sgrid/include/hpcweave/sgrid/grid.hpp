@@ -83,7 +83,7 @@ public:
   /// The time that boundary functions are given.
   double time() const { return state_->time; }
   void set_time(double time) {
-    detail::observe(*state_);
+    detail::refuse_in_kernel(*state_);
     state_->time = time;
   }
 

@@ -149,7 +149,7 @@ protected:
   /// Call it first, in Initialize. An Arithmetic block holds `outside`, a constant or a function of
   /// a GA_t, at every address beyond the grid.
   template <class Outside> void CreateGrid(AddrE nx, AddrE ny, const Outside& outside) {
-    const auto compute = [outside](T& value, [[maybe_unused]] hpcweave::Address at) {
+    const auto compute = [outside](T& value, [[maybe_unused]] hpcweave::Address at, double /*time*/) {
       if constexpr (std::invocable<Outside, GA_t>)
         value = outside(GA_t{{at.x, at.y}});
       else
@@ -157,6 +157,7 @@ protected:
     };
     env.create({nx, ny, 1}, AddrE{1} << BlockBits, AddrE{1} << PageBits, sizeof(T),
                hpcweave::sgrid::detail::on_each<T>(compute));
+    env.settled_store().template holds<T>();
     if (hpcweave::sgrid::detail::is_marked<T>)
       hpcweave::sgrid::detail::mark_unwritten(env.settled_store());
   }

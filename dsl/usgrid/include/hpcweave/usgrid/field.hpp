@@ -73,7 +73,10 @@ public:
 
   /// For the library. It is made on first use, so that a map can still order the set until then.
   Store& store() const {
-    if (!store_) store_ = std::make_shared<Store>(set_.placed()->env(), name_, sizeof(T));
+    if (!store_) {
+      store_ = std::make_shared<Store>(set_.placed()->env(), name_, sizeof(T));
+      store_->holds<T>();
+    }
     return *store_;
   }
 

@@ -10,13 +10,21 @@
 
 namespace hpcweave::sgrid::detail {
 
+/// A BoxFunction that is also told the time.
+using SideFunction = std::function<void(const Box& box, Window values, double time)>;
+
+/// `function` at whatever time the grid has when it is called. Empty if `function` is.
+BoxFunction at_time_of(const GridState& grid, const SideFunction& function);
+
 /// What holds the addresses beyond one side.
 struct SideRule {
   enum class Kind { none, values, mirror, periodic };
 
   Kind kind = Kind::none;
-  BoxFunction function; ///< gives the values, or adjusts the mirrored ones
+  SideFunction function; ///< gives the values, or adjusts the mirrored ones
   bool varies = false;  ///< `function` may give other values later
+  /// `function` may throw, or read a variable that it does not hold itself.
+  bool reads_variables = false;
 };
 
 /// The cells around each block that a kernel of a given reach reads, and the plan that fills them.

@@ -45,12 +45,14 @@ struct GridState {
   std::unordered_map<const void*, Footprint> footprints;
 };
 
-/// Comes before anything but a kernel reads or changes a grid or its fields, so an aspect that
-/// defers kernels runs them here.
-HPCWEAVE_JOIN_POINT inline void observe(GridState& grid) {
+inline void refuse_in_kernel(const GridState& grid) {
   if (grid.in_kernel)
     throw Error(
         "a kernel uses a field or grid directly; give the field to for_each as an argument");
 }
+
+/// Comes before anything but a kernel reads or changes a grid or its fields, so an aspect that
+/// defers kernels runs them here.
+HPCWEAVE_JOIN_POINT inline void observe(GridState& grid) { refuse_in_kernel(grid); }
 
 } // namespace hpcweave::sgrid::detail

@@ -23,7 +23,7 @@ public:
   static constexpr Index span(Index block_side) { return block_side + 3; }
 
   void create(Address cells, Index block_side, Index page_size, std::size_t element_size,
-              const BoxFunction& outside) {
+              const SideFunction& outside) {
     const GridShape shape{2, cells, {}, {}, {block_side, block_side, 1}};
     adopt(std::make_shared<GridState>(shape), page_size, element_size, outside);
     grid().env.begin_steps_with([this](bool warm_up) {
@@ -62,7 +62,7 @@ public:
 private:
   GridState& grid();
   void adopt(std::shared_ptr<GridState> grid, Index page_size, std::size_t element_size,
-             const BoxFunction& outside);
+             const SideFunction& outside);
   bool choose_rolling(bool warm_up);
   void declare();
 

@@ -1,0 +1,10 @@
+find_package(nlohmann_json QUIET)
+if(NOT nlohmann_json_FOUND)
+  message(STATUS "nlohmann_json was not found, so the profile aspect is left out")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+hpcweave_add_library(hpcweave_profile SOURCES ${sources} USES hpcweave_runtime
+                     EXTERNAL nlohmann_json::nlohmann_json)
+hpcweave_add_aspect(profile.ah)
