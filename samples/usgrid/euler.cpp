@@ -14,7 +14,7 @@ using State = Vec<5>; // density, momentum and energy
 State at_rest(double density, double pressure) {
   return {density, 0, 0, 0, pressure / (heat_ratio - 1)};
 }
-Point momentum(const State& q) { return {q[1], q[2], q[3]}; }
+Vec3 momentum(const State& q) { return {q[1], q[2], q[3]}; }
 double pressure(const State& q) {
   return (heat_ratio - 1) * (q[4] - 0.5 * dot(momentum(q), momentum(q)) / q[0]);
 }
@@ -25,20 +25,20 @@ struct Flow {
   double rate;
 };
 
-Flow flow(const State& q, const Point& normal) {
+Flow flow(const State& q, const Vec3& normal) {
   const double p = pressure(q), across = dot(momentum(q), normal) / q[0];
   return {across * q + p * State{0, normal[0], normal[1], normal[2], across},
           std::abs(across) + std::sqrt(heat_ratio * p / q[0] * dot(normal, normal))};
 }
 
-Flow rusanov(const State& inner, const State& outer, const Point& normal) {
+Flow rusanov(const State& inner, const State& outer, const Vec3& normal) {
   const Flow a = flow(inner, normal), b = flow(outer, normal);
   const double rate = std::max(a.rate, b.rate);
   return {0.5 * (a.flux + b.flux - rate * (outer - inner)), rate};
 }
 
-State mirrored(const State& q, const Point& normal) {
-  const Point m = momentum(q) - 2 * dot(momentum(q), normal) / dot(normal, normal) * normal;
+State mirrored(const State& q, const Vec3& normal) {
+  const Vec3 m = momentum(q) - 2 * dot(momentum(q), normal) / dot(normal, normal) * normal;
   return {q[0], m[0], m[1], m[2], q[4]};
 }
 
@@ -47,7 +47,7 @@ std::pair<double, double> integrate(const Mesh& mesh, const Field<State>& q, dou
                                     double high, auto quantity) {
   Sum<double> integral, measure;
   for_each(mesh.cells(), q, mesh.centroids(), mesh.measures(), integral, measure,
-           [=](State q, Point x, double size, auto integral, auto measure) {
+           [=](State q, Vec3 x, double size, auto integral, auto measure) {
              if (x[0] < low || x[0] > high) return;
              integral += size * quantity(q);
              measure += size;
@@ -71,7 +71,7 @@ int main(int argc, char** argv) {
   for (double time_left = 0.2; time_left > 0;) {
     for_each(mesh.interior(), q[face_cells], mesh.normals(), add(change, face_cells),
              add(rate, face_cells),
-             [](Around<State> q, Point normal, std::span<State> change, std::span<double> rate) {
+             [](Around<State> q, Vec3 normal, std::span<State> change, std::span<double> rate) {
                const Flow out = rusanov(q[0], q[1], normal);
                change[0] -= out.flux;
                change[1] += out.flux;
@@ -80,7 +80,7 @@ int main(int argc, char** argv) {
              });
     for_each(mesh.boundary(), q[face_cells], mesh.normals(), add(change, face_cells),
              add(rate, face_cells),
-             [](Around<State> q, Point normal, std::span<State> change, std::span<double> rate) {
+             [](Around<State> q, Vec3 normal, std::span<State> change, std::span<double> rate) {
                const Flow out = rusanov(q[0], mirrored(q[0], normal), normal);
                change[0] -= out.flux;
                rate[0] += out.rate;

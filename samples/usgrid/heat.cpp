@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   parse_options(argc, argv,
                 {{"mesh", path, "a Gmsh file", required()},
                  {"time", duration, "how long the body is heated", positive()},
-                 {"output", output, "write the temperature to this XDMF file"}});
+                 {"out", output, "write the temperature to this XDMF file"}});
 
   const Mesh mesh(read_gmsh(path));
   const Map& sides = mesh.face_cells();
@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
   Field<double> conductance(mesh.faces(), "conductance"), total(mesh.cells(), "total conductance");
   for_each(faces, mesh.normals(), mesh.face_centroids(), mesh.centroids()[sides],
            write(conductance), add(total, sides),
-           [](Point normal, Point middle, Around<Point> x, double& c, std::span<double> total) {
+           [](Vec3 normal, Vec3 middle, Around<Vec3> x, double& c, std::span<double> total) {
              c = norm(normal) / norm((x.is_outside(1) ? middle : x[1]) - x[0]);
              total[0] = total[1] = c;
            });

@@ -8,14 +8,14 @@
 using namespace hpcweave::usgrid;
 
 // The integrals of grad(hat i) . grad(hat j) over one simplex, for each of its corners j.
-Vec<4> stiffness_row(Around<Point> x, int i) {
+Vec<4> stiffness_row(Around<Vec3> x, int i) {
   const bool is_solid = x.size() == 4;
-  const Point a = x[1] - x[0], b = x[2] - x[0], normal = cross(a, b);
-  const Point c = is_solid ? x[3] - x[0] : normal / norm(normal);
+  const Vec3 a = x[1] - x[0], b = x[2] - x[0], normal = cross(a, b);
+  const Vec3 c = is_solid ? x[3] - x[0] : normal / norm(normal);
   // The gradients, times the determinant.
-  std::array<Point, 4> gradient{Point{}, cross(b, c), cross(c, a), is_solid ? normal : Point{}};
+  std::array<Vec3, 4> gradient{Vec3{}, cross(b, c), cross(c, a), is_solid ? normal : Vec3{}};
   gradient[0] = -(gradient[1] + gradient[2] + gradient[3]);
-  const Point scaled = gradient[i] / (std::abs(dot(normal, c)) * (is_solid ? 6 : 2));
+  const Vec3 scaled = gradient[i] / (std::abs(dot(normal, c)) * (is_solid ? 6 : 2));
   Vec<4> row{};
   for (int j = 0; j < x.size(); ++j) row[j] = dot(scaled, gradient[j]);
   return row;
@@ -42,7 +42,7 @@ MapField<double> assemble(const Mesh& mesh) {
   for_each(
       mesh.nodes(), number, number[mesh.node_nodes()], number[mesh.node_cells()][mesh.cell_nodes()],
       mesh.points()[mesh.node_cells()][mesh.cell_nodes()], write(matrix),
-      [](Id node, Around<Id> columns, TwoHops<Id> cells, TwoHops<Point> x, std::span<double> row) {
+      [](Id node, Around<Id> columns, TwoHops<Id> cells, TwoHops<Vec3> x, std::span<double> row) {
         for (int c = 0; c < cells.size(); ++c) {
           const Vec<4> part = stiffness_row(x[c], find(node, cells[c]));
           for (int j = 0; j < cells[c].size(); ++j)
@@ -59,7 +59,7 @@ int main(int argc, char** argv) {
                 {{"mesh", path, "a Gmsh file", required()},
                  {"hot", hot, "the group where u is 1", required()},
                  {"cold", cold, "the group where u is 0", required()},
-                 {"output", output, "write u to this XDMF file"},
+                 {"out", output, "write u to this XDMF file"},
                  {"iterations", iterations, "time this many, instead of converging", at_least(0)}});
 
   const Mesh mesh(read_gmsh(path));

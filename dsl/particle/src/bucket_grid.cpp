@@ -41,25 +41,25 @@ void BucketGrid::count_buckets(double width, Index most) {
   }
 }
 
-void BucketGrid::lay_out(const Settings& settings) {
-  cutoff_ = settings.cutoff;
-  skin_ = settings.skin.value_or(default_skin * cutoff_);
+void BucketGrid::lay_out(const ParticleOptions& options) {
+  cutoff_ = options.cutoff;
+  skin_ = options.skin.value_or(default_skin * cutoff_);
   if (cutoff_ == 0)
     throw Error("particles need a cutoff, as in Particles<3>(box, {.cutoff = 2.5})");
   if (!(cutoff_ >= 1e-100 && cutoff_ <= 1e100))
     throw Error("the cutoff is ", cutoff_, "; it must be from 1e-100 to 1e100");
   if (!(skin_ >= 0 && skin_ <= 100 * cutoff_))
     throw Error("the skin is ", skin_, "; it must be from 0 to 100 cutoffs");
-  if (settings.wall_spacing && !(*settings.wall_spacing * deepest_wall >= cutoff_))
-    throw Error("the wall spacing is ", *settings.wall_spacing, "; it must be at least 1/",
+  if (options.wall_spacing && !(*options.wall_spacing * deepest_wall >= cutoff_))
+    throw Error("the wall spacing is ", *options.wall_spacing, "; it must be at least 1/",
                 deepest_wall, " of the cutoff");
-  if (settings.max_buckets < 1) throw Error("max_buckets must be at least 1");
-  if (const int side = settings.block.value_or(1); side < 1 || side > 256)
+  if (options.max_buckets < 1) throw Error("max_buckets must be at least 1");
+  if (const int side = options.block.value_or(1); side < 1 || side > 256)
     throw Error("a block is ", side, " buckets wide; it must be from 1 to 256");
   for (int k = 0; k < dimensions_; ++k) check_axis(k);
 
   const double width = (cutoff_ + skin_) * (1 + margin);
-  count_buckets(width, settings.max_buckets);
+  count_buckets(width, options.max_buckets);
   for (int k = 0; k < dimensions_; ++k) {
     const Axis& axis = axes_[k];
     buckets_per_length_[k] = double(counts_[k]) / axis.length();
@@ -67,13 +67,13 @@ void BucketGrid::lay_out(const Settings& settings) {
     least_[k] = axis.sides.lower == Side::wall ? axis.lower : -DBL_MAX;
     most_[k] = axis.sides.upper == Side::wall ? axis.upper : DBL_MAX;
     has_walls_ |= axis.sides.lower == Side::wall || axis.sides.upper == Side::wall;
-    if (settings.wall_spacing)
-      lattice_[k] = std::max<Index>(std::llround(axis.length() / *settings.wall_spacing), 1);
+    if (options.wall_spacing)
+      lattice_[k] = std::max<Index>(std::llround(axis.length() / *options.wall_spacing), 1);
   }
-  if (settings.wall_spacing && !has_walls_)
+  if (options.wall_spacing && !has_walls_)
     throw Error("there is a wall spacing, but none of the domain's sides is a Side::wall");
   const int long_axes = (counts_.x > 2) + (counts_.y > 2) + (counts_.z > 2);
-  block_side_ = settings.block.value_or(long_axes == 3 ? 4 : 8);
+  block_side_ = options.block.value_or(long_axes == 3 ? 4 : 8);
 }
 
 Cuts BucketGrid::cuts() const {

@@ -187,17 +187,17 @@ std::vector<Id> inverse(std::span<const Id> order) {
   return positions;
 }
 
-Order z_order(std::span<const Point> points) {
+Order z_order(std::span<const Vec3> points) {
   if (points.empty()) return {};
-  Point low = points[0];
-  for (const Point& point : points)
+  Vec3 low = points[0];
+  for (const Vec3& point : points)
     for (int axis = 0; axis < 3; ++axis) low[axis] = std::min(low[axis], point[axis]);
   double side = 0;
-  for (const Point& point : points) side = std::max(side, std::ranges::max(point - low));
+  for (const Vec3& point : points) side = std::max(side, std::ranges::max(point - low));
 
   std::vector<std::pair<std::uint64_t, Id>> keys;
   keys.reserve(points.size());
-  for (const Point& point : points) {
+  for (const Vec3& point : points) {
     std::uint64_t key = 0;
     for (int axis = 0; axis < 3; ++axis) {
       // Not a number where all points coincide or one is not finite.
@@ -212,7 +212,7 @@ Order z_order(std::span<const Point> points) {
   return order;
 }
 
-Order node_order(std::span<const Point> points, const Rows& cells) {
+Order node_order(std::span<const Vec3> points, const Rows& cells) {
   std::vector<Id> valences(points.size());
   for (const Id node : cells.entries()) ++valences[node];
   Order order = z_order(points);

@@ -66,7 +66,7 @@ std::string list_groups(const MeshArrays& mesh) {
 }
 
 std::string describe_place(const MeshArrays& mesh, Id node) {
-  const Point& point = mesh.points[node];
+  const Vec3& point = mesh.points[node];
   return Error("(", point[0], ", ", point[1], ", ", point[2], ")").what();
 }
 

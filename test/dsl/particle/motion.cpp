@@ -95,18 +95,18 @@ public:
   explicit Trial(int seed) : seed_(seed), random_(seed, D), exact_(seed % 5 != 4) {}
 
   Index run() {
-    Settings settings{.cutoff = 1, .skin = pick({0, 0.125, 0.25, 1}), .block = 1 + seed_ % 3};
-    if (seed_ % 7 == 6) settings.max_buckets = 5;
-    if (choose_box()) settings.wall_spacing = wall_spacing;
-    Particles<D> particles(model_.box, settings);
+    ParticleOptions options{.cutoff = 1, .skin = pick({0, 0.125, 0.25, 1}), .block = 1 + seed_ % 3};
+    if (seed_ % 7 == 6) options.max_buckets = 5;
+    if (choose_box()) options.wall_spacing = wall_spacing;
+    Particles<D> particles(model_.box, options);
     Attribute<double> tag(particles, "tag");
     particles.on_walls(tag, wall_tag<D>);
 
     for (int round = 0; round < 8; ++round) {
-      if (round == 1 || round == 5) add(particles, tag, *settings.skin);
+      if (round == 1 || round == 5) add(particles, tag, *options.skin);
       if (round == 6) remove(particles);
       if (round > 1) move(particles, round, round == 4 ? 16 : 1.0 / 64);
-      check(particles, tag, settings.wall_spacing.has_value());
+      check(particles, tag, options.wall_spacing.has_value());
     }
     return pairs_;
   }

@@ -189,7 +189,7 @@ struct Case {
       hpcweave::Env& env = set.placed()->env();
       const auto before = env.firsts();
       for (int step = 0; step < 300 && env.task().count > 1 && env.firsts() == before; ++step)
-        env.run([&](const hpcweave::Block& block) { env.charge(block, block.id < 2 ? 100 : 1); });
+        env.run([&](const hpcweave::Block& block) { env.charge(block, block.id < 3 ? 100 : 1); });
       expect(env.firsts() != before || env.task().count == 1 || set == a, "owners");
     }
   }

@@ -36,9 +36,9 @@ namespace {
 
 /// Counts the cells whose faces do not close, or whose neighbours are not those across their faces.
 Id count_faults(const Mesh& mesh) {
-  Field<Point> outflow(mesh.cells(), "outflow");
+  Field<Vec3> outflow(mesh.cells(), "outflow");
   for_each(mesh.faces(), mesh.normals(), add(outflow, mesh.face_cells()),
-           [](Point normal, std::span<Point> outflow) {
+           [](Vec3 normal, std::span<Vec3> outflow) {
              outflow[0] += normal;
              outflow[1] -= normal;
            });
@@ -46,7 +46,7 @@ Id count_faults(const Mesh& mesh) {
   Sum<Id> faults;
   for_each(mesh.cells(), number, outflow, number[mesh.cell_cells()],
            number[mesh.cell_faces()][mesh.face_cells()], faults,
-           [](Id cell, Point outflow, Around<Id> across, TwoHops<Id> sides, auto faults) {
+           [](Id cell, Vec3 outflow, Around<Id> across, TwoHops<Id> sides, auto faults) {
              faults += norm(outflow) > 1e-13;
              for (int k = 0; k < across.size(); ++k)
                faults += sides[k][0] + sides[k][1] != cell + across[k];
@@ -66,7 +66,7 @@ void describe(const std::string& path) {
   Sum<double> measure, boundary, gauss;
   for_each(mesh.cells(), mesh.measures(), measure, [](double size, auto sum) { sum += size; });
   for_each(mesh.boundary(), mesh.normals(), mesh.face_centroids(), boundary, gauss,
-           [](Point normal, Point x, auto boundary, auto gauss) {
+           [](Vec3 normal, Vec3 x, auto boundary, auto gauss) {
              boundary += norm(normal);
              gauss += normal[0] * x[0];
            });

@@ -92,7 +92,7 @@ int main() {
   // REFUSED-DAG: use add(field, map)
   for_each(nodes, write(ids(nodes)), nothing);
   // REFUSED-DAG: the field is const
-  u.fill([](Point x) { return x[0]; });
+  u.fill([](Vec3 x) { return x[0]; });
   // REFUSED-DAG: fill takes a value, or a function of an element's Id
   u.update(1, ends, [](Around<double> around) { return around[0]; });
   // REFUSED-DAG: update takes a kernel such as

@@ -99,7 +99,7 @@ std::string refusal(const std::string& file) {
 void expect_square(const std::string& file) {
   const MeshArrays mesh = detail::parse_gmsh(file, "f.msh");
   EXPECT_EQ(mesh.dimension, 2);
-  EXPECT_EQ(mesh.points, (std::vector<Point>{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}}));
+  EXPECT_EQ(mesh.points, (std::vector<Vec3>{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}}));
   EXPECT_EQ(mesh.cells, Rows(3, {0, 1, 2, 0, 2, 3}));
   EXPECT_EQ(mesh.node_tags, (std::vector<std::int64_t>{40, 7, 900, 12}));
   EXPECT_EQ(mesh.cell_tags, (std::vector<std::int64_t>{9, 2}));

@@ -34,11 +34,11 @@ const std::vector<Id> number = shuffled(32 * 32 * 32);
 const Rows cube = lattice(3, 32, number);
 
 TEST(Ordering, ZOrderMakesCubes) {
-  std::vector<Point> points(number.size());
+  std::vector<Vec3> points(number.size());
   for (Id site = 0; site < cube.size(); ++site)
     points[number[site]] = {double(site & 31), double(site >> 5 & 31), double(site >> 10)};
   EXPECT_EQ(ghost_share(cube, z_order(points), 512), cubes);
-  EXPECT_EQ(z_order(std::vector<Point>(3)), (Order{0, 1, 2}));
+  EXPECT_EQ(z_order(std::vector<Vec3>(3)), (Order{0, 1, 2}));
 }
 
 TEST(Ordering, GraphOrderMakesCompactBlocks) {

@@ -7,7 +7,7 @@ namespace {
 
 using namespace detail;
 
-MeshArrays one_cell(int dimension, const std::vector<Point>& points) {
+MeshArrays one_cell(int dimension, const std::vector<Vec3>& points) {
   std::vector<Id> nodes(points.size());
   std::iota(nodes.begin(), nodes.end(), 0);
   return {.dimension = dimension, .points = points, .cells = Rows(Id(nodes.size()), nodes)};
@@ -17,11 +17,11 @@ struct KnownCell {
   MeshArrays mesh;
   Id faces, edges;
   double measure;
-  Point centroid;
+  Vec3 centroid;
 };
 
 std::vector<KnownCell> known_cells() {
-  const Point o{0, 0, 0}, x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};
+  const Vec3 o{0, 0, 0}, x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};
   return {
       {one_cell(1, {o, 3 * x + 4 * z}), 2, 1, 5, {1.5, 0, 2}},
       {one_cell(2, {o, 3 * x, 3 * z}), 3, 3, 4.5, {1, 0, 1}},
@@ -41,7 +41,7 @@ std::vector<KnownCell> known_cells() {
 TEST(Geometry, MeasuresEveryShapeAndItsMirrorImage) {
   for (const double mirror : {1, -1})
     for (KnownCell cell : known_cells()) {
-      for (Point& point : cell.mesh.points) point[0] *= mirror;
+      for (Vec3& point : cell.mesh.points) point[0] *= mirror;
       cell.centroid[0] *= mirror;
       const Parts faces = derive_faces(cell.mesh);
       EXPECT_EQ(faces.nodes.size(), cell.faces);
@@ -52,7 +52,7 @@ TEST(Geometry, MeasuresEveryShapeAndItsMirrorImage) {
       // Gauss's theorem, for a constant field and for the field x.
       const auto normals = face_normals(cell.mesh, faces.nodes, cells_of_faces(cell.mesh, faces));
       const auto centres = face_centroids(cell.mesh, faces.nodes);
-      EXPECT_NEAR(norm(std::accumulate(normals.begin(), normals.end(), Point{})), 0, 1e-14);
+      EXPECT_NEAR(norm(std::accumulate(normals.begin(), normals.end(), Vec3{})), 0, 1e-14);
       double flux = 0;
       for (Id face = 0; face < cell.faces; ++face) flux += dot(normals[face], centres[face]);
       EXPECT_NEAR(flux, cell.mesh.dimension * cell.measure, 1e-14);

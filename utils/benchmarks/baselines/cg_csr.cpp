@@ -50,10 +50,10 @@ Matrix stiffness(const MeshArrays& mesh) {
   for (Id cell = 0; cell < mesh.cells.size(); ++cell) {
     const auto nodes = mesh.cells[cell];
     const auto edge = [&](int k) { return mesh.points[nodes[k]] - mesh.points[nodes[0]]; };
-    const Point e1 = edge(1), e2 = edge(2), normal = cross(e1, e2);
+    const Vec3 e1 = edge(1), e2 = edge(2), normal = cross(e1, e2);
     const bool solid = mesh.dimension == 3;
-    const Point e3 = solid ? edge(3) : normal / norm(normal);
-    std::array<Point, 4> gradients{Point{}, cross(e2, e3), cross(e3, e1), solid ? normal : Point{}};
+    const Vec3 e3 = solid ? edge(3) : normal / norm(normal);
+    std::array<Vec3, 4> gradients{Vec3{}, cross(e2, e3), cross(e3, e1), solid ? normal : Vec3{}};
     gradients[0] = -(gradients[1] + gradients[2] + gradients[3]);
     const double scale = 1 / (std::abs(dot(normal, e3)) * (solid ? 6 : 2));
     for (std::size_t i = 0; i < nodes.size(); ++i)

@@ -8,31 +8,11 @@
 ///   for_each(discs, write(discs.position()), v, [=](Vec2& x, Vec2 v) { x += dt * v; });
 #pragma once
 
-#include <hpcweave/options.hpp>
 #include <hpcweave/particle/for_each.hpp>
 #include <hpcweave/particle/input.hpp>
 #include <hpcweave/particle/output.hpp>
-#include <hpcweave/progress.hpp>
-#include <hpcweave/random.hpp>
-#include <hpcweave/target.hpp>
+#include <hpcweave/vocabulary.hpp>
 
 namespace hpcweave::particle {
-
-// So that a program needs no other namespace.
-using hpcweave::at_least;
-using hpcweave::Error;
-using hpcweave::Index;
-using hpcweave::Max;
-using hpcweave::Min;
-using hpcweave::one_of;
-using hpcweave::parse_options;
-using hpcweave::positive;
-using hpcweave::progress;
-using hpcweave::Progress;
-using hpcweave::Random;
-using hpcweave::required;
-using hpcweave::Series;
-using hpcweave::Sum;
-using hpcweave::Target;
-
+using namespace hpcweave::vocabulary;
 } // namespace hpcweave::particle

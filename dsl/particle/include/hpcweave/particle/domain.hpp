@@ -1,7 +1,7 @@
 /// The space that particles move in, and how far they reach.
 #pragma once
 
-#include <hpcweave/particle/vec.hpp>
+#include <hpcweave/vec.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -38,7 +38,7 @@ template <int D> struct Domain {
   }
 };
 
-struct Settings {
+struct ParticleOptions {
   /// Particles that are less than this apart are a pair.
   double cutoff = 0;
   /// How much further neighbour lists look, so that they last until a particle has moved half of

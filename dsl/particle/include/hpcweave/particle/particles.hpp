@@ -36,10 +36,10 @@ template <int D> class Particles {
   using Points = detail::Located<std::span<const Vec<D>>>;
 
 public:
-  /// Starts without particles. Throws if the domain or the settings make no sense.
-  Particles(const Domain<D>& domain, const Settings& settings)
+  /// Starts without particles. Throws if the domain or the options make no sense.
+  Particles(const Domain<D>& domain, const ParticleOptions& options)
       : domain_(domain),
-        engine_(std::make_shared<detail::Engine>(detail::BucketGrid(domain, settings))),
+        engine_(std::make_shared<detail::Engine>(detail::BucketGrid(domain, options))),
         id_(engine_, engine_->storage.id), position_(engine_, engine_->storage.position) {}
 
   const Domain<D>& domain() const { return domain_; }

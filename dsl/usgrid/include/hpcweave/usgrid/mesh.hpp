@@ -75,7 +75,7 @@ public:
     return *node_nodes_;
   }
 
-  const ConstField<Point>& points() const { return points_; }
+  const ConstField<Vec3>& points() const { return points_; }
   /// What the file called each node and cell.
   const ConstField<std::int64_t>& node_tags() const { return node_tags_; }
   const ConstField<std::int64_t>& cell_tags() const { return cell_tags_; }
@@ -84,18 +84,18 @@ public:
     if (!measures_) measures_.emplace(cells_, "measure", detail::cell_measures(arrays()));
     return *measures_;
   }
-  const ConstField<Point>& centroids() const {
+  const ConstField<Vec3>& centroids() const {
     if (!centroids_) centroids_.emplace(cells_, "centroid", detail::cell_centroids(arrays()));
     return *centroids_;
   }
-  const ConstField<Point>& face_centroids() const {
+  const ConstField<Vec3>& face_centroids() const {
     if (!face_centroids_)
       face_centroids_.emplace(faces(), "face centroid",
                               detail::face_centroids(arrays(), face_nodes().rows()));
     return *face_centroids_;
   }
   /// Out of each face's first cell, and as long as the face is large.
-  const ConstField<Point>& normals() const {
+  const ConstField<Vec3>& normals() const {
     if (!normals_)
       normals_.emplace(faces(), "normal",
                        detail::face_normals(arrays(), face_nodes().rows(), face_cells().rows()));
@@ -153,7 +153,7 @@ private:
   /// The points and the cells, on every task.
   MeshArrays arrays() const {
     return {outline_.name, dimension(),
-            detail::by_number<Point>(nodes_, detail::AllBlocks::of_input<Point>(points_.store())),
+            detail::by_number<Vec3>(nodes_, detail::AllBlocks::of_input<Vec3>(points_.store())),
             cell_nodes_.rows()};
   }
 
@@ -193,7 +193,7 @@ private:
   MeshArrays outline_; ///< the name, the dimension and the groups
   Set nodes_, cells_;
   Map cell_nodes_;
-  Field<Point> points_;
+  Field<Vec3> points_;
   Field<std::int64_t> node_tags_, cell_tags_;
   mutable std::map<std::pair<std::string, std::ptrdiff_t>, Subset> subsets_;
   mutable std::vector<std::shared_ptr<detail::Drawing>> drawings_;
@@ -201,7 +201,7 @@ private:
   mutable std::optional<EdgeMaps> edge_maps_;
   mutable std::optional<Map> cell_cells_, node_cells_, node_nodes_;
   mutable std::optional<Field<double>> measures_;
-  mutable std::optional<Field<Point>> centroids_, face_centroids_, normals_;
+  mutable std::optional<Field<Vec3>> centroids_, face_centroids_, normals_;
 };
 
 } // namespace hpcweave::usgrid

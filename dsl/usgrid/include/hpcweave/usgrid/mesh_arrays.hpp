@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hpcweave/usgrid/rows.hpp>
-#include <hpcweave/usgrid/vec.hpp>
+#include <hpcweave/vec.hpp>
 
 #include <string>
 #include <string_view>
@@ -25,7 +25,7 @@ struct MeshArrays {
   std::string name = "mesh";
   /// Of the cells: 1, 2 or 3.
   int dimension = 0;
-  std::vector<Point> points{};
+  std::vector<Vec3> points{};
   /// The nodes of each cell, in Gmsh's order. With `dimension`, their number tells the shape.
   Rows cells{};
   std::vector<Group> groups{};

@@ -24,7 +24,7 @@ public:
     if (storage == Storage::as_numbered) elements_->place();
   }
   /// One element at each of `points`, which decide its order.
-  Set(std::string name, std::span<const Point> points) : Set(std::move(name), std::ssize(points)) {
+  Set(std::string name, std::span<const Vec3> points) : Set(std::move(name), std::ssize(points)) {
     elements_->place(detail::z_order(points));
   }
 

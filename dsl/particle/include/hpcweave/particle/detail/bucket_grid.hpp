@@ -19,10 +19,10 @@ public:
     bool periodic() const { return sides.lower == Side::periodic; }
   };
 
-  /// Throws if the domain or the settings make no sense.
-  template <int D> BucketGrid(const Domain<D>& domain, const Settings& settings) : dimensions_(D) {
+  /// Throws if the domain or the options make no sense.
+  template <int D> BucketGrid(const Domain<D>& domain, const ParticleOptions& options) : dimensions_(D) {
     for (int k = 0; k < D; ++k) axes_[k] = {domain.lower[k], domain.upper[k], domain.sides[k]};
-    lay_out(settings);
+    lay_out(options);
   }
 
   int dimensions() const { return dimensions_; }
@@ -60,7 +60,7 @@ public:
   void add_wall_points(Address bucket, std::vector<double>& points) const;
 
 private:
-  void lay_out(const Settings& settings);
+  void lay_out(const ParticleOptions& options);
   void check_axis(int k) const;
   void count_buckets(double width, Index most);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hpcweave/particle/detail/neighbour_list.hpp>
-#include <hpcweave/particle/vec.hpp>
+#include <hpcweave/vec.hpp>
 
 #include <cstring>
 #include <type_traits>

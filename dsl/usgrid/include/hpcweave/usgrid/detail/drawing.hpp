@@ -17,7 +17,7 @@ public:
     output::Piece& piece = frame.add(output::Mesh{
         .name = corners_.from().name(),
         .identity = this,
-        .points = {"points", output::Format::of<Point>(),
+        .points = {"points", output::Format::of<Vec3>(),
                    output::by_key(points_, *corners_.to().numbers())},
         .cells = [this](output::Sink& sink) { corners_.forward().store().stream(feeder(sink)); },
         .revision = revision_});

@@ -10,12 +10,12 @@ namespace hpcweave::usgrid::detail {
 std::vector<double> cell_measures(const MeshArrays& mesh);
 
 /// Centres of mass. Exact where the faces are flat.
-std::vector<Point> cell_centroids(const MeshArrays& mesh);
-std::vector<Point> face_centroids(const MeshArrays& mesh, const Rows& face_nodes);
+std::vector<Vec3> cell_centroids(const MeshArrays& mesh);
+std::vector<Vec3> face_centroids(const MeshArrays& mesh, const Rows& face_nodes);
 
 /// Each face's normal out of its first cell, as long as the face is large. On a curved surface it
 /// lies in the plane of that cell.
-std::vector<Point> face_normals(const MeshArrays& mesh, const Rows& face_nodes,
+std::vector<Vec3> face_normals(const MeshArrays& mesh, const Rows& face_nodes,
                                 const Rows& face_cells);
 
 } // namespace hpcweave::usgrid::detail

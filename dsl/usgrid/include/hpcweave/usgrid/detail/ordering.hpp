@@ -4,7 +4,7 @@
 #pragma once
 
 #include <hpcweave/usgrid/rows.hpp>
-#include <hpcweave/usgrid/vec.hpp>
+#include <hpcweave/vec.hpp>
 
 namespace hpcweave::usgrid::detail {
 
@@ -18,11 +18,11 @@ Id block_length(Id size);
 std::vector<Id> inverse(std::span<const Id> order);
 
 /// Along the Z-order curve through `points`.
-Order z_order(std::span<const Point> points);
+Order z_order(std::span<const Vec3> points);
 
 /// For the nodes of a mesh: Z-order, but in each short stretch by the number of cells that meet at
 /// them, so that a processor can predict how long a loop over a node's neighbours is.
-Order node_order(std::span<const Point> points, const Rows& cells);
+Order node_order(std::span<const Vec3> points, const Rows& cells);
 
 /// For a map from a set to itself: nested breadth-first sweeps cut the graph into blocks, and each
 /// block keeps the order of the first sweep, in which a regular mesh has constant offsets.

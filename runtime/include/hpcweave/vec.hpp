@@ -1,28 +1,31 @@
-/// A point or direction in two or three dimensions, with the usual arithmetic.
+/// Small vectors of doubles with the usual arithmetic, for places, directions and states.
 #pragma once
 
-#include <cstddef>
 #include <cmath>
+#include <cstddef>
+#include <utility>
 
-namespace hpcweave::particle {
+namespace hpcweave {
 
-template <int D> struct Vec {
-  static_assert(D == 2 || D == 3, "particles live in two or three dimensions");
+/// No operation holds a loop, because compilers vectorise only the innermost loop around a kernel.
+template <int N> struct Vec {
+  static_assert(N >= 1, "a vector has at least one component");
+  double components[N];
 
-  double components[D];
-
-  static constexpr std::size_t size() { return D; }
-  constexpr double& operator[](int axis) { return components[axis]; }
-  constexpr const double& operator[](int axis) const { return components[axis]; }
-
-  /// The vector whose component along each axis is `f(axis)`. It holds no loop, because compilers
-  /// vectorise only the innermost loop around a kernel.
+  /// The vector whose component along each axis is `f(axis)`.
   template <class F> static constexpr Vec from(F f) {
-    if constexpr (D == 2)
-      return {f(0), f(1)};
-    else
-      return {f(0), f(1), f(2)};
+    return [&]<int... K>(std::integer_sequence<int, K...>) {
+      return Vec{f(K)...};
+    }(std::make_integer_sequence<int, N>());
   }
+
+  static constexpr std::size_t size() { return N; }
+  constexpr double& operator[](std::ptrdiff_t axis) { return components[axis]; }
+  constexpr const double& operator[](std::ptrdiff_t axis) const { return components[axis]; }
+  constexpr double* begin() { return components; }
+  constexpr double* end() { return components + N; }
+  constexpr const double* begin() const { return components; }
+  constexpr const double* end() const { return components + N; }
 
   friend constexpr Vec operator+(const Vec& a, const Vec& b) {
     return from([&](int k) { return a[k] + b[k]; });
@@ -47,10 +50,9 @@ template <int D> struct Vec {
   friend constexpr bool operator==(const Vec&, const Vec&) = default;
 
   friend constexpr double dot(const Vec& a, const Vec& b) {
-    if constexpr (D == 2)
-      return a[0] * b[0] + a[1] * b[1];
-    else
-      return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+    return [&]<int... K>(std::integer_sequence<int, K...>) {
+      return (... + (a[K] * b[K]));
+    }(std::make_integer_sequence<int, N>());
   }
   friend double norm(const Vec& a) { return std::sqrt(dot(a, a)); }
 };
@@ -62,4 +64,4 @@ constexpr Vec3 cross(const Vec3& a, const Vec3& b) {
   return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
-} // namespace hpcweave::particle
+} // namespace hpcweave

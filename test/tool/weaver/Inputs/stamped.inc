@@ -1,0 +1,3 @@
+namespace seen { inline int NAME() { return VALUE; } }
+#undef NAME
+#undef VALUE
