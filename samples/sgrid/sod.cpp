@@ -23,7 +23,7 @@ struct Gas {
 
 Gas rusanov(Gas left, Gas right) {
   const double speed = std::max(left.fastest_wave(), right.fastest_wave());
-  const auto of = [&](double Gas::*q) {
+  const auto of = [&](double Gas::* q) {
     return (left.flux().*q + right.flux().*q - speed * (right.*q - left.*q)) / 2;
   };
   return {of(&Gas::density), of(&Gas::momentum), of(&Gas::energy)};

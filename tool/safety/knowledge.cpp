@@ -113,6 +113,10 @@ bool is_vouched_for(const AttributedStmt& statement) {
   return include_mark(statement.getAttrs(), vouch_mark);
 }
 
+bool is_marked_self_contained(const FunctionDecl& function) {
+  return has_mark(function, "hpcweave.self_contained");
+}
+
 bool is_marked_to_run_in_kernels(const FunctionDecl& function) {
   return has_mark(function, kernel_mark);
 }

@@ -24,6 +24,7 @@ bool is_vouched_for(const clang::Decl& declaration);
 bool is_vouched_for(const clang::AttributedStmt& statement);
 
 bool is_marked_to_run_in_kernels(const clang::FunctionDecl& function);
+bool is_marked_self_contained(const clang::FunctionDecl& function);
 
 /// Why no kernel may call this library function, if none may.
 std::optional<HazardKind> forbidden_effect(const clang::FunctionDecl& function);

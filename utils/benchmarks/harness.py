@@ -137,19 +137,19 @@ class Bench:
         as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
         return command, {**os.environ, **as_root, "OMP_NUM_THREADS": threads, **job.settings}
 
-    def run(self, job: Job) -> Run:
+    def run(self, job: Job, status: int = 0) -> Run:
         command, environment = self.launcher(job)
         with tempfile.NamedTemporaryFile("r") as peak:
             start = time.perf_counter()
             done = subprocess.run(
-                ["time", "--format=%M", f"--output={peak.name}", *command],
+                ["time", "--quiet", "--format=%M", f"--output={peak.name}", *command],
                 env=environment,
                 cwd=self.folder,
                 capture_output=True,
                 encoding="utf-8",
             )
             wall = time.perf_counter() - start
-            if done.returncode != 0:
+            if done.returncode != status:
                 raise SystemExit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
             return Run(done.stdout, done.stderr, wall, int(peak.read()) / 1024)
 

@@ -35,7 +35,8 @@ Bytes Log::block(std::uint64_t index) const {
   const std::uint64_t first = index * block_size, last = std::min(first + block_size, size());
   const std::uint64_t split = std::clamp<std::uint64_t>(file_.size(), first, last);
   Bytes bytes = file_.read(first, split - first);
-  if (split < last) ByteWriter(bytes).raw(ByteView(end_).subspan(split - file_.size(), last - split));
+  if (split < last)
+    ByteWriter(bytes).raw(ByteView(end_).subspan(split - file_.size(), last - split));
   return bytes;
 }
 

@@ -56,7 +56,8 @@ private:
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(path_.parent_path(), ignored))
       if (const std::string& name = entry.path().native();
-          name.starts_with(prefix) && name.find_first_not_of("0123456789", prefix.size()) == name.npos)
+          name.starts_with(prefix) &&
+          name.find_first_not_of("0123456789", prefix.size()) == name.npos)
         unlink(name.c_str());
   }
 
@@ -89,7 +90,8 @@ private:
 
   void share_offsets() {
     std::vector<std::uint64_t*> places{&draft_number_};
-    for (Part& part : header_.stores) places.insert(places.end(), {&part.table_at, &part.values_at});
+    for (Part& part : header_.stores)
+      places.insert(places.end(), {&part.table_at, &part.values_at});
     std::vector<std::uint64_t> values;
     for (std::size_t i = 0; i < places.size() && task_.id == 0; ++i) values.push_back(*places[i]);
     values = from_all_tasks(values);
@@ -117,7 +119,8 @@ private:
     const File file(descriptor, path_);
     if (task_.id == 0) {
       PartWriter writer(file, header_.log, 0, 0);
-      for (std::uint64_t block = 0; block < log.block_count(); ++block) writer.add(log.block(block));
+      for (std::uint64_t block = 0; block < log.block_count(); ++block)
+        writer.add(log.block(block));
       writer.finish();
     }
     for (std::size_t i = 0; i < stores_.size(); ++i) {

@@ -110,8 +110,10 @@ void Session::end_step(Env& env) {
   for (std::size_t i = 0; i < step.reductions().size(); ++i) settle(*step.reductions()[i], i);
   step_ += step.count();
 
-  if (replay_) advance_replay();
-  else if (opening_.steps == 0 && step_ >= opening_steps && !is_any_step_running()) end_opening();
+  if (replay_)
+    advance_replay();
+  else if (opening_.steps == 0 && step_ >= opening_steps && !is_any_step_running())
+    end_opening();
 
   const std::optional<Vote> vote = meet(env);
   if (!vote) return;

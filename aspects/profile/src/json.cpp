@@ -17,7 +17,11 @@ std::string text_of(const Json& value, int indent = -1) {
 }
 
 Json track_name(const char* kind, const Span& span, const std::string& name) {
-  return {{"ph", "M"}, {"name", kind}, {"pid", span.task}, {"tid", span.thread + 1}, {"args", {{"name", name}}}};
+  return {{"ph", "M"},
+          {"name", kind},
+          {"pid", span.task},
+          {"tid", span.thread + 1},
+          {"args", {{"name", name}}}};
 }
 
 } // namespace
@@ -39,7 +43,10 @@ std::string as_json(const Summary& summary) {
                        {"searches", row.totals.lookups.searches},
                        {"pool_bytes", row.totals.pool_bytes},
                        {"remarks", row.remarks}});
-  const Json all{{"version", format_version}, {"ranks", summary.ranks}, {"seconds", summary.seconds}, {"kernels", kernels}};
+  const Json all{{"version", format_version},
+                 {"ranks", summary.ranks},
+                 {"seconds", summary.seconds},
+                 {"kernels", kernels}};
   return text_of(all, 2) + '\n';
 }
 
@@ -52,7 +59,8 @@ std::string as_timeline(const Summary& summary) {
     const bool is_step = span.thread == Span::whole_step;
     if (tracks.emplace(span.task, span.thread).second) {
       if (is_step) add(track_name("process_name", span, "rank " + std::to_string(span.task)));
-      add(track_name("thread_name", span, is_step ? "steps" : "thread " + std::to_string(span.thread)));
+      add(track_name("thread_name", span,
+                     is_step ? "steps" : "thread " + std::to_string(span.thread)));
     }
     add({{"ph", "X"},
          {"name", summary.rows[span.kernel].name()},

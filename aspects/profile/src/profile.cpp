@@ -41,8 +41,8 @@ void write(const std::string& path, const std::string& text) {
 
 void report() {
   const Recorder& recorder = profile().recorder;
-  // A task that exits inside a kernel is alone.
-  if (recorder.is_in_step()) return;
+  // The other tasks do not join one that exits inside a kernel.
+  if (recorder.is_in_step() && recorder.task().count > 1) return;
   const Summary summary = summarise(recorder, profile().tasks);
   profile().tasks.once([&summary] {
     std::fflush(stdout);

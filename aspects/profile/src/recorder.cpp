@@ -58,7 +58,8 @@ void Recorder::end_attempt(Env& env, bool committed, bool replayed) {
   const double start = std::exchange(mark_, now());
   const Traffic before = std::exchange(traffic_mark_, traffic);
   task_ = env.task();
-  open_attempts_ = int(std::ranges::count_if(Env::all(), [](Env* it) { return it->step().is_running(); }));
+  open_attempts_ =
+      int(std::ranges::count_if(Env::all(), [](Env* it) { return it->step().is_running(); }));
   pending_.seconds += mark_ - start;
   pending_.traffic.bytes_sent += traffic.bytes_sent - before.bytes_sent;
   pending_.traffic.seconds_waited += traffic.seconds_waited - before.seconds_waited;

@@ -47,11 +47,11 @@ std::string as_table(const Summary& summary) {
   for (const Row& row : rows) {
     const Totals& totals = row.totals;
     print_line(out,
-               {count(double(totals.calls)), fixed(totals.seconds, 3), count(row.cells_per_second()),
-                fixed(totals.traffic.seconds_waited, 3), count(double(totals.traffic.bytes_sent)),
-                fixed(row.rank_imbalance, 2), fixed(row.thread_imbalance, 2),
-                count(double(totals.repeats)), count(double(totals.lookups.mmat_hits)),
-                count(double(totals.pool_bytes))},
+               {count(double(totals.calls)), fixed(totals.seconds, 3),
+                count(row.cells_per_second()), fixed(totals.traffic.seconds_waited, 3),
+                count(double(totals.traffic.bytes_sent)), fixed(row.rank_imbalance, 2),
+                fixed(row.thread_imbalance, 2), count(double(totals.repeats)),
+                count(double(totals.lookups.mmat_hits)), count(double(totals.pool_bytes))},
                row.name());
     for (const std::string& remark : row.remarks) print_line(out, {""}, remark);
   }

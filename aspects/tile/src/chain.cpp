@@ -51,8 +51,8 @@ std::optional<std::string> obstacle(const Call& call, const Footprint& footprint
     for (int side = 0; side < 6; ++side) {
       const Index beyond = overhang(call, field, Margin::of(footprint.reach[i]), side);
       if (field.rule(side).kind == Kind::none && beyond > 0)
-        return "may read beyond the " + std::string(sgrid::detail::side_name(side)) +
-               " side of " + name() + ", which has no condition";
+        return "may read beyond the " + std::string(sgrid::detail::side_name(side)) + " side of " +
+               name() + ", which has no condition";
       if (field.rule(side).kind == Kind::mirror && beyond > call.grid->shape.cells[side / 2])
         return "reads further beyond " + name() + " than the grid is wide";
     }

@@ -30,8 +30,8 @@ void CircularBuffer::resize(Index size) {
   check(both != MAP_FAILED);
   decltype(memory_) memory(static_cast<std::byte*>(both), {size});
   for (std::byte* half : {memory.get(), memory.get() + size})
-    check(mmap(half, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_POPULATE, file, 0) ==
-          half);
+    check(mmap(half, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_POPULATE, file,
+               0) == half);
   memory_ = std::move(memory);
 }
 

@@ -34,7 +34,8 @@ Address choose_tile(const Chain& chain, Address column, Index cache) {
            : dimensions == 2 ? Address{std::max<Index>(cells / 4, 1), 4, 1}
                              : Address{65536, std::max<Index>(cells / column.x, 1), 1};
   }
-  tile = lower(tile, column + chain.margin.lo + chain.margin.hi + chain.trail + ones * Address{row_unit, 0, 0});
+  tile = lower(tile, column + chain.margin.lo + chain.margin.hi + chain.trail +
+                         ones * Address{row_unit, 0, 0});
   tile.x = round_up(tile.x, row_unit);
   return tile;
 }
@@ -44,7 +45,8 @@ Address scratch_shape(const Chain& chain, Address column, Address tile) {
   Address shape = column + chain.margin.lo + chain.margin.hi;
   for (int axis = 0; axis < last; ++axis)
     if (!chain.wraps[axis])
-      shape[axis] = std::min(shape[axis], chain.grid.env.box().hi[axis] + 2 * sgrid::detail::widest_ring);
+      shape[axis] =
+          std::min(shape[axis], chain.grid.env.box().hi[axis] + 2 * sgrid::detail::widest_ring);
   shape.x += row_unit - 1;
   shape[last] = chain.trail[last] + tile[last];
   return shape;
@@ -65,7 +67,8 @@ Cutting::Cutting(const Chain& chain, const Caches& caches) {
     tile = choose_tile(chain, column, caches.first);
     scratch = scratch_shape(chain, column, tile);
     const int axis = dimensions == 3 && column.y * 2 * row_unit > column.x ? 1 : 0;
-    if (double(Box{{}, scratch}.volume() * scratch_bytes) <= scratch_share * double(caches.second) ||
+    if (double(Box{{}, scratch}.volume() * scratch_bytes) <=
+            scratch_share * double(caches.second) ||
         dimensions == 1 || column[axis] <= (axis == 0 ? 2 * row_unit : 1))
       break;
     parts[axis] += 1 + parts[axis] / 8;
@@ -95,7 +98,8 @@ std::vector<Box> Cutting::columns(const Chain& chain, const Block& block) const 
   for (const Track& track : chain.tracks) end = upper(end, track.source->store().domain().hi);
   const Box cells{block.box.lo, lower(block.box.hi, end)};
   Box places;
-  for (int axis = 0; axis < 3; ++axis) places.hi[axis] = (cells.shape()[axis] - 1) / column[axis] + 1;
+  for (int axis = 0; axis < 3; ++axis)
+    places.hi[axis] = (cells.shape()[axis] - 1) / column[axis] + 1;
 
   std::vector<Box> all;
   for_each_address(places, [&](Address place) {

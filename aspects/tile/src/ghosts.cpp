@@ -21,7 +21,8 @@ void fill_side(const Chain& chain, const FieldState& field, int side, const Box&
 
 // Beyond a corner the condition of x decides, and may mirror what that of y gave, and so on. So the
 // filled box grows along z first.
-void fill_ghosts(const Chain& chain, const Access& access, const Box& cells, Window values, double time) {
+void fill_ghosts(const Chain& chain, const Access& access, const Box& cells, Window values,
+                 double time) {
   const Box read = access.reads.around(cells), &domain = access.field->store().domain();
   Box filled = access.needs.around(cells) & chain.unwrapped(domain);
   for (int axis = 2; axis >= 0; --axis) {

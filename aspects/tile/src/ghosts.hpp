@@ -7,6 +7,7 @@ namespace hpcweave::tile {
 
 /// Fills in what `access` reads from `cells` beyond the sides of its field that do not wrap.
 /// `values` has its origin at address zero, and holds what the access needs inside the field.
-void fill_ghosts(const Chain& chain, const Access& access, const Box& cells, Window values, double time);
+void fill_ghosts(const Chain& chain, const Access& access, const Box& cells, Window values,
+                 double time);
 
 } // namespace hpcweave::tile

@@ -13,7 +13,8 @@ void for_each_transfer(const Chain& chain, const Track& track, const Block& bloc
     const Box held = part.shifted(shift);
     for (const Block* source : chain.grid.env.overlapping(held)) {
       const Box common = held & source->box;
-      visit(Transfer::box(source->id, common.shifted(Address{} - source->box.lo), common.lo - shift));
+      visit(
+          Transfer::box(source->id, common.shifted(Address{} - source->box.lo), common.lo - shift));
     }
   });
 }
@@ -44,10 +45,11 @@ const Plan& Halos::plan(const Chain& chain, const Track& track, const Steps& ste
   Plan& plan = halos_.front().plan;
   if (plan.is_current()) return plan;
   steps.build(plan, {[&](const Block& block) {
-    std::vector<Transfer> transfers;
-    for_each_transfer(chain, track, block, [&](Transfer each) { transfers.push_back(std::move(each)); });
-    return transfers;
-  }});
+                std::vector<Transfer> transfers;
+                for_each_transfer(chain, track, block,
+                                  [&](Transfer each) { transfers.push_back(std::move(each)); });
+                return transfers;
+              }});
   return plan;
 }
 
@@ -77,7 +79,8 @@ std::vector<Ends> Pass::sources(const Block& block) const {
     const std::vector<Window> windows = plans_[i]->sources(block, track.source->store());
     std::vector<Piece>& pieces = ends[i].from;
     for_each_transfer(chain_, track, block, [&](const Transfer& transfer) {
-      pieces.push_back({{transfer.to, transfer.to + transfer.from.shape()}, windows[pieces.size()]});
+      pieces.push_back(
+          {{transfer.to, transfer.to + transfer.from.shape()}, windows[pieces.size()]});
     });
   }
   return ends;
@@ -93,20 +96,25 @@ Pass::Verdict Pass::try_out() const {
   if (!has_room(chain_)) step.note(votes, no_room);
 
   std::atomic<bool> has_paid = false;
-  steps_.warm_up(env, {[&](const Block& block) {
-    if (has_paid || block.id >= env.owned().front()->id + blocks_tried) return;
-    try {
-      Seconds seconds;
-      const Box column = cutting_.columns(chain_, block).front();
-      has_paid = !run_wavefront(chain_, cutting_, column, sources(block), &seconds) ||
-                 cutting_.gain(seconds.computing / cutting_.redundancy /
-                               (seconds.loading / cutting_.loaded)) > 1;
-      if (getenv("K_SAY")) printf("trial compute %g load %g gain %g rho %g\n", seconds.computing, seconds.loading, cutting_.gain(seconds.computing / cutting_.redundancy / (seconds.loading / cutting_.loaded)), cutting_.redundancy);
-    } catch (...) {
-      has_paid = true; // `run` fails likewise, and knows what to do then
-    }
-    if (has_paid) step.note(votes, pays);
-  }});
+  steps_.warm_up(
+      env, {[&](const Block& block) {
+        if (has_paid || block.id >= env.owned().front()->id + blocks_tried) return;
+        try {
+          Seconds seconds;
+          const Box column = cutting_.columns(chain_, block).front();
+          has_paid = !run_wavefront(chain_, cutting_, column, sources(block), &seconds) ||
+                     cutting_.gain(seconds.computing / cutting_.redundancy /
+                                   (seconds.loading / cutting_.loaded)) > 1;
+          if (getenv("K_SAY"))
+            printf("trial compute %g load %g gain %g rho %g\n", seconds.computing, seconds.loading,
+                   cutting_.gain(seconds.computing / cutting_.redundancy /
+                                 (seconds.loading / cutting_.loaded)),
+                   cutting_.redundancy);
+        } catch (...) {
+          has_paid = true; // `run` fails likewise, and knows what to do then
+        }
+        if (has_paid) step.note(votes, pays);
+      }});
   return step.noted(votes) & no_room ? Verdict::no_room
          : step.noted(votes) & pays  ? Verdict::pays
                                      : Verdict::too_heavy;
@@ -127,19 +135,21 @@ bool Pass::run() const {
     if (track.is_saved()) step.rewrites(track.holder->store());
 
   return steps_.attempt(env, {[&](const Block& block) {
-    if (step.missed()) return;
-    try {
-      std::vector<Ends> ends = sources(block);
-      for (std::size_t i = 0; i < ends.size(); ++i)
-        if (Store& store = chain_.tracks[i].holder->store(); chain_.tracks[i].is_saved())
-          ends[i].to = {store.elements(block), store.overwrite(block)};
-      for (const Box& column : cutting_.columns(chain_, block))
-        if (!run_wavefront(chain_, cutting_, column, ends)) return step.miss();
-    } catch (...) {
-      if (!step.can_miss()) throw;
-      step.miss();
-    }
-  }});
+                          if (step.missed()) return;
+                          try {
+                            std::vector<Ends> ends = sources(block);
+                            for (std::size_t i = 0; i < ends.size(); ++i)
+                              if (Store& store = chain_.tracks[i].holder->store();
+                                  chain_.tracks[i].is_saved())
+                                ends[i].to = {store.elements(block), store.overwrite(block)};
+                            for (const Box& column : cutting_.columns(chain_, block))
+                              if (!run_wavefront(chain_, cutting_, column, ends))
+                                return step.miss();
+                          } catch (...) {
+                            if (!step.can_miss()) throw;
+                            step.miss();
+                          }
+                        }});
 }
 
 } // namespace hpcweave::tile

@@ -21,8 +21,7 @@ bool is_small(const Env& env) {
 /// Why `job` must run before its call returns, if it must.
 std::optional<std::string> urgency(const Job& job) {
   if (auto why = obstacle(job.call, job.footprint())) return "a kernel " + *why;
-  if (!job.copy)
-    return "a kernel may throw, or read a variable that it did not capture by value";
+  if (!job.copy) return "a kernel may throw, or read a variable that it did not capture by value";
   if (job.steps >= long_call) return "a call of many steps ends";
   for (const auto [field, written] : job.operands)
     for (int side = 0; !written && side < 2 * job.call.grid->shape.dimensions; ++side) {
@@ -124,9 +123,9 @@ void Queue::run_next(std::string_view cause) {
   }
 
   const Outcome outcome = tiler_->run(runs, cause.empty() ? std::nullopt : std::optional(steps_));
-  const std::string text =
-      !outcome.remark.empty() ? outcome.remark
-                              : "plain, since few steps pass before " + std::string(cause);
+  const std::string text = !outcome.remark.empty()
+                               ? outcome.remark
+                               : "plain, since few steps pass before " + std::string(cause);
   for (Index run = 0; run < outcome.steps; ++run)
     if (run == 0 || runs[run]->call.identity != runs[run - 1]->call.identity)
       remark(runs[run]->call.site, "tile: " + text);

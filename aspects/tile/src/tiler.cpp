@@ -68,7 +68,8 @@ std::size_t Tiler::best_depth(std::span<const Job* const> runs, const Caches& ca
   double best_gain = least_gain;
   for (std::size_t depth = 1; depth < runs.size();) {
     depth = std::min(runs.size(), depth + std::max<std::size_t>(1, std::bit_floor(depth) / 2));
-    if (const double gain = Cutting(Chain(runs.first(depth)), caches).best_gain(); gain > best_gain) {
+    if (const double gain = Cutting(Chain(runs.first(depth)), caches).best_gain();
+        gain > best_gain) {
       best = depth;
       best_gain = gain;
     }
@@ -87,7 +88,8 @@ Outcome Tiler::run(std::span<const Job* const> runs, std::optional<Index> left) 
   if (!settings().depth) {
     auto depth = Index(best_depth(runs, sizes));
     if (depth == 0 && offered < settings().longest_chain()) return {offered, false, {}};
-    if (depth == 0) return {offered, false, "plain, since its stencils are too wide for the blocks"};
+    if (depth == 0)
+      return {offered, false, "plain, since its stencils are too wide for the blocks"};
     // Chains of equal length leave no short one at the end.
     if (left) depth = std::max<Index>(2, (*left - 1) / ((*left - 1) / depth + 1) + 1);
     runs = runs.first(depth);
@@ -106,7 +108,8 @@ Outcome Tiler::run(std::span<const Job* const> runs, std::optional<Index> left) 
       return {offered, false, "plain, since memory has no room for a second copy of its fields"};
   }
   if (pass().run()) return {std::ssize(runs), true, describe(chain, cutting)};
-  return {std::ssize(runs), false, "some steps ran again plainly, since a kernel read further than before"};
+  return {std::ssize(runs), false,
+          "some steps ran again plainly, since a kernel read further than before"};
 }
 
 } // namespace hpcweave::tile

@@ -23,7 +23,8 @@ class Scratch {
 public:
   /// `first` is the lowest address that is read or written.
   Scratch(const Chain& chain, Address shape, Address first)
-      : axis_(chain.grid.shape.dimensions - 1), trail_(round_up(chain.trail[axis_], axis_ == 0 ? row_unit : 1)), first_(first),
+      : axis_(chain.grid.shape.dimensions - 1),
+        trail_(round_up(chain.trail[axis_], axis_ == 0 ? row_unit : 1)), first_(first),
         windows_(2 * chain.tracks.size()) {
     buffers_.resize(std::max(buffers_.size(), windows_.size()));
     if (axis_ == 0) shape.x += row_unit;
@@ -47,8 +48,9 @@ public:
     oldest[axis_] = slab.lo[axis_] - trail_;
     for (std::size_t i = 0; i < windows_.size(); ++i)
       if (Window& window = windows_[i]; window.stride.x != 0)
-        window.origin = buffers_[i].at((slab.lo - first_)[axis_] * window.stride[axis_] + i * knob_off) -
-                        dot(oldest, window.stride);
+        window.origin =
+            buffers_[i].at((slab.lo - first_)[axis_] * window.stride[axis_] + i * knob_off) -
+            dot(oldest, window.stride);
   }
 
 private:
@@ -161,8 +163,8 @@ private:
   static Box span_of(const Chain& chain, const Box& column) {
     constexpr Index ghosts = sgrid::detail::widest_ring;
     constexpr Address ring{ghosts, ghosts, ghosts};
-    Box box =
-        chain.margin.around(column) & Margin{ring, ring}.around(chain.widened(column, chain.margin));
+    Box box = chain.margin.around(column) &
+              Margin{ring, ring}.around(chain.widened(column, chain.margin));
     box.lo.x = column.lo.x - round_up(column.lo.x - box.lo.x, row_unit);
     return box;
   }
@@ -192,9 +194,10 @@ private:
     for (std::size_t index = 0; index < ends_.size(); ++index) {
       const Track& track = chain_.tracks[index];
       const Piece& piece = ends_[index].to;
-        if (const Box part = piece.box & column_ & slab.shifted(Address{} - track.last_lag); !part.empty())
-          visit(scratch_[track.last_buffer].from(part.lo),
-                piece.values.from(part.lo - piece.box.lo), part.shape());
+      if (const Box part = piece.box & column_ & slab.shifted(Address{} - track.last_lag);
+          !part.empty())
+        visit(scratch_[track.last_buffer].from(part.lo), piece.values.from(part.lo - piece.box.lo),
+              part.shape());
     }
   }
 

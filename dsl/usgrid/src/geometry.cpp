@@ -119,7 +119,7 @@ std::vector<Vec3> face_centroids(const MeshArrays& mesh, const Rows& face_nodes)
 }
 
 std::vector<Vec3> face_normals(const MeshArrays& mesh, const Rows& face_nodes,
-                                const Rows& face_cells) {
+                               const Rows& face_cells) {
   std::vector<Vec3> normals(face_nodes.size());
   for (Id face = 0; face < face_nodes.size(); ++face)
     normals[face] = outward_normal(mesh.dimension, {mesh.cells[face_cells[face][0]], mesh.points},

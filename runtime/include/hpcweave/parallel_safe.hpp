@@ -11,6 +11,9 @@
 /// HPCWEAVE_RUNS_IN_KERNELS is the converse. It marks a function or lambda that kernels reach by a
 /// way that the check cannot follow, such as a std::function, and has it checked like a kernel that
 /// may write through its parameters.
+///
+/// HPCWEAVE_SELF_CONTAINED vouches that a function reads only through its arguments and throws
+/// nothing, for the pointcut `self_contained`.
 #pragma once
 
 // Only the weaver's parser defines __HPCWEAVE__. `suppress` is the one attribute with a free-form
@@ -18,7 +21,9 @@
 #ifdef __HPCWEAVE__
 #define HPCWEAVE_PARALLEL_SAFE __attribute__((suppress("hpcweave.parallel_safe")))
 #define HPCWEAVE_RUNS_IN_KERNELS __attribute__((suppress("hpcweave.runs_in_kernels")))
+#define HPCWEAVE_SELF_CONTAINED __attribute__((suppress("hpcweave.self_contained")))
 #else
+#define HPCWEAVE_SELF_CONTAINED
 #define HPCWEAVE_PARALLEL_SAFE
 #define HPCWEAVE_RUNS_IN_KERNELS
 #endif

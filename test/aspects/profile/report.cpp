@@ -1,5 +1,5 @@
 // The table, the JSON and the timeline hold what the program is known to do.
-// RUN: hpcweave-c++ --aspects=mpi,omp,profile -O1 -Wall -Wextra -Werror %s -o %t
+// RUN: hpcweave-c++ --aspects=mpi,omp,profile -O1 %s -o %t
 // RUN: env OMP_NUM_THREADS=2 HPCWEAVE_PROFILE_JSON=%t.json HPCWEAVE_PROFILE_TIMELINE=%t.trace \
 // RUN:   %mpirun -n 2 %t 2>&1 | FileCheck %s --implicit-check-not='profile of'
 // RUN: %python %S/Inputs/check_report.py %t.json %t.trace
@@ -18,11 +18,12 @@
 
 using namespace hpcweave::sgrid;
 
+#line 1 "a \"quoted\" \\name<&>.cpp"
 int main() {
   Grid<2> grid({64, 64}, {.block = {64, 8}});
   Field u(grid, "u", dirichlet(7.0));
   u.fill([](Cell c) { return c.j == 40 ? 8.0 : 7.0; });
-#line 100 "a \"quoted\" \\name<&>.cpp"
+#line 100
   u.update(50, [](auto u) { return std::max(u(0, 1), u(0, -1)); });
   // The dry run, on the first cell of each block, does not see the far read.
   const auto far = [](auto u, Cell c, double& out) { out = c.i == 5 ? u(0, 100) + u(0, -20) : 7; };

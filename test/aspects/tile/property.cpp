@@ -30,7 +30,8 @@ template <class T, int D> double read(Stencil<T, D> u, Index x, Index y, Index z
 template <class T, int D> void print_checksum(const Field<T, D>& field) {
   Sum<unsigned long> sum;
   for_each(field.all(), field, field.cell(), sum, [](T value, Cell c, auto sum) {
-    sum += std::bit_cast<unsigned long>(double(value)) * (2 * (c.i + 1009 * (c.j + 1009 * c.k)) + 1);
+    sum +=
+        std::bit_cast<unsigned long>(double(value)) * (2 * (c.i + 1009 * (c.j + 1009 * c.k)) + 1);
   });
   std::printf(" %016lx", sum.value());
 }

@@ -132,9 +132,9 @@ private:
     const double lower = model_.box.lower[k], length = model_.length(k);
     const double buckets = std::max(std::ceil(length / (1 + skin)) - 1, 1.0);
     switch (seed_ % 5) {
-    case 0: return lower + std::round(random_.uniform() * length * 4) / 4;    // edges, often
-    case 1: return lower + std::round(random_.uniform() * 16) / 64;           // one bucket
-    case 4: {                                                                 // an edge, or nearly
+    case 0: return lower + std::round(random_.uniform() * length * 4) / 4; // edges, often
+    case 1: return lower + std::round(random_.uniform() * 16) / 64;        // one bucket
+    case 4: {                                                              // an edge, or nearly
       const double edge = lower + std::round(random_.uniform() * buckets) * length / buckets;
       return std::nextafter(edge, edge + pick({-1, 0, 1}));
     }

@@ -2,7 +2,7 @@
 // RUN: %cxx %s -o %t && %t > %t.plain
 // RUN: %weave-and-run %S/Inputs/count.ah %s > %t.out && FileCheck %s < %t.out
 // RUN: grep -v ^calls %t.out | diff %t.plain -
-// CHECK: calls 29 executions 29
+// CHECK: calls 28 executions 28
 #include <cstdarg>
 #include <cstdio>
 #include <initializer_list>
@@ -14,7 +14,8 @@ struct Noisy {
   const char* name;
   explicit Noisy(const char* name) : name(name) { std::printf("make %s\n", name); }
   Noisy(const Noisy& other) : name(other.name) { std::printf("copy %s\n", name); }
-  ~Noisy() { std::printf("drop %s\n", name); }
+  Noisy(Noisy&& other) : name(other.name) { other.name = nullptr; }
+  ~Noisy() { if (name) std::printf("drop %s\n", name); }
 };
 struct Bits { unsigned three : 3; };
 struct Pair { int a, b; };

@@ -18,7 +18,8 @@ void expect_error(const std::string& part, const std::function<void()>& action) 
 }
 
 TEST(Particles, RefuseSettingsThatMakeNoSense) {
-  const auto refuses = [](const Domain<2>& domain, const ParticleOptions& options, const char* part) {
+  const auto refuses = [](const Domain<2>& domain, const ParticleOptions& options,
+                          const char* part) {
     expect_error(part, [&] { Particles<2>(domain, options); });
   };
   refuses(tray, {}, "particles need a cutoff");

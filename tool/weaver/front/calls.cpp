@@ -287,6 +287,15 @@ private:
                        "operands or result; advise the operator's execution instead"};
   }
 
+  /// After a dependent object, the templates that a qualifier names would need their keyword too.
+  std::string qualifier_of(const MemberExpr& member) const {
+    const Span span = source_.span(member.getQualifierLoc().getSourceRange());
+    const std::string scope = source_.unit.spelling({span.first, span.last - 1});
+    if (scope.find('<') == std::string::npos) return scope + "::";
+    const bool is_member = !llvm::StringRef(scope).rtrim().ends_with(">");
+    return "::std::type_identity<" + (is_member ? "typename " + scope : scope) + ">::type::";
+  }
+
   void read_named_call(const CallExpr& call, CallSyntax& syntax) const {
     const Unit& unit = source_.unit;
     syntax.pivot = opening_bracket(syntax.whole.last);
@@ -300,8 +309,7 @@ private:
     syntax.form = Form::member;
     // The lambda's object is dependent, so a member template needs its keyword.
     const Span name{source_.token(member->getMemberLoc()), source_.token(member->getEndLoc())};
-    if (member->hasQualifier())
-      syntax.callee = unit.spelling(source_.span(member->getQualifierLoc().getSourceRange()));
+    if (member->hasQualifier()) syntax.callee = qualifier_of(*member);
     syntax.callee += (member->hasExplicitTemplateArgs() ? "template " : "") + unit.spelling(name);
     if (member->isImplicitAccess()) return;
     const Expr* object = member->getBase()->IgnoreImplicit();

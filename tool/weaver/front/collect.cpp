@@ -184,8 +184,10 @@ private:
     attempt(first.kind, location, [&](JoinPoint& point) {
       for (const Occurrence* occurrence : occurrences) {
         Instance& instance = point.instances.emplace_back();
-        if (occurrence->function || occurrence->kind == Kind::loop)
-          instance.steps = matcher_.steps_at(subject_of(*occurrence));
+        if (!occurrence->function && occurrence->kind != Kind::loop) continue;
+        Subject subject = subject_of(*occurrence);
+        subject.occurrences = occurrences;
+        instance.steps = matcher_.steps_at(subject);
       }
       if (is_refused(point, location) || (!note_advice(point) && !needs_same_form(first))) return;
       if (first.is_hidden) return report_hidden(point, occurrences, location);
@@ -257,7 +259,8 @@ private:
       if (llvm::any_of(instance.steps, [](const Step& step) {
             return step.advice && step.advice->declared->is_concurrent;
           }))
-        is_safe &= report(safety::check_concurrent_loop(*cast<CXXForRangeStmt>(occurrence->statement)));
+        is_safe &=
+            report(safety::check_concurrent_loop(*cast<CXXForRangeStmt>(occurrence->statement)));
     return is_safe;
   }
 

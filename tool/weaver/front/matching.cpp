@@ -1,5 +1,6 @@
 #include "weaver/front/matching.hpp"
 
+#include "safety/self_containment.hpp"
 #include "weaver/front/spelling.hpp"
 #include "weaver/plan/order.hpp"
 #include "weaver/text.hpp"
@@ -13,6 +14,16 @@ using Kind = Pointcut::Kind;
 using Reach = Entities::Reach;
 
 namespace {
+
+/// Woven code cannot tell one lambda's type from another's, so all instantiations get one answer.
+bool is_self_contained(const Subject& subject) {
+  return subject.kind == Kind::call &&
+         llvm::all_of(subject.occurrences, [](const Occurrence* call) {
+           return !call->function || llvm::all_of(call->function->parameters(), [](auto* it) {
+             return safety::is_self_contained_if_callable(it->getType());
+           });
+         });
+}
 
 bool is_or_derives_from(QualType type, QualType base) {
   if (type->getCanonicalTypeUnqualified() == base->getCanonicalTypeUnqualified()) return true;
@@ -106,6 +117,7 @@ Matcher::Outcome Matcher::match(const Pointcut& pointcut, const Subject& subject
   case Kind::any_of: return match_any(pointcut, subject);
   case Kind::args: return match_arguments(pointcut.operands, subject);
   case Kind::everywhere: return Match{};
+  case Kind::self_contained: return only_if(is_self_contained(subject));
   case Kind::matcher:
     return only_if(entities_.matchers.matches(
         pointcut, subject.statement ? DynTypedNode::create(*subject.statement)

@@ -17,6 +17,8 @@ struct Subject {
   clang::QualType target = {};
   clang::QualType result = {};
   std::vector<clang::QualType> arguments = {};
+  /// The same piece of text in every instantiation.
+  llvm::ArrayRef<const Occurrence*> occurrences = {};
 };
 
 class Matcher {

@@ -131,8 +131,9 @@ private:
   void add_call(const Stmt& call, const FunctionDecl* callee,
                 const CXXRewrittenBinaryOperator* rewritten = nullptr) {
     // The operators of a fold expression have no text of their own.
-    const auto* operation = dyn_cast<CXXOperatorCallExpr>(&call);
-    const auto token = operation ? source_.find_token(operation->getOperatorLoc()) : std::nullopt;
+    const auto token = isa<CXXOperatorCallExpr, BinaryOperator>(call)
+                           ? source_.find_token(cast<Expr>(call).getExprLoc())
+                           : std::nullopt;
     if (at_run_time_)
       program_.occurrences.push_back({Kind::call, callee, &call, owner_, rewritten,
                                       token && source_.unit.text(*token) == "..."});

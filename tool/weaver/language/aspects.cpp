@@ -88,6 +88,7 @@ Variables expect_join_points(const Pointcut& pointcut) {
   case Kind::loop:
   case Kind::within: expect_entities(pointcut.operands.front()); return bound;
   case Kind::everywhere:
+  case Kind::self_contained:
   case Kind::matcher: return bound;
   default:
     fail(pointcut.place,
@@ -276,8 +277,7 @@ private:
     if (!found) {
       if (const auto* attribute = look_up(attributes_, scope, use.text))
         return {Kind::attribute, use.place, (*attribute)->qualified_name(), {}, {}};
-      if (llvm::is_contained({"get", "set", "ref", "builtin", "member", "alias"}, use.text))
-        fail(use.place, "AspectC++'s '" + use.text + "' pointcut is not supported");
+      refuse_if_unsupported(use);
       fail(use.place, "unknown pointcut '" + use.text + "'");
     }
     const PointcutDeclaration* named = *found;

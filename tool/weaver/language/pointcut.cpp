@@ -22,6 +22,7 @@ constexpr std::pair<llvm::StringLiteral, Kind> functions[] = {
     {"loop", Kind::loop},
     {"matcher", Kind::matcher},
     {"result", Kind::result},
+    {"self_contained", Kind::self_contained},
     {"target", Kind::target},
     {"that", Kind::that},
     {"within", Kind::within},
@@ -87,13 +88,15 @@ private:
       return;
     }
     in_.expect("(");
+    // Their operands name variables, which no match expression of ours does.
+    if (in_.at(Word::Kind::string)) refuse_if_unsupported(node);
     if (!in_.at(")")) {
       do node.operands.push_back(parse());
       while (in_.accept(","));
     }
     in_.expect(")");
     if (node.kind == Kind::reference || node.kind == Kind::args) return;
-    const bool takes_one = node.kind != Kind::everywhere;
+    const bool takes_one = node.kind != Kind::everywhere && node.kind != Kind::self_contained;
     if (node.operands.size() != static_cast<size_t>(takes_one))
       throw SyntaxError{node.place,
                         "'" + node.text + "' takes " + (takes_one ? "one operand" : "no operand")};
@@ -139,6 +142,11 @@ Pointcut parse_pointcut(Cursor& in) { return PointcutParser(in).parse(); }
 
 bool is_predefined_pointcut(llvm::StringRef name) {
   return kind_of_function(name) != Kind::reference;
+}
+
+void refuse_if_unsupported(const Pointcut& use) {
+  if (llvm::is_contained({"get", "set", "ref", "builtin", "member", "alias"}, use.text))
+    throw SyntaxError{use.place, "AspectC++'s '" + use.text + "' pointcut is not supported"};
 }
 
 bool may_select(const Pointcut& pointcut, Kind kind, llvm::StringRef name) {

@@ -32,6 +32,7 @@ struct Pointcut {
     args,
     result,
     everywhere,
+    self_contained,
     // Operands of that, target, args and result.
     variable,       ///< `text` is a parameter of the advice.
     more_arguments, ///< "..."
@@ -57,6 +58,9 @@ Pointcut parse_pointcut(Cursor& in);
 
 /// Whether `name` is a pointcut function of the language.
 bool is_predefined_pointcut(llvm::StringRef name);
+
+/// Throws SyntaxError if `use` has the name of a pointcut function that only AspectC++ has.
+void refuse_if_unsupported(const Pointcut& use);
 
 /// Whether a call or execution (`kind`) of some function called `name` could be selected. It
 /// depends on nothing else, so the answer is the same in every unit.

@@ -23,7 +23,8 @@ int main(int argc, char** argv) {
 
   Sum<double> change;
   const auto step = [&] {
-    if (!sums) return for_each(u.all(), u, write(u), [](auto u, double& next) { next = relaxed(u); });
+    if (!sums)
+      return for_each(u.all(), u, write(u), [](auto u, double& next) { next = relaxed(u); });
     for_each(u.all(), u, write(u), change, [](auto u, double& next, auto change) {
       next = relaxed(u);
       change += (next - u) * (next - u);

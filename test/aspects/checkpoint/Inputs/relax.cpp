@@ -19,7 +19,8 @@ int main(int argc, char** argv) {
     Max<double> most;
     for_each(u.all(), u, most, [](double u, auto most) { most.offer(u); });
     const double rate = 0.1 + 0.1 / (1 + most.value());
-    u.update(6, [rate](auto u) { return u + rate * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1) - 4 * u); });
+    u.update(
+        6, [rate](auto u) { return u + rate * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1) - 4 * u); });
     grid.set_time(time += rate);
     probe += u.at(step % n, n / 2);
   }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <hpcweave/aspects/tile/queue.hpp>
-#include <hpcweave/aspects/tile/self_contained.hpp>
 #include <hpcweave/tasks.hpp>
 
 namespace hpcweave::tile {
@@ -27,6 +26,18 @@ inline Queue& queue() {
   return *instance;
 }
 
+/// While one lives, the kernel being called is known to read only its fields and what it holds.
+class SelfContained {
+public:
+  SelfContained() { now_ = true; }
+  SelfContained(const SelfContained&) = delete;
+  ~SelfContained() { now_ = false; }
+  static bool now() { return now_; }
+
+private:
+  static inline bool now_ = false;
+};
+
 /// Takes over `steps` runs of `call`, whose kernel is `kernel`, or returns false.
 template <class Kernel> bool submit(const Call& call, const Kernel& kernel, Index steps) {
   if (steps == 0 || !queue().admits(call)) return false;
@@ -47,7 +58,7 @@ template <class Kernel> bool submit(const Call& call, const Kernel& kernel, Inde
 
   std::shared_ptr<const void> copy;
   if constexpr (std::is_trivially_destructible_v<Kernel> && std::is_copy_constructible_v<Kernel>)
-    if (is_self_contained(kernel)) copy = std::make_shared<Kernel>(kernel);
+    if (SelfContained::now()) copy = std::make_shared<Kernel>(kernel);
   queue().add(std::make_unique<Job>(call, steps, std::move(copy), +run_plainly));
   return true;
 }

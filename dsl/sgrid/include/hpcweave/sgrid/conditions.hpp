@@ -48,7 +48,8 @@ template <class T, class Change> SideFunction on_each(Change change) {
             change(reinterpret_cast<T*>(row)[x], box.lo + Address{x, y, z}, time);
         else
           for (Index x = 0; x < shape.x; ++x)
-            change(*reinterpret_cast<T*>(row + x * values.stride.x), box.lo + Address{x, y, z}, time);
+            change(*reinterpret_cast<T*>(row + x * values.stride.x), box.lo + Address{x, y, z},
+                   time);
       }
   };
 }
@@ -56,56 +57,56 @@ template <class T, class Change> SideFunction on_each(Change change) {
 /// A constant, or a function of a Cell and perhaps the time, as a function of an address
 /// and the time.
 template <class T, class Value> auto sampled(const Value& value, const Wall& wall, bool on_wall) {
-  return [=, place = wall.grid->placement(wall.centring)](Address at, [[maybe_unused]] double time) {
-    const auto cell = [&] {
-      Placement moved = place;
-      if (const int axis = wall.side / 2; on_wall) {
-        const Index edge = wall.side % 2 * wall.grid->shape.cells[axis];
-        moved.offset[axis] = double(edge - at[axis]);
-      }
-      return moved(at);
-    };
-    if constexpr (std::invocable<Value, Cell, double>)
-      return as_element<T>(value(cell(), time));
-    else if constexpr (std::invocable<Value, Cell>)
-      return as_element<T>(value(cell()));
-    else
-      return as_element<T>(value);
-  };
+  return
+      [=, place = wall.grid->placement(wall.centring)](Address at, [[maybe_unused]] double time) {
+        const auto cell = [&] {
+          Placement moved = place;
+          if (const int axis = wall.side / 2; on_wall) {
+            const Index edge = wall.side % 2 * wall.grid->shape.cells[axis];
+            moved.offset[axis] = double(edge - at[axis]);
+          }
+          return moved(at);
+        };
+        if constexpr (std::invocable<Value, Cell, double>)
+          return as_element<T>(value(cell(), time));
+        else if constexpr (std::invocable<Value, Cell>)
+          return as_element<T>(value(cell()));
+        else
+          return as_element<T>(value);
+      };
 }
 template <class Value>
 inline constexpr bool is_function =
     std::invocable<Value, Cell, double> || std::invocable<Value, Cell>;
 
-/// Whether a condition with this value must be evaluated when its kernel is called, not later.
-template <class Value> HPCWEAVE_JOIN_POINT bool may_read_variables(const Value& /*value*/) {
-  return is_function<Value>;
-}
-
 template <class T> using Fractional = std::conditional_t<std::is_integral_v<T>, double, T>;
 
 template <class Value> struct Dirichlet {
   Value value;
+  bool reads_variables = is_function<Value>;
   template <class T> SideRule rule(const Wall& wall) const {
     const auto at = sampled<T>(value, wall, false);
     return {SideRule::Kind::values,
             on_each<T>([at](T& ghost, Address address, double time) { ghost = at(address, time); }),
-            is_function<Value>, may_read_variables(value)};
+            is_function<Value>, reads_variables};
   }
 };
 
 template <class Value> struct OnWall {
   Value value;
+  bool reads_variables = is_function<Value>;
   template <class T> SideRule rule(const Wall& wall) const {
     const auto at = sampled<Fractional<T>>(value, wall, true);
-    return {SideRule::Kind::mirror,
-            on_each<T>([at](T& ghost, Address address, double time) { ghost = T(2 * at(address, time) - ghost); }),
-            is_function<Value>, may_read_variables(value)};
+    return {SideRule::Kind::mirror, on_each<T>([at](T& ghost, Address address, double time) {
+              ghost = T(2 * at(address, time) - ghost);
+            }),
+            is_function<Value>, reads_variables};
   }
 };
 
 template <class Value> struct Neumann {
   Value gradient;
+  bool reads_variables = is_function<Value>;
   template <class T> SideRule rule(const Wall& wall) const {
     const int axis = wall.side / 2;
     const auto at = sampled<Fractional<T>>(gradient, wall, true);
@@ -114,9 +115,10 @@ template <class Value> struct Neumann {
     const double twice_spacing = 2 * wall.grid->spacing(axis);
     return {SideRule::Kind::mirror, on_each<T>([=](T& ghost, Address address, double time) {
               const double beyond = double(address[axis]) - edge;
-              ghost = T(ghost + at(address, time) * (twice_spacing * (beyond < 0 ? -beyond : beyond)));
+              ghost =
+                  T(ghost + at(address, time) * (twice_spacing * (beyond < 0 ? -beyond : beyond)));
             }),
-            is_function<Value>, may_read_variables(gradient)};
+            is_function<Value>, reads_variables};
   }
 };
 
@@ -125,7 +127,8 @@ struct Signed {
   template <class T> SideRule rule(const Wall& /*wall*/) const {
     if (sign != 1 && sign != -1) throw Error("a mirror's sign is 1 or -1, not ", sign);
     if (sign == 1) return {SideRule::Kind::mirror, {}};
-    return {SideRule::Kind::mirror, on_each<T>([](T& ghost, Address, double) { ghost = T(-ghost); })};
+    return {SideRule::Kind::mirror,
+            on_each<T>([](T& ghost, Address, double) { ghost = T(-ghost); })};
   }
 };
 

@@ -92,7 +92,7 @@ public:
   }
   template <class... Indices> T operator()(Indices... indices) const {
     static_assert(sizeof(T) == 0, "a kernel reads a field through a parameter, so give the "
-                                          "field to for_each; outside kernels, use field.at(i, j)");
+                                  "field to for_each; outside kernels, use field.at(i, j)");
     return at(indices...);
   }
   /// `u.set({i, j}, value)`, outside any kernel.

@@ -149,7 +149,8 @@ protected:
   /// Call it first, in Initialize. An Arithmetic block holds `outside`, a constant or a function of
   /// a GA_t, at every address beyond the grid.
   template <class Outside> void CreateGrid(AddrE nx, AddrE ny, const Outside& outside) {
-    const auto compute = [outside](T& value, [[maybe_unused]] hpcweave::Address at, double /*time*/) {
+    const auto compute = [outside](T& value, [[maybe_unused]] hpcweave::Address at,
+                                   double /*time*/) {
       if constexpr (std::invocable<Outside, GA_t>)
         value = outside(GA_t{{at.x, at.y}});
       else

@@ -36,7 +36,7 @@ private:
   Stencil() = default;
 
   // With constant offsets the test folds away, and the rest is the same for every cell of a row.
-  T read(Index dx, Index dy = 0, Index dz = 0) const {
+  HPCWEAVE_SELF_CONTAINED T read(Index dx, Index dy = 0, Index dz = 0) const {
     if (!detail::is_near(dx) || !detail::is_near(dy) || !detail::is_near(dz)) {
       *touched_ |= detail::far_reach;
       T value = at_byte(0);
@@ -49,7 +49,7 @@ private:
     return checked(at_byte(offset & -Index((reach & ~valid_) == 0)), {dx, dy, dz});
   }
   T at_byte(Index offset) const { return *reinterpret_cast<const T*>(centre_ + offset); }
-  T checked(T value, Address offset) const {
+  HPCWEAVE_SELF_CONTAINED T checked(T value, Address offset) const {
     if (detail::is_unwritten(value) && !tile_->is_trial)
       detail::refuse_unwritten(*tile_->ports[port_].store, address_, offset);
     return value;

@@ -20,7 +20,8 @@ public:
   };
 
   /// Throws if the domain or the options make no sense.
-  template <int D> BucketGrid(const Domain<D>& domain, const ParticleOptions& options) : dimensions_(D) {
+  template <int D>
+  BucketGrid(const Domain<D>& domain, const ParticleOptions& options) : dimensions_(D) {
     for (int k = 0; k < D; ++k) axes_[k] = {domain.lower[k], domain.upper[k], domain.sides[k]};
     lay_out(options);
   }

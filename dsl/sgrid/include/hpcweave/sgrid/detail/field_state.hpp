@@ -22,7 +22,7 @@ struct SideRule {
 
   Kind kind = Kind::none;
   SideFunction function; ///< gives the values, or adjusts the mirrored ones
-  bool varies = false;  ///< `function` may give other values later
+  bool varies = false;   ///< `function` may give other values later
   /// `function` may throw, or read a variable that it does not hold itself.
   bool reads_variables = false;
 };

@@ -16,6 +16,6 @@ std::vector<Vec3> face_centroids(const MeshArrays& mesh, const Rows& face_nodes)
 /// Each face's normal out of its first cell, as long as the face is large. On a curved surface it
 /// lies in the plane of that cell.
 std::vector<Vec3> face_normals(const MeshArrays& mesh, const Rows& face_nodes,
-                                const Rows& face_cells);
+                               const Rows& face_cells);
 
 } // namespace hpcweave::usgrid::detail

@@ -1,0 +1,13 @@
+/// Whether a copy of a callable does the same whenever it is called. docs/aspect-language.md states
+/// the rules, under `self_contained`.
+#pragma once
+
+#include <clang/AST/Type.h>
+
+namespace hpcweave::safety {
+
+/// True of an argument that cannot be called. One that can must hold no pointer or reference, and
+/// nothing that it runs may read a variable outside it, throw, or be out of sight.
+bool is_self_contained_if_callable(clang::QualType argument);
+
+} // namespace hpcweave::safety

@@ -1,0 +1,53 @@
+"""What the checkpoint and profile aspects cost."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from harness import ROOT, Bench, Figure, Job, benchmark
+from workloads import WORKLOADS
+
+# Long enough for a cost that is paid once to count for little, as in a real run.
+STEPS = {"SGrid": 300, "CaseC": 200, "Particle": 200}
+
+
+@benchmark(aspect=("checkpoint", "profile"), workload=tuple(STEPS), layout=("1x1", "2x1"))
+def overhead(bench: Bench, aspect: str, workload: str, layout: str) -> Iterator[Figure]:
+    work, steps = WORKLOADS[workload], STEPS[workload]
+    settings = {"HPCWEAVE_CHECKPOINT": str(bench.folder / "never-written.h5")}
+    programs = (bench.build(work.source, each) for each in (f"mpi,omp,{aspect}", "mpi,omp"))
+    jobs = (Job(work.command(each, work.side, steps), layout, settings) for each in programs)
+    pairs = zip(*bench.alternate(*jobs, agree_on=work.result), strict=True)
+    cost = median(work.seconds(a, work.side) / work.seconds(b, work.side) for a, b in pairs)
+    yield Figure("extra time", 100 * (cost - 1), "%", at_most=2)
+
+
+def plain_write(path: Path, size: int) -> float:
+    block = os.urandom(1 << 20)
+    start = time.perf_counter()
+    with path.open("wb", buffering=0) as file:
+        for _ in range(size // len(block)):
+            file.write(block)
+        os.fsync(file.fileno())
+    seconds = time.perf_counter() - start
+    path.unlink()
+    return seconds
+
+
+@benchmark(layout=("1x1", "2x1"))
+def save(bench: Bench, layout: str) -> Iterator[Figure]:
+    stopper = "test/aspects/checkpoint/Inputs/stop_at.ah"
+    program = bench.build("samples/sgrid/jacobi.cpp", f"mpi,checkpoint,{ROOT / stopper}")
+    path = bench.folder / "saved.h5"
+    settings = {"HPCWEAVE_CHECKPOINT": str(path), "STOP_AT": "40"}
+    ratios = []
+    for _ in range(bench.pairs):
+        path.unlink(missing_ok=True)
+        run = bench.run(Job([program, "--n", 8192, "--steps", 1000], layout, settings), status=75)
+        size, seconds = re.findall(r"\((\d+) bytes, (\S+) s\)", run.errors)[0]
+        path.unlink()
+        ratios.append(float(seconds) / plain_write(path, int(size)))
+    yield Figure("time for 512 MiB against write and fsync", median(ratios), at_most=2)
