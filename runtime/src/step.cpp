@@ -100,14 +100,12 @@ void Step::start_attempt(bool warm_up) {
   for (const auto [store, kind] : writes_) {
     using enum Store::Writing;
     if (store->writing_ != no) store->discard();
-    if (kind == Write::reads_around || holds(read_, store))
-      store->writing_ = double_buffered;
-    else if (warm_up)
-      store->writing_ = staged;
-    else if (kind == Write::block_by_block)
+    if (kind == Write::block_by_block && !warm_up)
       store->writing_ = rolling;
+    else if (kind == Write::reads_around || holds(read_, store))
+      store->writing_ = double_buffered;
     else
-      store->writing_ = can_miss_ ? staged : in_place;
+      store->writing_ = can_miss_ || warm_up ? staged : in_place;
   }
 }
 

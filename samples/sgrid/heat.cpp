@@ -18,7 +18,8 @@ int main(int argc, char** argv) {
   const auto start = std::chrono::steady_clock::now();
   for (Index step = 0; step < steps; ++step)
     u.update([](auto u) {
-      return 0.4 * u + 0.1 * (u(1, 0, 0) + u(-1, 0, 0) + u(0, 1, 0) + u(0, -1, 0) + u(0, 0, 1) + u(0, 0, -1));
+      return 0.4 * u +
+             0.1 * (u(1, 0, 0) + u(-1, 0, 0) + u(0, 1, 0) + u(0, -1, 0) + u(0, 0, 1) + u(0, 0, -1));
     });
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 

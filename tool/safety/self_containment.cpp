@@ -21,7 +21,8 @@ bool holds_only_values(QualType type) {
   const CXXRecordDecl* record = element->getAsCXXRecordDecl();
   if (!record) return element->isArithmeticType() || element->isEnumeralType();
   return record->hasDefinition() && !record->hasMutableFields() && !record->isPolymorphic() &&
-         llvm::all_of(record->fields(), [](auto* it) { return holds_only_values(it->getType()); }) &&
+         llvm::all_of(record->fields(),
+                      [](auto* it) { return holds_only_values(it->getType()); }) &&
          llvm::all_of(record->bases(), [](auto& it) { return holds_only_values(it.getType()); });
 }
 
@@ -59,7 +60,8 @@ private:
     return function.hasAttr<ConstAttr>() || is_marked_self_contained(function) ||
            (builtin != 0 &&
             (builtins.isConst(builtin) || builtins.isConstWithoutErrnoAndExceptions(builtin) ||
-             builtin == Builtin::BI__builtin_is_constant_evaluated));
+             builtin == Builtin::BI__builtin_is_constant_evaluated ||
+             builtin == Builtin::BI__builtin_unreachable));
   }
 
   bool allows(const FunctionDecl& function) {
@@ -89,8 +91,8 @@ private:
       return false;
     if (const auto* name = dyn_cast<DeclRefExpr>(code))
       // A local constant needs no capture, and may point or refer to a global.
-      return allows_use_of(name->getDecl()) &&
-             (name->isNonOdrUse() != NOUR_Constant || holds_only_values(name->getDecl()->getType()));
+      return allows_use_of(name->getDecl()) && (name->isNonOdrUse() != NOUR_Constant ||
+                                                holds_only_values(name->getDecl()->getType()));
     if (const auto* given = dyn_cast<CXXDefaultArgExpr>(code)) return allows(given->getExpr());
     if (const auto* given = dyn_cast<CXXDefaultInitExpr>(code)) return allows(given->getExpr());
     return allows_itself(*code) &&

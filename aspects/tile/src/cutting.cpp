@@ -1,15 +1,12 @@
 #include "cutting.hpp"
 
 #include "settings.hpp"
-#include <hpcweave/settings.hpp>
 
 namespace hpcweave::tile {
 namespace {
 
-/// The rest of the second cache is for the values that stream through it.
-static const double scratch_share = number_setting("K_SHARE").value_or(0.7);
 /// The time of a small stencil in cache, over its time from memory.
-static const double light_work = number_setting("K_WORK").value_or(0.25);
+constexpr double light_work = 0.25;
 
 Index element_size(const Track& track) { return Index(track.source->store().element_size()); }
 
@@ -20,7 +17,8 @@ Index bytes_of(const Stage& stage) {
 }
 
 /// Several rows high, since a stage finds the rows that the one before it has just written in the
-/// first cache, and the rows behind those in the second.
+/// first cache, and the rows behind those in the second. Three planes of a column never fit the
+/// first, so there a tile is a whole plane.
 Address choose_tile(const Chain& chain, Address column, Index cache) {
   const int dimensions = chain.grid.shape.dimensions;
   Address tile = ones;
@@ -31,8 +29,8 @@ Address choose_tile(const Chain& chain, Address column, Index cache) {
     for (const Stage& stage : chain.stages) bytes = std::max(bytes, bytes_of(stage));
     const Index cells = std::max<Index>(cache / 2 / bytes, 1);
     tile = dimensions == 1   ? Address{cells, 1, 1}
-           : dimensions == 2 ? Address{std::max<Index>(cells / 4, 1), 4, 1}
-                             : Address{65536, std::max<Index>(cells / column.x, 1), 1};
+           : dimensions == 2 ? Address{std::max<Index>(cells / 8, 1), 8, 1}
+                             : Address{65536, 65536, 1};
   }
   tile = lower(tile, column + chain.margin.lo + chain.margin.hi + chain.trail +
                          ones * Address{row_unit, 0, 0});
@@ -66,10 +64,9 @@ Cutting::Cutting(const Chain& chain, const Caches& caches) {
     for (int axis = 0; axis < 3; ++axis) column[axis] = (block[axis] - 1) / parts[axis] + 1;
     tile = choose_tile(chain, column, caches.first);
     scratch = scratch_shape(chain, column, tile);
-    const int axis = dimensions == 3 && column.y * 2 * row_unit > column.x ? 1 : 0;
-    if (double(Box{{}, scratch}.volume() * scratch_bytes) <=
-            scratch_share * double(caches.second) ||
-        dimensions == 1 || column[axis] <= (axis == 0 ? 2 * row_unit : 1))
+    const int axis = dimensions == 3 && column.y > row_unit ? 1 : 0;
+    if (Box{{}, scratch}.volume() * scratch_bytes <= caches.second || dimensions == 1 ||
+        column[axis] <= (axis == 0 ? 2 * row_unit : 1))
       break;
     parts[axis] += 1 + parts[axis] / 8;
   }

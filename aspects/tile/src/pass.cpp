@@ -19,6 +19,45 @@ void for_each_transfer(const Chain& chain, const Track& track, const Block& bloc
   });
 }
 
+bool cannot_fail(const Stage& stage) {
+  const auto may_throw = [](const Access& access) { return access.field->reads_variables(); };
+  return stage.job->copy && stage.job->footprint().proved &&
+         std::ranges::none_of(stage.accesses, may_throw);
+}
+
+/// Commits each of the task's blocks as soon as all that read its old values are finished.
+class Readers {
+public:
+  explicit Readers(const Chain& chain)
+      : chain_(chain), owned_(chain.grid.env.owned()), sources_(owned_.size()),
+        unfinished_(owned_.size()) {
+    for (std::size_t reader = 0; reader < owned_.size(); ++reader) {
+      std::vector<std::size_t>& sources = sources_[reader] = {reader};
+      for (const Track& track : chain.tracks)
+        for_each_transfer(chain, track, *owned_[reader], [&](const Transfer& transfer) {
+          if (chain.grid.env.block(transfer.source).is_valid())
+            sources.push_back(transfer.source - owned_.front()->id);
+        });
+      for (const std::size_t source : sources) ++unfinished_[source];
+    }
+  }
+
+  /// From any thread.
+  void finish(const Block& reader) {
+    for (const std::size_t source : sources_[reader.id - owned_.front()->id]) {
+      if (--unfinished_[source] > 0) continue;
+      for (const Track& track : chain_.tracks)
+        if (track.is_saved()) track.holder->store().commit(*owned_[source]);
+    }
+  }
+
+private:
+  const Chain& chain_;
+  std::span<Block* const> owned_;
+  std::vector<std::vector<std::size_t>> sources_;
+  std::vector<std::atomic<int>> unfinished_;
+};
+
 /// Whether each saved field could be held twice.
 bool has_room(const Chain& chain) {
   const Env& env = chain.grid.env;
@@ -96,25 +135,20 @@ Pass::Verdict Pass::try_out() const {
   if (!has_room(chain_)) step.note(votes, no_room);
 
   std::atomic<bool> has_paid = false;
-  steps_.warm_up(
-      env, {[&](const Block& block) {
-        if (has_paid || block.id >= env.owned().front()->id + blocks_tried) return;
-        try {
-          Seconds seconds;
-          const Box column = cutting_.columns(chain_, block).front();
-          has_paid = !run_wavefront(chain_, cutting_, column, sources(block), &seconds) ||
-                     cutting_.gain(seconds.computing / cutting_.redundancy /
-                                   (seconds.loading / cutting_.loaded)) > 1;
-          if (getenv("K_SAY"))
-            printf("trial compute %g load %g gain %g rho %g\n", seconds.computing, seconds.loading,
-                   cutting_.gain(seconds.computing / cutting_.redundancy /
-                                 (seconds.loading / cutting_.loaded)),
-                   cutting_.redundancy);
-        } catch (...) {
-          has_paid = true; // `run` fails likewise, and knows what to do then
-        }
-        if (has_paid) step.note(votes, pays);
-      }});
+  steps_.warm_up(env, {[&](const Block& block) {
+                   if (has_paid || block.id >= env.owned().front()->id + blocks_tried) return;
+                   try {
+                     Seconds seconds;
+                     const Box column = cutting_.columns(chain_, block).front();
+                     has_paid =
+                         !run_wavefront(chain_, cutting_, column, sources(block), &seconds) ||
+                         cutting_.gain(seconds.computing / cutting_.redundancy /
+                                       (seconds.loading / cutting_.loaded)) > 1;
+                   } catch (...) {
+                     has_paid = true; // `run` fails likewise, and knows what to do then
+                   }
+                   if (has_paid) step.note(votes, pays);
+                 }});
   return step.noted(votes) & no_room ? Verdict::no_room
          : step.noted(votes) & pays  ? Verdict::pays
                                      : Verdict::too_heavy;
@@ -125,31 +159,39 @@ bool Pass::run() const {
   Step& step = begin();
   step.stands_for(std::ssize(chain_.stages));
   Index cells = 0;
-  for (const Stage& stage : chain_.stages) {
-    cells += stage.job->call.range.volume();
-    // Among several tasks an exception ends the job, so it needs no agreement.
-    if (!stage.job->footprint().proved || env.task().count == 1) step.may_miss();
-  }
+  for (const Stage& stage : chain_.stages) cells += stage.job->call.range.volume();
   step.computes(cells);
+
+  // A chain that may fail keeps all old values, so that its steps can run again plainly.
+  std::optional<Readers> readers;
+  if (std::ranges::all_of(chain_.stages, cannot_fail))
+    readers.emplace(chain_);
+  else
+    step.may_miss();
   for (const Track& track : chain_.tracks)
-    if (track.is_saved()) step.rewrites(track.holder->store());
+    if (Store& store = track.holder->store(); track.is_saved())
+      readers ? step.replaces(store) : step.rewrites(store);
 
   return steps_.attempt(env, {[&](const Block& block) {
                           if (step.missed()) return;
                           try {
-                            std::vector<Ends> ends = sources(block);
-                            for (std::size_t i = 0; i < ends.size(); ++i)
-                              if (Store& store = chain_.tracks[i].holder->store();
-                                  chain_.tracks[i].is_saved())
-                                ends[i].to = {store.elements(block), store.overwrite(block)};
-                            for (const Box& column : cutting_.columns(chain_, block))
-                              if (!run_wavefront(chain_, cutting_, column, ends))
-                                return step.miss();
+                            if (!compute(block)) return step.miss();
                           } catch (...) {
-                            if (!step.can_miss()) throw;
+                            if (readers) throw;
                             step.miss();
                           }
+                          if (readers) readers->finish(block);
                         }});
+}
+
+bool Pass::compute(const Block& block) const {
+  std::vector<Ends> ends = sources(block);
+  for (std::size_t i = 0; i < ends.size(); ++i)
+    if (Store& store = chain_.tracks[i].holder->store(); chain_.tracks[i].is_saved())
+      ends[i].to = {store.elements(block), store.overwrite(block)};
+  return std::ranges::all_of(cutting_.columns(chain_, block), [&](const Box& column) {
+    return run_wavefront(chain_, cutting_, column, ends);
+  });
 }
 
 } // namespace hpcweave::tile

@@ -41,6 +41,7 @@ public:
 
 private:
   Step& begin() const;
+  bool compute(const Block& block) const;
   std::vector<Ends> sources(const Block& block) const;
 
   const Chain& chain_;

@@ -4,7 +4,6 @@
 #include "ghosts.hpp"
 
 #include <ctime>
-#include <hpcweave/settings.hpp>
 #include <utility>
 
 namespace hpcweave::tile {
@@ -13,9 +12,8 @@ namespace {
 using sgrid::detail::Port;
 
 constexpr Index cache_line = 64;
-static const Index knob_off = number_setting("K_OFF").value_or(2048),
-                   knob_pf = number_setting("K_PF").value_or(0),
-                   knob_pitch = number_setting("K_PITCH").value_or(0);
+/// Rows of two buffers that share their place in a page would make loads wait for unrelated stores.
+constexpr Index half_page = 2048;
 
 /// The buffers of a chain's tracks. They hold a slab and what trails it, and slide along the last
 /// axis.
@@ -32,8 +30,7 @@ public:
       const Track& track = chain.tracks[i / 2];
       if (i % 2 == 1 && !track.alternates) continue;
       const auto size = Index(track.source->store().element_size());
-      Index row = round_up(shape.x * size, cache_line) | cache_line;
-      if (knob_pitch) row = round_up(row - knob_pitch, 4096) + knob_pitch;
+      const Index row = round_up(shape.x * size, cache_line) | cache_line;
       windows_[i].stride = {size, row, row * shape.y};
       buffers_[i].resize(row * shape.y * shape.z);
     }
@@ -49,7 +46,7 @@ public:
     for (std::size_t i = 0; i < windows_.size(); ++i)
       if (Window& window = windows_[i]; window.stride.x != 0)
         window.origin =
-            buffers_[i].at((slab.lo - first_)[axis_] * window.stride[axis_] + i * knob_off) -
+            buffers_[i].at((slab.lo - first_)[axis_] * window.stride[axis_] + i * half_page) -
             dot(oldest, window.stride);
   }
 
@@ -83,37 +80,6 @@ private:
   double last_;
 };
 
-/// Asks for memory a few lines at a time.
-class Prefetcher {
-public:
-  void clear() {
-    runs_.clear();
-    next_ = 0;
-    lines_ = 0;
-  }
-  void add(Window values, Address shape) {
-    if (shape.x <= 0) return;
-    const Index bytes = shape.x * values.stride.x;
-    for_each_address({{}, {1, shape.y, shape.z}}, [&](Address row) {
-      runs_.push_back({values.at(row), values.at(row) + bytes});
-      lines_ += bytes / cache_line + 1;
-    });
-  }
-  void spread_over(Index calls) { quota_ = lines_ / calls + 1; }
-  void step() {
-    for (Index left = quota_; left > 0 && next_ < runs_.size();) {
-      auto& [at, end] = runs_[next_];
-      for (; left > 0 && at < end; --left, at += cache_line) __builtin_prefetch(at, 0, 2);
-      next_ += at >= end;
-    }
-  }
-
-private:
-  std::vector<std::pair<const std::byte*, const std::byte*>> runs_;
-  std::size_t next_ = 0;
-  Index lines_ = 0, quota_ = 0;
-};
-
 class Wavefront {
 public:
   Wavefront(const Chain& chain, const Cutting& cutting, const Box& column,
@@ -131,21 +97,11 @@ public:
     slab.hi[axis_] = slab.lo[axis_] + tile_[axis_];
     for (; slab.lo[axis_] < places_.hi[axis_]; slab = slab.shifted(advance)) {
       scratch_.advance(slab);
-      for_each_load(slab, [](Window from, Window to, Address shape) {
-        copy(from, to, shape, from.stride.x);
-      });
+      load(slab);
       stopwatch.charge(&Seconds::loading);
-      prefetcher_.clear();
-      if (knob_pf & 2)
-        for_each_save(slab, [&](Window, Window to, Address shape) { prefetcher_.add(to, shape); });
-      if (knob_pf & 1)
-        for_each_load(slab.shifted(advance),
-                      [&](Window from, Window, Address shape) { prefetcher_.add(from, shape); });
       if (!compute(slab)) return false;
       stopwatch.charge(&Seconds::computing);
-      for_each_save(slab, [](Window from, Window to, Address shape) {
-        copy(from, to, shape, from.stride.x);
-      });
+      save(slab);
     }
     return true;
   }
@@ -180,35 +136,33 @@ private:
     return sweep;
   }
 
-  template <class Visit> void for_each_load(const Box& slab, const Visit& visit) const {
+  void load(const Box& slab) const {
     for (std::size_t track = 0; track < ends_.size(); ++track) {
       const Box needed = chain_.tracks[track].margin.around(column_) & slab;
       for (const Piece& piece : ends_[track].from)
         if (const Box part = piece.box & needed; !part.empty())
-          visit(piece.values.from(part.lo - piece.box.lo), scratch_[2 * track].from(part.lo),
-                part.shape());
+          copy(piece.values.from(part.lo - piece.box.lo), scratch_[2 * track].from(part.lo),
+               part.shape(), piece.values.stride.x);
     }
   }
 
-  template <class Visit> void for_each_save(const Box& slab, const Visit& visit) const {
+  void save(const Box& slab) const {
     for (std::size_t index = 0; index < ends_.size(); ++index) {
       const Track& track = chain_.tracks[index];
       const Piece& piece = ends_[index].to;
       if (const Box part = piece.box & column_ & slab.shifted(Address{} - track.last_lag);
           !part.empty())
-        visit(scratch_[track.last_buffer].from(part.lo), piece.values.from(part.lo - piece.box.lo),
-              part.shape());
+        copy(scratch_[track.last_buffer].from(part.lo), piece.values.from(part.lo - piece.box.lo),
+             part.shape(), piece.values.stride.x);
     }
   }
 
   bool compute(const Box& slab) {
     const Address shape = slab.shape();
     const Box tiles{{}, {(shape.x - 1) / tile_.x + 1, (shape.y - 1) / tile_.y + 1, 1}};
-    prefetcher_.spread_over(tiles.volume() * Index(sweeps_.size()));
     for (Index i = 0; i < tiles.volume(); ++i) {
       const Address first = slab.lo + tiles.address_at(i) * tile_;
       for (Sweep& sweep : sweeps_) {
-        prefetcher_.step();
         const Box cells =
             Box{first, first + tile_}.shifted(Address{} - sweep.stage.lag) & sweep.cells;
         if (cells.empty()) continue;
@@ -260,7 +214,6 @@ private:
   Box places_; ///< of tiles
   Scratch scratch_;
   std::vector<Sweep> sweeps_;
-  Prefetcher prefetcher_;
 };
 
 } // namespace

@@ -124,6 +124,10 @@ Mapping FieldState::mapping(int side) const {
 
 bool FieldState::varies() const { return std::ranges::any_of(rules_, &SideRule::varies); }
 
+bool FieldState::reads_variables() const {
+  return std::ranges::any_of(rules_, &SideRule::reads_variables);
+}
+
 Ring& FieldState::ring(const Ring::Shape& shape) {
   const auto found = std::ranges::find(rings_, shape, &Ring::shape);
   return found != rings_.end() ? *found : rings_.emplace_back(store_, shape);

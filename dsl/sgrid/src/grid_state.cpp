@@ -13,7 +13,7 @@ Address default_block(const GridShape& shape) {
   const auto target = Index(shape.dimensions == 3 ? std::clamp(volume / 16, 0x1p12, 0x1p20)
                                                   : std::clamp(volume / 16, 0x1p12, 0x1p17));
   Address block = ones;
-  block.x = std::min(n.x, std::max<Index>(shape.dimensions == 3 ? 256 : 1024, target / n.y / n.z));
+  block.x = std::min(n.x, std::max<Index>(shape.dimensions == 3 ? 512 : 1024, target / n.y / n.z));
   const Index rows = std::max<Index>(1, target / block.x);
   block.y =
       std::min(n.y, shape.dimensions == 3 ? std::max(Index(std::sqrt(rows)), rows / n.z) : rows);

@@ -30,10 +30,9 @@ public:
   void writes(Store& store);
   /// Likewise, while it also reads old values around those that it writes.
   void rewrites(Store& store);
-  /// Likewise, but no other block reads the old values, so the kernel commits each block itself
-  /// with `Store::commit`. The old buffer, still in cache, then takes the next block's values,
-  /// which saves a third of the memory traffic and the second buffer. A miss does not undo such a
-  /// commit.
+  /// Likewise, but the kernel commits each block itself, with `Store::commit`, once no other block
+  /// will read its old values. The old buffer, still in cache, then takes a later block's values,
+  /// which saves a third of the memory traffic and the second buffer. A miss undoes no such commit.
   void replaces(Store& store);
   void reduces(Reduction& reduction);
   /// How many cells, elements or particles all tasks update; by default, one per address of the

@@ -12,7 +12,8 @@ int main(int argc, char** argv) {
   if (argc != 3) return 2;
   const long n = std::atol(argv[1]), steps = std::atol(argv[2]);
   constexpr long pad = 8, strip = 48, huge_page = 2 << 20;
-  const long row = (n + 2 * pad - 1) / pad * pad + pad, plane = row * (n + 2), size = plane * (n + 2);
+  const long row = (n + 2 * pad - 1) / pad * pad + pad, plane = row * (n + 2),
+             size = plane * (n + 2);
   const auto allocate = [&] {
     const long bytes = (size * 8 / huge_page + 1) * huge_page;
     auto* memory = static_cast<double*>(std::aligned_alloc(huge_page, bytes));
@@ -36,7 +37,8 @@ int main(int argc, char** argv) {
           double* out = next + k * plane + j * row;
 #pragma omp simd
           for (long i = 0; i < n; ++i)
-            out[i] = 0.4 * in[i] + 0.1 * (in[i + 1] + in[i - 1] + in[i + row] + in[i - row] + in[i + plane] + in[i - plane]);
+            out[i] = 0.4 * in[i] + 0.1 * (in[i + 1] + in[i - 1] + in[i + row] + in[i - row] +
+                                          in[i + plane] + in[i - plane]);
         }
     std::swap(u, next);
   }
@@ -46,6 +48,8 @@ int main(int argc, char** argv) {
   for (long k = 0; k < n; ++k)
     for (long j = 0; j < n; ++j)
       for (long i = 0; i < n; ++i)
-        checksum += std::bit_cast<unsigned long>(u[k * plane + j * row + i]) * (2 * ((k * n + j) * n + i) + 1);
-  std::printf("glups %.3f checksum %016lx\n", 1e-9 * double(n * n * n * steps) / time.count(), checksum);
+        checksum += std::bit_cast<unsigned long>(u[k * plane + j * row + i]) *
+                    (2 * ((k * n + j) * n + i) + 1);
+  std::printf("glups %.3f checksum %016lx\n", 1e-9 * double(n * n * n * steps) / time.count(),
+              checksum);
 }

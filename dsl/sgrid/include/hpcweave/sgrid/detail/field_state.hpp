@@ -98,6 +98,7 @@ public:
   Mapping mapping(int side) const;
   /// Whether boundary values can change while the Store does not.
   bool varies() const;
+  bool reads_variables() const;
 
   Ring& ring(const Ring::Shape& shape);
 
