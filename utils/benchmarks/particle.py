@@ -76,7 +76,10 @@ def lj_growth(bench: Bench) -> Iterator[Figure]:
 
 @benchmark(n=(256, 512))
 def walls(bench: Bench, n: int) -> Iterator[Figure]:
-    program, twin = bench.build("samples/particle/walls.cpp", "mpi,omp"), bench.baseline("walls_plain")
+    program, twin = (
+        bench.build("samples/particle/walls.cpp", "mpi,omp"),
+        bench.baseline("walls_plain"),
+    )
     jobs = Job([program, "--n", n, "--steps", 20]), Job([twin, n, 20])
     ours, theirs = bench.alternate(*jobs, agree_on="kinetic")
     yield Figure("speed against walls_plain", ratio(theirs, ours, "seconds"), at_least=1)
@@ -86,5 +89,7 @@ def walls(bench: Bench, n: int) -> Iterator[Figure]:
 def dam_break(bench: Bench) -> Iterator[Figure]:
     program = bench.build("samples/particle/dam_break.cpp", f"mpi,{INPUTS / 'pair_balance.ah'}")
     run = bench.run(Job([program], "4x1"))
-    yield Figure("busiest rank's pairs over the mean, worst step", run.number("worst"), at_most=1.25)
+    yield Figure(
+        "busiest rank's pairs over the mean, worst step", run.number("worst"), at_most=1.25
+    )
     yield Figure("the same over all steps", run.number("overall"))

@@ -22,14 +22,17 @@ def time(bench: Bench, sample: str) -> Iterator[Figure]:
         agree_on=None,
     )
     yield Figure("weaving against parsing", ratio(weave, parse, "wall"), at_most=2)
-    added = median((a.wall - b.wall) / c.wall for a, b, c in zip(wrapped, plain, parse, strict=True))
+    added = median(
+        (a.wall - b.wall) / c.wall for a, b, c in zip(wrapped, plain, parse, strict=True)
+    )
     yield Figure("what the wrapper adds, against parsing", added, at_most=2.5)
 
 
 @benchmark()
 def growth(bench: Bench) -> Iterator[Figure]:
     aspect = bench.folder / "all.ah"
-    aspect.write_text('aspect All { advice call("% f%(...)") || execution("% f%(...)") : before() {} };')
+    pointcut = 'call("% f%(...)") || execution("% f%(...)")'
+    aspect.write_text(f"aspect All {{ advice {pointcut} : before() {{}} }};")
     jobs = []
     for points in (2, 2500, 10_000):
         source = bench.folder / f"points-{points}.cpp"
@@ -37,6 +40,8 @@ def growth(bench: Bench) -> Iterator[Figure]:
         source.write_text("int f0(int);\n" + "".join(functions))
         weaver = bench.build_folder / "bin/hpcweave"
         jobs.append(Job([weaver, f"--aspects={aspect}", source, "-o", bench.folder / "output"]))
-    idle, few, many = (median(run.wall for run in runs) for runs in bench.alternate(*jobs, agree_on=None))
+    idle, few, many = (
+        median(run.wall for run in runs) for runs in bench.alternate(*jobs, agree_on=None)
+    )
     yield Figure("10,000 join points", many, "s")
     yield Figure("time for each against 2,500", (many - idle) / (few - idle) / 4, at_most=1.3)

@@ -9,6 +9,7 @@
 #include <sstream>
 
 using namespace hpcweave::particle;
+using hpcweave::Vec3;
 
 namespace {
 

@@ -150,7 +150,8 @@ void Queue::pop(Index steps) {
     steps -= jobs_.front()->steps;
     jobs_.pop_front();
   }
-  if ((jobs_.front()->steps -= steps) > 0) return;
+  jobs_.front()->steps -= steps;
+  if (jobs_.front()->steps > 0) return;
   for (const auto& [a, b] : jobs_.front()->swaps) a->store().swap_values(b->store());
   jobs_.pop_front();
 }

@@ -20,6 +20,7 @@ std::size_t consistent_length(std::span<const Job* const> runs) {
 
 std::pair<std::vector<const void*>, int> kind_of(const Chain& chain) {
   std::vector<const void*> kernels;
+  kernels.reserve(chain.stages.size());
   for (const Stage& stage : chain.stages) kernels.push_back(stage.job->call.identity);
   std::ranges::sort(kernels);
   kernels.erase(std::ranges::unique(kernels).begin(), kernels.end());

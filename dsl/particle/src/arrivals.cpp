@@ -32,7 +32,8 @@ Lattice::Lattice(std::span<const double> lower, std::span<const double> upper, d
       throw Error(place(site), "a lattice needs a positive spacing, and an upper corner that is "
                                "above its lower along every axis");
     const double count = std::max(std::round((upper[k] - lower[k]) / spacing), 1.0);
-    if (!((total *= count) < 0x1p50))
+    total *= count;
+    if (!(total < 0x1p50))
       throw Error(place(site), "a spacing of ", spacing, " gives more than 2^50 particles");
     cells.hi[k] = Index(count);
     this->lower[k] = lower[k];

@@ -88,7 +88,7 @@ void write_files() {
   std::ofstream("both.txt") << "41\n";
   std::fstream both("both.txt");
   both >> sum;
-  both.seekp(0) << sum + 1 << std::endl;
+  both.seekp(0) << sum + 1 << '\n' << std::flush;
   expect_same("updated", sum);
   expect_same("shell", std::system("echo shell >> shell.txt; exit 2"));
   hpcweave::once([] { std::ofstream("once.txt", std::ios::app) << "once\n"; });
@@ -122,7 +122,7 @@ int main(int argc, char** argv) {
   }
   read_outside();
   write_files();
-  std::cerr << "a warning" << std::endl;
+  std::cerr << "a warning" << '\n' << std::flush;
   // ERRORS: a warning
   // ERRORS-NOT: a warning
   return 5;

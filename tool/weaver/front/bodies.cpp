@@ -187,7 +187,7 @@ std::string result_type(const Source& source, Occurrences occurrences) {
       source.token(function.getInnerLocStart()),
       (function.getQualifier() ? source.token(function.getQualifierLoc().getBeginLoc()) : name) -
           1};
-  const std::string written = without_specifiers(unit, span);
+  std::string written = without_specifiers(unit, span);
   bool is_hidden = false;
   for (TokenIndex at = span.first; at <= span.last; ++at)
     is_hidden |= unit.text(at - 1) != "::" && is_hidden_inside(function, unit.text(at));

@@ -93,7 +93,7 @@ std::string parse(const WeaveRequest& request, const Overrides& overrides, Diagn
                   llvm::function_ref<void(const Parsed&)> use) {
   // The last -resource-dir counts, so the request may have its own.
   std::vector<std::string> command{"clang++", "-fsyntax-only", "-w", "-D__HPCWEAVE__",
-                                   "-resource-dir=" HPCWEAVE_CLANG_RESOURCES};
+                                   std::string("-resource-dir=") + HPCWEAVE_CLANG_RESOURCES};
   llvm::append_range(command, request.parser_flags);
   for (const std::string& path : request.aspect_files)
     command.insert(command.end(), {"-Xclang", "-include", "-Xclang", path});

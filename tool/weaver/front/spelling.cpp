@@ -227,7 +227,7 @@ std::vector<const TemplateParameterList*> parameter_lists(const Decl* written) {
     add_outer_lists(dyn_cast<DeclaratorDecl>(written));
     add_outer_lists(dyn_cast<TagDecl>(written));
   }
-  std::erase_if(lists, [](const TemplateParameterList* list) { return list->size() == 0; });
+  std::erase_if(lists, [](const TemplateParameterList* list) { return list->asArray().empty(); });
   return lists;
 }
 

@@ -78,7 +78,7 @@ private:
 /// The text from the first word to the last.
 inline llvm::StringRef text_of(llvm::ArrayRef<Word> words) {
   if (words.empty()) return {};
-  return {words.front().text.data(), words.back().end() - words.front().offset};
+  return {words.front().text.begin(), words.back().end() - words.front().offset};
 }
 
 } // namespace hpcweave::weaver

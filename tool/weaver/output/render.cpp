@@ -271,7 +271,7 @@ private:
   }
 
   static std::string call_expression(const CallSyntax& syntax, const std::string& arguments) {
-    const std::string self = "weave_self.get()";
+    std::string self = "weave_self.get()";
     switch (syntax.form) {
     case Form::construction:
     case Form::function: return syntax.callee + "(" + arguments + ")";

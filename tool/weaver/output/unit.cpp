@@ -22,14 +22,18 @@ std::string Unit::spelling(Span span) const {
 }
 
 TokenIndex Unit::closer_of(TokenIndex at) const {
-  for (int depth = 0; at < tokens.size(); ++at)
-    if ((depth += depth_change(text(at))) == 0) break;
+  for (int depth = 0; at < tokens.size(); ++at) {
+    depth += depth_change(text(at));
+    if (depth == 0) break;
+  }
   return at;
 }
 
 TokenIndex Unit::opener_of(TokenIndex at) const {
-  for (int depth = 0; at > 0; --at)
-    if ((depth += depth_change(text(at))) == 0) break;
+  for (int depth = 0; at > 0; --at) {
+    depth += depth_change(text(at));
+    if (depth == 0) break;
+  }
   return at;
 }
 

@@ -13,6 +13,7 @@
 namespace {
 
 using namespace hpcweave::usgrid;
+using hpcweave::Vec3;
 
 template <class T> workload::Array<T> zeros(std::size_t count) {
   auto array = workload::allocate<T>(count);

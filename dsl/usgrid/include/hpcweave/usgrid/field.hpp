@@ -166,6 +166,7 @@ public:
   }
 
   /// Exchanges values in constant time. Names and outside values stay.
+  // NOLINTNEXTLINE(performance-noexcept-swap): it throws for fields of different sets.
   friend void swap(Field& a, Field& b) { a.store().swap_values(b.store()); }
 };
 

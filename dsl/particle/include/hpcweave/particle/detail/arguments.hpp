@@ -14,6 +14,7 @@ template <class T> struct ReadCursor {
   const T* values;
 
   T take(Slot slot) const { return values[slot]; }
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the loop passes its own local.
   static const T& parameter(const T& value) { return value; }
   void put(Slot, const T&) {}
   void finish() {}

@@ -82,6 +82,7 @@ template <class T> struct Packed<ReadCursor<T>> {
     other.fill([&](int lane) { return cursor.take(row[lane]); });
   }
   Both<T> get(int lane) const { return {self.get(lane), other.get(lane)}; }
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the loop passes its own local.
   static const Both<T>& parameter(const Both<T>& both) { return both; }
   void set(int, const Both<T>&) {}
   void end(Slice) {}
