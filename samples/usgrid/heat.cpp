@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
            [](double size, double total, auto step) { step.offer(size / total); });
   const double steps = std::ceil(2 * duration / longest_step.value()), dt = duration / steps;
 
-  Field<double> u(mesh.cells(), "temperature"), gain(mesh.cells(), "gain");
+  Field u(mesh.cells(), "temperature"), gain(mesh.cells(), "gain");
   u.set_outside(1.0);
   for (Index step = 0; step < Index(steps); ++step) {
     for_each(faces, conductance, u[sides], add(gain, sides),

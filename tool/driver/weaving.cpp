@@ -21,6 +21,9 @@ Words flags_that_bear_on_parsing(const CompilerArguments& arguments) {
     append(flags, argument->words);
     if (argument->flag == "-fopenmp") flags.push_back("-fopenmp-version=45"); // As g++ has it.
   }
+  for (const Argument& argument : arguments)
+    if (argument.flag == "-Xpreprocessor" && !argument.value.starts_with("-M"))
+      append(flags, argument.words);
   return flags;
 }
 
@@ -67,6 +70,11 @@ weaver::WeaveRequest weave_request(const Words& aspect_files, const Words& compi
   request.prologue = aspect_signature(aspect_files);
   // The join points are in hpcweave's headers, even where those lie in /usr/include.
   request.parser_flags = {"--no-system-header-prefix=hpcweave/", "-x", "c++"};
+  // These are errors to Clang alone.
+  append(request.parser_flags, {"-Wno-c++11-narrowing", "-Wno-register"});
+  // The compiler may come with flags, as in CXX="g++ -DNDEBUG".
+  append(request.parser_flags,
+         flags_that_bear_on_parsing(CompilerArguments({compiler.begin() + 1, compiler.end()})));
   append(request.parser_flags, flags_that_bear_on_parsing(CompilerArguments(cxxflags)));
   append(request.parser_flags, flags_that_bear_on_parsing(arguments));
   append(request.parser_flags, compilers_own_folders(compiler, arguments));

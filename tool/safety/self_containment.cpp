@@ -65,7 +65,8 @@ private:
   }
 
   bool allows(const FunctionDecl& function) {
-    if (function.isTrivial() || depends_on_operands_alone(function)) return true;
+    if (function.isTrivial()) return true;
+    if (depends_on_operands_alone(function)) return !function.getReturnType()->isPointerType();
     const FunctionDecl* definition = nullptr;
     const Stmt* body = function.getBody(definition);
     if (!body || !allows(body)) return false;
@@ -100,8 +101,11 @@ private:
   }
 
   bool allows_itself(const Stmt& code) {
-    if (const auto* member = dyn_cast<MemberExpr>(&code))
-      return allows_use_of(member->getMemberDecl());
+    // An argument's members may point to anything.
+    if (const auto* member = dyn_cast<MemberExpr>(&code)) {
+      const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
+      return field ? holds_only_values(field->getType()) : allows_use_of(member->getMemberDecl());
+    }
     if (const auto* conversion = dyn_cast<CastExpr>(&code))
       return conversion->getCastKind() != CK_IntegralToPointer;
     if (const auto* list = dyn_cast<InitListExpr>(&code)) return allows(list->getArrayFiller());

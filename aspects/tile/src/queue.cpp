@@ -22,6 +22,9 @@ bool is_small(const Env& env) {
 std::optional<std::string> urgency(const Job& job) {
   if (auto why = obstacle(job.call, job.footprint())) return "a kernel " + *why;
   if (!job.copy) return "a kernel may throw, or read a variable that it did not capture by value";
+  // Its Stores can come and go unnoticed, and a checkpoint would see them at the wrong step.
+  if (Env::all().size() > 1)
+    return "a call ends, as there is another grid, mesh or set of particles";
   if (job.steps >= long_call) return "a call of many steps ends";
   for (const auto [field, written] : job.operands)
     for (int side = 0; !written && side < 2 * job.call.grid->shape.dimensions; ++side) {

@@ -26,9 +26,19 @@ bool within_rings(std::span<const Port> ports) {
 
 } // namespace
 
-void read_far(const Tile& tile, std::size_t port, Address address, void* value) {
-  Store* store = tile.ports[port].store;
-  if (tile.block) store->read(store->env().step(), *tile.block, address, value);
+// A search that stand-in values mislead might never end, so it is cut short. Its attempt has missed
+// anyway, and the next has what this one asked for.
+void read_far(const Tile& tile, std::size_t port, Address cell, Address offset, bool is_misled,
+              void* value) {
+  constexpr int most_misled_reads = 1024;
+  thread_local Address last_cell;
+  thread_local int reads = 0;
+  Store& store = *tile.ports[port].store;
+  Step& step = store.env().step();
+  if (tile.block) store.read(step, *tile.block, cell + offset, value);
+  if (!is_misled && tile.block && !step.missed()) return;
+  reads = std::exchange(last_cell, cell) == cell ? reads + 1 : 1;
+  if (reads % most_misled_reads == 0) throw Error("a kernel was cut short, to run again");
 }
 
 Pass::Pass(const Call& call)
@@ -86,12 +96,21 @@ void Pass::dry_run(const Block& block) const {
   for (const Operand& operand : call_.operands) cells = cells & operand.field->store().domain();
   if (footprint_.proved || cells.empty()) return;
 
+  // The cell nearest to the block's middle, so that the kernel sees true neighbours.
+  Address middle;
+  for (int axis = 0; axis < 3; ++axis)
+    middle[axis] = std::clamp((block.box.lo[axis] + block.box.hi[axis] - 1) / 2, cells.lo[axis],
+                              cells.hi[axis] - 1);
+  const Box cell = Box::cell(middle);
   std::vector<Port> ports;
   for (const Operand& operand : call_.operands) {
     Store& store = operand.field->store();
-    ports.push_back({store.current(block).from(cells.lo - block.box.lo), {}, 0, 0, &store});
+    Reach held = diagonal_reach;
+    for (int side = 0; side < 6; ++side)
+      held |= side_reach(side, std::min(clearance(cell, store.elements(block), side), widest_ring));
+    ports.push_back({store.current(block).from(middle - block.box.lo), {}, held, 0, &store});
   }
-  trial({cells, {}, &block}, Box::cell(cells.lo), ports);
+  trial({cell, {}, &block}, cell, ports);
   for (std::size_t i = 0; i < ports.size(); ++i) env_.step().note(i, ports[i].touched);
 }
 

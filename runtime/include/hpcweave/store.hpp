@@ -10,6 +10,7 @@
 #include <hpcweave/detail/unpadded.hpp>
 #include <hpcweave/env.hpp>
 #include <hpcweave/pool.hpp>
+#include <hpcweave/tasks.hpp>
 
 #include <numeric>
 #include <string>
@@ -92,6 +93,7 @@ public:
   // In the code between kernels. Collective: every task gets, or gives, the same value.
 
   void get(Address address, void* value) {
+    detail::Alone::refuse("read a cell");
     lookup(
         address, &env_.block(0), value,
         [](void* self, const Block& block, Address at, void* out) {
@@ -101,7 +103,10 @@ public:
         this);
   }
   /// Throws outside the domain.
-  HPCWEAVE_JOIN_POINT void set(Address address, const void* value) { store_cell(address, value); }
+  HPCWEAVE_JOIN_POINT void set(Address address, const void* value) {
+    detail::Alone::refuse("set a cell");
+    store_cell(address, value);
+  }
   /// Calls `sink(block, values)` on the lead task for every block in turn, with its elements packed
   /// as by `save`. If `sink` throws, so does this call on every task.
   HPCWEAVE_JOIN_POINT void stream(const std::function<void(const Block&, ByteView)>& sink) const {

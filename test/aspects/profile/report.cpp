@@ -25,7 +25,7 @@ int main() {
   u.fill([](Cell c) { return c.j == 40 ? 8.0 : 7.0; });
 #line 100
   u.update(50, [](auto u) { return std::max(u(0, 1), u(0, -1)); });
-  // The dry run, on the first cell of each block, does not see the far read.
+  // The dry run, on the middle cell of each block, does not see the far read.
   const auto far = [](auto u, Cell c, double& out) { out = c.i == 5 ? u(0, 100) + u(0, -20) : 7; };
 #line 200
   for_each(u.all(), u, u.cell(), write(u), far);

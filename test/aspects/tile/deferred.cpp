@@ -12,6 +12,7 @@
 #include <hpcweave/sgrid.hpp>
 
 #include <cstdio>
+#include <functional>
 #include <vector>
 
 using namespace hpcweave::sgrid;
@@ -66,6 +67,11 @@ int main() {
   print_after_steps("cells", [](auto& u, double t) {
     u.update([](auto u) { return u(1, 0) / 2; });
     if (int(t) % 5 == 0) u.set({18, 15}, u.at(3, 3));
+  });
+  print_after_steps("conversions", [](auto& u, double t) {
+    if (t == 0) u.set_boundary(Side::all, dirichlet(std::cref(global)));
+    if (t == 9) u.fill(std::cref(global));
+    u.update([](auto u) { return u(1, 0) - u(0, -1); });
   });
   // OUT: caught 7 at step 5
   print_after_steps("throws", [](auto& u, double t) {

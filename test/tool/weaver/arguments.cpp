@@ -2,7 +2,7 @@
 // RUN: %cxx %s -o %t && %t > %t.plain
 // RUN: %weave-and-run %S/Inputs/count.ah %s > %t.out && FileCheck %s < %t.out
 // RUN: grep -v ^calls %t.out | diff %t.plain -
-// CHECK: calls 28 executions 28
+// CHECK: calls 29 executions 28
 #include <cstdarg>
 #include <cstdio>
 #include <initializer_list>
@@ -37,6 +37,7 @@ unsigned line(std::source_location at = std::source_location::current()) { retur
 const Noisy& pass(const Noisy& noisy) { return noisy; }
 Noisy make(const char* name) { return Noisy(name); }
 int take(std::unique_ptr<int> p) { return *p; }
+void raise(std::unique_ptr<int> p) { throw p; }
 int& first(int (&array)[2]) { return array[0]; }
 std::string&& forward(std::string&& s) { return std::move(s); }
 int variadic(int count, ...) {
@@ -80,6 +81,7 @@ int main() {
   std::printf("use %s\n", seen::pass(Noisy("temporary")).name);
   const Noisy& extended = seen::make("extended");
   std::printf("%d\n", seen::take(std::make_unique<int>(6)));
+  try { seen::raise(std::make_unique<int>(8)); } catch (const std::unique_ptr<int>& p) { std::printf("%d\n", *p); }
   seen::first(array) = 7;
   std::printf("%d %s\n", array[0], seen::forward(std::string(40, 'x')).c_str());
   std::printf("%d\n", seen::variadic(2, 3, 4));

@@ -2,7 +2,7 @@
 // RUN: %cxx %s -o %t && %t > %t.plain
 // RUN: %weave-and-run %S/Inputs/count.ah %s > %t.out && FileCheck %s < %t.out
 // RUN: grep -v ^calls %t.out | diff %t.plain -
-// CHECK: calls 31 executions 31
+// CHECK: calls 34 executions 35
 #include <concepts>
 #include <cstdio>
 #include <ranges>
@@ -59,6 +59,16 @@ template <class T> struct Derived : seen::Box<T> {
 };
 template <int N> const int variable = seen::abbreviated(N);
 
+// Two lambdas' types look alike to woven code, and here they select other overloads.
+namespace seen {
+int weigh(int n, std::true_type) { return n; }
+int weigh(const int& n, std::false_type) { return -n; }
+struct Flag { explicit operator bool() const { return true; } };
+}
+namespace seen { template <class T> void drop(T* made) { delete made; } }
+template <class T> void made_and_dropped() { seen::drop(new Derived<T>); }
+template <class F> int either(F, int n) { return seen::weigh(n, typename std::is_empty<F>::type()); }
+
 int main() {
   static_assert(seen::square(3) == 9 && HasArea<seen::Shape>);
   std::printf("%d %d %d\n", seen::one(), seen::two(), seen::get_five());
@@ -73,6 +83,9 @@ int main() {
   const auto capture = [n = seen::one()] { return n; };
   std::printf("%d %d\n", [&](auto x) { return seen::kind(x); }(1.0), capture());
   (void)generic;
+  made_and_dropped<int>();
+  std::printf("%d %d\n", either([] {}, 1), either(capture, 2));
+  if ([[maybe_unused]] const seen::Flag flag{}) std::puts("the compiler's own call is left alone");
   const std::vector numbers{1, 2, 3, 4, 5};
   for (const int n : numbers | std::views::filter([](int n) { return seen::square(n) > 9; }) |
                          std::views::transform([](auto n) { return seen::abbreviated(n); }))

@@ -99,17 +99,20 @@ std::vector<ContextUse> context_uses(const Source& source, llvm::ArrayRef<const 
   return list;
 }
 
-/// The name in `return name;`, if returning moves from it.
+/// The name in `return name;` or `throw name;`, if that moves from it.
 const DeclRefExpr* moved_name(const Stmt& statement, const FunctionDecl& function) {
-  const auto* exit = dyn_cast<ReturnStmt>(&statement);
   const auto* deduced = function.getDeclaredReturnType()->getContainedAutoType();
-  if (!exit || !exit->getRetValue() || function.getReturnType()->isReferenceType() ||
-      (deduced && deduced->isDecltypeAuto()))
-    return nullptr;
-  const auto* name = dyn_cast<DeclRefExpr>(as_written(exit->getRetValue())->IgnoreParens());
+  const bool returns_object =
+      !function.getReturnType()->isReferenceType() && !(deduced && deduced->isDecltypeAuto());
+  const Expr* value = nullptr;
+  if (const auto* exit = dyn_cast<ReturnStmt>(&statement); exit && returns_object)
+    value = exit->getRetValue();
+  if (const auto* raise = dyn_cast<CXXThrowExpr>(&statement)) value = raise->getSubExpr();
+  if (!value) return nullptr;
+  const auto* name = dyn_cast<DeclRefExpr>(as_written(value)->IgnoreParens());
   if (!name || !name->getType()->isRecordType()) return nullptr;
   bool moves = false;
-  for_each_own_statement(exit, [&](const Stmt& part) {
+  for_each_own_statement(&statement, [&](const Stmt& part) {
     if (const auto* cast = dyn_cast<ImplicitCastExpr>(&part))
       moves |= cast->isXValue() && cast->getSubExpr()->IgnoreParens() == name;
   });

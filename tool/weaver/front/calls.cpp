@@ -131,6 +131,28 @@ public:
     return texts;
   }
 
+  /// Default arguments are made inside the woven call, and so end with it.
+  void refuse_result_that_may_outlive_a_default() const {
+    const FunctionDecl* callee = occurrence_.function;
+    if (!callee) return;
+    const QualType result = isa<CXXConstructorDecl>(callee)
+                                ? cast<Expr>(occurrence_.statement)->getType()
+                                : callee->getReturnType();
+    const bool may_refer = result->isReferenceType() || result->isPointerType() ||
+                           (result->isRecordType() && result.isTriviallyCopyableType(source_.ast));
+    for (const Expr* argument : defaults_) {
+      const auto* defaulted = dyn_cast<CXXDefaultArgExpr>(argument->IgnoreImplicit());
+      const Expr* value = defaulted ? defaulted->getExpr() : argument;
+      if (const auto* whole = dyn_cast<FullExpr>(value)) value = whole->getSubExpr();
+      while (const auto* cast = dyn_cast<ImplicitCastExpr>(value)) value = cast->getSubExpr();
+      const CXXRecordDecl* record = value->getType()->getAsCXXRecordDecl();
+      if (may_refer && isa<MaterializeTemporaryExpr>(value) &&
+          !(record && (record->isEmpty() || record->getName() == "source_location")))
+        throw Unweavable{
+            "its result may refer to the temporary of a default argument; write that argument out"};
+    }
+  }
+
   size_t default_count() const { return defaults_.size(); }
   size_t written_count() const { return operands_.size(); }
 
@@ -428,6 +450,7 @@ CallSyntax call_syntax(const Source& source, Occurrences occurrences,
   for (const auto& [occurrence, instance] : llvm::zip(occurrences, instances)) {
     if (!occurrence->statement) continue;
     const CallReader reader(source, *occurrence, needs);
+    reader.refuse_result_that_may_outlive_a_default();
     instance.ways = reader.ways();
     for (const Span operand : reader.operand_spans()) operands.insert(operand);
     defaults.insert(reader.constant_defaults());

@@ -74,6 +74,8 @@ public:
     const bool is_aspect = named_aspects_.contains(file->getUniqueID()) || name.ends_with(".ah");
     if (is_aspect || kind == clang::SrcMgr::C_User) prepare(*file, is_aspect);
     if (!current_) {
+      if (name.starts_with("hpcweave/") && sources_.isInSystemHeader(hash))
+        refuse_system_header(hash);
       if (is_aspect) pending_ = Pending::aspect_file;
       return;
     }
@@ -144,6 +146,13 @@ public:
 
 private:
   enum class Pending { nothing, header, aspect_file };
+
+  void refuse_system_header(SourceLocation at) {
+    const clang::PresumedLoc where = sources_.getPresumedLoc(at);
+    diagnostics_.error({where.getFilename(), where.getLine(), where.getColumn()},
+                       "a system header is not woven, so it cannot use hpcweave; name its folder "
+                       "with -I, not -isystem (in CMake, set NO_SYSTEM_FROM_IMPORTED)");
+  }
 
   unsigned offset(SourceLocation location) const { return sources_.getFileOffset(location); }
   StringRef text() const { return out_.unit.files[*current_].text; }

@@ -1,6 +1,7 @@
 #include "weaver/front/walk.hpp"
 
 #include <clang/AST/StmtOpenMP.h>
+#include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace hpcweave::weaver {
@@ -26,6 +27,14 @@ bool is_instantiated(const Decl& declaration) {
   const DeclContext* parent = declaration.getDeclContext();
   return isa<VarTemplateSpecializationDecl>(declaration) ||
          (parent && is_instantiated(*cast<Decl>(parent)));
+}
+
+/// In `if (T x = ...)` and its kin, the compiler's own conversion of `x`.
+const Expr* test_of_declared_condition(const Stmt& statement) {
+  return llvm::TypeSwitch<const Stmt*, const Expr*>(&statement)
+      .Case<IfStmt, WhileStmt, ForStmt, SwitchStmt>(
+          [](const auto* it) { return it->getConditionVariable() ? it->getCond() : nullptr; })
+      .Default([](const Stmt*) { return nullptr; });
 }
 
 class Walker {
@@ -134,9 +143,10 @@ private:
     const auto token = isa<CXXOperatorCallExpr, BinaryOperator>(call)
                            ? source_.find_token(cast<Expr>(call).getExprLoc())
                            : std::nullopt;
+    const bool is_hidden =
+        (token && source_.unit.text(*token) == "...") || &call == unwritten_test_;
     if (at_run_time_)
-      program_.occurrences.push_back({Kind::call, callee, &call, owner_, rewritten,
-                                      token && source_.unit.text(*token) == "..."});
+      program_.occurrences.push_back({Kind::call, callee, &call, owner_, rewritten, is_hidden});
   }
 
   void add_construction(const CXXConstructExpr& construction) {
@@ -226,7 +236,11 @@ private:
       if (const auto* clause = dyn_cast<OMPCapturedExprDecl>(name->getDecl()))
         walk(clause->getInit());
     }
-    for (const Stmt* child : statement->children()) walk(child);
+    const Expr* test = test_of_declared_condition(*statement);
+    for (const Stmt* child : statement->children()) {
+      if (test && child == test) unwritten_test_ = test->IgnoreImplicit();
+      walk(child);
+    }
   }
 
   const Source& source_;
@@ -237,6 +251,7 @@ private:
   bool at_run_time_ = true;
   /// The statement to which the latest pragma applies.
   const Stmt* directed_ = nullptr;
+  const Stmt* unwritten_test_ = nullptr;
 };
 
 } // namespace
@@ -277,6 +292,10 @@ SourceRange written_range(const Stmt& code) {
   // Clang's own range would be that of the rewritten form.
   if (const auto* rewritten = dyn_cast<CXXRewrittenBinaryOperator>(expression))
     return {rewritten->getLHS()->getBeginLoc(), rewritten->getRHS()->getEndLoc()};
+  // Once instantiated, `new T` without an initialiser ends at its keyword.
+  if (const auto* made = dyn_cast<CXXNewExpr>(expression);
+      made && made->getEndLoc() == made->getBeginLoc())
+    return {made->getBeginLoc(), made->getAllocatedTypeSourceInfo()->getTypeLoc().getEndLoc()};
   return expression->getSourceRange();
 }
 

@@ -16,6 +16,19 @@ std::string in_namespace(const std::string& text) {
          "} // namespace hpcweave::weaving\n";
 }
 
+/// While no advice looks at an operand, forwarding it serves where a copy of it would.
+JoinPoint with_disputed_operands_forwarded(const JoinPoint& point) {
+  JoinPoint merged = point;
+  for (Instance& instance : merged.instances)
+    std::erase_if(instance.ways, [&](const auto& way) {
+      return (way.second == "ByValue" || way.second == "ByObject") &&
+             llvm::any_of(point.instances, [&](const Instance& other) {
+               return !llvm::is_contained(other.ways, way);
+             });
+    });
+  return merged;
+}
+
 } // namespace
 
 std::string Choice::pick(llvm::ArrayRef<std::string> types) const {
@@ -41,7 +54,9 @@ std::optional<Choice> Sites::declare(const JoinPoint& point) {
       point.instances, [](const Instance& it) { return needs_of(it.steps).uses_signature; });
   if (shows_signature)
     if (auto choice = declare(point, true)) return choice;
-  return declare(point, false);
+  if (auto choice = declare(point, false)) return choice;
+  if (needs_of(point.instances).uses_arguments) return std::nullopt;
+  return declare(forwarding_.emplace_back(with_disputed_operands_forwarded(point)), false);
 }
 
 std::optional<Choice> Sites::declare(const JoinPoint& point, bool exact_signatures) {

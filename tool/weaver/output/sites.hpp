@@ -5,6 +5,8 @@
 
 #include "weaver/plan/join_point.hpp"
 
+#include <deque>
+
 namespace hpcweave::weaver {
 
 /// How the code at a join point names what differs between its instances.
@@ -50,6 +52,8 @@ private:
   const Aspects& aspects_;
   const JoinPoints& found_;
   std::set<std::string> names_;
+  /// Altered copies of join points, which Choices point into.
+  std::deque<JoinPoint> forwarding_;
   std::string declarations_;
   std::string step_definitions_;
 };

@@ -8,6 +8,7 @@
 ///   for_each(discs, write(discs.position()), v, [=](Vec2& x, Vec2 v) { x += dt * v; });
 #pragma once
 
+#include <hpcweave/detail/cxx20.hpp>
 #include <hpcweave/particle/for_each.hpp>
 #include <hpcweave/particle/input.hpp>
 #include <hpcweave/particle/output.hpp>

@@ -6,6 +6,7 @@
 ///   u.update(steps, [](auto u) { return (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1)) / 4; });
 #pragma once
 
+#include <hpcweave/detail/cxx20.hpp>
 #include <hpcweave/sgrid/conditions.hpp>
 #include <hpcweave/sgrid/field.hpp>
 #include <hpcweave/sgrid/for_each.hpp>

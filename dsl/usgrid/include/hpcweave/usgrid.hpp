@@ -2,6 +2,7 @@
 /// docs/usgrid.md.
 #pragma once
 
+#include <hpcweave/detail/cxx20.hpp>
 #include <hpcweave/usgrid/for_each.hpp>
 #include <hpcweave/usgrid/mesh.hpp>
 #include <hpcweave/usgrid/output.hpp>

@@ -36,6 +36,22 @@ template <class T, class Value> T as_element(const Value& value) {
     std::abort();
 }
 
+/// Whether making a `T` of a `From` runs none of the user's code, which might read a variable.
+template <class From, class T>
+inline constexpr bool converts_plainly =
+    std::is_same_v<std::remove_cvref_t<From>, T> ||
+    (std::is_arithmetic_v<std::remove_cvref_t<From>> && std::is_arithmetic_v<T>);
+
+/// Likewise for a constant, or for what a function of a Cell and perhaps the time returns.
+template <class Value, class T> constexpr bool yields_plainly() {
+  if constexpr (std::invocable<Value, Cell, double>)
+    return converts_plainly<std::invoke_result_t<Value, Cell, double>, T>;
+  else if constexpr (std::invocable<Value, Cell>)
+    return converts_plainly<std::invoke_result_t<Value, Cell>, T>;
+  else
+    return converts_plainly<Value, T>;
+}
+
 /// Calls `change(value, address, time)` on each element of a window.
 template <class T, class Change> SideFunction on_each(Change change) {
   return [change](const Box& box, Window values, double time) HPCWEAVE_RUNS_IN_KERNELS {
@@ -79,6 +95,12 @@ template <class Value>
 inline constexpr bool is_function =
     std::invocable<Value, Cell, double> || std::invocable<Value, Cell>;
 
+template <class T, class Value>
+SideRule rule_of(SideRule::Kind kind, bool reads_variables, SideFunction function) {
+  constexpr bool is_opaque = !yields_plainly<Value, T>();
+  return {kind, std::move(function), is_function<Value> || is_opaque, reads_variables || is_opaque};
+}
+
 template <class T> using Fractional = std::conditional_t<std::is_integral_v<T>, double, T>;
 
 template <class Value> struct Dirichlet {
@@ -86,9 +108,9 @@ template <class Value> struct Dirichlet {
   bool reads_variables = is_function<Value>;
   template <class T> SideRule rule(const Wall& wall) const {
     const auto at = sampled<T>(value, wall, false);
-    return {SideRule::Kind::values,
-            on_each<T>([at](T& ghost, Address address, double time) { ghost = at(address, time); }),
-            is_function<Value>, reads_variables};
+    return rule_of<T, Value>(
+        SideRule::Kind::values, reads_variables,
+        on_each<T>([at](T& ghost, Address address, double time) { ghost = at(address, time); }));
   }
 };
 
@@ -97,10 +119,10 @@ template <class Value> struct OnWall {
   bool reads_variables = is_function<Value>;
   template <class T> SideRule rule(const Wall& wall) const {
     const auto at = sampled<Fractional<T>>(value, wall, true);
-    return {SideRule::Kind::mirror, on_each<T>([at](T& ghost, Address address, double time) {
-              ghost = T(2 * at(address, time) - ghost);
-            }),
-            is_function<Value>, reads_variables};
+    return rule_of<T, Value>(SideRule::Kind::mirror, reads_variables,
+                             on_each<T>([at](T& ghost, Address address, double time) {
+                               ghost = T(2 * at(address, time) - ghost);
+                             }));
   }
 };
 
@@ -113,12 +135,12 @@ template <class Value> struct Neumann {
     const double edge = double(wall.side % 2 * wall.grid->shape.cells[axis]) -
                         wall.grid->placement(wall.centring).offset[axis];
     const double twice_spacing = 2 * wall.grid->spacing(axis);
-    return {SideRule::Kind::mirror, on_each<T>([=](T& ghost, Address address, double time) {
-              const double beyond = double(address[axis]) - edge;
-              ghost =
-                  T(ghost + at(address, time) * (twice_spacing * (beyond < 0 ? -beyond : beyond)));
-            }),
-            is_function<Value>, reads_variables};
+    return rule_of<T, Value>(
+        SideRule::Kind::mirror, reads_variables,
+        on_each<T>([=](T& ghost, Address address, double time) {
+          const double beyond = double(address[axis]) - edge;
+          ghost = T(ghost + at(address, time) * (twice_spacing * (beyond < 0 ? -beyond : beyond)));
+        }));
   }
 };
 

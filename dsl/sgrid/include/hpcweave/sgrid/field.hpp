@@ -60,6 +60,7 @@ public:
         out = detail::as_element<T>(value);
     };
     run(detail::Kernel(assign, cell(), detail::Write<T>(*state_)), site, 1);
+    if (!detail::yields_plainly<const Value&, T>()) detail::observe(state_->grid());
   }
 
   /// Replaces every value with `next(Stencil)`, `steps` times over.
@@ -74,6 +75,8 @@ public:
       };
       run(detail::Kernel(assign, detail::Read<T, D>(*state_), detail::Write<T>(*state_)), site,
           steps);
+      if (!detail::converts_plainly<std::invoke_result_t<const Next&, Stencil<T, D>&>, T>)
+        detail::observe(state_->grid());
     }
   }
   template <class Next> void update(const Next& next, Site site = Site::current()) {

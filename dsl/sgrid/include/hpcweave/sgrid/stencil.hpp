@@ -7,9 +7,10 @@
 namespace hpcweave::sgrid {
 namespace detail {
 
-/// Leaves `value` alone if it is not to be had yet.
-HPCWEAVE_PARALLEL_SAFE void read_far(const Tile& tile, std::size_t port, Address address,
-                                     void* value);
+/// Leaves `value` alone if it is not to be had yet. `is_misled` says that the cell has had such a
+/// stand-in from the ring.
+HPCWEAVE_PARALLEL_SAFE void read_far(const Tile& tile, std::size_t port, Address cell,
+                                     Address offset, bool is_misled, void* value);
 
 template <class T, int D> class StencilSlot;
 
@@ -40,7 +41,8 @@ private:
     if (!detail::is_near(dx) || !detail::is_near(dy) || !detail::is_near(dz)) {
       *touched_ |= detail::far_reach;
       T value = at_byte(0);
-      detail::read_far(*tile_, port_, address_ + Address{dx, dy, dz}, &value);
+      detail::read_far(*tile_, port_, address_, {dx, dy, dz},
+                       (*touched_ & ~valid_ & detail::ring_bits) != 0, &value);
       return checked(value, {dx, dy, dz});
     }
     const detail::Reach reach = detail::reach_of(dx, dy, dz);
@@ -48,7 +50,9 @@ private:
     const Index offset = dx * Index(sizeof(T)) + dy * row_ + dz * plane_;
     return checked(at_byte(offset & -Index((reach & ~valid_) == 0)), {dx, dy, dz});
   }
-  T at_byte(Index offset) const { return *reinterpret_cast<const T*>(centre_ + offset); }
+  HPCWEAVE_SELF_CONTAINED T at_byte(Index offset) const {
+    return *reinterpret_cast<const T*>(centre_ + offset);
+  }
   HPCWEAVE_SELF_CONTAINED T checked(T value, Address offset) const {
     if (detail::is_unwritten(value) && !tile_->is_trial)
       detail::refuse_unwritten(*tile_->ports[port_].store, address_, offset);

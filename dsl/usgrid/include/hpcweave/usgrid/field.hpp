@@ -201,4 +201,7 @@ private:
   std::unique_ptr<Store> store_;
 };
 
+/// `Field u(set, "u")` holds doubles.
+Field(Set, std::string) -> Field<double>;
+
 } // namespace hpcweave::usgrid

@@ -19,7 +19,7 @@ template <int D> struct Pair {
 
 /// An attribute as a pair kernel reads it.
 template <class T> struct Both {
-  T self, other;
+  const T self, other; // so that a write, which would be lost, does not compile
 };
 
 namespace detail {
