@@ -125,6 +125,7 @@ WovenSources weave_sources(const Build& build) {
   WovenSources woven;
   for (const Argument* source : sources) {
     request.source = source->value == "-" ? "/dev/stdin" : source->value;
+    if (source->value == "-") request.parser_flags.insert(request.parser_flags.begin(), "-iquote.");
     weaver::WeaveResult result = weaver::weave(request);
     if (!result.ok) throw AlreadyReported();
     protect_inputs(build, result.files_read);

@@ -102,8 +102,16 @@ Complaint complain(const Hazard& hazard) {
   case HazardKind::early_exit:
     return with_remedy(subject + " leaves the loop early" + in_a_kernel,
                        "use 'continue' and test a reduction after the loop, or throw");
-  case HazardKind::undefined_call:
-    return doubt("the definition of " + subject + " is not visible", "define it in a header");
+  case HazardKind::undefined_call: {
+    Complaint complaint =
+        doubt("the definition of " + subject + " is not visible", "define it in a header");
+    // A function that is itself the kernel is called from the DSL's header.
+    if (const NamedDecl* callee = hazard.subject;
+        callee && author_of(*callee) == Author::user &&
+        author_of(hazard.where, callee->getASTContext().getSourceManager()) != Author::user)
+      complaint.remark.where = complaint.notes.front().where = callee->getLocation();
+    return complaint;
+  }
   case HazardKind::outside_kernels:
     return with_remedy(
         subject + " is not meant to be called inside a kernel",

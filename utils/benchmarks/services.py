@@ -11,7 +11,7 @@ from harness import ROOT, Bench, Figure, Job, benchmark
 from workloads import WORKLOADS
 
 # Long enough for a cost that is paid once to count for little, as in a real run.
-STEPS = {"SGrid": 300, "CaseC": 200, "Particle": 200}
+STEPS = {"SGrid": 150, "CaseC": 100, "Particle": 60}
 
 
 @benchmark(aspect=("checkpoint", "profile"), workload=tuple(STEPS), layout=("1x1", "2x1"))

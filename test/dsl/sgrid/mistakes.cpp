@@ -26,7 +26,7 @@ int main() {
 #elif defined(RACE)
   double total = 0;
   // RACE: mistakes.cpp:[[@LINE+1]]:{{[0-9]+}}: error: 'total' is written
-  for_each(u.all(), u, [&](double u) { total += u; });
+  for_each(u.all(), write(u), [&](double& u) { total += u; });
 #else
   // CHECK: mistakes.cpp:[[@LINE+1]]: no block holds the address (7, 0) of field 'u', which the kernel reads from (5, 0); give the field a condition on its right side
   report([&] { u.update([](auto u) { return u(2, 0); }); });

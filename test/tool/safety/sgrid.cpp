@@ -13,7 +13,7 @@ int calls;
 double counted(Cell) { return ++calls; } // CHECK: [[@LINE]]:[[#]]: error: 'calls' is written
 void halve(double& u) { u /= 2; }
 void count(double, double&) { ++calls; } // CHECK: [[@LINE]]:[[#]]: error: 'calls' is written
-void elsewhere(double, double, double&);
+void elsewhere(double, double, double&); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} 'elsewhere' is not visible
 
 void kernels(Field<double, 2>& u, Field<double, 2>& v, double* out) {
   double total = 0;
@@ -32,7 +32,7 @@ void functions(Field<double, 2>& u, void (*unknown)(double&), const std::functio
   for_each(u.all(), u, write(u), &count);
   for_each(u.all(), write(u), unknown); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} behind 'unknown' is not known
   for_each(u.all(), write(u), erased); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} behind 'erased' is not known
-  for_each(u.all(), u, u, write(u), &elsewhere); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} 'elsewhere' is not visible
+  for_each(u.all(), u, u, write(u), &elsewhere);
 }
 
 void boundaries(Field<double, 2>& u, double inflow) {
