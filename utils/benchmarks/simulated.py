@@ -56,11 +56,13 @@ def build_for_smpi(build_folder: Path, source: str) -> Path:
         for path in (ROOT / "aspects/mpi/src").glob("*.cpp")
         if path.stem not in ("console", "files", "input")
     ]
-    compiler = ["c++", *flags("--cxxflags"), *NATIVE, "-fPIC", "-shared", "-I/usr/include/smpi"]
+    compiler = ["c++", *flags("--cxxflags"), *NATIVE, "-fPIC", "-I/usr/include/smpi"]
     linking = [*(f"-Wl,--wrap={name}" for name in WRAPPED), *flags("--libs"), "-lsimgrid"]
     linking += [f"-Wl,--version-script={HERE / 'exports.map'}", "-Wl,-z,defs"]
-    sources = [woven, HERE / "adapter.cpp", *support]
-    subprocess.run([*compiler, *sources, *linking, "-o", program], check=True)
+    library = folder / "support.o"
+    unwoven = ["-DHPCWEAVE_NEVER_WOVEN", HERE / "adapter.cpp", *support]
+    subprocess.run([*compiler, "-r", *unwoven, "-o", library], check=True)
+    subprocess.run([*compiler, "-shared", woven, library, *linking, "-o", program], check=True)
     return program
 
 
