@@ -60,7 +60,7 @@ def build_for_smpi(build_folder: Path, source: str) -> Path:
     linking = [*(f"-Wl,--wrap={name}" for name in WRAPPED), *flags("--libs"), "-lsimgrid"]
     linking += [f"-Wl,--version-script={HERE / 'exports.map'}", "-Wl,-z,defs"]
     library = folder / "support.o"
-    unwoven = ["-DHPCWEAVE_NEVER_WOVEN", HERE / "adapter.cpp", *support]
+    unwoven: list[str | Path] = ["-DHPCWEAVE_NEVER_WOVEN", HERE / "adapter.cpp", *support]
     subprocess.run([*compiler, "-r", *unwoven, "-o", library], check=True)
     subprocess.run([*compiler, "-shared", woven, library, *linking, "-o", program], check=True)
     return program

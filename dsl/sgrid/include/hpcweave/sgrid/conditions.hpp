@@ -40,7 +40,7 @@ template <class T, class Value> T as_element(const Value& value) {
 template <class From, class T>
 inline constexpr bool converts_plainly =
     std::is_same_v<std::remove_cvref_t<From>, T> ||
-    (std::is_arithmetic_v<std::remove_cvref_t<From>> && std::is_arithmetic_v<T>);
+    std::conjunction_v<std::is_arithmetic<std::remove_cvref_t<From>>, std::is_arithmetic<T>>;
 
 /// Likewise for a constant, or for what a function of a Cell and perhaps the time returns.
 template <class Value, class T> constexpr bool yields_plainly() {
