@@ -185,12 +185,13 @@ private:
     edits_.erase(syntax.declaration);
     moved_.emplace_back(syntax.declaration, point.place);
     edits_.replace(syntax.declaration.last + 1, "auto&& weave_range =");
+    // Advice may proceed in several places, and GCC vectorises only some inlined copies of a loop.
     edits_.replace(syntax.closing_parenthesis,
                    "; weave_::loop<" + choice.site() + ">(" +
                        that(syntax.has_this && needs_of(point.instances).uses_that) +
                        ", weave_range, [" + join(captures, ", ") +
-                       "](decltype((weave_range)) weave_part) { " + guard + "for (" +
-                       unit_.spelling(syntax.declaration) + " : weave_part)");
+                       "](decltype((weave_range)) weave_part) __attribute__((noinline)) { " +
+                       guard + "for (" + unit_.spelling(syntax.declaration) + " : weave_part)");
     edits_.wrap({syntax.keyword, syntax.last}, "", " }); " + closing + "}");
   }
 

@@ -51,11 +51,7 @@ template <class Site_, class That_, class Range, class Loop> struct LoopContext 
   Range* range;
   const Loop& loop;
 
-  void proceed() const {
-    // No store can alias a local copy, so the captures stay in registers even on another thread.
-    const Loop local = loop;
-    local(*range);
-  }
+  void proceed() const { loop(*range); }
 };
 
 template <class Site, class That, class Range, class Loop>

@@ -49,10 +49,6 @@ public:
 #endif
   void
   sweep(Tile& tile) const {
-    sweep_inline(tile);
-  }
-  /// For code that asks the optimiser about the kernel.
-  [[gnu::always_inline]] void sweep_inline(Tile& tile) const {
     sweep(tile, std::index_sequence_for<Arguments...>());
   }
 
