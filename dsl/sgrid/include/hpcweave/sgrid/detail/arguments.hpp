@@ -17,9 +17,21 @@ struct Argument {
 };
 struct Cursor {
   static constexpr bool proved = true;
+  /// Whether it reads more planes than a processor's own prefetchers can follow.
+  bool is_deep() const { return false; }
+  /// Asks for those of the rows around `first` that are least likely to be in cache.
+  void prefetch(Address /*first*/, Index /*cells*/) const {}
   /// After a complete sweep.
   void finish() {}
 };
+
+// GCC deletes the calls of a function that only prefetches, unless it is inlined first.
+[[gnu::always_inline]] inline void prefetch_row(const Window& window, Address first, Index cells) {
+  constexpr Index cache_line = 64;
+  const std::byte* row = window.at(first);
+  for (Index byte = 0; byte < cells * window.stride.x; byte += cache_line)
+    __builtin_prefetch(row + byte, 0, 2);
+}
 
 template <class Value> struct ValueSlot {
   Value value;
@@ -53,6 +65,11 @@ template <class T, int D> struct Read : Argument {
     Walker(const Walker&) = delete;
     ~Walker() { tile.ports[port].touched |= touched; }
     StencilSlot<T, D> slot(Address at) { return {*this, at}; }
+    bool is_deep() const { return D == 3 && distance_on(4, valid) + distance_on(5, valid) > 4; }
+    [[gnu::always_inline]] void prefetch(Address row, Index cells) const {
+      prefetch_row(in, row + Address{0, 0, distance_on(5, valid)}, cells);
+      if (is_deep()) prefetch_row(in, row - Address{0, 0, distance_on(4, valid)}, cells);
+    }
 
     Tile& tile;
     std::size_t port;
@@ -110,6 +127,9 @@ template <class T> struct Write : Argument {
       Slot slot{in.as<T>(row)[at.x], out.as<T>(row) + at.x};
       if (is_unwritten(slot.value)) slot.value = std::bit_cast<T>(std::array<char, sizeof(T)>{});
       return slot;
+    }
+    [[gnu::always_inline]] void prefetch(Address row, Index cells) const {
+      prefetch_row(out, row, cells);
     }
   };
 

@@ -76,8 +76,10 @@ private:
   HPCWEAVE_PART_OF_SWEEP void sweep_with(Tile& tile, Cursors&&... cursors) const {
     Local function = function_;
     const Address shape = tile.box.shape();
+    const bool is_deep = (cursors.is_deep() || ...);
     for (Index z = 0; z < shape.z; ++z)
       for (Index y = 0; y < shape.y; ++y) {
+        if (is_deep && y + 1 < shape.y) (cursors.prefetch({0, y + 1, z}, shape.x), ...);
         HPCWEAVE_INDEPENDENT_CELLS
         for (Index x = 0; x < shape.x; ++x) compute(function, cursors.slot({x, y, z})...);
       }
