@@ -11,7 +11,8 @@
 namespace hpcweave::particle::detail {
 
 template <class T> struct Pack {
-  T values[lanes];
+  // For SSE2, GCC would compute the first and last lanes one by one to align those between.
+  alignas(16) alignas(T) T values[lanes];
 
   T get(int lane) const { return values[lane]; }
   void set(int lane, T value) { values[lane] = value; }
