@@ -111,16 +111,17 @@ def solver(bench: Bench, shape: Shape, elements: int, iterations: int, layout: s
 def laplace(bench: Bench, cells: str, layout: str) -> Iterator[Figure]:
     shape = SHAPES[cells]
     program = bench.build("utils/benchmarks/baselines/cg_csr.cpp", flags=[*NATIVE, "-fopenmp"])
-    csr = [program, mesh(bench, shape, 10**6), shape.hot, shape.cold, ITERATIONS]
-    ours, as_read, on_curve = bench.alternate(
-        solver(bench, shape, 10**6, ITERATIONS, layout),
-        *(Job([*csr, order], threads_only(layout)) for order in ("file", "z")),
-        agree_on=None,
-    )
-    # The sums are in different orders, so the bits differ.
-    energies = [run.number("energy") for run in ours + as_read + on_curve]
-    if not math.isclose(min(energies), max(energies), rel_tol=1e-7):
+    csr = [program, mesh(bench, shape, 10**6), shape.hot, shape.cold]
+
+    def jobs(iterations: int) -> list[Job]:
+        by_hand = [Job([*csr, iterations, order], threads_only(layout)) for order in ("file", "z")]
+        return [solver(bench, shape, 10**6, iterations, layout), *by_hand]
+
+    # Sums are in different orders, and each iteration magnifies that, so only a few are compared.
+    energies = [bench.run(job).number("energy") for job in jobs(10)]
+    if not math.isclose(min(energies), max(energies), rel_tol=1e-9):
         raise SystemExit(f"the programs disagree on the energy: {energies}")
+    ours, as_read, on_curve = bench.alternate(*jobs(ITERATIONS), agree_on=None)
     yield Figure("an iteration", 1000 * typical(ours, "seconds") / ITERATIONS, "ms")
     yield Figure("speed against CSR as read", ratio(as_read, ours, "seconds"), at_least=0.9)
     yield Figure("speed against CSR in Z-order", ratio(on_curve, ours, "seconds"), at_least=0.9)
