@@ -13,6 +13,14 @@ enum class Access {
   overwrite, ///< the kernel sets every value and reads none
 };
 
+/// Scalar loops over short rows run too little ahead to hide the wait for memory. It is inlined
+/// first because GCC would delete its calls.
+[[gnu::always_inline]] HPCWEAVE_PARALLEL_SAFE inline void prefetch_later_rows(const void* row) {
+  constexpr Index distance = 2048, cache_line = 64;
+  __builtin_prefetch(static_cast<const char*>(row) + distance);
+  __builtin_prefetch(static_cast<const char*>(row) + distance + cache_line);
+}
+
 /// Values that belong to the block itself.
 template <class T, Access Mode> class Own : public Argument {
 public:
@@ -65,7 +73,8 @@ public:
     RowStarts starts;
 
     View view() const { return *this; }
-    template <bool> HPCWEAVE_PARALLEL_SAFE Parameter at(Index i) const {
+    template <bool InRun> HPCWEAVE_PARALLEL_SAFE Parameter at(Index i) const {
+      if (!InRun) prefetch_later_rows(values + starts[Id(i)]);
       return {values + starts[Id(i)], std::size_t(starts[Id(i) + 1] - starts[Id(i)])};
     }
   };
@@ -129,6 +138,7 @@ template <class T> struct OneHop : Indirect<T> {
     template <bool InRun> Parameter at(Index i) const {
       if (InRun || is_run) return {slots.in_run(i - first), {entries, std::size_t(first_arity)}};
       const Id begin = starts[Id(i)], end = starts[Id(i) + 1];
+      prefetch_later_rows(entries + (begin - first_start));
       return {slots, {entries + (begin - first_start), std::size_t(end - begin)}};
     }
   };

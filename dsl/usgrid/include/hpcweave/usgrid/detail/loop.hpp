@@ -84,6 +84,13 @@ template <bool InRun, class Kernel, class... Views>
   for (Index i = begin; i < end; ++i) kernel(views.template at<InRun>(i)...);
 }
 
+/// A function of its own, since a scalar loop over short rows needs all the registers.
+template <class Kernel, class... Views>
+[[gnu::noinline, gnu::flatten]] HPCWEAVE_PARALLEL_SAFE void
+sweep_irregular(Id begin, Id end, const Kernel& kernel, const Views... views) {
+  sweep<false>(begin, end, kernel, views...);
+}
+
 template <class Kernel, class... Cursors>
 HPCWEAVE_PARALLEL_SAFE void run_block(const Step& step, const Block& block,
                                       std::span<const Stretch> stretches, const Kernel& kernel,
@@ -97,7 +104,7 @@ HPCWEAVE_PARALLEL_SAFE void run_block(const Step& step, const Block& block,
       if ((cursors.in_run() && ...))
         sweep<true>(begin, end, kernel, cursors.view()...);
       else if constexpr ((Cursors::has_runs || ...))
-        sweep<false>(begin, end, kernel, cursors.view()...);
+        sweep_irregular(begin, end, kernel, cursors.view()...);
     }
   (cursors.close(), ...);
 }
