@@ -5,7 +5,7 @@
 
 namespace hpcweave::tile {
 
-/// Sizes in bytes.
+/// Sizes in bytes. The second includes a share of the third.
 struct Caches {
   Index first = 32 << 10, second = 512 << 10;
 };

@@ -10,6 +10,18 @@ namespace {
 /// A chain that cannot gain this much even with light kernels is not worth a trial.
 constexpr double least_gain = 1.25;
 
+/// Wide columns compute and load so much less twice that it pays to spill into the third cache, as
+/// far as each processor has a share of it.
+Caches own_caches() {
+  const auto size = [](int name, Index usual) {
+    const Index known = sysconf(name);
+    return known > 0 ? known : usual;
+  };
+  const Index second = size(_SC_LEVEL2_CACHE_SIZE, Caches().second);
+  const Index share = size(_SC_LEVEL3_CACHE_SIZE, 0) / size(_SC_NPROCESSORS_ONLN, 1);
+  return {size(_SC_LEVEL1_DCACHE_SIZE, Caches().first), std::clamp(share, second, 4 * second)};
+}
+
 /// The most runs from the first on that can make a chain.
 std::size_t consistent_length(std::span<const Job* const> runs) {
   if (Chain(runs).is_consistent) return runs.size();
@@ -49,15 +61,15 @@ Tiler::Memory& Tiler::memory_of(const Chain& chain) {
 // its size up.
 const Caches& Tiler::caches(Env& env) {
   if (caches_) return *caches_;
-  const auto mine = [](int name, Index usual, Index unit) {
-    const Index size = sysconf(name);
-    return ~std::uint64_t{0} << std::clamp<Index>((size > 0 ? size : usual) / unit, 1, 63);
+  const auto bits = [](Index size, Index unit) {
+    return ~std::uint64_t{0} << std::clamp<Index>(size / unit, 1, 63);
   };
-  constexpr Index first_unit = 4 << 10, second_unit = 64 << 10;
+  constexpr Index first_unit = 4 << 10, second_unit = 128 << 10;
+  const Caches mine = own_caches();
   Step& step = env.begin();
   step.add_notes(2);
-  step.note(0, mine(_SC_LEVEL1_DCACHE_SIZE, Caches().first, first_unit));
-  step.note(1, mine(_SC_LEVEL2_CACHE_SIZE, Caches().second, second_unit));
+  step.note(0, bits(mine.first, first_unit));
+  step.note(1, bits(mine.second, second_unit));
   steps_->warm_up(env, {[](const Block&) {}});
   return caches_.emplace(std::countr_zero(step.noted(0)) * first_unit,
                          settings().cache.value_or(std::countr_zero(step.noted(1)) * second_unit));

@@ -10,8 +10,10 @@ namespace {
 Address default_block(const GridShape& shape) {
   const Address& n = shape.cells;
   const double volume = double(n.x) * double(n.y) * double(n.z);
-  const double share = std::max(volume / 16, std::min(volume / 8, 0x1p15));
-  const auto target = Index(std::clamp(share, 0x1p12, shape.dimensions == 3 ? 0x1p20 : 0x1p17));
+  const auto share = [&](int blocks, double most) { return std::min(volume / blocks, most); };
+  const double large =
+      shape.dimensions == 3 ? share(16, 0x1p20) : std::max(share(16, 0x1p17), share(64, 0x1p19));
+  const auto target = Index(std::max({0x1p12, share(8, 0x1p15), large}));
   Address block = ones;
   block.x = std::min(n.x, std::max<Index>(shape.dimensions == 3 ? 512 : 1024, target / n.y / n.z));
   const Index rows = std::max<Index>(1, target / block.x);
