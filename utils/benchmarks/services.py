@@ -12,6 +12,7 @@ from workloads import WORKLOADS
 
 # Long enough for a cost that is paid once to count for little, as in a real run.
 STEPS = {"SGrid": 150, "CaseC": 100, "Particle": 60}
+JACOBI = "samples/sgrid/jacobi.cpp"
 
 
 @benchmark(aspect=("checkpoint", "profile"), workload=tuple(STEPS), layout=("1x1", "2x1"))
@@ -23,6 +24,18 @@ def overhead(bench: Bench, aspect: str, workload: str, layout: str) -> Iterator[
     pairs = zip(*bench.alternate(*jobs, agree_on=work.result), strict=True)
     cost = median(work.seconds(a, work.side) / work.seconds(b, work.side) for a, b in pairs)
     yield Figure("extra time", 100 * (cost - 1), "%", at_most=2)
+
+
+@benchmark(aspect=("checkpoint", "profile"), layout=("1x1", "2x1"))
+def step_cost(bench: Bench, aspect: str, layout: str) -> Iterator[Figure]:
+    """On a grid so small that the cost stands out from the noise. It has eight blocks."""
+    side, steps = 182, 50_000
+    settings = {"HPCWEAVE_CHECKPOINT": str(bench.folder / "never-written.h5")}
+    programs = (bench.build(JACOBI, each) for each in (f"mpi,omp,{aspect}", "mpi,omp"))
+    jobs = (Job([each, "--n", side, "--steps", steps], layout, settings) for each in programs)
+    pairs = zip(*bench.alternate(*jobs), strict=True)
+    extra = median(1 / a.number("glups") - 1 / b.number("glups") for a, b in pairs)
+    yield Figure("extra time of a step", extra * side * side / 1000, "µs")
 
 
 def plain_write(path: Path, size: int) -> float:
@@ -40,7 +53,7 @@ def plain_write(path: Path, size: int) -> float:
 @benchmark(layout=("1x1", "2x1"))
 def save(bench: Bench, layout: str) -> Iterator[Figure]:
     stopper = "test/aspects/checkpoint/Inputs/stop_at.ah"
-    program = bench.build("samples/sgrid/jacobi.cpp", f"mpi,checkpoint,{ROOT / stopper}")
+    program = bench.build(JACOBI, f"mpi,checkpoint,{ROOT / stopper}")
     path = bench.folder / "saved.h5"
     settings = {"HPCWEAVE_CHECKPOINT": str(path), "STOP_AT": "40"}
     ratios = []

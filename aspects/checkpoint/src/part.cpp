@@ -19,6 +19,7 @@ void PartWriter::add(ByteView block) {
   if (block.size() >= least_write) {
     flush();
     file_.write(part_.values_at + offset_, block);
+    file_.start_sync(part_.values_at + offset_, block.size());
   } else {
     ByteWriter(waiting_).raw(block);
   }

@@ -41,14 +41,19 @@ public:
     Lane at(Index lane, Index /*row*/) const { return Lane(sums + lane); }
   };
 
-  Lanes(Sum<T>& total, Index width) : total_(total), sums_((width + fold - 1) / fold * fold) {}
+  Lanes(Sum<T>& total, Index width) : total_(total), sums_((width + 2 * fold - 1) / fold * fold) {}
 
-  View view() { return {sums_.data()}; }
+  /// The lanes start a cache line, so that no vector straddles two.
+  View view() {
+    const auto address = reinterpret_cast<std::uintptr_t>(sums_.data());
+    return {sums_.data() + -address / sizeof(Partial) % fold};
+  }
   Lane at(Index lane, Index row) { return view().at(lane, row); }
   template <class Locate> HPCWEAVE_PARALLEL_SAFE void flush(const Locate& /*locate*/) {
     std::array<Partial, fold> folded{};
-    for (std::size_t first = 0; first < sums_.size(); first += fold)
-      for (std::size_t i = 0; i < fold; ++i) folded[i] += sums_[first + i];
+    const Partial* sums = view().sums;
+    for (std::size_t first = 0; first + fold < sums_.size(); first += fold)
+      for (std::size_t i = 0; i < fold; ++i) folded[i] += sums[first + i];
     Partial sum = 0;
     for (const Partial part : folded) sum += part;
     total_.contribute(sum);

@@ -54,6 +54,11 @@ void File::truncate(std::size_t size) const {
   if (ftruncate(descriptor_, off_t(size)) != 0) cannot_write(path_);
 }
 
+// It is only a hint: `sync` reports any failure.
+void File::start_sync(std::size_t offset, std::size_t size) const {
+  sync_file_range(descriptor_, off_t(offset), off_t(size), SYNC_FILE_RANGE_WRITE);
+}
+
 void File::sync() const {
   // Some file systems cannot sync a folder.
   if (fsync(descriptor_) != 0 && errno != EINVAL) cannot_write(path_);

@@ -46,6 +46,8 @@ public:
   void write(std::size_t offset, ByteView bytes) const;
   void read(std::size_t offset, std::span<std::byte> bytes) const;
   void truncate(std::size_t size) const;
+  /// Has the disk start on bytes that were written, so that `sync` waits less.
+  void start_sync(std::size_t offset, std::size_t size) const;
   /// Returns once what was written would survive a loss of power.
   void sync() const;
 
