@@ -37,5 +37,5 @@ int main(int argc, char** argv) {
 
   Sum<double> kinetic;
   for_each(particles, v, kinetic, [](Vec3 v, auto kinetic) { kinetic += 0.5 * dot(v, v); });
-  std::printf("kinetic %.9e\nseconds %.3f\n", kinetic.value(), time.count());
+  std::printf("kinetic %.9e\nseconds %.6f\n", kinetic.value(), time.count());
 }

@@ -8,6 +8,7 @@ import math
 import shutil
 import subprocess
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -16,10 +17,13 @@ from workloads import WORKLOADS
 
 HERE = Path(__file__).parent / "smpi"
 NODES = (1, 4, 16, 64, 256)
-WRAPPED = ("on_exit", "MPI_Comm_dup", "MPI_Testall", "MPI_Iallreduce", "MPI_Ibcast")
+COLLECTIVES = ("MPI_Iallreduce", "MPI_Ibcast", "MPI_Ialltoall", "MPI_Iallgatherv")
+WRAPPED = ("on_exit", "MPI_Comm_dup", "MPI_Testall", *COLLECTIVES)
 SIMULATION = {
     "smpi/host-speed": "1Gf",
     "smpi/coll-selector": "ompi",
+    # At hundreds of nodes, any other takes minutes to simulate.
+    "smpi/alltoall": "bruck",
     "smpi/cpu-threshold": "0",
     "smpi/wtime": "0",
     # The links as they are given, without SimGrid's corrections for TCP.
@@ -31,7 +35,14 @@ SIMULATION = {
 MESH_SIDES = {"strong": 1024, "weak": 256}
 MESH_NODES = 64
 GOALS = {"SGrid": 90, "CaseC": 90, "CaseR": 80, "Particle": 90}
-SIMULATED = (*GOALS, "CaseR-as-numbered")
+SIMULATED = {name: WORKLOADS[name] for name in (*GOALS, "CaseR-as-numbered")}
+# Every node of listing1 reads every cell for the checksum, which takes hours when they take turns.
+SIMULATED["SGrid"] = replace(
+    WORKLOADS["SGrid"],
+    source="utils/benchmarks/programs/jacobi_sum.cpp",
+    options=("--block", "256"),
+    steps=16,
+)
 
 
 @cache
@@ -56,7 +67,8 @@ def build_for_smpi(build_folder: Path, source: str) -> Path:
         for path in (ROOT / "aspects/mpi/src").glob("*.cpp")
         if path.stem not in ("console", "files", "input")
     ]
-    compiler = ["c++", *flags("--cxxflags"), *NATIVE, "-fPIC", "-I/usr/include/smpi"]
+    shared = ["-fPIC", "-fno-semantic-interposition"]
+    compiler = ["c++", *flags("--cxxflags"), *NATIVE, *shared, "-I/usr/include/smpi"]
     linking = [*(f"-Wl,--wrap={name}" for name in WRAPPED), *flags("--libs"), "-lsimgrid"]
     linking += [f"-Wl,--version-script={HERE / 'exports.map'}", "-Wl,-z,defs"]
     library = folder / "support.o"
@@ -67,7 +79,7 @@ def build_for_smpi(build_folder: Path, source: str) -> Path:
 
 
 def simulate(bench: Bench, workload: str, side: int, nodes: int, *, apart: bool = False) -> Run:
-    work = WORKLOADS[workload]
+    work = SIMULATED[workload]
     program = build_for_smpi(bench.build_folder, work.source)
     options = [f"--cfg={name}:{value}" for name, value in SIMULATION.items()]
     smpirun = ["smpirun", "-np", nodes, "-platform", HERE / "cluster.xml", *options]
@@ -83,10 +95,10 @@ def node_counts(workload: str) -> list[int]:
     return [nodes for nodes in NODES if nodes <= MESH_NODES or not is_mesh(workload)]
 
 
-@benchmark(workload=SIMULATED)
+@benchmark(workload=tuple(SIMULATED))
 def strong_scaling(bench: Bench, workload: str) -> Iterator[Figure]:
     """Speed-up over one node."""
-    work = WORKLOADS[workload]
+    work = SIMULATED[workload]
     side = MESH_SIDES["strong"] if is_mesh(workload) else work.side
     runs = {nodes: simulate(bench, workload, side, nodes) for nodes in node_counts(workload)}
     if len({run.word(work.result) for run in runs.values()}) > 1:
@@ -95,13 +107,13 @@ def strong_scaling(bench: Bench, workload: str) -> Iterator[Figure]:
         yield Figure(str(nodes), work.seconds(runs[1], side) / work.seconds(run, side))
 
 
-@benchmark(workload=SIMULATED)
+@benchmark(workload=tuple(SIMULATED))
 def weak_scaling(bench: Bench, workload: str) -> Iterator[Figure]:
     """Efficiency against as many nodes that each run a job of their own.
 
     Simulated nodes take turns in one cache, so a single node would have an unfair advantage.
     """
-    work = WORKLOADS[workload]
+    work = SIMULATED[workload]
     share = MESH_SIDES["weak"] if is_mesh(workload) else work.side // 2
     for nodes in node_counts(workload)[1:]:
         side = share * math.isqrt(nodes)

@@ -10,14 +10,15 @@ double relaxed(Stencil<double, 2> u) {
 }
 
 int main(int argc, char** argv) {
-  Index n = 4096, steps = 32;
+  Index n = 4096, steps = 32, block = 0;
   bool sums = false;
   parse_options(argc, argv,
                 {{"n", n, "cells along a side"},
                  {"steps", steps, "Jacobi steps"},
+                 {"block", block, "cells along a block's side; 0 leaves that to the grid"},
                  {"sum", sums, "sum the squared changes in every step"}});
 
-  Grid<2> grid({n, n});
+  Grid<2> grid({n, n}, {.block = {block, block}});
   Field u(grid, "u", dirichlet(workload::boundary));
   u.fill([](Cell c) { return workload::initial(c.i, c.j); });
 
