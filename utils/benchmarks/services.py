@@ -38,7 +38,14 @@ def step_cost(bench: Bench, aspect: str, layout: str) -> Iterator[Figure]:
     yield Figure("extra time of a step", extra * side * side / 1000, "µs")
 
 
+def touch_free_memory() -> None:
+    """A virtual machine is slow to fill pages that have long been free, whoever writes to them."""
+    pages = b"x" * (2 << 30)
+    del pages
+
+
 def plain_write(path: Path, size: int) -> float:
+    touch_free_memory()
     block = os.urandom(1 << 20)
     start = time.perf_counter()
     with path.open("wb", buffering=0) as file:
@@ -59,6 +66,7 @@ def save(bench: Bench, layout: str) -> Iterator[Figure]:
     ratios = []
     for _ in range(bench.pairs):
         path.unlink(missing_ok=True)
+        touch_free_memory()
         run = bench.run(Job([program, "--n", 8192, "--steps", 1000], layout, settings), status=75)
         size, seconds = re.findall(r"\((\d+) bytes, (\S+) s\)", run.errors)[0]
         path.unlink()

@@ -32,7 +32,7 @@ SIMULATION = {
     "network/crosstraffic": "no",
 }
 # Each rank holds a whole mesh during set-up, so meshes get smaller sides and fewer nodes.
-MESH_SIDES = {"strong": 1024, "weak": 256}
+MESH_SIDES = {"strong": 1024, "weak": 512}
 MESH_NODES = 64
 GOALS = {"SGrid": 90, "CaseC": 90, "CaseR": 80, "Particle": 90}
 SIMULATED = {name: WORKLOADS[name] for name in (*GOALS, "CaseR-as-numbered")}
@@ -115,6 +115,8 @@ def weak_scaling(bench: Bench, workload: str) -> Iterator[Figure]:
     """
     work = SIMULATED[workload]
     share = MESH_SIDES["weak"] if is_mesh(workload) else work.side // 2
+    if workload == "CaseR-as-numbered":
+        share //= 2  # every node talks to every other, which is slow to simulate
     for nodes in node_counts(workload)[1:]:
         side = share * math.isqrt(nodes)
         apart = work.seconds(simulate(bench, workload, share, nodes, apart=True), share)
