@@ -1,13 +1,13 @@
 # The weaver and the compiler wrapper.
 
 # Clang's package accepts only its own major.minor, and with no version CMake takes any old one.
+# A folder that the user chose is the only one searched, or an older Clang elsewhere would win.
+if(Clang_DIR)
+  set(chosen_clang PATHS ${Clang_DIR} NO_DEFAULT_PATH)
+endif()
 foreach(version IN ITEMS 19.1 20.1 21.1 22.1)
   if(NOT Clang_FOUND)
-    set(chosen_clang ${Clang_DIR})
-    find_package(Clang ${version} QUIET CONFIG)
-    if(NOT Clang_FOUND AND chosen_clang)
-      set(Clang_DIR ${chosen_clang} CACHE PATH "The folder of ClangConfig.cmake" FORCE)
-    endif()
+    find_package(Clang ${version} QUIET CONFIG ${chosen_clang})
   endif()
 endforeach()
 if(NOT Clang_FOUND)
