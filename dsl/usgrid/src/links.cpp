@@ -155,7 +155,8 @@ Gathered Links::gather(const Block& block, Store& store, bool has_room, int buff
       in_place ? store.current(block) : own_buffer(buffer).window(count, store.element_size());
   if (reads_own_set() && !in_place)
     copy(store.current(block), window, block.box.shape(), store.element_size());
-  // Outside runs, reads jump about in the block, and each first one of a line would wait for memory.
+  // Outside runs, reads jump about in the block, and each first one of a line would wait for
+  // memory.
   if (in_place && std::ssize(resolution.slots) > count)
     for (Index byte = 0; byte < count * window.stride.x; byte += sizeof(Buffer::Line))
       __builtin_prefetch(window.origin + byte);
