@@ -1,3 +1,4 @@
+#include <hpcweave/detail/cache.hpp>
 #include <hpcweave/error.hpp>
 #include <hpcweave/pool.hpp>
 #include <hpcweave/settings.hpp>
@@ -16,7 +17,7 @@
 namespace hpcweave {
 namespace {
 
-constexpr std::size_t cache_line = 64, mebibyte = std::size_t{1} << 20;
+constexpr std::size_t cache_line = detail::cache_line, mebibyte = std::size_t{1} << 20;
 constexpr std::size_t huge_page = 2 * mebibyte, least_arena = 64 * mebibyte;
 
 std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }

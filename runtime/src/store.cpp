@@ -76,7 +76,7 @@ void Store::set_span(const Box& span) {
   const Address shape = span.shape();
   const Index pitch = row_pitch(shape.x, size);
   stride_ = {size, pitch, pitch * shape.y};
-  origin_ = round_up(-dot(span.lo, stride_), std::lcm(cache_line, size));
+  origin_ = round_up(-dot(span.lo, stride_), std::lcm(detail::cache_line, size));
   buffer_bytes_ = origin_ + dot(span.lo, stride_) + stride_.z * shape.z;
 }
 
@@ -250,9 +250,9 @@ void Store::save_page(const Block& block, Index page, std::byte* values) const {
                });
 }
 
-Bytes Store::save(const Block& block) const {
+Bytes Store::save(const Block& block, Bytes values) const {
   const Box box = elements(block);
-  Bytes values(box.volume() * element_size_);
+  values.resize(box.volume() * element_size_);
   copy(current(block), Window::dense(values.data(), element_size_, box.shape()), box.shape(),
        element_size_);
   return values;

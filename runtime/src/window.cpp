@@ -1,3 +1,4 @@
+#include <hpcweave/detail/cache.hpp>
 #include <hpcweave/window.hpp>
 
 #include <cstring>
@@ -5,20 +6,20 @@
 namespace hpcweave {
 namespace {
 
-constexpr std::size_t cache_line = 64, page = 4096;
+constexpr std::size_t page = 4096;
 
 /// Copies a plane of runs of `size` bytes; a `Size` other than 0 lets the compiler inline them.
 template <std::size_t Size>
 void copy_runs(Window from, Window to, Index rows, Index planes, std::size_t size) {
-  // Such a run is over before the processor's own prefetcher has got ahead.
-  const bool is_brief = Size == 0 && size <= page;
+  // A run within a page is over before the processor's own prefetcher has got ahead.
+  const Index ahead = Size != 0 ? 16 : size <= page ? 1 : rows;
   for (Index z = 0; z < planes; ++z) {
     const std::byte* source = from.at({0, 0, z});
     std::byte* target = to.at({0, 0, z});
     for (Index y = 0; y < rows; ++y) {
-      for (std::size_t byte = 0; is_brief && y + 1 < rows && byte < size; byte += cache_line) {
-        __builtin_prefetch(source + (y + 1) * from.stride.y + byte);
-        __builtin_prefetch(target + (y + 1) * to.stride.y + byte);
+      if (y + ahead < rows) {
+        detail::prefetch(source + (y + ahead) * from.stride.y, Index(size));
+        detail::prefetch(target + (y + ahead) * to.stride.y, Index(size));
       }
       std::memcpy(target + y * to.stride.y, source + y * from.stride.y, Size ? Size : size);
     }

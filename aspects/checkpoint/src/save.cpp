@@ -123,10 +123,14 @@ private:
         writer.add(log.block(block));
       writer.finish();
     }
+    Bytes values;
     for (std::size_t i = 0; i < stores_.size(); ++i) {
       const Env& env = stores_[i]->env();
       PartWriter writer(file, header_.stores[i], env.firsts()[task_.id], own_offsets_[i]);
-      for (const Block* block : env.owned()) writer.add(stores_[i]->save(*block));
+      for (const Block* block : env.owned()) {
+        values = stores_[i]->save(*block, std::move(values));
+        writer.add(values);
+      }
       writer.finish();
     }
     file.sync();

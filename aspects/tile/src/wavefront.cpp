@@ -9,9 +9,9 @@
 namespace hpcweave::tile {
 namespace {
 
+using hpcweave::detail::cache_line;
 using sgrid::detail::Port;
 
-constexpr Index cache_line = 64;
 /// Rows of two buffers that share their place in a page would make loads wait for unrelated stores.
 constexpr Index half_page = 2048;
 

@@ -5,8 +5,10 @@
 namespace hpcweave::sgrid::detail {
 namespace {
 
-/// Long rows suit vector loops and prefetchers, and few ghosts suit caches. Small grids still get
-/// several blocks, as long as each is worth a task's while.
+/// Long rows suit vector loops and prefetchers. Large blocks have few ghosts, and many blocks feed
+/// many tasks, so both grow with the grid in turn: up to 8 blocks of 2^12 cells, 8 of up to 2^15,
+/// 16 of up to 2^17, 64 of up to 2^19, and then any number. In three dimensions ghosts weigh more,
+/// so 16 blocks grow to 2^20 cells.
 Address default_block(const GridShape& shape) {
   const Address& n = shape.cells;
   const double volume = double(n.x) * double(n.y) * double(n.z);

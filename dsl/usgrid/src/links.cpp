@@ -1,5 +1,7 @@
 #include <hpcweave/usgrid/detail/links.hpp>
 
+#include <hpcweave/detail/cache.hpp>
+
 #include <deque>
 
 namespace hpcweave::usgrid::detail {
@@ -25,7 +27,7 @@ BlockRows view(const Id* words) {
 }
 
 struct Buffer {
-  struct alignas(64) Line {
+  struct alignas(hpcweave::detail::cache_line) Line {
     std::array<std::byte, 64> bytes;
   };
   std::vector<Line> lines;
@@ -158,8 +160,7 @@ Gathered Links::gather(const Block& block, Store& store, bool has_room, int buff
   // Outside runs, reads jump about in the block, and each first one of a line would wait for
   // memory.
   if (in_place && std::ssize(resolution.slots) > count)
-    for (Index byte = 0; byte < count * window.stride.x; byte += sizeof(Buffer::Line))
-      __builtin_prefetch(window.origin + byte);
+    hpcweave::detail::prefetch(window.origin, count * window.stride.x);
   plan_.gather(block, store, window);
   Index slot = resolution.inside;
   for (const Id address : resolution.outside)

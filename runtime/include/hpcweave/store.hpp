@@ -6,6 +6,7 @@
 #pragma once
 
 #include <hpcweave/boundary.hpp>
+#include <hpcweave/detail/cache.hpp>
 #include <hpcweave/detail/remote_pages.hpp>
 #include <hpcweave/detail/unpadded.hpp>
 #include <hpcweave/env.hpp>
@@ -60,8 +61,8 @@ public:
   void reserve(const Box& span);
   /// The bytes from one row to the next, in a span that is `width` elements wide.
   static constexpr Index row_pitch(Index width, Index element_size) {
-    const Index row = width * element_size, unit = std::lcm(cache_line, element_size);
-    return row >= 4 * cache_line ? (row + unit - 1) / unit * unit : row;
+    const Index row = width * element_size, unit = std::lcm(detail::cache_line, element_size);
+    return row >= 4 * detail::cache_line ? (row + unit - 1) / unit * unit : row;
   }
   /// Whether a task's share is so large that each step streams it from memory. The same on every
   /// task; HPCWEAVE_CACHE_MIB sets the threshold, by default 16.
@@ -119,8 +120,8 @@ public:
   PageState page_state(const Block& block, Index page) const;
   /// One page of an owned block, packed. The last may be short.
   void save_page(const Block& block, Index page, std::byte* values) const;
-  /// The elements of an owned block, packed.
-  Bytes save(const Block& block) const;
+  /// The elements of an owned block, packed. They take over the memory of `values`.
+  Bytes save(const Block& block, Bytes values = {}) const;
   /// The reverse. Afterwards call `Env::reset_mmat` on every task, unless `reassign` came before.
   void load(const Block& block, ByteView values);
 
@@ -128,8 +129,6 @@ private:
   friend class Env;
   friend class Step;
   friend class detail::Exchange;
-
-  static constexpr Index cache_line = 64;
 
   struct Buffers {
     Chunk current, next;

@@ -5,6 +5,7 @@
 /// of the sweep, so the compiler keeps them in registers.
 #pragma once
 
+#include <hpcweave/detail/cache.hpp>
 #include <hpcweave/lanes.hpp>
 #include <hpcweave/sgrid/stencil.hpp>
 
@@ -25,12 +26,9 @@ struct Cursor {
   void finish() {}
 };
 
-// GCC deletes the calls of a function that only prefetches, unless it is inlined first.
 [[gnu::always_inline]] inline void prefetch_row(const Window& window, Address first, Index cells) {
-  constexpr Index cache_line = 64;
-  const std::byte* row = window.at(first);
-  for (Index byte = 0; byte < cells * window.stride.x; byte += cache_line)
-    __builtin_prefetch(row + byte, 0, 2);
+  using hpcweave::detail::Cache;
+  hpcweave::detail::prefetch<Cache::second>(window.at(first), cells * window.stride.x);
 }
 
 template <class Value> struct ValueSlot {

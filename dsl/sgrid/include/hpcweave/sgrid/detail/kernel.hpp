@@ -77,12 +77,18 @@ private:
     Local function = function_;
     const Address shape = tile.box.shape();
     const bool is_deep = (cursors.is_deep() || ...);
-    for (Index z = 0; z < shape.z; ++z)
-      for (Index y = 0; y < shape.y; ++y) {
-        if (is_deep && y + 1 < shape.y) (cursors.prefetch({0, y + 1, z}, shape.x), ...);
-        HPCWEAVE_INDEPENDENT_CELLS
-        for (Index x = 0; x < shape.x; ++x) compute(function, cursors.slot({x, y, z})...);
-      }
+    // Strips keep a deep stencil's planes in cache. A reduction needs one order whatever the reach.
+    const Index strip = is_deep && reduction_count == 0 ? 16 : shape.y;
+    for (Index first = 0; first < shape.y; first += strip)
+      for (Index z = 0; z < shape.z; ++z)
+        for (Index y = first, end = std::min(first + strip, shape.y); y < end; ++y) {
+          if (is_deep) {
+            const Address next = y + 1 < end ? Address{0, y + 1, z} : Address{0, first, z + 1};
+            (cursors.prefetch(next, shape.x), ...);
+          }
+          HPCWEAVE_INDEPENDENT_CELLS
+          for (Index x = 0; x < shape.x; ++x) compute(function, cursors.slot({x, y, z})...);
+        }
     tile.proved = (cursors.proved && ...);
     (cursors.finish(), ...);
   }

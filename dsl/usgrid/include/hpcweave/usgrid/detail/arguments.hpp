@@ -1,6 +1,7 @@
 /// The kinds of argument that a kernel can have, each with its cursor and view (see loop.hpp).
 #pragma once
 
+#include <hpcweave/detail/cache.hpp>
 #include <hpcweave/lanes.hpp>
 #include <hpcweave/usgrid/around.hpp>
 #include <hpcweave/usgrid/detail/loop.hpp>
@@ -13,12 +14,10 @@ enum class Access {
   overwrite, ///< the kernel sets every value and reads none
 };
 
-/// Scalar loops over short rows run too little ahead to hide the wait for memory. It is inlined
-/// first because GCC would delete its calls.
+/// Scalar loops over short rows run too little ahead to hide the wait for memory.
 [[gnu::always_inline]] HPCWEAVE_PARALLEL_SAFE inline void prefetch_later_rows(const void* row) {
-  constexpr Index distance = 2048, cache_line = 64;
-  __builtin_prefetch(static_cast<const char*>(row) + distance);
-  __builtin_prefetch(static_cast<const char*>(row) + distance + cache_line);
+  constexpr Index distance = 2048, bytes = 2 * hpcweave::detail::cache_line;
+  hpcweave::detail::prefetch(static_cast<const char*>(row) + distance, bytes);
 }
 
 /// Values that belong to the block itself.
