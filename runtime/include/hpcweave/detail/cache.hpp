@@ -11,7 +11,8 @@ inline constexpr Index cache_line = 64;
 enum class Cache { second = 2, first = 3 };
 
 /// Asks for the lines of `bytes` bytes, which need not be mapped. GCC deletes the calls of a
-/// function that only prefetches unless it is inlined first, so such callers need the same attribute.
+/// function that only prefetches unless it is inlined first, so such callers need the same
+/// attribute.
 template <Cache Level = Cache::first>
 [[gnu::always_inline]] HPCWEAVE_PARALLEL_SAFE inline void prefetch(const void* start, Index bytes) {
   for (Index byte = 0; byte < bytes; byte += cache_line)

@@ -1,11 +1,9 @@
 /// A value that every particle carries with it.
 #pragma once
 
-#include <hpcweave/particle/detail/arguments.hpp>
+#include <hpcweave/particle/detail/kernels.hpp>
 
 namespace hpcweave::particle {
-
-template <int D> class Particles;
 
 /// `T` is a number, a Vec, or any other trivially copyable type.
 template <class T> class Attribute {
@@ -13,12 +11,12 @@ template <class T> class Attribute {
                     !std::is_array_v<T> && alignof(T) <= alignof(std::max_align_t),
                 "an attribute must be plain data, such as a number, a Vec3, a std::array or a "
                 "struct of those");
+  using Site = std::source_location;
 
 public:
   /// Particles that are there, or are added without a value, get `initial`, as do wall particles.
   template <int D>
-  Attribute(Particles<D>& particles, std::string name, T initial = {},
-            std::source_location site = std::source_location::current())
+  Attribute(Particles<D>& particles, std::string name, T initial = {}, Site site = Site::current())
       : engine_(particles.engine_), own_(std::make_unique<detail::Column>(
                                         engine_->storage, std::move(name), sizeof(T), &initial)),
         column_(*own_) {
@@ -28,8 +26,49 @@ public:
 
   const std::string& name() const { return column_.store.name(); }
 
+  /// Sets every particle's value to `value`, or to `value(Id)`.
+  template <class Value = T> void fill(const Value& value, Site site = Site::current()) {
+    const auto assign = [&value]([[maybe_unused]] Id id, T& out) {
+      if constexpr (std::invocable<const Value&, Id>)
+        out = static_cast<T>(value(id));
+      else if constexpr (std::is_constructible_v<T, const Value&>)
+        out = static_cast<T>(value);
+      else
+        static_assert(sizeof(Value) == 0, "fill takes a value, or a function of a particle's Id; "
+                                          "to use its position or other attributes, call for_each");
+    };
+    detail::run_kernel({*engine_, site}, assign, ids(), detail::Write<T, false>{column_});
+  }
+
+  /// One particle's value, on every task. It searches all particles, so it suits probes, not loops.
+  T at(Id id, Site site = Site::current()) const {
+    const detail::Storage& storage = engine_->storage;
+    Collect<T> found;
+    engine_->env.begin(site).reduces(found);
+    engine_->env.run([&](const Block& block) {
+      const Id* ids = storage.id.store.current(block).as<Id>();
+      for (detail::Slot slot = 0, count = storage.count(block); slot < count; ++slot)
+        if (ids[slot] == id) found.add(block, column_.store.current(block).template as<T>()[slot]);
+    });
+    const std::vector<T> values = found.value();
+    if (values.empty()) refuse(id, site);
+    return values.front();
+  }
+  /// The reverse, at the same cost.
+  void set(Id id, const T& value, Site site = Site::current()) {
+    Sum<Index> found;
+    const auto assign = [id, &value](Id own, T& out, auto found) {
+      if (own != id) return;
+      out = value;
+      found += 1;
+    };
+    detail::run_kernel({*engine_, site}, assign, ids(), detail::Write<T, false>{column_},
+                       detail::Reduce<Sum<Index>>{found});
+    if (found.value() == 0) refuse(id, site);
+  }
+
   /// All particles' values in the order of their ids. Every task holds them all.
-  std::vector<T> values(std::source_location site = std::source_location::current()) const {
+  std::vector<T> values(Site site = Site::current()) const {
     const detail::Storage& storage = engine_->storage;
     Collect<Id> ids;
     Collect<T> values;
@@ -55,6 +94,11 @@ private:
 
   Attribute(std::shared_ptr<detail::Engine> engine, detail::Column& column)
       : engine_(std::move(engine)), column_(column) {}
+
+  detail::Read<Id> ids() const { return {engine_->storage.id}; }
+  [[noreturn]] static void refuse(Id id, Site site) {
+    throw Error(detail::place(site), "no particle has the id ", id);
+  }
 
   std::shared_ptr<detail::Engine> engine_;
   std::unique_ptr<detail::Column> own_; ///< Null for the ids and the positions.

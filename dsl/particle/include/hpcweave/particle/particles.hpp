@@ -9,13 +9,6 @@ namespace hpcweave::particle {
 
 namespace detail {
 
-/// What `Particles::pairs` returns.
-template <int D> struct Pairs {
-  Engine& engine;
-  double cutoff;
-  std::source_location site;
-};
-
 /// An argument and the line of its call, where a pack leaves no room for a default argument.
 template <class T> struct Located {
   using Site = std::source_location;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hpcweave/frame.hpp>
+#include <hpcweave/usgrid/detail/painting.hpp>
 #include <hpcweave/usgrid/detail/relation.hpp>
 
 namespace hpcweave::usgrid::detail {
@@ -24,7 +25,28 @@ public:
     (&set == &corners_.to() ? piece.on_points : piece.on_cells).push_back(values);
   }
 
+  /// Likewise for a picture, which only the lead task gets. `values` holds elements of type `T`.
+  template <class T> Painting paint(const Elements& set, const Store& values) const {
+    if (dimension_ != 2)
+      throw Error("cannot draw field '", values.name(), "': write_png takes one on the nodes or ",
+                  "cells of a mesh of two dimensions, or on the faces of one of three");
+    Painting painting{
+        .points = {}, .polygons = {}, .values = {}, .is_on_nodes = &set == &corners_.to()};
+    append<Vec3>(points_, painting.points);
+    append<T>(values, painting.values);
+    corners_.forward().store().stream([&](const Block&, ByteView saved) {
+      const Rows rows = Links::rows_in(saved);
+      for (Id row = 0; row < rows.size(); ++row) painting.polygons.push_back(rows[row]);
+    });
+    return painting;
+  }
+
 private:
+  template <class T, class U> static void append(const Store& store, std::vector<U>& all) {
+    store.stream([&](const Block&, ByteView saved) {
+      for (ByteReader reader(saved); !reader.done();) all.push_back(U(reader.value<T>()));
+    });
+  }
   /// Hands the elements of each block to `sink`, in the user's numbers.
   std::function<void(const Block&, ByteView)> feeder(output::Sink& sink) const;
 
