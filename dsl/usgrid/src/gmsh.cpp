@@ -23,7 +23,8 @@ public:
   NodeFinder() = default;
   NodeFinder(std::span<const std::int64_t> tags, const MshScanner& in) {
     for (const std::int64_t tag : tags) sorted_.emplace_back(tag, Id(sorted_.size()));
-    if (!std::ranges::is_sorted(tags)) std::ranges::sort(sorted_);
+    is_in_order_ = std::ranges::is_sorted(tags);
+    if (!is_in_order_) std::ranges::sort(sorted_);
     const auto twice = std::ranges::adjacent_find(sorted_, {}, &Entry::first);
     if (twice != sorted_.end()) in.fail("two nodes have the tag ", twice->first);
     is_dense_ =
@@ -32,6 +33,7 @@ public:
 
   std::optional<Id> find(std::int64_t tag) const {
     if (sorted_.empty() || tag < sorted_.front().first || tag > sorted_.back().first) return {};
+    if (is_dense_ && is_in_order_) return Id(tag - sorted_.front().first);
     const Entry& entry = is_dense_ ? sorted_[tag - sorted_.front().first]
                                    : *std::ranges::lower_bound(sorted_, tag, {}, &Entry::first);
     return entry.first == tag ? std::optional(entry.second) : std::nullopt;
@@ -40,7 +42,7 @@ public:
 private:
   using Entry = std::pair<std::int64_t, Id>;
   std::vector<Entry> sorted_;
-  bool is_dense_ = false;
+  bool is_dense_ = false, is_in_order_ = false;
 };
 
 struct ElementType {

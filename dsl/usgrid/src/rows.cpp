@@ -60,17 +60,19 @@ void Rows::push_back(std::span<const Id> row) {
 Rows Rows::select(std::span<const Id> numbers) const {
   // Rows that lie far apart each miss the cache, unless they are asked for early.
   constexpr std::size_t ahead = 32;
-  if (is_uniform() && arity_ > 0) {
-    std::vector<Id> entries(numbers.size() * arity_);
-    for (std::size_t i = 0, to = 0; i < numbers.size(); ++i) {
-      __builtin_prefetch((*this)[numbers[std::min(i + ahead, numbers.size() - 1)]].data());
-      for (const Id entry : (*this)[numbers[i]]) entries[to++] = entry;
-    }
-    return {arity_, std::move(entries)};
+  const bool is_even = is_uniform() && arity_ > 0;
+  std::size_t total = is_even ? numbers.size() * arity_ : 0;
+  std::vector<Id> starts{0};
+  for (std::size_t i = 0; !is_even && i < numbers.size(); ++i)
+    starts.push_back(Id(total += (*this)[numbers[i]].size()));
+  check_size(total);
+
+  std::vector<Id> entries(total);
+  for (std::size_t i = 0, to = 0; i < numbers.size(); ++i) {
+    __builtin_prefetch((*this)[numbers[std::min(i + ahead, numbers.size() - 1)]].data());
+    for (const Id entry : (*this)[numbers[i]]) entries[to++] = entry;
   }
-  Rows selected;
-  for (const Id number : numbers) selected.push_back((*this)[number]);
-  return selected;
+  return is_even ? Rows(arity_, std::move(entries)) : Rows(std::move(starts), std::move(entries));
 }
 
 Rows transposed(const Rows& rows, Id columns) {

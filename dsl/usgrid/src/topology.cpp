@@ -148,12 +148,15 @@ Rows cells_across_faces(const Rows& cell_faces, const Rows& face_cells) {
 }
 
 Rows nodes_around_nodes(const Rows& cell_nodes, Id nodes) {
+  constexpr Id ahead = 8;
   const Rows node_cells = transposed(cell_nodes, nodes);
   Rows around;
   std::vector<Id> row, last_seen_from(nodes, -1);
   for (Id node = 0; node < nodes; ++node) {
     row.clear();
     last_seen_from[node] = node;
+    for (const Id cell : node_cells[std::min(node, nodes - 1 - ahead) + ahead])
+      __builtin_prefetch(cell_nodes[cell].data());
     for (const Id cell : node_cells[node])
       for (const Id other : cell_nodes[cell])
         if (std::exchange(last_seen_from[other], node) != node) row.push_back(other);
