@@ -2,12 +2,14 @@
 
 import os
 import re
+import signal
+import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from harness import ROOT, Bench, Figure, Job, benchmark
+from harness import Bench, Figure, Job, benchmark
 from workloads import WORKLOADS
 
 # Long enough for a cost that is paid once to count for little, as in a real run.
@@ -57,18 +59,27 @@ def plain_write(path: Path, size: int) -> float:
     return seconds
 
 
+def stop_and_save(bench: Bench, job: Job) -> tuple[int, float]:
+    """The bytes and seconds that `job` reports once it is signalled in mid-run."""
+    command, environment = bench.launcher(job)
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
+        time.sleep(5)
+        touch_free_memory()
+        process.send_signal(signal.SIGUSR1)
+        size, seconds = re.findall(r"\((\d+) bytes, (\S+) s\)", process.communicate()[1])[0]
+    return int(size), float(seconds)
+
+
 @benchmark(layout=("1x1", "2x1"))
 def save(bench: Bench, layout: str) -> Iterator[Figure]:
-    stopper = "test/aspects/checkpoint/Inputs/stop_at.ah"
-    program = bench.build(JACOBI, f"mpi,checkpoint,{ROOT / stopper}")
     path = bench.folder / "saved.h5"
-    settings = {"HPCWEAVE_CHECKPOINT": str(path), "STOP_AT": "40"}
+    command = [bench.build(JACOBI, "mpi,omp,checkpoint"), "--n", 8192, "--steps", 10**4]
     ratios = []
     for _ in range(bench.pairs):
         path.unlink(missing_ok=True)
-        touch_free_memory()
-        run = bench.run(Job([program, "--n", 8192, "--steps", 1000], layout, settings), status=75)
-        size, seconds = re.findall(r"\((\d+) bytes, (\S+) s\)", run.errors)[0]
+        size, seconds = stop_and_save(
+            bench, Job(command, layout, {"HPCWEAVE_CHECKPOINT": str(path)})
+        )
         path.unlink()
-        ratios.append(float(seconds) / plain_write(path, int(size)))
+        ratios.append(seconds / plain_write(path, size))
     yield Figure("time for 512 MiB against write and fsync", median(ratios), at_most=2)
