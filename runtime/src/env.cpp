@@ -117,7 +117,7 @@ void Env::reassign(std::vector<BlockId> firsts) {
 }
 
 Step& Env::begin(std::source_location site) {
-  detail::Alone::refuse("run a kernel");
+  detail::Alone::refuse("start a step");
   step_.open(site);
   step_.computes(box().volume());
   return step_;

@@ -11,6 +11,7 @@
 #pragma once
 
 #include <hpcweave/block.hpp>
+#include <hpcweave/detail/alone.hpp>
 #include <hpcweave/detail/block_tree.hpp>
 #include <hpcweave/detail/join_point.hpp>
 #include <hpcweave/detail/load.hpp>
@@ -91,7 +92,10 @@ public:
   /// Runs `body(block)` on every block until `refresh` succeeds.
   template <bool WarmUp = false, class Body> void run(const Body& body) {
     do {
-      for (const Block& block : get_blocks<WarmUp>()) body(block);
+      for (const Block& block : get_blocks<WarmUp>()) {
+        const detail::Alone alone("a kernel");
+        body(block);
+      }
     } while (!refresh<WarmUp>());
   }
 

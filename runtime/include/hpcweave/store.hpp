@@ -111,6 +111,7 @@ public:
   /// Calls `sink(block, values)` on the lead task for every block in turn, with its elements packed
   /// as by `save`. If `sink` throws, so does this call on every task.
   HPCWEAVE_JOIN_POINT void stream(const std::function<void(const Block&, ByteView)>& sink) const {
+    detail::Alone::refuse("write a field to a file");
     for (const Block* block : env_.owned()) sink(*block, save(*block));
   }
 

@@ -1,6 +1,7 @@
 /// Collective operations for the code between kernels. Unwoven, there is one task.
 #pragma once
 
+#include <hpcweave/detail/alone.hpp>
 #include <hpcweave/detail/join_point.hpp>
 #include <hpcweave/error.hpp>
 #include <hpcweave/reduction.hpp>
@@ -9,31 +10,10 @@
 
 namespace hpcweave {
 
-namespace detail {
-
-/// While one lives, its thread runs code that the other tasks do not.
-class Alone {
-public:
-  Alone() { ++depth_; }
-  Alone(const Alone&) = delete;
-  ~Alone() { --depth_; }
-
-  /// Comes before what all tasks must do together, so that a serial run fails as others would.
-  static void refuse(const char* action) {
-    if (depth_ > 0)
-      throw Error("cannot ", action, " inside once, which one task runs alone; do that before it");
-  }
-
-private:
-  static inline constinit thread_local int depth_ = 0;
-};
-
-} // namespace detail
-
 /// Runs `effect`, such as writing a file, on the lead task alone. It must make no collective call.
 /// If it throws, every task throws, the others an Error with the same message.
 HPCWEAVE_JOIN_POINT inline void once(const std::function<void()>& effect) {
-  const detail::Alone alone;
+  const detail::Alone alone("once");
   effect();
 }
 
