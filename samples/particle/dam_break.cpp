@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
   const double dt = end / double(steps);
 
   // Small blocks let the ranks share the water evenly wherever it goes.
-  Particles<2> water({{0, 0}, {length, 3}, {Side::wall, {Side::wall, Side::open}}},
+  Particles<2> water({{0, 0}, {length, 3}, {Condition::wall, {Condition::wall, Condition::open}}},
                      {.cutoff = 2 * h, .wall_spacing = dx, .block = 4});
   Attribute<Vec2> v(water, "velocity"), a(water, "acceleration");
   Attribute<double> rho(water, "density", rho0), push(water, "pressure/density^2");

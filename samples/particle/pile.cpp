@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   parse_options(argc, argv, {{"steps", steps, "time steps", at_least(0)}});
   constexpr double dt = 0.005, stiffness = 2000, damping = 20, friction = 0.6;
 
-  const Domain<2> table{{0, 0}, {60, 25}, {Side::open, {Side::wall, Side::open}}};
+  const Domain<2> table{{0, 0}, {60, 25}, {Condition::open, {Condition::wall, Condition::open}}};
   Particles<2> grains(table, {.cutoff = 1.2, .wall_spacing = 1});
   Attribute<Vec2> v(grains, "velocity"), f(grains, "force");
   Attribute<double> radius(grains, "radius", 0.6);

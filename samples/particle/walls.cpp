@@ -14,7 +14,8 @@ int main(int argc, char** argv) {
                  {"steps", steps, "time steps", at_least(0)}});
   constexpr double radius = 3.1, dt = 0.01;
 
-  const Domain<3> tray{{0, 0, 0}, {double(n), double(n), 1}, {Side::wall, Side::wall, Side::open}};
+  const Domain<3> tray{
+      {0, 0, 0}, {double(n), double(n), 1}, {Condition::wall, Condition::wall, Condition::open}};
   Particles<3> particles(tray, {.cutoff = radius, .wall_spacing = 1});
   Attribute<Vec3> v(particles, "velocity"), a(particles, "acceleration");
   particles.add_lattice(tray.lower, tray.upper, 1);

@@ -86,6 +86,7 @@ void share(const char* what, std::error_code& code) {
 }
 
 void stream(const Store& store, const std::function<void(const Block&, ByteView)>& sink) {
+  detail::Alone::refuse("write a field to a file");
   channel().begin("writing a field");
   const Env& env = store.env();
   LeadOutcome outcome;

@@ -23,7 +23,7 @@ void BucketGrid::check_axis(int k) const {
   if (std::max(-axis.lower, axis.upper) > furthest_bound * cutoff_)
     throw Error("the domain reaches more than ", furthest_bound, " cutoffs from the origin along ",
                 axis_names[k]);
-  if (axis.periodic() != (axis.sides.upper == Side::periodic))
+  if (axis.periodic() != (axis.sides.upper == Condition::periodic))
     throw Error("only one side along ", axis_names[k], " is periodic; make it both or neither");
   if (axis.periodic() && axis.length() * deepest_ring < (cutoff_ + skin_) * (1 + margin))
     throw Error("the cutoff and skin, ", cutoff_ + skin_, ", must be less than ", deepest_ring,
@@ -64,14 +64,14 @@ void BucketGrid::lay_out(const ParticleOptions& options) {
     const Axis& axis = axes_[k];
     buckets_per_length_[k] = double(counts_[k]) / axis.length();
     ring_[k] = axis.periodic() && counts_[k] == 1 ? Index(std::ceil(width / axis.length())) : 1;
-    least_[k] = axis.sides.lower == Side::wall ? axis.lower : -DBL_MAX;
-    most_[k] = axis.sides.upper == Side::wall ? axis.upper : DBL_MAX;
-    has_walls_ |= axis.sides.lower == Side::wall || axis.sides.upper == Side::wall;
+    least_[k] = axis.sides.lower == Condition::wall ? axis.lower : -DBL_MAX;
+    most_[k] = axis.sides.upper == Condition::wall ? axis.upper : DBL_MAX;
+    has_walls_ |= axis.sides.lower == Condition::wall || axis.sides.upper == Condition::wall;
     if (options.wall_spacing)
       lattice_[k] = std::max<Index>(std::llround(axis.length() / *options.wall_spacing), 1);
   }
   if (options.wall_spacing && !has_walls_)
-    throw Error("there is a wall spacing, but none of the domain's sides is a Side::wall");
+    throw Error("there is a wall spacing, but none of the domain's sides is a Condition::wall");
   const int long_axes = (counts_.x > 2) + (counts_.y > 2) + (counts_.z > 2);
   block_side_ = options.block.value_or(long_axes == 3 ? 4 : 8);
 }
@@ -152,9 +152,9 @@ Box BucketGrid::wall_lattice(Address bucket) const {
     const auto first_in = [&](Index i) {
       return Index(std::ceil(double(i) / double(counts_[k]) * points - 0.5));
     };
-    const auto layers = [&](Side side) {
+    const auto layers = [&](Condition side) {
       const double within_cutoff = std::ceil(cutoff_ * points / axis.length() - 0.5 + margin);
-      return side == Side::wall ? Index(std::min(within_cutoff, 2.0 * deepest_wall)) : 0;
+      return side == Condition::wall ? Index(std::min(within_cutoff, 2.0 * deepest_wall)) : 0;
     };
     part.lo[k] = bucket[k] < 0 ? -layers(axis.sides.lower) : first_in(bucket[k]);
     part.hi[k] =

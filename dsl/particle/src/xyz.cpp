@@ -153,7 +153,7 @@ private:
       if (length < 0) lines_.fail("the cell has a negative length");
       box.upper[axis] = box.lower[axis] + length;
       if (keys.contains("pbc") && !logical(values(keys, "pbc", 3)[axis]))
-        box.sides[axis] = Side::open;
+        box.sides[axis] = Condition::open;
     }
   }
 

@@ -23,9 +23,10 @@ struct View {
       }
     const Vec2 size = highest - lowest;
     pixel = std::max(size[0], size[1]) / longest_side;
-    if (!(pixel > 0 && std::isfinite(pixel)))
-      throw Error("cannot draw a mesh that spans ", size[0], " x ", size[1], " in x and y");
-    for (int k = 0; k < 2; ++k) pixels.hi[k] = std::max<Index>(std::llround(size[k] / pixel), 1);
+    if (!(pixel > 0 && std::isfinite(pixel) && std::min(size[0], size[1]) >= pixel))
+      throw Error("cannot draw a mesh that spans ", size[0], " x ", size[1],
+                  " in x and y; each must be at least 1/", longest_side, " of the other");
+    for (int k = 0; k < 2; ++k) pixels.hi[k] = std::llround(size[k] / pixel);
   }
 
   Vec3 middle(Address at) const {

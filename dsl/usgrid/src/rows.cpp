@@ -10,6 +10,8 @@
 namespace hpcweave::usgrid {
 namespace {
 
+using detail::max_id;
+
 void check_size(std::size_t count) {
   if (count >= std::size_t(max_id))
     throw Error("a map has ", count, " entries or rows; the limit is ", max_id - 1);
@@ -75,7 +77,7 @@ Rows Rows::select(std::span<const Id> numbers) const {
   return is_even ? Rows(arity_, std::move(entries)) : Rows(std::move(starts), std::move(entries));
 }
 
-Rows transposed(const Rows& rows, Id columns) {
+Rows detail::transposed(const Rows& rows, Id columns) {
   std::vector<Id> starts(std::size_t(columns) + 1);
   for (const Id column : rows.entries()) {
     if (column >= columns) throw Error("a row names ", column, " among ", columns, " columns");

@@ -75,7 +75,6 @@ public:
   /// Whether `get_blocks` has been called, and `refresh` not yet.
   bool is_running() const { return running_; }
   bool is_warm_up() const { return warm_up_; }
-  bool can_miss() const { return can_miss_; }
   const std::vector<Reduction*>& reductions() const { return reductions_; }
   detail::Exchange& exchange() { return exchange_; }
 

@@ -39,7 +39,6 @@ public:
   Env& env() const { return env_; }
   const std::string& name() const { return name_; }
   std::size_t element_size() const { return element_size_; }
-  Layout layout() const { return layout_; }
   /// Changes whenever a value may have. The same on every task, and never shared by two Stores.
   std::uint64_t version() const { return version_; }
 

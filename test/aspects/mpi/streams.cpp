@@ -3,15 +3,18 @@
 // RUN: %root/test/Inputs/fails-in-time %mpirun -n 3 %t %t.txt | FileCheck %s
 // RUN: echo line | diff - %t.txt
 // CHECK: error: cannot read a cell inside once
+// RUN: %root/test/Inputs/fails-in-time %mpirun -n 3 %t %t.txt %t.png | FileCheck %s --check-prefix=PNG
+// PNG: error: cannot write a field to a file inside once
 #include <hpcweave/sgrid.hpp>
 
 #include <fstream>
 
 using namespace hpcweave::sgrid;
 
-int main(int /*argc*/, char** argv) {
+int main(int argc, char** argv) {
   std::ofstream(argv[1], std::ios::app) << "line\n";
-  const Grid<1> grid({4});
+  const Grid<2> grid({400, 400});
   const Field u(grid, "u");
-  once([&] { u.at(0); });
+  if (argc > 2) once([&] { write_png(argv[2], u); });
+  once([&] { u.at(0, 0); });
 }

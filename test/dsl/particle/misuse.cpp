@@ -17,4 +17,6 @@ void mistakes(Particles<2>& discs, Attribute<Vec2>& v, Attribute<double>& m, dou
   for_each(discs, write(v), dt, [](Vec2& v, double dt) { v *= dt; });
   // CHECK-DAG: error: static assertion failed: write() cannot take the ids
   write(discs.id());
+  // CHECK-DAG: error: static assertion failed: fill takes a whole value
+  v.fill(1.0);
 }

@@ -43,12 +43,12 @@ template <int D> struct Model {
   std::map<Id, Vec<D>> positions;
 
   double length(int k) const { return box.upper[k] - box.lower[k]; }
-  bool periodic(int k) const { return box.sides[k].lower == Side::periodic; }
+  bool periodic(int k) const { return box.sides[k].lower == Condition::periodic; }
 
   Vec<D> kept_inside(Vec<D> x) const {
     for (int k = 0; k < D; ++k) {
-      if (box.sides[k].lower == Side::wall) x[k] = std::max(x[k], box.lower[k]);
-      if (box.sides[k].upper == Side::wall) x[k] = std::min(x[k], box.upper[k]);
+      if (box.sides[k].lower == Condition::wall) x[k] = std::max(x[k], box.lower[k]);
+      if (box.sides[k].upper == Condition::wall) x[k] = std::min(x[k], box.upper[k]);
     }
     return x;
   }
@@ -77,12 +77,12 @@ template <int D> struct Model {
     }
     for_each_address(near, [&](Address i) {
       const auto at = Vec<D>::from([&](int k) { return (double(i[k]) + 0.5) * wall_spacing; });
-      std::set<Side> passed;
+      std::set<Condition> passed;
       for (int k = 0; k < D; ++k)
         if (at[k] < 0 || at[k] > length(k))
           passed.insert(at[k] < 0 ? box.sides[k].lower : box.sides[k].upper);
       const Vec<D> r = x - (box.lower + at);
-      if (passed.contains(Side::wall) && !passed.contains(Side::open) && dot(r, r) < 1)
+      if (passed.contains(Condition::wall) && !passed.contains(Condition::open) && dot(r, r) < 1)
         met.add(r, wall_tag(at));
     });
   }
@@ -116,14 +116,18 @@ private:
 
   /// Whether it has a wall.
   bool choose_box() {
-    constexpr Sides kinds[] = {Side::periodic, Side::periodic,           Side::wall,
-                               Side::open,     {Side::wall, Side::open}, {Side::open, Side::wall}};
+    constexpr Sides kinds[] = {Condition::periodic,
+                               Condition::periodic,
+                               Condition::wall,
+                               Condition::open,
+                               {Condition::wall, Condition::open},
+                               {Condition::open, Condition::wall}};
     bool walled = false;
     for (int k = 0; k < D; ++k) {
       model_.box.lower[k] = pick({0, -2.5, 100});
       model_.box.upper[k] = model_.box.lower[k] + pick({0.5, 1, 1.5, 2, 3, 4.5, 6, 9});
       const Sides sides = model_.box.sides[k] = kinds[random_() % std::size(kinds)];
-      walled |= sides.lower == Side::wall || sides.upper == Side::wall;
+      walled |= sides.lower == Condition::wall || sides.upper == Condition::wall;
     }
     return walled;
   }
@@ -245,7 +249,8 @@ void chaos(int steps) {
 }
 
 void escape(Id runaway) {
-  Particles<2> discs({{0, 0}, {40, 1}, {Side::periodic, Side::wall}}, {.cutoff = 1, .block = 2});
+  Particles<2> discs({{0, 0}, {40, 1}, {Condition::periodic, Condition::wall}},
+                     {.cutoff = 1, .block = 2});
   discs.add_lattice({0, 0}, {40, 1}, 1);
   for (int step = 1; step <= 9; ++step)
     for_each(discs, discs.id(), write(discs.position()),

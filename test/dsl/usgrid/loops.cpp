@@ -137,7 +137,7 @@ struct Case {
     std::iota(all.begin(), all.end(), 0);
     for (const Id i : all) (i % 5 == 0 ? some : rest).push_back(i);
     const Subset fifth(a, some);
-    expect((fifth | ~fifth).numbers() == all, "subsets");
+    expect((fifth | ~fifth).ids() == all, "subsets");
     add_from(a, all);
     add_from(fifth, some);
     add_from(~fifth, rest);

@@ -71,6 +71,12 @@ void describe(const std::string& path) {
              gauss += normal[0] * x[0];
            });
   const Id cells = mesh.cells().size();
+  const Rows corners = mesh.cell_nodes().rows(), edges = mesh.cell_edges().rows(),
+             ends = mesh.edge_nodes().rows();
+  for (Id cell = 0; cell < cells; ++cell)
+    for (const Id edge : edges[cell])
+      for (const Id end : ends[edge])
+        if (std::ranges::count(corners[cell], end) != 1) throw Error("an edge leaves its cell");
   const Id characteristic = mesh.nodes().size() - mesh.edges().size() +
                             (mesh.dimension() == 3 ? mesh.faces().size() - cells : cells);
   std::printf("characteristic %d measure %.9f boundary %.9f gauss %.9f", characteristic,
@@ -78,7 +84,7 @@ void describe(const std::string& path) {
   if (!arrays.groups.empty()) {
     if (mesh.cells("everything").size() != mesh.cells().size() ||
         mesh.nodes("ring").size() != mesh.nodes().size() ||
-        (mesh.faces("7") | mesh.faces("outer")).numbers() != mesh.boundary().numbers())
+        (mesh.faces("7") | mesh.faces("outer")).ids() != mesh.boundary().ids())
       throw Error("the groups are wrong");
     std::printf(" inner %d %d", mesh.nodes("inner").size(), mesh.faces("inner").size());
   }

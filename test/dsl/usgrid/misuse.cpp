@@ -93,7 +93,7 @@ int main() {
   for_each(nodes, write(ids(nodes)), nothing);
   // REFUSED-DAG: the field is const
   u.fill([](Vec3 x) { return x[0]; });
-  // REFUSED-DAG: fill takes a value, or a function of an element's Id
+  // REFUSED-DAG: fill takes a whole value, or a function from an Id
   u.update(1, ends, [](Around<double> around) { return around[0]; });
   // REFUSED-DAG: update takes a kernel such as
 #endif

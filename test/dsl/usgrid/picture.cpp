@@ -43,9 +43,12 @@ int main() {
   write_png("solid.png", height, {.low = 0, .high = 1});
 
   // CHECK: cannot draw field 'cell tag': write_png takes one on the nodes or cells of a mesh of two
-  try {
-    write_png("never.png", solid.cell_tags());
-  } catch (const hpcweave::Error& error) {
-    std::puts(error.what());
-  }
+  // CHECK: cannot draw a mesh that spans 1 x 0 in x and y
+  const Mesh upright(
+      {.dimension = 2, .points = {{0, 0, 0}, {1, 0, 0}, {0, 0, 1}}, .cells = Rows(3, {0, 1, 2})});
+  for (const Mesh* mesh : {&solid, &upright}) try {
+      write_png("never.png", mesh->cell_tags());
+    } catch (const hpcweave::Error& error) {
+      std::puts(error.what());
+    }
 }

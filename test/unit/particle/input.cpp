@@ -148,8 +148,8 @@ TEST(Xyz, ReadsExtendedColumnsAndTheCell) {
   Snapshot<3> read = xyz(replaced(extended, "\n", "\r\n"));
   EXPECT_EQ(std::exchange(read.masses[1], 1.5), 2);
   expect_written(read);
-  EXPECT_EQ(read.domain->sides[0].upper, Side::periodic);
-  EXPECT_EQ(read.domain->sides[1].upper, Side::open);
+  EXPECT_EQ(read.domain->sides[0].upper, Condition::periodic);
+  EXPECT_EQ(read.domain->sides[1].upper, Condition::open);
   EXPECT_EQ(read.species, (std::vector<std::string>{"He", "X"}));
   EXPECT_EQ(read.columns.at("fixed"), (std::vector<double>{1, 0}));
 }

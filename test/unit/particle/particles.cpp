@@ -6,7 +6,7 @@
 namespace hpcweave::particle {
 namespace {
 
-const Domain<2> tray{{0, 0}, {8, 4}, {Side::periodic, Side::wall}};
+const Domain<2> tray{{0, 0}, {8, 4}, {Condition::periodic, Condition::wall}};
 
 void expect_error(const std::string& part, const std::function<void()>& action) {
   try {
@@ -30,7 +30,8 @@ TEST(Particles, RefuseSettingsThatMakeNoSense) {
   refuses({{0, 0}, {8, 4}}, {.cutoff = 1, .wall_spacing = 1}, "none of the domain's sides");
   refuses({{0, 0}, {8, 0}}, {.cutoff = 1}, "from 0 to 0 along y");
   refuses({{0, 0}, {8, INFINITY}}, {.cutoff = 1}, "cutoffs from the origin along y");
-  refuses({{0, 0}, {8, 4}, {{Side::periodic, Side::wall}}}, {.cutoff = 1}, "only one side along x");
+  refuses({{0, 0}, {8, 4}, {{Condition::periodic, Condition::wall}}}, {.cutoff = 1},
+          "only one side along x");
 }
 
 TEST(Particles, AddAllOrNone) {
@@ -93,7 +94,7 @@ TEST(Particles, CannotGoOnFromPlacesThatAreUnknown) {
 
 TEST(Trajectory, ReadsBackExactlyAndKeepsEarlierFrames) {
   const std::string path = testing::TempDir() + "hpcweave_trajectory.xyz";
-  Particles<2> discs({{-1, 0}, {8, 4}, {Side::periodic, Side::open}}, {.cutoff = 1});
+  Particles<2> discs({{-1, 0}, {8, 4}, {Condition::periodic, Condition::open}}, {.cutoff = 1});
   Attribute<Vec2> v(discs, "velocity", {1.0 / 3, -1e-300});
   Attribute<int> type(discs, "type"), odd(discs, "two words");
   discs.add({9, 4}, {{0.1, 7}, {7.999, 0.3}}, with(type, std::vector{1, 2}));
@@ -113,7 +114,7 @@ TEST(Trajectory, ReadsBackExactlyAndKeepsEarlierFrames) {
   EXPECT_EQ(second.species, (std::vector<std::string>{"He", "Ar"}));
   EXPECT_EQ(second.columns.at("type"), (std::vector<double>{2, 1}));
   EXPECT_EQ(second.domain->lower, (Vec2{-1, 0}));
-  EXPECT_EQ(second.domain->sides[1].upper, Side::open);
+  EXPECT_EQ(second.domain->sides[1].upper, Condition::open);
   std::filesystem::remove(path);
 }
 

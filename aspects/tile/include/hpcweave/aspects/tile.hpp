@@ -16,7 +16,10 @@ public:
     env.run<true>([&](const Block& block) { task(block); });
   }
   bool attempt(Env& env, const BlockTask<void>& task) const override {
-    for (const Block& block : env.get_blocks()) task(block);
+    for (const Block& block : env.get_blocks()) {
+      const hpcweave::detail::Alone alone("a kernel");
+      task(block);
+    }
     return env.refresh();
   }
 };

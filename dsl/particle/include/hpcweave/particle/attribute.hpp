@@ -1,6 +1,7 @@
 /// A value that every particle carries with it.
 #pragma once
 
+#include <hpcweave/detail/element.hpp>
 #include <hpcweave/particle/detail/kernels.hpp>
 
 namespace hpcweave::particle {
@@ -26,16 +27,10 @@ public:
 
   const std::string& name() const { return column_.store.name(); }
 
-  /// Sets every particle's value to `value`, or to `value(Id)`.
+  /// Sets every particle's value to `value`, or to `value(Id)`. Wall particles keep theirs.
   template <class Value = T> void fill(const Value& value, Site site = Site::current()) {
-    const auto assign = [&value]([[maybe_unused]] Id id, T& out) {
-      if constexpr (std::invocable<const Value&, Id>)
-        out = static_cast<T>(value(id));
-      else if constexpr (std::is_constructible_v<T, const Value&>)
-        out = static_cast<T>(value);
-      else
-        static_assert(sizeof(Value) == 0, "fill takes a value, or a function of a particle's Id; "
-                                          "to use its position or other attributes, call for_each");
+    const auto assign = [&value](Id id, T& out) {
+      out = hpcweave::detail::value_for<T>(value, id);
     };
     detail::run_kernel({*engine_, site}, assign, ids(), detail::Write<T, false>{column_});
   }

@@ -11,7 +11,7 @@ namespace hpcweave::particle {
 /// A particle's name for life. Never negative.
 using Id = std::int64_t;
 
-enum class Side {
+enum class Condition {
   periodic, ///< Particles leave here and enter opposite, and meet each other's images.
   wall,     ///< A particle that passes it stops the run. Wall particles may stand behind it.
   open,     ///< Particles pass it and carry on.
@@ -19,10 +19,10 @@ enum class Side {
 
 /// The two sides of a box along one axis. Both are periodic, or neither.
 struct Sides {
-  Side lower, upper;
+  Condition lower, upper;
 
-  constexpr Sides(Side both = Side::periodic) : lower(both), upper(both) {}
-  constexpr Sides(Side lower, Side upper) : lower(lower), upper(upper) {}
+  constexpr Sides(Condition both = Condition::periodic) : lower(both), upper(both) {}
+  constexpr Sides(Condition lower, Condition upper) : lower(lower), upper(upper) {}
 };
 
 /// A box, periodic unless its sides say otherwise.

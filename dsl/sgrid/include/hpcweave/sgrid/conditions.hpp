@@ -5,6 +5,7 @@
 /// nothing, and reading beyond it is an error.
 #pragma once
 
+#include <hpcweave/detail/element.hpp>
 #include <hpcweave/sgrid/detail/field_state.hpp>
 
 #include <concepts>
@@ -27,7 +28,7 @@ struct Wall {
 
 /// What the user gave as a value, or what their function returned.
 template <class T, class Value> T as_element(const Value& value) {
-  constexpr bool fits = requires { static_cast<T>(value); };
+  constexpr bool fits = hpcweave::detail::Makes<const Value&, T>;
   static_assert(fits, "give a value of the field's type, or a function like [](Cell c) { return "
                       "c.x; }; that of a boundary may take the time as well");
   if constexpr (fits)

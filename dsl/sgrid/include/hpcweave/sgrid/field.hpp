@@ -52,7 +52,7 @@ public:
   }
 
   /// Sets every value to `value`, or to `value(Cell)`.
-  template <class Value> void fill(const Value& value, Site site = Site::current()) {
+  template <class Value = T> void fill(const Value& value, Site site = Site::current()) {
     const auto assign = [value = std::decay_t<const Value>(value)](Cell at, T& out) {
       if constexpr (std::invocable<const Value&, Cell>)
         out = detail::as_element<T>(value(at));
@@ -66,7 +66,9 @@ public:
   /// Replaces every value with `next(Stencil)`, `steps` times over.
   template <class Next> void update(Index steps, const Next& next, Site site = Site::current()) {
     if (steps < 0) throw Error("cannot update field '", name(), "' ", steps, " times");
-    constexpr bool fits = requires(Stencil<T, D> old) { static_cast<T>(next(old)); };
+    constexpr bool fits = requires(Stencil<T, D> old) {
+      { next(old) } -> hpcweave::detail::Makes<T>;
+    };
     static_assert(fits, "update takes a function like [](auto u) { return u(0, 0); }, which is "
                         "not mutable and returns the new value; for_each takes several fields");
     if constexpr (fits) {

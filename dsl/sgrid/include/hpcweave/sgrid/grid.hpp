@@ -36,6 +36,8 @@ public:
     return part;
   }
 
+  // For hpcweave's own use.
+
   const Box& box() const { return box_; }
   detail::GridState& state() const { return *grid_; }
 

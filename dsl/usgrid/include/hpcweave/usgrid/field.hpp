@@ -2,6 +2,7 @@
 /// trivially copyable type, and start as zeros. All calls are collective.
 #pragma once
 
+#include <hpcweave/detail/element.hpp>
 #include <hpcweave/usgrid/detail/arguments.hpp>
 #include <hpcweave/usgrid/map.hpp>
 
@@ -71,7 +72,8 @@ public:
   /// on through another map.
   detail::Through<T> operator[](const Map& map) const { return {*this, map}; }
 
-  /// For the library. It is made on first use, so that a map can still order the set until then.
+  /// For hpcweave's own use. It is made on first use, so that a map can still order the set until
+  /// then.
   Store& store() const {
     if (!store_) {
       store_ = std::make_shared<Store>(set_.placed()->env(), name_, sizeof(T));
@@ -112,14 +114,8 @@ public:
 
   /// Sets every value to `value`, or to `value(Id)`.
   template <class Value = T> void fill(const Value& value, Site site = Site::current()) {
-    const auto assign = [&value]([[maybe_unused]] Id number, T& out) {
-      if constexpr (std::invocable<const Value&, Id>)
-        out = static_cast<T>(value(number));
-      else if constexpr (std::is_constructible_v<T, const Value&>)
-        out = static_cast<T>(value);
-      else
-        static_assert(sizeof(Value) == 0, "fill takes a value, or a function of an element's Id; "
-                                          "to use its coordinates or other fields, call for_each");
+    const auto assign = [&value](Id id, T& out) {
+      out = hpcweave::detail::value_for<T>(value, id);
     };
     detail::run({this->set(), site}, assign,
                 detail::Direct<Id, detail::Access::read>(*this->set().placed()->numbers()),
@@ -188,7 +184,7 @@ public:
     return *this;
   }
 
-  /// For the library.
+  /// For hpcweave's own use.
   template <detail::Access Mode> detail::PerEntry<T, Mode> bind(const detail::Loop& loop) const {
     loop.check_path(store_->name(), map_->to(), {map_.get()});
     loop.check_shape(store_->name(), *map_, shape_);

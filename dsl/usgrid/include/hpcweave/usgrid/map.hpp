@@ -29,7 +29,7 @@ public:
   /// Makes entry `k` of the row of `element` name `target`.
   void set(Index element, Index k, Index target) { relation_->set(element, k, target); }
 
-  // For the library.
+  // For hpcweave's own use.
 
   const std::shared_ptr<detail::Relation>& relation() const { return relation_; }
 

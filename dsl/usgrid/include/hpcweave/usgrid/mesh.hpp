@@ -64,7 +64,7 @@ public:
   /// In ascending order.
   const Map& node_cells() const {
     if (!node_cells_)
-      node_cells_.emplace(nodes_, cells_, transposed(cell_nodes_.rows(), nodes_.size()));
+      node_cells_.emplace(nodes_, cells_, detail::transposed(cell_nodes_.rows(), nodes_.size()));
     return *node_cells_;
   }
   /// The other nodes that share a cell with each, in ascending order.

@@ -11,9 +11,6 @@ namespace hpcweave::usgrid {
 /// The number of an element in its set, from 0.
 using Id = std::int32_t;
 
-/// The most elements that a set, and the most entries that a map, may have.
-inline constexpr Id max_id = std::numeric_limits<Id>::max();
-
 /// The entry that leads out of a set, to a field's outside value number `k`.
 constexpr Id outside(Id k = 0) { return -1 - k; }
 
@@ -46,12 +43,14 @@ public:
   }
   std::span<const Id> entries() const { return entries_; }
   std::span<Id> entries() { return entries_; }
-  std::vector<Id> release() && { return std::move(entries_); }
-
-  /// The rows that `numbers` names, in that order.
-  Rows select(std::span<const Id> numbers) const;
 
   bool operator==(const Rows&) const = default;
+
+  // For hpcweave's own use.
+
+  std::vector<Id> release() && { return std::move(entries_); }
+  /// The rows that `numbers` names, in that order.
+  Rows select(std::span<const Id> numbers) const;
 
 private:
   Id size_ = 0;
@@ -60,8 +59,14 @@ private:
   std::vector<Id> entries_;
 };
 
+namespace detail {
+
+/// The most elements that a set, and the most entries that a map, may have.
+inline constexpr Id max_id = std::numeric_limits<Id>::max();
+
 /// For each of `columns` indices, the rows that name it, in ascending order and once for each time
 /// that they do. Outside entries are left out.
 Rows transposed(const Rows& rows, Id columns);
 
+} // namespace detail
 } // namespace hpcweave::usgrid

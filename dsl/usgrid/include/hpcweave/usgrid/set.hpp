@@ -36,7 +36,7 @@ public:
   /// instead of replaying a memorised offset. Results do not change.
   void use_mmat(bool on) const { placed()->env().use_mmat(on); }
 
-  // For the library.
+  // For hpcweave's own use.
 
   const std::shared_ptr<detail::Elements>& elements() const { return elements_; }
   const std::shared_ptr<detail::Elements>& placed() const {
@@ -51,26 +51,26 @@ private:
 /// Some elements of a set. A loop over them uses the whole set's fields and maps.
 class Subset {
 public:
-  /// The `numbers` may come in any order, and may repeat.
-  Subset(const Set& set, std::span<const Id> numbers)
-      : set_(set), members_(std::make_shared<detail::Members>(set.placed(), numbers)) {}
+  /// The `ids` may come in any order, and may repeat.
+  Subset(const Set& set, std::span<const Id> ids)
+      : set_(set), members_(std::make_shared<detail::Members>(set.placed(), ids)) {}
 
   const Set& set() const { return set_; }
   Id size() const { return members_->size(); }
   /// In ascending order. Collective.
-  std::vector<Id> numbers() const { return members_->numbers(); }
+  std::vector<Id> ids() const { return members_->numbers(); }
 
   /// The elements that are in either.
   friend Subset operator|(const Subset& a, const Subset& b) {
     if (a.set_ != b.set_)
       throw Error("cannot join subsets of '", a.set_.name(), "' and of '", b.set_.name(), "'");
-    std::vector<Id> both = a.numbers();
-    for (const Id number : b.numbers()) both.push_back(number);
+    std::vector<Id> both = a.ids();
+    for (const Id number : b.ids()) both.push_back(number);
     return {a.set_, both};
   }
   /// The rest of the set.
   Subset operator~() const {
-    const std::vector<Id> members = numbers();
+    const std::vector<Id> members = ids();
     std::vector<Id> rest;
     for (Id number = 0, next = 0; number < set_.size(); ++number) {
       if (next < size() && members[next] == number)
@@ -81,7 +81,7 @@ public:
     return {set_, rest};
   }
 
-  // For the library.
+  // For hpcweave's own use.
 
   const std::shared_ptr<detail::Members>& members() const { return members_; }
 

@@ -13,10 +13,10 @@ class BucketGrid {
 public:
   struct Axis {
     double lower = 0, upper = 1;
-    Sides sides = Side::open;
+    Sides sides = Condition::open;
 
     double length() const { return upper - lower; }
-    bool periodic() const { return sides.lower == Side::periodic; }
+    bool periodic() const { return sides.lower == Condition::periodic; }
   };
 
   /// Throws if the domain or the options make no sense.

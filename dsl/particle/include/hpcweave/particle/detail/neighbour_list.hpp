@@ -42,7 +42,6 @@ public:
   /// are padded with the slot `nobody`. `positions` has `dimensions` numbers for each slot.
   void build(const Neighbourhood& around, const double* positions, double reach, Slot nobody);
 
-  std::size_t slices() const { return slice_starts_.size() - 1; }
   std::span<const Row> rows(std::size_t slice) const {
     return {rows_.data() + slice_starts_[slice], rows_.data() + slice_starts_[slice + 1]};
   }

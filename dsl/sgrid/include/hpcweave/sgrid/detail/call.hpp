@@ -111,6 +111,7 @@ HPCWEAVE_JOIN_POINT void launch(const Call& call, const Kernel& kernel, Index st
       Tile tile{{}, ports};
       if (!pass.open(block, tile)) continue;
       try {
+        const hpcweave::detail::Alone alone("a kernel");
         kernel.sweep(tile);
       } catch (...) {
         if (pass.close(tile)) throw;

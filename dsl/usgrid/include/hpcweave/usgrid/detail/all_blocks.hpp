@@ -19,6 +19,7 @@ public:
 
   /// For a Store that was loaded outside any kernel, which is right even while steps are skipped.
   template <class T> static std::vector<T> of_input(const Store& store) {
+    hpcweave::detail::Alone::refuse("derive a part of a mesh, or read all of a map or subset,");
     AllBlocks all;
     for (const Block* block : store.env().owned()) all.add(store, *block);
     combine(all);
