@@ -7,7 +7,8 @@ from harness import LAYOUTS, Bench, Figure, Job, benchmark, ratio, threads_only,
 
 @benchmark(layout=LAYOUTS)
 def wave(bench: Bench, layout: str) -> Iterator[Figure]:
-    n, steps = 256, 30
+    # Long enough that making room for the ghost rings, in the first two steps, counts for little.
+    n, steps = 256, 128
     ours, tuned = bench.alternate(
         Job([bench.build("samples/sgrid/wave.cpp", "mpi,omp"), "--n", n, "--steps", steps], layout),
         Job([bench.baseline("wave_tuned"), n, steps], threads_only(layout)),

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from harness import NATIVE, ROOT, Bench, Figure, Job, Run, SkipError, benchmark
-from workloads import WORKLOADS
+from workloads import WORKLOADS, Workload
 
 HERE = Path(__file__).parent / "smpi"
 NODES = (1, 4, 16, 64, 256)
@@ -34,6 +34,8 @@ SIMULATION = {
 # Each rank holds a whole mesh during set-up, so meshes get smaller sides and fewer nodes.
 MESH_SIDES = {"strong": 1024, "weak": 512}
 MESH_NODES = 64
+# A step takes a millisecond or so, and a few would show little but the first one's page faults.
+WEAK_STEPS = {"SGrid": 48, "CaseC": 200, "CaseR": 200}
 GOALS = {"SGrid": 90, "CaseC": 90, "CaseR": 80, "Particle": 90}
 SIMULATED = {name: WORKLOADS[name] for name in (*GOALS, "CaseR-as-numbered")}
 # Every node of listing1 reads every cell for the checksum, which takes hours when they take turns.
@@ -78,8 +80,7 @@ def build_for_smpi(build_folder: Path, source: str) -> Path:
     return program
 
 
-def simulate(bench: Bench, workload: str, side: int, nodes: int, *, apart: bool = False) -> Run:
-    work = SIMULATED[workload]
+def simulate(bench: Bench, work: Workload, side: int, nodes: int, *, apart: bool = False) -> Run:
     program = build_for_smpi(bench.build_folder, work.source)
     options = [f"--cfg={name}:{value}" for name, value in SIMULATION.items()]
     smpirun = ["smpirun", "-np", nodes, "-platform", HERE / "cluster.xml", *options]
@@ -100,7 +101,7 @@ def strong_scaling(bench: Bench, workload: str) -> Iterator[Figure]:
     """Speed-up over one node."""
     work = SIMULATED[workload]
     side = MESH_SIDES["strong"] if is_mesh(workload) else work.side
-    runs = {nodes: simulate(bench, workload, side, nodes) for nodes in node_counts(workload)}
+    runs = {nodes: simulate(bench, work, side, nodes) for nodes in node_counts(workload)}
     if len({run.word(work.result) for run in runs.values()}) > 1:
         raise SystemExit(f"{workload} gives other results on other numbers of nodes")
     for nodes, run in runs.items():
@@ -113,13 +114,13 @@ def weak_scaling(bench: Bench, workload: str) -> Iterator[Figure]:
 
     Simulated nodes take turns in one cache, so a single node would have an unfair advantage.
     """
-    work = SIMULATED[workload]
+    work = replace(SIMULATED[workload], steps=WEAK_STEPS.get(workload, SIMULATED[workload].steps))
     share = MESH_SIDES["weak"] if is_mesh(workload) else work.side // 2
     if workload == "CaseR-as-numbered":
         share //= 2  # every node talks to every other, which is slow to simulate
     for nodes in node_counts(workload)[1:]:
         side = share * math.isqrt(nodes)
-        apart = work.seconds(simulate(bench, workload, share, nodes, apart=True), share)
-        together = work.seconds(simulate(bench, workload, side, nodes), side)
+        apart = work.seconds(simulate(bench, work, share, nodes, apart=True), share)
+        together = work.seconds(simulate(bench, work, side, nodes), side)
         goal = GOALS.get(workload) if nodes == 64 else None
         yield Figure(str(nodes), 100 * apart / together, "%", at_least=goal)
