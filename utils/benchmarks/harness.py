@@ -49,7 +49,6 @@ class Job:
 @dataclass(frozen=True)
 class Run:
     output: str
-    errors: str
     wall: float
     # The peak of the largest process.
     mebibytes: float
@@ -137,7 +136,7 @@ class Bench:
         as_root = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
         return command, {**os.environ, **as_root, "OMP_NUM_THREADS": threads, **job.settings}
 
-    def run(self, job: Job, status: int = 0) -> Run:
+    def run(self, job: Job) -> Run:
         command, environment = self.launcher(job)
         with tempfile.NamedTemporaryFile("r") as peak:
             start = time.perf_counter()
@@ -149,9 +148,9 @@ class Bench:
                 encoding="utf-8",
             )
             wall = time.perf_counter() - start
-            if done.returncode != status:
+            if done.returncode != 0:
                 raise SystemExit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
-            return Run(done.stdout, done.stderr, wall, int(peak.read()) / 1024)
+            return Run(done.stdout, wall, int(peak.read()) / 1024)
 
     def alternate(self, *jobs: Job, agree_on: str | None = "checksum") -> list[list[Run]]:
         """Each job's runs, made in turn. All must print the same word after `agree_on`."""
