@@ -13,7 +13,7 @@ foreach(name IN ITEMS compiler libs)
   list(APPEND lines ${line})
 endforeach()
 string(REGEX MATCHALL "/[^ ;,]+" files "${lines}")
-list(APPEND files ${CPACK_HPCWEAVE_CLANG_HEADERS}/stddef.h ${CPACK_HPCWEAVE_CLANG_HEADERS}/omp.h)
+list(APPEND files ${CPACK_HPCWEAVE_CLANG_HEADERS}/stddef.h)
 
 # Sets `result` to the package that has `file`, or else the first file that it links to.
 function(find_owner result file)

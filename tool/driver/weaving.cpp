@@ -72,6 +72,8 @@ weaver::WeaveRequest weave_request(const Words& aspect_files, const Words& compi
   request.parser_flags = {"--no-system-header-prefix=hpcweave/", "-x", "c++"};
   // These are errors to Clang alone.
   append(request.parser_flags, {"-Wno-c++11-narrowing", "-Wno-register"});
+  // Lets Clang read GCC's omp.h, where this attribute has an argument, if it has none of its own.
+  request.parser_flags.push_back("-D__malloc__(...)=__malloc__");
   // The compiler may come with flags, as in CXX="g++ -DNDEBUG".
   append(request.parser_flags,
          flags_that_bear_on_parsing(CompilerArguments({compiler.begin() + 1, compiler.end()})));
