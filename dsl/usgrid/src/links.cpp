@@ -28,7 +28,7 @@ BlockRows view(const Id* words) {
 
 struct Buffer {
   struct alignas(hpcweave::detail::cache_line) Line {
-    std::array<std::byte, 64> bytes;
+    std::array<std::byte, hpcweave::detail::cache_line> bytes;
   };
   std::vector<Line> lines;
   Resolution searched;

@@ -60,21 +60,23 @@ void Rows::push_back(std::span<const Id> row) {
 }
 
 Rows Rows::select(std::span<const Id> numbers) const {
-  // Rows that lie far apart each miss the cache, unless they are asked for early.
-  constexpr std::size_t ahead = 32;
-  const bool is_even = is_uniform() && arity_ > 0;
-  std::size_t total = is_even ? numbers.size() * arity_ : 0;
-  std::vector<Id> starts{0};
-  for (std::size_t i = 0; !is_even && i < numbers.size(); ++i)
-    starts.push_back(Id(total += (*this)[numbers[i]].size()));
-  check_size(total);
+  const auto gather = [&](std::size_t total) {
+    check_size(total);
+    std::vector<Id> entries(total);
+    // Rows that lie far apart each miss the cache, unless they are asked for early.
+    constexpr std::size_t ahead = 32;
+    for (std::size_t i = 0, to = 0; i < numbers.size(); ++i) {
+      __builtin_prefetch((*this)[numbers[std::min(i + ahead, numbers.size() - 1)]].data());
+      for (const Id entry : (*this)[numbers[i]]) entries[to++] = entry;
+    }
+    return entries;
+  };
+  if (is_uniform() && arity_ > 0) return {arity_, gather(numbers.size() * arity_)};
 
-  std::vector<Id> entries(total);
-  for (std::size_t i = 0, to = 0; i < numbers.size(); ++i) {
-    __builtin_prefetch((*this)[numbers[std::min(i + ahead, numbers.size() - 1)]].data());
-    for (const Id entry : (*this)[numbers[i]]) entries[to++] = entry;
-  }
-  return is_even ? Rows(arity_, std::move(entries)) : Rows(std::move(starts), std::move(entries));
+  std::size_t total = 0;
+  std::vector<Id> starts{0};
+  for (const Id number : numbers) starts.push_back(Id(total += (*this)[number].size()));
+  return {std::move(starts), gather(total)};
 }
 
 Rows detail::transposed(const Rows& rows, Id columns) {
