@@ -19,9 +19,10 @@ void Plan::finish_building() {
   source_epoch_ = sources_.epoch();
 }
 
-void Plan::gather(const Block& block, const Store& store, Window to) const {
-  routes_.gather(block.id - readers_.owned().front()->id, store,
-                 readers_.step().exchange().arrived(routes_, store), to);
+void Plan::gather(const Block& block, const Store& store, Window to, Sources which) const {
+  std::span<std::byte* const> arrived;
+  if (which != Sources::local) arrived = readers_.step().exchange().arrived(routes_, store);
+  routes_.gather(block.id - readers_.owned().front()->id, store, arrived, to, which);
 }
 
 std::vector<Window> Plan::sources(const Block& block, const Store& store) const {

@@ -124,14 +124,17 @@ void Routes::pack(const Link& link, const Store& store, Bytes& message) {
 }
 
 void Routes::gather(std::size_t index, const Store& store, std::span<std::byte* const> arrived,
-                    Window window) const {
+                    Window window, Sources which) const {
   const List& list = lists_[index];
   const std::size_t size = store.element_size();
-  lookups.mmat_hits += list.transfers.size();
+  std::size_t hits = 0;
   for (std::size_t i = 0; i < list.transfers.size(); ++i) {
     const Transfer& transfer = list.transfers[i];
+    const bool is_local = !list.remote || sources_->block(transfer.source).is_valid();
+    if (which == (is_local ? Sources::remote : Sources::local)) continue;
+    ++hits;
     const Window to = window.from(transfer.to, transfer.direction);
-    if (!list.remote || sources_->block(transfer.source).is_valid()) {
+    if (is_local) {
       extract(transfer, store, to, false);
       continue;
     }
@@ -141,6 +144,7 @@ void Routes::gather(std::size_t index, const Store& store, std::span<std::byte* 
     else
       place(transfer, size, [=](std::size_t k) { return values + k * size; }, to, false);
   }
+  lookups.mmat_hits += hits;
 }
 
 std::vector<Window> Routes::sources(std::size_t index, const Store& store,

@@ -2,6 +2,7 @@
 
 #include "circular_buffer.hpp"
 #include "ghosts.hpp"
+#include "lookahead.hpp"
 
 #include <ctime>
 #include <utility>
@@ -63,8 +64,9 @@ class Stopwatch {
 public:
   explicit Stopwatch(Seconds* totals) : totals_(totals), last_(totals ? now() : 0) {}
 
+  bool is_running() const { return totals_ != nullptr; }
   void charge(double Seconds::* total) {
-    if (!totals_) return;
+    if (!is_running()) return;
     const double before = std::exchange(last_, now());
     totals_->*total += last_ - before;
   }
@@ -99,6 +101,8 @@ public:
       scratch_.advance(slab);
       load(slab);
       stopwatch.charge(&Seconds::loading);
+      // Loading is timed to learn the speed of memory, which prefetching would hide.
+      if (!stopwatch.is_running()) look_ahead(slab, slab.shifted(advance));
       if (!compute(slab)) return false;
       stopwatch.charge(&Seconds::computing);
       save(slab);
@@ -136,9 +140,26 @@ private:
     return sweep;
   }
 
+  Box to_load(const Track& track, const Box& slab) const {
+    return track.margin.around(column_) & slab;
+  }
+  Box to_save(const Track& track, const Box& slab) const {
+    return column_ & slab.shifted(Address{} - track.last_lag);
+  }
+
+  void look_ahead(const Box& slab, const Box& next) {
+    lookahead_.restart(column_.volume() / column_.shape()[axis_] * tile_[axis_] *
+                       std::ssize(sweeps_));
+    for (std::size_t track = 0; track < ends_.size(); ++track) {
+      lookahead_.add(ends_[track].to, to_save(chain_.tracks[track], slab));
+      for (const Piece& piece : ends_[track].from)
+        lookahead_.add(piece, to_load(chain_.tracks[track], next));
+    }
+  }
+
   void load(const Box& slab) const {
     for (std::size_t track = 0; track < ends_.size(); ++track) {
-      const Box needed = chain_.tracks[track].margin.around(column_) & slab;
+      const Box needed = to_load(chain_.tracks[track], slab);
       for (const Piece& piece : ends_[track].from)
         if (const Box part = piece.box & needed; !part.empty())
           copy(piece.values.from(part.lo - piece.box.lo), scratch_[2 * track].from(part.lo),
@@ -150,8 +171,7 @@ private:
     for (std::size_t index = 0; index < ends_.size(); ++index) {
       const Track& track = chain_.tracks[index];
       const Piece& piece = ends_[index].to;
-      if (const Box part = piece.box & column_ & slab.shifted(Address{} - track.last_lag);
-          !part.empty())
+      if (const Box part = piece.box & to_save(track, slab); !part.empty())
         copy(scratch_[track.last_buffer].from(part.lo), piece.values.from(part.lo - piece.box.lo),
              part.shape(), piece.values.stride.x);
     }
@@ -174,20 +194,21 @@ private:
   }
 
   /// The kernel is told that it is at `cells.shifted(shift)`.
-  bool call(Sweep& sweep, const Box& cells, Address shift) const {
+  bool call(Sweep& sweep, const Box& cells, Address shift) {
     for (std::size_t i = 0; i < sweep.ports.size(); ++i) {
       const Access& access = sweep.stage.accesses[i];
       sweep.ports[i].in.origin = scratch_[access.in].at(cells.lo);
       sweep.ports[i].out.origin = scratch_[access.out].at(cells.lo);
     }
     sgrid::detail::Tile tile{cells.shifted(shift), sweep.ports};
+    tile.upcoming = lookahead_.take(cells.volume());
     const Call& kernel = sweep.stage.job->call;
     kernel.sweep(kernel.kernel, tile);
     return std::ranges::none_of(sweep.ports,
                                 [](const Port& port) { return port.touched & ~port.valid; });
   }
 
-  bool call_at_edge(Sweep& sweep, const Box& cells) const {
+  bool call_at_edge(Sweep& sweep, const Box& cells) {
     bool is_within_reach = true;
     chain_.for_each_period(cells, [&](const Box& part, Address shift) {
       const Box range = part & sweep.stage.job->call.range.shifted(Address{} - shift);
@@ -213,6 +234,7 @@ private:
   Box column_, box_;
   Box places_; ///< of tiles
   Scratch scratch_;
+  Lookahead lookahead_;
   std::vector<Sweep> sweeps_;
 };
 

@@ -125,9 +125,13 @@ std::span<Ring* const> Pass::choose_rings() {
   rings_.assign(call_.operands.size(), nullptr);
   for (std::size_t i = 0; i < rings_.size(); ++i) {
     FieldState& field = *call_.operands[i].field;
+    const auto fills_field = [&](const Ring* ring) {
+      return ring && &ring->store() == &field.store();
+    };
+    if (call_.operands[i].written || std::ranges::any_of(rings_, fills_field)) continue;
     const Box& domain = field.store().domain();
-    const Reach reach = footprint_.reach[i] & ring_bits;
-    if (call_.operands[i].written || (reach == 0 && domain.contains(call_.range))) continue;
+    const Reach reach = reach_in(field) & ring_bits;
+    if (reach == 0 && domain.contains(call_.range)) continue;
     rings_[i] = &field.ring({reach, upper(domain.hi, call_.range.hi), {}});
   }
   return rings_;
@@ -137,10 +141,12 @@ bool Pass::reads_far(std::size_t operand) const {
   return !footprint_.proved || (footprint_.reach[operand] & far_reach) != 0;
 }
 
-bool Pass::is_read_around(const FieldState* field) const {
-  for (std::size_t i = 0; i < rings_.size(); ++i)
-    if (call_.operands[i].field == field && footprint_.reach[i] != 0) return true;
-  return false;
+/// Over all the operands that name `field`.
+Reach Pass::reach_in(const FieldState& field) const {
+  Reach reach = 0;
+  for (std::size_t i = 0; i < call_.operands.size(); ++i)
+    if (call_.operands[i].field == &field) reach |= footprint_.reach[i];
+  return reach;
 }
 
 /// Also drops the rings that are filled already.
@@ -153,7 +159,7 @@ bool Pass::choose_rolling() {
       rings_[i] = nullptr;
     far = far || reads_far(i);
     rolling_ = rolling_ || (call_.operands[i].written && field.store().outgrows_cache() &&
-                            is_read_around(&field));
+                            reach_in(field) != 0);
   }
   rolling_ = rolling_ && !far;
   return rolling_;
@@ -169,13 +175,14 @@ void Pass::declare() {
   for (Reduction* reduction : call_.reductions) step.reduces(*reduction);
 
   versions_.clear();
-  near_open_side_ = false;
+  near_open_side_ = is_streamed_ = false;
   for (std::size_t i = 0; i < rings_.size(); ++i) {
     FieldState& field = *call_.operands[i].field;
     Store& store = field.store();
     versions_.push_back(store.version());
+    is_streamed_ |= store.outgrows_cache();
     if (call_.operands[i].written) {
-      if (!is_read_around(&field))
+      if (reach_in(field) == 0)
         step.writes(store);
       else if (rolling_)
         step.replaces(store);
@@ -183,7 +190,7 @@ void Pass::declare() {
         step.rewrites(store);
       continue;
     }
-    if (rings_[i] && !rolling_) step.reads(store, rings_[i]->plan());
+    if (rings_[i]) step.reads(store, rings_[i]->plan());
     if (reads_far(i)) step.reads(store);
     for (int side = 0; side < 6; ++side)
       near_open_side_ |= is_open(field, side) && clearance(call_.range, store.domain(), side) <
@@ -194,10 +201,13 @@ void Pass::declare() {
 bool Pass::open(const Block& block, Tile& tile) const {
   tile.box = block.box & call_.range;
   tile.block = &block;
+  tile.is_streamed = is_streamed_;
+  // A ring that is left half filled would spoil others that share its cells.
+  if (rolling_ || !tile.box.empty())
+    for (const Ring* ring : rings_)
+      if (ring) ring->fill(block, rolling_ ? Sources::remote : Sources::all);
   if (tile.box.empty()) return false;
 
-  for (const Ring* ring : rings_)
-    if (ring && !rolling_) ring->fill(block);
   const Address first = tile.box.lo - block.box.lo;
   for (std::size_t i = 0; i < rings_.size(); ++i) {
     Store& store = call_.operands[i].field->store();

@@ -37,9 +37,10 @@ std::vector<Transfer> Ring::resolve_ring(const Block& block) {
   return transfers;
 }
 
-void Ring::fill(const Block& block) const {
+void Ring::fill(const Block& block, Sources which) const {
   const Window window = store_.current(block);
-  plan_.gather(block, store_, window);
+  plan_.gather(block, store_, window, which);
+  if (which == Sources::local) return;
   patches_[block.id - store_.env().owned().front()->id].apply(store_.boundary(), window);
 }
 

@@ -39,7 +39,9 @@ public:
   }
 
   /// In a kernel whose step reads `store` through this plan: runs the transfers of `block`.
-  HPCWEAVE_PARALLEL_SAFE void gather(const Block& block, const Store& store, Window to) const;
+  /// Local ones alone need no message, so any step may run them that does not write `store`.
+  HPCWEAVE_PARALLEL_SAFE void gather(const Block& block, const Store& store, Window to,
+                                     Sources which = Sources::all) const;
   /// Likewise, without the copy: where the values of each transfer of `block` lie, to be read only.
   /// All must be boxes, and none empty.
   HPCWEAVE_PARALLEL_SAFE std::vector<Window> sources(const Block& block, const Store& store) const;

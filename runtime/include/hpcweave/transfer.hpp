@@ -29,4 +29,7 @@ struct Transfer {
   Index size() const { return picks.empty() ? from.volume() : Index(picks.size()); }
 };
 
+/// Which transfers to run, by the task that holds their source.
+enum class Sources { all, local, remote };
+
 } // namespace hpcweave

@@ -1,6 +1,7 @@
 // What a steady step sends, as MPI's profiling interface sees it. The program starts MPI itself.
 // RUN: hpcweave-c++ --aspects=mpi -O2 %s -o %t
 // RUN: %mpirun -n 4 %t | FileCheck %s
+// RUN: env HPCWEAVE_CACHE_MIB=0 %mpirun -n 4 %t | FileCheck %s
 #include <hpcweave/sgrid.hpp>
 
 #include <mpi.h>
@@ -16,7 +17,13 @@ struct Traffic {
   std::map<int, int> messages_to;
   long bytes = 0;
   int collectives = 0;
+  long cells = 0, cells_before_waiting = -1;
 } traffic;
+
+HPCWEAVE_PARALLEL_SAFE double counted(double value) {
+  ++traffic.cells;
+  return value;
+}
 
 /// Prints the traffic of rank 0 in one step, after two to settle.
 template <class Step> void observe(const char* name, long cells_read, const Step& step) {
@@ -46,6 +53,11 @@ extern "C" int MPI_Iallreduce(const void* in, void* out, int count, MPI_Datatype
   return PMPI_Iallreduce(in, out, count, type, op, communicator, request);
 }
 
+extern "C" int MPI_Testall(int count, MPI_Request* requests, int* done, MPI_Status* statuses) {
+  if (count > 0 && traffic.cells_before_waiting < 0) traffic.cells_before_waiting = traffic.cells;
+  return PMPI_Testall(count, requests, done, statuses);
+}
+
 int main(int argc, char** argv) {
   int ranks = 0;
   MPI_Init(&argc, &argv);
@@ -61,6 +73,11 @@ int main(int argc, char** argv) {
   // CHECK-NEXT: cross: 1 to 1, 1 to 2, few bytes, 0 collectives
   observe("diagonal", 2 * 128 + 1, [&] { u.update([](auto u) { return u(-1, -1); }); });
   // CHECK-NEXT: diagonal: 1 to 1, 1 to 2, 1 to 3, few bytes, 0 collectives
+  observe("overlap", 0, [&] { u.update([](auto u) { return counted(u(1, 0) + u(0, 1)); }); });
+  std::printf("%ld of %ld blocks first\n", traffic.cells_before_waiting / 1024,
+              traffic.cells / 1024);
+  // CHECK-NEXT: overlap: few bytes, 0 collectives
+  // CHECK-NEXT: 9 of 16 blocks first
   observe("two fields", 3 * 128, [&] {
     for_each(u.all(), u, v, write(u), write(v), [](auto u, auto v, double& a, double& b) {
       a = u(-1, 0);

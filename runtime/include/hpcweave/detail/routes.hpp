@@ -37,8 +37,8 @@ public:
   /// Appends the current values that `link` carries.
   static void pack(const Link& link, const Store& store, Bytes& message);
   /// Runs one list. `arrived` points to the packed values of each incoming link.
-  void gather(std::size_t list, const Store& store, std::span<std::byte* const> arrived,
-              Window to) const;
+  void gather(std::size_t list, const Store& store, std::span<std::byte* const> arrived, Window to,
+              Sources which = Sources::all) const;
   /// Where the values of each box of one list lie.
   std::vector<Window> sources(std::size_t list, const Store& store,
                               std::span<std::byte* const> arrived) const;

@@ -11,6 +11,8 @@
 
 namespace hpcweave::sgrid::detail {
 
+using hpcweave::detail::Cache, hpcweave::detail::prefetch;
+
 /// The defaults for arguments and their cursors.
 struct Argument {
   static constexpr std::size_t operand_count = 0, reduction_count = 0;
@@ -27,8 +29,7 @@ struct Cursor {
 };
 
 [[gnu::always_inline]] inline void prefetch_row(const Window& window, Address first, Index cells) {
-  using hpcweave::detail::Cache;
-  hpcweave::detail::prefetch<Cache::second>(window.at(first), cells * window.stride.x);
+  prefetch<Cache::second>(window.at(first), cells * window.stride.x);
 }
 
 template <class Value> struct ValueSlot {
@@ -65,7 +66,9 @@ template <class T, int D> struct Read : Argument {
     StencilSlot<T, D> slot(Address at) { return {*this, at}; }
     bool is_deep() const { return D == 3 && distance_on(4, valid) + distance_on(5, valid) > 4; }
     [[gnu::always_inline]] void prefetch(Address row, Index cells) const {
-      prefetch_row(in, row + Address{0, 0, distance_on(5, valid)}, cells);
+      Address leading;
+      leading[D - 1] = distance_on(2 * D - 1, valid);
+      prefetch_row(in, row + leading, cells);
       if (is_deep()) prefetch_row(in, row - Address{0, 0, distance_on(4, valid)}, cells);
     }
 

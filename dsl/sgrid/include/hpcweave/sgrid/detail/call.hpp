@@ -30,6 +30,8 @@ struct Tile {
   std::span<Port> ports;        ///< one per operand
   const Block* block = nullptr; ///< from which far reads search; without one they give the centre
   bool is_trial = false;        ///< contributes to no reduction
+  bool is_streamed = false;     ///< its fields are too large to be in cache
+  ByteView upcoming{};          ///< memory that is needed next, for the sweep to prefetch
   bool proved = false;          ///< set by the sweep: any sweep touches just what this one did
 };
 
@@ -66,7 +68,7 @@ public:
     footprint();
     for (Ring* ring : choose_rings())
       if (ring) ring->prepare();
-    if (choose_rolling()) fill_rings(env_, rings_, call_.site);
+    if (choose_rolling()) fill_rings(env_, rings_, Sources::local, call_.site);
     declare();
   }
   /// Fills the rings of `block` and readies `tile`, unless it has nothing to compute.
@@ -85,7 +87,7 @@ private:
   std::span<Ring* const> choose_rings();
   bool choose_rolling();
   void declare();
-  bool is_read_around(const FieldState* field) const;
+  Reach reach_in(const FieldState& field) const;
   bool reads_far(std::size_t operand) const;
   void trial(const Tile& whole, const Box& part, std::vector<Port>& ports) const;
   bool check_open_sides(const Tile& tile) const;
@@ -93,10 +95,10 @@ private:
   const Call& call_;
   Env& env_;
   Footprint& footprint_;
-  std::vector<Ring*> rings_; ///< per operand: the ring to fill, if any
+  std::vector<Ring*> rings_; ///< per operand: the ring to fill, if any; one for each field
   std::vector<std::uint64_t> versions_;
-  bool near_open_side_ = false;
-  bool rolling_ = false; ///< rings are filled beforehand, and blocks commit one by one
+  bool near_open_side_ = false, is_streamed_ = false;
+  bool rolling_ = false; ///< local neighbours are copied beforehand, and blocks commit one by one
 };
 
 /// Runs `call` `steps` times. `Kernel` is what `call.kernel` points to, and can be copied.

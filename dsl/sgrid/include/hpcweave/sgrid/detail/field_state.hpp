@@ -50,8 +50,9 @@ public:
     patches_.assign(store_.env().owned().size(), {});
     plan_.build([&](const Block& block) { return resolve_ring(block); });
   }
-  /// In a kernel whose step reads the Store through `plan`.
-  HPCWEAVE_PARALLEL_SAFE void fill(const Block& block) const;
+  /// In a kernel whose step reads the Store through `plan`. Filling from local sources needs
+  /// no such step, and must be completed by filling once from remote ones.
+  HPCWEAVE_PARALLEL_SAFE void fill(const Block& block, Sources which = Sources::all) const;
 
   Store& store() const { return store_; }
 
@@ -69,14 +70,15 @@ private:
 };
 
 /// Collective. Fills the prepared `rings` of every block in a step of their own, after which no
-/// block needs another's values. Null entries are passed over.
-inline void fill_rings(Env& env, std::span<Ring* const> rings, std::source_location site) {
+/// block needs the buffer of another on its task. Null entries are passed over.
+inline void fill_rings(Env& env, std::span<Ring* const> rings, Sources which,
+                       std::source_location site) {
   Step& step = env.begin(site);
   for (const Ring* ring : rings)
-    if (ring) step.reads(ring->store(), ring->plan());
+    if (ring && which != Sources::local) step.reads(ring->store(), ring->plan());
   env.run<true>([&](const Block& block) {
     for (const Ring* ring : rings)
-      if (ring) ring->fill(block);
+      if (ring) ring->fill(block, which);
   });
 }
 

@@ -79,15 +79,23 @@ private:
     const bool is_deep = (cursors.is_deep() || ...);
     // Strips keep a deep stencil's planes in cache. A reduction needs one order whatever the reach.
     const Index strip = is_deep && reduction_count == 0 ? 16 : shape.y;
+    const bool prefetches = is_deep || tile.is_streamed;
+    // Prefetches that come all at once stall, so such a row goes in runs with a few before each.
+    const Index run = prefetches ? 128 : shape.x;
+    const std::byte* upcoming = tile.upcoming.data();
+    const Index row_share = std::ssize(tile.upcoming) / std::max<Index>(shape.y * shape.z, 1);
     for (Index first = 0; first < shape.y; first += strip)
       for (Index z = 0; z < shape.z; ++z)
         for (Index y = first, end = std::min(first + strip, shape.y); y < end; ++y) {
-          if (is_deep) {
-            const Address next = y + 1 < end ? Address{0, y + 1, z} : Address{0, first, z + 1};
-            (cursors.prefetch(next, shape.x), ...);
+          prefetch<Cache::second>(upcoming, row_share);
+          upcoming += row_share;
+          Address next = y + 1 < end ? Address{0, y + 1, z} : Address{0, first, z + 1};
+          for (; next.x < shape.x; next.x += run) {
+            const Index stop = std::min(next.x + run, shape.x);
+            if (prefetches && next.z < shape.z) (cursors.prefetch(next, stop - next.x), ...);
+            HPCWEAVE_INDEPENDENT_CELLS
+            for (Index x = next.x; x < stop; ++x) compute(function, cursors.slot({x, y, z})...);
           }
-          HPCWEAVE_INDEPENDENT_CELLS
-          for (Index x = 0; x < shape.x; ++x) compute(function, cursors.slot({x, y, z})...);
         }
     tile.proved = (cursors.proved && ...);
     (cursors.finish(), ...);

@@ -29,7 +29,8 @@ public:
     grid().env.begin_steps_with([this](bool warm_up) {
       if (warm_up) reset_mmat();
       ring_->prepare();
-      if (choose_rolling(warm_up)) fill_rings(grid().env, {&ring_, 1}, site_);
+      // A second attempt must not send values that the first has replaced, so all travel now.
+      if (choose_rolling(warm_up)) fill_rings(grid().env, {&ring_, 1}, Sources::all, site_);
       declare();
     });
   }
