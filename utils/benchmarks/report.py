@@ -4,7 +4,7 @@ from pathlib import Path
 
 from harness import Figure
 
-# The benchmarks that are plotted, with the titles of their axes. Each case is a line.
+# The benchmarks that are plotted, with the titles of their axes.
 PLOTS = {
     "paper.overhead": ("build", "time against hand-written code"),
     "paper.strong_scaling": ("ranks x threads", "speed-up"),
@@ -32,18 +32,28 @@ def table(figures: dict[str, list[Figure]]) -> str:
     )
 
 
+def lines(cases: dict[str, list[Figure]]) -> dict[str, dict[str, float]]:
+    """A line for each case or, where cases differ in a second choice, for each figure along it."""
+    points: dict[str, dict[str, float]] = {}
+    for name, figures in cases.items():
+        first, *second = (word.split("=")[1] for word in name.split()[1:])
+        for figure in figures:
+            line, x = (f"{first}, {figure.label}", second[0]) if second else (first, figure.label)
+            points.setdefault(line, {})[x] = figure.value
+    return points
+
+
 def draw_plots(figures: dict[str, list[Figure]], folder: Path) -> None:
     from matplotlib.figure import Figure as Plot
 
     for title, (along, up) in PLOTS.items():
-        cases = [name for name in figures if name.split()[0] == title]
+        cases = {name: figures[name] for name in figures if name.split()[0] == title}
         if not cases:
             continue
         plot = Plot(figsize=(6, 3.5), layout="constrained")
         axes = plot.subplots()
-        for name in cases:
-            labels, values = zip(*((each.label, each.value) for each in figures[name]), strict=True)
-            axes.plot(labels, values, marker="o", label=name.split("=")[-1])
+        for label, points in lines(cases).items():
+            axes.plot(list(points), list(points.values()), marker="o", label=label)
         axes.set(title=title.replace(".", ": ").replace("_", " "), xlabel=along, ylabel=up)
         if title in ("paper.overhead", "simulated.strong_scaling"):
             axes.set_yscale("log")

@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from statistics import median
 
-from harness import NATIVE, ROOT, Bench, Figure, Job, Run, SkipError, benchmark
+from harness import NATIVE, ROOT, Bench, Figure, Job, SkipError, benchmark, typical
 from workloads import WORKLOADS, Workload
 
 HERE = Path(__file__).parent / "smpi"
@@ -80,12 +81,12 @@ def build_for_smpi(build_folder: Path, source: str) -> Path:
     return program
 
 
-def simulate(bench: Bench, work: Workload, side: int, nodes: int, *, apart: bool = False) -> Run:
+def simulation(bench: Bench, work: Workload, side: int, nodes: int, *, apart: bool = False) -> Job:
     program = build_for_smpi(bench.build_folder, work.source)
     options = [f"--cfg={name}:{value}" for name, value in SIMULATION.items()]
     smpirun = ["smpirun", "-np", nodes, "-platform", HERE / "cluster.xml", *options]
     settings = {"SIMULATED_APART": "1"} if apart else {}
-    return bench.run(Job([*smpirun, *work.command(program, side)], settings=settings))
+    return Job([*smpirun, *work.command(program, side)], settings=settings)
 
 
 def is_mesh(workload: str) -> bool:
@@ -101,26 +102,31 @@ def strong_scaling(bench: Bench, workload: str) -> Iterator[Figure]:
     """Speed-up over one node."""
     work = SIMULATED[workload]
     side = MESH_SIDES["strong"] if is_mesh(workload) else work.side
-    runs = {nodes: simulate(bench, work, side, nodes) for nodes in node_counts(workload)}
+    runs = {n: bench.run(simulation(bench, work, side, n)) for n in node_counts(workload)}
     if len({run.word(work.result) for run in runs.values()}) > 1:
         raise SystemExit(f"{workload} gives other results on other numbers of nodes")
     for nodes, run in runs.items():
         yield Figure(str(nodes), work.seconds(runs[1], side) / work.seconds(run, side))
 
 
-@benchmark(workload=tuple(SIMULATED))
-def weak_scaling(bench: Bench, workload: str) -> Iterator[Figure]:
+@benchmark(workload=tuple(SIMULATED), nodes=NODES[1:])
+def weak_scaling(bench: Bench, workload: str, nodes: int) -> Iterator[Figure]:
     """Efficiency against as many nodes that each run a job of their own.
 
-    Simulated nodes take turns in one cache, so a single node would have an unfair advantage.
+    Simulated nodes take turns in one cache, so a single node would have an unfair advantage. The
+    share of time spent computing comes from one run alone, so this machine's drift cancels in it.
     """
+    if nodes not in node_counts(workload):
+        raise SkipError("so many whole meshes do not fit one machine")
     work = replace(SIMULATED[workload], steps=WEAK_STEPS.get(workload, SIMULATED[workload].steps))
     share = MESH_SIDES["weak"] if is_mesh(workload) else work.side // 2
     if workload == "CaseR-as-numbered":
         share //= 2  # every node talks to every other, which is slow to simulate
-    for nodes in node_counts(workload)[1:]:
-        side = share * math.isqrt(nodes)
-        apart = work.seconds(simulate(bench, work, share, nodes, apart=True), share)
-        together = work.seconds(simulate(bench, work, side, nodes), side)
-        goal = GOALS.get(workload) if nodes == 64 else None
-        yield Figure(str(nodes), 100 * apart / together, "%", at_least=goal)
+    side = share * math.isqrt(nodes)
+    jobs = simulation(bench, work, share, nodes, apart=True), simulation(bench, work, side, nodes)
+    apart, together = bench.alternate(*jobs, agree_on=None)
+    pairs = zip(apart, together, strict=True)
+    efficiency = median(work.seconds(a, share) / work.seconds(b, side) for a, b in pairs)
+    goal = GOALS.get(workload) if nodes == 64 else None
+    yield Figure("efficiency", 100 * efficiency, "%", at_least=goal)
+    yield Figure("time spent computing", 100 * typical(together, "computing"), "%")

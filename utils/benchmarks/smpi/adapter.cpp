@@ -8,20 +8,38 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 
 namespace {
 
 void (*exit_handler)(int, void*) = nullptr;
 void* exit_context = nullptr;
+double last_reading = 0, computing = 0;
+
+/// The clock by which SMPI charges for computation.
+double processor_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
+}
 
 } // namespace
 
 namespace simulated {
 
 double seconds() {
-  MPI_Barrier(MPI_COMM_WORLD);
-  return MPI_Wtime();
+  int node = 0, nodes = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &node);
+  MPI_Comm_size(MPI_COMM_WORLD, &nodes);
+  MPI_Allreduce(MPI_IN_PLACE, &computing, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  const double now = MPI_Wtime();
+  if (node == 0) std::printf("computing %g\n", computing / nodes / (now - last_reading));
+  computing = 0;
+  return last_reading = now;
 }
+
+void start_computing() { computing -= processor_seconds(); }
+void stop_computing() { computing += processor_seconds(); }
 
 // SMPI switches to another rank at any MPI call.
 void yield() { MPI_Wtime(); }
