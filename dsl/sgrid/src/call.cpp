@@ -1,3 +1,4 @@
+#include <hpcweave/detail/cache.hpp>
 #include <hpcweave/sgrid/stencil.hpp>
 
 namespace hpcweave::sgrid::detail {
@@ -165,6 +166,23 @@ bool Pass::choose_rolling() {
   return rolling_;
 }
 
+void Pass::choose_order() {
+  // More planes than a processor's own prefetchers can follow.
+  const bool is_deep = std::ranges::any_of(footprint_.reach, [](Reach reach) {
+    return distance_on(4, reach) + distance_on(5, reach) > 4;
+  });
+  const bool is_large = std::ranges::any_of(call_.operands, [](const Operand& operand) {
+    return operand.field->store().outgrows_cache();
+  });
+  // Strips keep such planes in cache. A reduction needs one order whatever the reach.
+  constexpr Index cache_per_row = 64 << 10;
+  strip_ = is_deep && call_.reductions.empty()
+               ? std::max<Index>(4, hpcweave::detail::cache_sizes().second / cache_per_row)
+               : 0;
+  // Prefetches that come all at once stall.
+  run_ = is_deep ? 64 : is_large ? 128 : 0;
+}
+
 void Pass::declare() {
   Step& step = env_.begin(call_.site);
   step.computes(call_.range.volume());
@@ -175,12 +193,11 @@ void Pass::declare() {
   for (Reduction* reduction : call_.reductions) step.reduces(*reduction);
 
   versions_.clear();
-  near_open_side_ = is_streamed_ = false;
+  near_open_side_ = false;
   for (std::size_t i = 0; i < rings_.size(); ++i) {
     FieldState& field = *call_.operands[i].field;
     Store& store = field.store();
     versions_.push_back(store.version());
-    is_streamed_ |= store.outgrows_cache();
     if (call_.operands[i].written) {
       if (reach_in(field) == 0)
         step.writes(store);
@@ -201,7 +218,9 @@ void Pass::declare() {
 bool Pass::open(const Block& block, Tile& tile) const {
   tile.box = block.box & call_.range;
   tile.block = &block;
-  tile.is_streamed = is_streamed_;
+  tile.is_covered = footprint_.proved;
+  tile.strip = strip_;
+  tile.run = run_;
   // A ring that is left half filled would spoil others that share its cells.
   if (rolling_ || !tile.box.empty())
     for (const Ring* ring : rings_)

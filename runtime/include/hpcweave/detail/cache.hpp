@@ -1,4 +1,4 @@
-/// The processor's cache lines, and hints to fetch them early.
+/// The processor's caches, and hints to fetch them early.
 #pragma once
 
 #include <hpcweave/geometry.hpp>
@@ -7,6 +7,12 @@
 namespace hpcweave::detail {
 
 inline constexpr Index cache_line = 64;
+
+/// In bytes, for one processor. Usual sizes stand in for any that the system does not know.
+struct CacheSizes {
+  Index first, second, share_of_third;
+};
+const CacheSizes& cache_sizes();
 
 enum class Cache { second = 2, first = 3 };
 

@@ -19,9 +19,9 @@ struct Argument {
   void list(Operand*& /*operands*/, Reduction**& /*reductions*/) const {}
 };
 struct Cursor {
-  static constexpr bool proved = true;
-  /// Whether it reads more planes than a processor's own prefetchers can follow.
-  bool is_deep() const { return false; }
+  static constexpr bool proved = true, checks_reads = false;
+  /// From now on, every read is known to find a true value.
+  void stop_checking() {}
   /// Asks for those of the rows around `first` that are least likely to be in cache.
   void prefetch(Address /*first*/, Index /*cells*/) const {}
   /// After a complete sweep.
@@ -58,18 +58,19 @@ template <class T, int D> struct Read : Argument {
   using Parameter = Stencil<T, D>;
 
   struct Walker : Cursor {
+    static constexpr bool checks_reads = true;
+
     Walker(Tile& tile, std::size_t port)
         : tile(tile), port(port), in(tile.ports[port].in), valid(tile.ports[port].valid),
-          first(tile.box.lo) {}
+          first(tile.box.lo) {
+      leading[D - 1] = distance_on(2 * D - 1, valid);
+    }
     Walker(const Walker&) = delete;
     ~Walker() { tile.ports[port].touched |= touched; }
     StencilSlot<T, D> slot(Address at) { return {*this, at}; }
-    bool is_deep() const { return D == 3 && distance_on(4, valid) + distance_on(5, valid) > 4; }
+    void stop_checking() { valid = ~Reach{0}; }
     [[gnu::always_inline]] void prefetch(Address row, Index cells) const {
-      Address leading;
-      leading[D - 1] = distance_on(2 * D - 1, valid);
       prefetch_row(in, row + leading, cells);
-      if (is_deep()) prefetch_row(in, row - Address{0, 0, distance_on(4, valid)}, cells);
     }
 
     Tile& tile;
@@ -77,6 +78,7 @@ template <class T, int D> struct Read : Argument {
     Window in;
     Reach valid, touched = 0;
     Address first;
+    Address leading; ///< from a cell to the last row that it reads
     bool proved = true;
   };
 

@@ -30,9 +30,11 @@ struct Tile {
   std::span<Port> ports;        ///< one per operand
   const Block* block = nullptr; ///< from which far reads search; without one they give the centre
   bool is_trial = false;        ///< contributes to no reduction
-  bool is_streamed = false;     ///< its fields are too large to be in cache
-  ByteView upcoming{};          ///< memory that is needed next, for the sweep to prefetch
-  bool proved = false;          ///< set by the sweep: any sweep touches just what this one did
+  bool is_covered = false;      ///< the kernel is proved to read only what its ports hold
+  Index strip = 0;     ///< rows to sweep through all planes before the next rows; 0 for all
+  Index run = 0;       ///< cells to sweep between prefetches for the next row; 0 for no prefetches
+  ByteView upcoming{}; ///< memory that is needed next, for the sweep to prefetch
+  bool proved = false; ///< set by the sweep: any sweep touches just what this one did
 };
 
 struct Call {
@@ -69,6 +71,7 @@ public:
     for (Ring* ring : choose_rings())
       if (ring) ring->prepare();
     if (choose_rolling()) fill_rings(env_, rings_, Sources::local, call_.site);
+    choose_order();
     declare();
   }
   /// Fills the rings of `block` and readies `tile`, unless it has nothing to compute.
@@ -86,6 +89,7 @@ private:
   void learn();
   std::span<Ring* const> choose_rings();
   bool choose_rolling();
+  void choose_order();
   void declare();
   Reach reach_in(const FieldState& field) const;
   bool reads_far(std::size_t operand) const;
@@ -97,7 +101,8 @@ private:
   Footprint& footprint_;
   std::vector<Ring*> rings_; ///< per operand: the ring to fill, if any; one for each field
   std::vector<std::uint64_t> versions_;
-  bool near_open_side_ = false, is_streamed_ = false;
+  bool near_open_side_ = false;
+  Index strip_ = 0, run_ = 0;
   bool rolling_ = false; ///< local neighbours are copied beforehand, and blocks commit one by one
 };
 

@@ -74,14 +74,24 @@ private:
 
   template <class... Cursors>
   HPCWEAVE_PART_OF_SWEEP void sweep_with(Tile& tile, Cursors&&... cursors) const {
+    // Without checks, offsets along a row are constants, which frees a register for each.
+    if ((Cursors::checks_reads || ...) && tile.is_covered) {
+      (cursors.stop_checking(), ...);
+      sweep_rows(tile, cursors...);
+    } else {
+      sweep_rows(tile, cursors...);
+      tile.proved = (cursors.proved && ...);
+    }
+    (cursors.finish(), ...);
+  }
+
+  template <class... Cursors>
+  HPCWEAVE_PART_OF_SWEEP void sweep_rows(const Tile& tile, Cursors&... cursors) const {
     Local function = function_;
     const Address shape = tile.box.shape();
-    const bool is_deep = (cursors.is_deep() || ...);
-    // Strips keep a deep stencil's planes in cache. A reduction needs one order whatever the reach.
-    const Index strip = is_deep && reduction_count == 0 ? 16 : shape.y;
-    const bool prefetches = is_deep || tile.is_streamed;
-    // Prefetches that come all at once stall, so such a row goes in runs with a few before each.
-    const Index run = prefetches ? 128 : shape.x;
+    const bool prefetches = tile.run != 0;
+    const Index strip = tile.strip != 0 ? tile.strip : shape.y,
+                run = prefetches ? tile.run : shape.x;
     const std::byte* upcoming = tile.upcoming.data();
     const Index row_share = std::ssize(tile.upcoming) / std::max<Index>(shape.y * shape.z, 1);
     for (Index first = 0; first < shape.y; first += strip)
@@ -97,8 +107,6 @@ private:
             for (Index x = next.x; x < stop; ++x) compute(function, cursors.slot({x, y, z})...);
           }
         }
-    tile.proved = (cursors.proved && ...);
-    (cursors.finish(), ...);
   }
 
   template <class... Slots>
