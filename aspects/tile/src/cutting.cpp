@@ -16,6 +16,13 @@ Index bytes_of(const Stage& stage) {
   return bytes;
 }
 
+/// The tile that holds all that is computed for `column`.
+Address largest_tile(const Chain& chain, Address column) {
+  Address tile = column + chain.margin.lo + chain.margin.hi + chain.trail;
+  tile.x = round_up(tile.x + row_unit, row_unit);
+  return tile;
+}
+
 /// Several rows high, since a stage finds the rows that the one before it has just written in the
 /// first cache, and the rows behind those in the second. Three planes of a column never fit the
 /// first, so there a tile is a whole plane.
@@ -32,10 +39,8 @@ Address choose_tile(const Chain& chain, Address column, Index cache) {
            : dimensions == 2 ? Address{std::max<Index>(cells / 8, 1), 8, 1}
                              : Address{65536, 65536, 1};
   }
-  tile = lower(tile, column + chain.margin.lo + chain.margin.hi + chain.trail +
-                         ones * Address{row_unit, 0, 0});
   tile.x = round_up(tile.x, row_unit);
-  return tile;
+  return lower(tile, largest_tile(chain, column));
 }
 
 Address scratch_shape(const Chain& chain, Address column, Address tile) {
@@ -88,6 +93,11 @@ Cutting::Cutting(const Chain& chain, const Caches& caches) {
     loaded += double(element_size(track)) * swelling(track.margin);
     saved += double(element_size(track) * track.is_saved());
   }
+}
+
+void Cutting::leave_slabs_uncut(const Chain& chain) {
+  for (int axis = 0; axis < chain.grid.shape.dimensions - 1; ++axis)
+    tile[axis] = largest_tile(chain, column)[axis];
 }
 
 std::vector<Box> Cutting::columns(const Chain& chain, const Block& block) const {

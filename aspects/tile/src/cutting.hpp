@@ -7,13 +7,16 @@ namespace hpcweave::tile {
 
 /// Sizes in bytes. The second includes a share of the third.
 struct Caches {
-  Index first = 32 << 10, second = 512 << 10;
+  Index first = 0, second = 0;
 };
 
 /// A block is cut into *columns* along the grid's last axis, which run one after the other.
 struct Cutting {
   /// The widest columns whose scratch buffers fit the second cache, and tiles that fit the first.
   Cutting(const Chain& chain, const Caches& caches);
+
+  /// Makes each slab one tile, which spares calls but works from the second cache.
+  void leave_slabs_uncut(const Chain& chain);
 
   /// Those of the cells of `block` that any field of the chain has.
   std::vector<Box> columns(const Chain& chain, const Block& block) const;

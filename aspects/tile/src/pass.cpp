@@ -127,29 +127,36 @@ std::vector<Ends> Pass::sources(const Block& block) const {
 
 // One vote for the chain is enough, since a disturbance only makes a column look heavier.
 Pass::Verdict Pass::try_out() const {
-  constexpr std::uint64_t pays = 1, no_room = 2;
+  constexpr std::uint64_t pays = 1, uncut = 2, no_room = 4;
   constexpr BlockId blocks_tried = 3;
   Env& env = chain_.grid.env;
   Step& step = begin();
   const std::size_t votes = step.add_notes(1);
   if (!has_room(chain_)) step.note(votes, no_room);
 
+  const auto vote = [&](const Block& block) {
+    Seconds seconds;
+    const Box column = cutting_.columns(chain_, block).front();
+    if (!run_wavefront(chain_, cutting_, column, sources(block), &seconds)) return pays;
+    const double computing = seconds.computing_tiles + seconds.computing_uncut;
+    const double work = computing / cutting_.redundancy / (seconds.loading / cutting_.loaded);
+    if (!(cutting_.gain(work) > 1)) return std::uint64_t{0};
+    return seconds.computing_uncut < 0.95 * seconds.computing_tiles ? pays | uncut : pays;
+  };
   std::atomic<bool> has_paid = false;
   steps_.warm_up(env, {[&](const Block& block) {
                    if (has_paid || block.id >= env.owned().front()->id + blocks_tried) return;
+                   std::uint64_t cast = 0;
                    try {
-                     Seconds seconds;
-                     const Box column = cutting_.columns(chain_, block).front();
-                     has_paid =
-                         !run_wavefront(chain_, cutting_, column, sources(block), &seconds) ||
-                         cutting_.gain(seconds.computing / cutting_.redundancy /
-                                       (seconds.loading / cutting_.loaded)) > 1;
+                     cast = vote(block);
                    } catch (...) {
-                     has_paid = true; // `run` fails likewise, and knows what to do then
+                     cast = pays; // `run` fails likewise, and knows what to do then
                    }
-                   if (has_paid) step.note(votes, pays);
+                   if (cast & pays) has_paid = true;
+                   step.note(votes, cast);
                  }});
   return step.noted(votes) & no_room ? Verdict::no_room
+         : step.noted(votes) & uncut ? Verdict::pays_uncut
          : step.noted(votes) & pays  ? Verdict::pays
                                      : Verdict::too_heavy;
 }

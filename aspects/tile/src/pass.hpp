@@ -33,7 +33,7 @@ public:
   Pass(const Pass&) = delete;
   ~Pass() { chain_.grid.in_kernel = false; }
 
-  enum class Verdict { pays, too_heavy, no_room };
+  enum class Verdict { pays, pays_uncut, too_heavy, no_room };
   /// Times a few columns on each task, and changes nothing.
   Verdict try_out() const;
   /// False, with nothing changed, if a kernel threw or read further than it had before.

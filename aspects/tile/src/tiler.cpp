@@ -2,7 +2,7 @@
 
 #include "settings.hpp"
 
-#include <unistd.h>
+#include <hpcweave/detail/cache.hpp>
 
 namespace hpcweave::tile {
 namespace {
@@ -13,13 +13,9 @@ constexpr double least_gain = 1.25;
 /// Wide columns compute and load so much less twice that it pays to spill into the third cache, as
 /// far as each processor has a share of it.
 Caches own_caches() {
-  const auto size = [](int name, Index usual) {
-    const Index known = sysconf(name);
-    return known > 0 ? known : usual;
-  };
-  const Index second = size(_SC_LEVEL2_CACHE_SIZE, Caches().second);
-  const Index share = size(_SC_LEVEL3_CACHE_SIZE, 0) / size(_SC_NPROCESSORS_ONLN, 1);
-  return {size(_SC_LEVEL1_DCACHE_SIZE, Caches().first), std::clamp(share, second, 4 * second)};
+  const auto [first, second, share_of_third] = hpcweave::detail::cache_sizes();
+  constexpr Index most_useful = 4 << 20;
+  return {first, std::max(second, std::min(share_of_third, most_useful))};
 }
 
 /// The most runs from the first on that can make a chain.
@@ -109,7 +105,7 @@ Outcome Tiler::run(std::span<const Job* const> runs, std::optional<Index> left) 
   }
 
   const Chain chain(runs);
-  const Cutting cutting(chain, sizes);
+  Cutting cutting(chain, sizes);
   Memory& memory = memory_of(chain);
   const auto pass = [&] { return Pass(chain, cutting, memory.halos, *steps_); };
   if (!settings().depth) {
@@ -119,6 +115,8 @@ Outcome Tiler::run(std::span<const Job* const> runs, std::optional<Index> left) 
       return {offered, false, "plain, since arithmetic, not memory, limits its speed"};
     if (memory.verdicts[kind] == Pass::Verdict::no_room)
       return {offered, false, "plain, since memory has no room for a second copy of its fields"};
+    if (memory.verdicts[kind] == Pass::Verdict::pays_uncut && !settings().tile)
+      cutting.leave_slabs_uncut(chain);
   }
   if (pass().run()) return {std::ssize(runs), true, describe(chain, cutting)};
   return {std::ssize(runs), false,

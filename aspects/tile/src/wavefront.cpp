@@ -97,14 +97,15 @@ public:
     advance[axis_] = tile_[axis_];
     Box slab = places_;
     slab.hi[axis_] = slab.lo[axis_] + tile_[axis_];
-    for (; slab.lo[axis_] < places_.hi[axis_]; slab = slab.shifted(advance)) {
+    for (bool is_uncut = false; slab.lo[axis_] < places_.hi[axis_]; slab = slab.shifted(advance)) {
       scratch_.advance(slab);
       load(slab);
       stopwatch.charge(&Seconds::loading);
       // Loading is timed to learn the speed of memory, which prefetching would hide.
       if (!stopwatch.is_running()) look_ahead(slab, slab.shifted(advance));
-      if (!compute(slab)) return false;
-      stopwatch.charge(&Seconds::computing);
+      if (!compute(slab, is_uncut ? slab.shape() : tile_)) return false;
+      stopwatch.charge(is_uncut ? &Seconds::computing_uncut : &Seconds::computing_tiles);
+      is_uncut = stopwatch.is_running() && !is_uncut;
       save(slab);
     }
     return true;
@@ -116,6 +117,7 @@ private:
     const Stage& stage;
     Box cells;
     Box easy; ///< the cells that are in the kernel's range, on the grid, and read no ghost
+    bool is_proved;
     std::vector<Port> ports;
   };
 
@@ -130,7 +132,11 @@ private:
   }
 
   Sweep prepare(const Stage& stage, const Box& column) const {
-    Sweep sweep{stage, chain_.widened(column, stage.margin), stage.job->call.range, {}};
+    Sweep sweep{stage,
+                chain_.widened(column, stage.margin),
+                stage.job->call.range,
+                stage.job->footprint().proved,
+                {}};
     for (const Access& access : stage.accesses) {
       Store& store = access.field->store();
       const Box limits = chain_.unwrapped(store.domain());
@@ -177,14 +183,14 @@ private:
     }
   }
 
-  bool compute(const Box& slab) {
+  bool compute(const Box& slab, Address tile) {
     const Address shape = slab.shape();
-    const Box tiles{{}, {(shape.x - 1) / tile_.x + 1, (shape.y - 1) / tile_.y + 1, 1}};
+    const Box tiles{{}, {(shape.x - 1) / tile.x + 1, (shape.y - 1) / tile.y + 1, 1}};
     for (Index i = 0; i < tiles.volume(); ++i) {
-      const Address first = slab.lo + tiles.address_at(i) * tile_;
+      const Address first = slab.lo + tiles.address_at(i) * tile;
       for (Sweep& sweep : sweeps_) {
         const Box cells =
-            Box{first, first + tile_}.shifted(Address{} - sweep.stage.lag) & sweep.cells;
+            Box{first, first + tile}.shifted(Address{} - sweep.stage.lag) & sweep.cells;
         if (cells.empty()) continue;
         if (!(sweep.easy.contains(cells) ? call(sweep, cells, {}) : call_at_edge(sweep, cells)))
           return false;
@@ -201,6 +207,7 @@ private:
       sweep.ports[i].out.origin = scratch_[access.out].at(cells.lo);
     }
     sgrid::detail::Tile tile{cells.shifted(shift), sweep.ports};
+    tile.is_covered = sweep.is_proved;
     tile.upcoming = lookahead_.take(cells.volume());
     const Call& kernel = sweep.stage.job->call;
     kernel.sweep(kernel.kernel, tile);

@@ -22,9 +22,10 @@ struct Ends {
   Piece to;
 };
 
-/// Of this thread's processor time.
+/// Of this thread's processor time. While they are counted, every other slab is left uncut, so that
+/// both ways meet the same disturbances.
 struct Seconds {
-  double loading = 0, computing = 0;
+  double loading = 0, computing_tiles = 0, computing_uncut = 0;
 };
 
 /// `ends` has an entry for each track. False if a kernel read further than the chain allows for, in
