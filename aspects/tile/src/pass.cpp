@@ -135,13 +135,16 @@ Pass::Verdict Pass::try_out() const {
   if (!has_room(chain_)) step.note(votes, no_room);
 
   const auto vote = [&](const Block& block) {
-    Seconds seconds;
+    Timing timing;
     const Box column = cutting_.columns(chain_, block).front();
-    if (!run_wavefront(chain_, cutting_, column, sources(block), &seconds)) return pays;
-    const double computing = seconds.computing_tiles + seconds.computing_uncut;
-    const double work = computing / cutting_.redundancy / (seconds.loading / cutting_.loaded);
-    if (!(cutting_.gain(work) > 1)) return std::uint64_t{0};
-    return seconds.computing_uncut < 0.95 * seconds.computing_tiles ? pays | uncut : pays;
+    if (!run_wavefront(chain_, cutting_, column, sources(block), &timing)) return pays;
+    const auto [loading, tiles, whole] = timing;
+    const double work =
+        (tiles.seconds + whole.seconds) / cutting_.redundancy / (loading / cutting_.loaded);
+    // A disturbance can tip this either way, so one block decides.
+    const bool is_faster_uncut =
+        block.id == 0 && whole.seconds * tiles.cells < 0.95 * tiles.seconds * whole.cells;
+    return (cutting_.gain(work) > 1 ? pays : 0) | (is_faster_uncut ? uncut : 0);
   };
   std::atomic<bool> has_paid = false;
   steps_.warm_up(env, {[&](const Block& block) {
@@ -155,10 +158,10 @@ Pass::Verdict Pass::try_out() const {
                    if (cast & pays) has_paid = true;
                    step.note(votes, cast);
                  }});
-  return step.noted(votes) & no_room ? Verdict::no_room
-         : step.noted(votes) & uncut ? Verdict::pays_uncut
-         : step.noted(votes) & pays  ? Verdict::pays
-                                     : Verdict::too_heavy;
+  const std::uint64_t outcome = step.noted(votes);
+  if (outcome & no_room) return Verdict::no_room;
+  if (!(outcome & pays)) return Verdict::too_heavy;
+  return outcome & uncut ? Verdict::pays_uncut : Verdict::pays;
 }
 
 bool Pass::run() const {

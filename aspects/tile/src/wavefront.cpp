@@ -59,16 +59,12 @@ private:
   std::vector<Window> windows_;
 };
 
-/// Adds the time since it was last read to a total, if there are any to keep.
 class Stopwatch {
 public:
-  explicit Stopwatch(Seconds* totals) : totals_(totals), last_(totals ? now() : 0) {}
-
-  bool is_running() const { return totals_ != nullptr; }
-  void charge(double Seconds::* total) {
-    if (!is_running()) return;
+  /// This thread's processor seconds since the last call.
+  double lap() {
     const double before = std::exchange(last_, now());
-    totals_->*total += last_ - before;
+    return last_ - before;
   }
 
 private:
@@ -78,8 +74,7 @@ private:
     return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
   }
 
-  Seconds* totals_;
-  double last_;
+  double last_ = now();
 };
 
 class Wavefront {
@@ -92,21 +87,28 @@ public:
     for (const Stage& stage : chain.stages) sweeps_.push_back(prepare(stage, column));
   }
 
-  bool run(Stopwatch stopwatch) {
-    Address advance;
-    advance[axis_] = tile_[axis_];
-    Box slab = places_;
-    slab.hi[axis_] = slab.lo[axis_] + tile_[axis_];
-    for (bool is_uncut = false; slab.lo[axis_] < places_.hi[axis_]; slab = slab.shifted(advance)) {
-      scratch_.advance(slab);
+  bool run() {
+    for (Box slab = first_slab(); !(slab & places_).empty(); slab = next(slab)) {
       load(slab);
-      stopwatch.charge(&Seconds::loading);
-      // Loading is timed to learn the speed of memory, which prefetching would hide.
-      if (!stopwatch.is_running()) look_ahead(slab, slab.shifted(advance));
-      if (!compute(slab, is_uncut ? slab.shape() : tile_)) return false;
-      stopwatch.charge(is_uncut ? &Seconds::computing_uncut : &Seconds::computing_tiles);
-      is_uncut = stopwatch.is_running() && !is_uncut;
+      look_ahead(slab);
+      if (!compute(slab, tile_)) return false;
       save(slab);
+    }
+    return true;
+  }
+
+  /// Saves nothing, and does not look ahead, which would hide the speed of memory.
+  bool time(Timing& timing) {
+    Stopwatch stopwatch;
+    bool is_uncut = false;
+    for (Box slab = first_slab(); !(slab & places_).empty(); slab = next(slab)) {
+      load(slab);
+      timing.loading += stopwatch.lap();
+      if (!compute(slab, is_uncut ? slab.shape() : tile_)) return false;
+      Timing::Work& work = is_uncut ? timing.uncut : timing.in_tiles;
+      work.seconds += stopwatch.lap();
+      work.cells += double(std::exchange(computed_, 0));
+      is_uncut = !is_uncut;
     }
     return true;
   }
@@ -146,6 +148,17 @@ private:
     return sweep;
   }
 
+  Box first_slab() const {
+    Box slab = places_;
+    slab.hi[axis_] = slab.lo[axis_] + tile_[axis_];
+    return slab;
+  }
+  Box next(const Box& slab) const {
+    Address advance;
+    advance[axis_] = tile_[axis_];
+    return slab.shifted(advance);
+  }
+
   Box to_load(const Track& track, const Box& slab) const {
     return track.margin.around(column_) & slab;
   }
@@ -153,17 +166,18 @@ private:
     return column_ & slab.shifted(Address{} - track.last_lag);
   }
 
-  void look_ahead(const Box& slab, const Box& next) {
+  void look_ahead(const Box& slab) {
     lookahead_.restart(column_.volume() / column_.shape()[axis_] * tile_[axis_] *
                        std::ssize(sweeps_));
     for (std::size_t track = 0; track < ends_.size(); ++track) {
       lookahead_.add(ends_[track].to, to_save(chain_.tracks[track], slab));
       for (const Piece& piece : ends_[track].from)
-        lookahead_.add(piece, to_load(chain_.tracks[track], next));
+        lookahead_.add(piece, to_load(chain_.tracks[track], next(slab)));
     }
   }
 
-  void load(const Box& slab) const {
+  void load(const Box& slab) {
+    scratch_.advance(slab);
     for (std::size_t track = 0; track < ends_.size(); ++track) {
       const Box needed = to_load(chain_.tracks[track], slab);
       for (const Piece& piece : ends_[track].from)
@@ -192,6 +206,7 @@ private:
         const Box cells =
             Box{first, first + tile}.shifted(Address{} - sweep.stage.lag) & sweep.cells;
         if (cells.empty()) continue;
+        computed_ += cells.volume();
         if (!(sweep.easy.contains(cells) ? call(sweep, cells, {}) : call_at_edge(sweep, cells)))
           return false;
       }
@@ -243,14 +258,15 @@ private:
   Scratch scratch_;
   Lookahead lookahead_;
   std::vector<Sweep> sweeps_;
+  Index computed_ = 0; ///< cells, over all stages
 };
 
 } // namespace
 
 bool run_wavefront(const Chain& chain, const Cutting& cutting, const Box& column,
-                   std::span<const Ends> ends, Seconds* seconds) {
+                   std::span<const Ends> ends, Timing* timing) {
   Wavefront wavefront(chain, cutting, column, ends);
-  return wavefront.run(Stopwatch(seconds));
+  return timing ? wavefront.time(*timing) : wavefront.run();
 }
 
 } // namespace hpcweave::tile

@@ -22,15 +22,19 @@ struct Ends {
   Piece to;
 };
 
-/// Of this thread's processor time. While they are counted, every other slab is left uncut, so that
-/// both ways meet the same disturbances.
-struct Seconds {
-  double loading = 0, computing_tiles = 0, computing_uncut = 0;
+/// In seconds of this thread's processor time. While it is taken, every other slab is left uncut,
+/// so that both ways meet the same disturbances.
+struct Timing {
+  struct Work {
+    double seconds = 0, cells = 0;
+  };
+  double loading = 0;
+  Work in_tiles, uncut;
 };
 
 /// `ends` has an entry for each track. False if a kernel read further than the chain allows for, in
 /// which case the new values are incomplete.
 bool run_wavefront(const Chain& chain, const Cutting& cutting, const Box& column,
-                   std::span<const Ends> ends, Seconds* seconds = nullptr);
+                   std::span<const Ends> ends, Timing* timing = nullptr);
 
 } // namespace hpcweave::tile
