@@ -64,6 +64,13 @@ Pass::Pass(const Call& call)
   call.grid->in_kernel = true;
 }
 
+Pass::~Pass() {
+  call_.grid->in_kernel = false;
+  // An exception has left some rings half filled, and some blocks replaced.
+  if (rolling_ && env_.step().is_open())
+    for (const Operand& operand : call_.operands) operand.field->forget_fills();
+}
+
 /// Sweeps `part` of `whole` with `ports`, which start as its own, and throws the results away.
 void Pass::trial(const Tile& whole, const Box& part, std::vector<Port>& ports) const {
   std::vector<Chunk> scratch;
@@ -180,7 +187,7 @@ void Pass::choose_order() {
                ? std::max<Index>(4, hpcweave::detail::cache_sizes().second / cache_per_row)
                : 0;
   // Prefetches that come all at once stall.
-  run_ = is_deep ? 64 : is_large ? 128 : 0;
+  run_ = is_deep ? 64 : is_large && call_.grid->shape.dimensions > 1 ? 128 : 0;
 }
 
 void Pass::declare() {

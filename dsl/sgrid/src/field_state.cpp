@@ -79,7 +79,7 @@ void FieldState::set_rules(const std::array<std::optional<SideRule>, 6>& rules) 
   rules_ = std::move(next);
   if (domain != store_.domain()) store_.set_domain(domain);
   if (!same_blocks) rings_.clear();
-  for (Ring& ring : rings_) ring.filled_version = 0;
+  forget_fills();
   install_rules();
 }
 
@@ -132,6 +132,10 @@ bool FieldState::reads_variables() const {
 Ring& FieldState::ring(const Ring::Shape& shape) {
   const auto found = std::ranges::find(rings_, shape, &Ring::shape);
   return found != rings_.end() ? *found : rings_.emplace_back(store_, shape);
+}
+
+void FieldState::forget_fills() {
+  for (Ring& ring : rings_) ring.filled_version = 0;
 }
 
 } // namespace hpcweave::sgrid::detail

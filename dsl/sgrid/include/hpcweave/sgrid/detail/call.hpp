@@ -2,7 +2,8 @@
 ///
 /// Kernels never declare their stencils. Every read ORs its reach into a word, and reads the centre
 /// cell in place of any that the ghost ring lacks. A dry run on one cell gives the first guess; a
-/// sweep that read further is a miss, which widens the ring and runs the kernel again.
+/// sweep that read further is a miss, which widens the ring and runs the kernel again. Once the
+/// optimiser has proved the reach, the rings cover it, and reads are no longer checked.
 #pragma once
 
 #include <hpcweave/reduction.hpp>
@@ -34,7 +35,7 @@ struct Tile {
   Index strip = 0;     ///< rows to sweep through all planes before the next rows; 0 for all
   Index run = 0;       ///< cells to sweep between prefetches for the next row; 0 for no prefetches
   ByteView upcoming{}; ///< memory that is needed next, for the sweep to prefetch
-  bool proved = false; ///< set by the sweep: any sweep touches just what this one did
+  bool proved = false; ///< set unless `is_covered`: any sweep touches just what this one did
 };
 
 struct Call {
@@ -54,7 +55,7 @@ public:
   /// Throws if the call's fields do not fit its range.
   explicit Pass(const Call& call);
   Pass(const Pass&) = delete;
-  ~Pass() { call_.grid->in_kernel = false; }
+  ~Pass();
 
   /// Collective. Makes a dry run unless the kernel is known, and returns what is known.
   const Footprint& footprint() {

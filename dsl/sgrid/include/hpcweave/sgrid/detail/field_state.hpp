@@ -69,8 +69,8 @@ private:
   std::vector<Patches> patches_; ///< per owned block
 };
 
-/// Collective. Fills the prepared `rings` of every block in a step of their own, after which no
-/// block needs the buffer of another on its task. Null entries are passed over.
+/// Collective. Calls `fill` on the prepared `rings` of every block in a step of their own, after
+/// which no block needs the buffer of another on its task. Null entries are passed over.
 inline void fill_rings(Env& env, std::span<Ring* const> rings, Sources which,
                        std::source_location site) {
   Step& step = env.begin(site);
@@ -103,6 +103,8 @@ public:
   bool reads_variables() const;
 
   Ring& ring(const Ring::Shape& shape);
+  /// Has each ring filled again before it is next read.
+  void forget_fills();
 
 private:
   void install_rules();
