@@ -57,7 +57,7 @@ Address scratch_shape(const Chain& chain, Address column, Address tile) {
 
 } // namespace
 
-Cutting::Cutting(const Chain& chain, Index first_cache, Index room) {
+Cutting::Cutting(const Chain& chain, const Caches& caches) {
   const int dimensions = chain.grid.shape.dimensions;
   Index scratch_bytes = 0;
   for (const Track& track : chain.tracks)
@@ -67,10 +67,10 @@ Cutting::Cutting(const Chain& chain, Index first_cache, Index room) {
   const Address block = chain.grid.env.block_shape();
   for (Address parts = ones;;) {
     for (int axis = 0; axis < 3; ++axis) column[axis] = (block[axis] - 1) / parts[axis] + 1;
-    tile = choose_tile(chain, column, first_cache);
+    tile = choose_tile(chain, column, caches.first);
     scratch = scratch_shape(chain, column, tile);
     const int axis = dimensions == 3 && column.y > row_unit ? 1 : 0;
-    if (Box{{}, scratch}.volume() * scratch_bytes <= room || dimensions == 1 ||
+    if (Box{{}, scratch}.volume() * scratch_bytes <= caches.second || dimensions == 1 ||
         column[axis] <= (axis == 0 ? 2 * row_unit : 1))
       break;
     parts[axis] += 1 + parts[axis] / 8;
@@ -93,11 +93,6 @@ Cutting::Cutting(const Chain& chain, Index first_cache, Index room) {
     loaded += double(element_size(track)) * swelling(track.margin);
     saved += double(element_size(track) * track.is_saved());
   }
-}
-
-Cutting Cutting::choose(const Chain& chain, const Caches& caches) {
-  const Cutting narrow(chain, caches.first, caches.near), wide(chain, caches.first, caches.far);
-  return narrow.best_gain() > 0.85 * wide.best_gain() ? narrow : wide;
 }
 
 void Cutting::leave_slabs_uncut(const Chain& chain) {

@@ -5,19 +5,15 @@
 
 namespace hpcweave::tile {
 
-/// Sizes in bytes.
+/// Sizes in bytes. The second includes a share of the third.
 struct Caches {
-  Index first = 0;
-  Index near = 0, far = 0; ///< for scratch buffers: within the second cache, and with the third
+  Index first = 0, second = 0;
 };
 
 /// A block is cut into *columns* along the grid's last axis, which run one after the other.
 struct Cutting {
-  /// The widest columns whose scratch buffers fit `room` bytes, and tiles that fit the first cache.
-  Cutting(const Chain& chain, Index first_cache, Index room);
-
-  /// Columns that fit the near cache, unless those that fit the far one spare much work.
-  static Cutting choose(const Chain& chain, const Caches& caches);
+  /// The widest columns whose scratch buffers fit the second cache, and tiles that fit the first.
+  Cutting(const Chain& chain, const Caches& caches);
 
   /// Makes each slab one tile, which spares calls but works from the second cache.
   void leave_slabs_uncut(const Chain& chain);

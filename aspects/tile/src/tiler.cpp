@@ -10,12 +10,12 @@ namespace {
 /// A chain that cannot gain this much even with light kernels is not worth a trial.
 constexpr double least_gain = 1.25;
 
-/// Half of the second cache is left to what is loaded and saved. Wide columns can compute so much
-/// less twice that it pays to spill into the third, as far as each processor has a share of it.
+/// Wide columns compute and load so much less twice that it pays to spill into the third cache, as
+/// far as each processor has a share of it.
 Caches own_caches() {
   const auto [first, second, share_of_third] = hpcweave::detail::cache_sizes();
   constexpr Index most_useful = 4 << 20;
-  return {first, second / 2, std::max(second, std::min(share_of_third, most_useful))};
+  return {first, std::max(second, std::min(share_of_third, most_useful))};
 }
 
 /// The most runs from the first on that can make a chain.
@@ -60,18 +60,15 @@ const Caches& Tiler::caches(Env& env) {
   const auto bits = [](Index size, Index unit) {
     return ~std::uint64_t{0} << std::clamp<Index>(size / unit, 1, 63);
   };
-  constexpr Index first_unit = 4 << 10, scratch_unit = 128 << 10;
+  constexpr Index first_unit = 4 << 10, second_unit = 128 << 10;
   const Caches mine = own_caches();
   Step& step = env.begin();
-  step.add_notes(3);
+  step.add_notes(2);
   step.note(0, bits(mine.first, first_unit));
-  step.note(1, bits(mine.near, scratch_unit));
-  step.note(2, bits(mine.far, scratch_unit));
+  step.note(1, bits(mine.second, second_unit));
   steps_->warm_up(env, {[](const Block&) {}});
-  const auto room = [&](std::size_t note) {
-    return settings().cache.value_or(std::countr_zero(step.noted(note)) * scratch_unit);
-  };
-  return caches_.emplace(std::countr_zero(step.noted(0)) * first_unit, room(1), room(2));
+  return caches_.emplace(std::countr_zero(step.noted(0)) * first_unit,
+                         settings().cache.value_or(std::countr_zero(step.noted(1)) * second_unit));
 }
 
 /// Zero if no depth is worth a trial.
@@ -80,7 +77,7 @@ std::size_t Tiler::best_depth(std::span<const Job* const> runs, const Caches& ca
   double best_gain = least_gain;
   for (std::size_t depth = 1; depth < runs.size();) {
     depth = std::min(runs.size(), depth + std::max<std::size_t>(1, std::bit_floor(depth) / 2));
-    if (const double gain = Cutting(Chain(runs.first(depth)), caches.first, caches.far).best_gain();
+    if (const double gain = Cutting(Chain(runs.first(depth)), caches).best_gain();
         gain > best_gain) {
       best = depth;
       best_gain = gain;
@@ -108,7 +105,7 @@ Outcome Tiler::run(std::span<const Job* const> runs, std::optional<Index> left) 
   }
 
   const Chain chain(runs);
-  Cutting cutting = Cutting::choose(chain, sizes);
+  Cutting cutting(chain, sizes);
   Memory& memory = memory_of(chain);
   const auto pass = [&] { return Pass(chain, cutting, memory.halos, *steps_); };
   if (!settings().depth) {
