@@ -1,5 +1,6 @@
 #include <hpcweave/usgrid/detail/ordering.hpp>
 
+#include "bisection.hpp"
 #include "large_array.hpp"
 
 #include <algorithm>
@@ -104,12 +105,7 @@ public:
     cut(order_, count_fronts(), 2);
   }
 
-  /// The block of each vertex.
-  std::vector<Id> blocks() const {
-    std::vector<Id> blocks = inverse(order_);
-    for (Id& position : blocks) position /= block_;
-    return blocks;
-  }
+  const Order& order() const { return order_; }
 
 private:
   Id count_fronts() const {
@@ -127,6 +123,9 @@ private:
     const std::size_t length = blocks_in_slab * block_;
     for (std::size_t begin = 0; begin < piece.size(); begin += length) {
       const auto slab = piece.subspan(begin, std::min(length, piece.size() - begin));
+      // A slab may start anywhere, but a sweep ends at one of its ends.
+      sweep(slab);
+      std::ranges::reverse(slab);
       cut(slab, sweep(slab), cuts_left - 1);
     }
   }
@@ -164,7 +163,8 @@ Order dissected(const Rows& neighbours, Id block, Id thickness) {
   if (neighbours.entries().empty()) return sorted_by(std::vector<Id>(neighbours.size()), 1);
   std::optional<FirstSweep> first = sweep_first(neighbours);
   if (!first) first = sweep_first(symmetrised(neighbours));
-  std::vector<Id> blocks = Dissection(first->graph, block, thickness).blocks();
+  std::vector<Id> blocks =
+      blocks_by_bisection(first->graph, Dissection(first->graph, block, thickness).order(), block);
   first->graph = {};
   Order order = sorted_by(std::move(blocks), neighbours.size() / block + 1);
   for (Id& vertex : order) vertex = first->order[vertex];

@@ -45,6 +45,16 @@ TEST(Ordering, GraphOrderMakesCompactBlocks) {
   EXPECT_LT(ghost_share(cube, graph_order(cube, 512), 512), 1.3 * cubes);
 }
 
+TEST(Ordering, ATasksBorderDoesNotGrowWithTheJob) {
+  // Each task has about 64 x 64 cells. As squares they would read 4 / 64 for each that they hold,
+  // and as strips of the largest mesh five times that.
+  constexpr Id block = 256, task = 16 * block;
+  for (const Id side : {256, 512, 777, 1024}) {
+    const Rows square = lattice(2, side, shuffled(side * side));
+    EXPECT_LT(ghost_share(square, graph_order(square, block), task), 1.5 * 4 / 64) << side;
+  }
+}
+
 TEST(Ordering, GraphOrderFollowsEdgesThatGoOneWay) {
   Rows upwind = cube;
   for (Id cell = 0; cell < upwind.size(); ++cell)

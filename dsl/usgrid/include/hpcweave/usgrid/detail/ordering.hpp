@@ -1,6 +1,6 @@
-/// Orders of a set's elements in which each stretch of one block's length is compact, whatever the
-/// input's numbering. An order lists the elements' numbers by position. It depends on its arguments
-/// alone, so every task finds the same one.
+/// Orders of a set's elements in which each block is compact, and so is each task's stretch of
+/// blocks, whatever the input's numbering. An order lists the elements' numbers by position. It
+/// depends on its arguments alone, so every task finds the same one.
 #pragma once
 
 #include <hpcweave/usgrid/rows.hpp>
