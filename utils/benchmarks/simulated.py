@@ -18,13 +18,11 @@ from workloads import WORKLOADS, Workload
 
 HERE = Path(__file__).parent / "smpi"
 NODES = (1, 4, 16, 64, 256)
-COLLECTIVES = ("MPI_Iallreduce", "MPI_Ibcast", "MPI_Ialltoall", "MPI_Iallgatherv")
+COLLECTIVES = ("MPI_Iallreduce", "MPI_Ibcast", "MPI_Iallgather", "MPI_Iallgatherv")
 WRAPPED = ("on_exit", "MPI_Comm_dup", "MPI_Testall", *COLLECTIVES)
 SIMULATION = {
     "smpi/host-speed": "1Gf",
     "smpi/coll-selector": "ompi",
-    # At hundreds of nodes, any other takes minutes to simulate.
-    "smpi/alltoall": "bruck",
     "smpi/cpu-threshold": "0",
     "smpi/wtime": "0",
     # The links as they are given, without SimGrid's corrections for TCP.

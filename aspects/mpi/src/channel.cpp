@@ -115,29 +115,45 @@ Bytes Channel::receive(int rank) {
   return std::move(message.bytes);
 }
 
-std::vector<std::uint64_t> Channel::trade_sizes(const std::vector<std::uint64_t>& sizes) {
-  std::vector<std::array<std::uint64_t, 2>> sent(sizes.size()), received(sizes.size());
-  for (std::size_t rank = 0; rank < sizes.size(); ++rank)
-    sent[rank] = {sizes[rank], position_.stamp};
-  check(MPI_Ialltoall(sent.data(), 2, MPI_UINT64_T, received.data(), 2, MPI_UINT64_T, communicator_,
-                      &requests_.emplace_back()));
-  wait();
-  std::vector<std::uint64_t> theirs;
-  for (const auto [size, stamp] : received) {
-    if (stamp != position_.stamp) diverged("rank " + std::to_string(theirs.size()) + " is not");
-    theirs.push_back(size);
+Bytes Channel::trade(Message outgoing, int sender) {
+  Message size{outgoing.task, {}}, incoming{sender, Bytes(sizeof(std::size_t))};
+  ByteWriter(size.bytes).value(outgoing.bytes.size());
+  start({&size, 1}, {&incoming, 1});
+  finish();
+  incoming.bytes.resize(ByteReader(incoming.bytes).value<std::size_t>());
+  start({&outgoing, outgoing.bytes.empty() ? 0U : 1U},
+        {&incoming, incoming.bytes.empty() ? 0U : 1U});
+  finish();
+  return std::move(incoming.bytes);
+}
+
+// A notice hops to its receiver by the powers of two in its distance. So a rank handles about as
+// many as it has peers in each round, where an all-to-all would give it one from every rank.
+std::vector<Channel::Notice> Channel::forward(std::vector<Notice> notices) {
+  const int rank = job_.task().id, ranks = job_.task().count;
+  for (int hop = 1; hop < ranks; hop *= 2) {
+    const auto leaving = std::ranges::partition(notices, [&](const Notice& notice) {
+      return ((notice.receiver - rank + ranks) % ranks & hop) == 0;
+    });
+    Message next{(rank + hop) % ranks, {}};
+    ByteWriter(next.bytes).raw(std::as_bytes(std::span(leaving)));
+    notices.erase(leaving.begin(), leaving.end());
+    const Bytes arrived = trade(std::move(next), (rank - hop + ranks) % ranks);
+    for (ByteReader reader(arrived); !reader.done();) notices.push_back(reader.value<Notice>());
   }
-  return theirs;
+  std::ranges::sort(notices, {}, &Notice::sender);
+  return notices;
 }
 
 std::vector<Message> Channel::deliver(std::vector<Message> outgoing) {
   std::erase_if(outgoing, [](const Message& message) { return message.bytes.empty(); });
-  std::vector<std::uint64_t> sizes(job_.task().count);
-  for (const Message& message : outgoing) sizes[message.task] = message.bytes.size();
-  sizes = trade_sizes(sizes);
+  std::vector<Notice> notices;
+  notices.reserve(outgoing.size());
+  for (const Message& message : outgoing)
+    notices.push_back({job_.task().id, message.task, message.bytes.size()});
   std::vector<Message> incoming;
-  for (int rank = 0; rank < job_.task().count; ++rank)
-    if (sizes[rank] > 0) incoming.push_back({rank, Bytes(sizes[rank])});
+  for (const Notice& notice : forward(std::move(notices)))
+    incoming.push_back({notice.sender, Bytes(notice.size)});
   start(outgoing, incoming);
   finish();
   return incoming;
@@ -188,11 +204,15 @@ void Channel::meet() {
 }
 
 Bytes Channel::join(const Bytes& mine) {
-  const std::vector<std::uint64_t> sizes =
-      trade_sizes(std::vector<std::uint64_t>(job_.task().count, mine.size()));
+  std::vector<std::array<std::uint64_t, 2>> sizes(job_.task().count,
+                                                  {mine.size(), position_.stamp});
+  check(MPI_Iallgather(MPI_IN_PLACE, 2, MPI_UINT64_T, sizes.data(), 2, MPI_UINT64_T, communicator_,
+                       &requests_.emplace_back()));
+  wait();
   std::vector<int> counts, offsets;
   std::uint64_t total = 0;
-  for (const std::uint64_t size : sizes) {
+  for (const auto [size, stamp] : sizes) {
+    if (stamp != position_.stamp) diverged("rank " + std::to_string(counts.size()) + " is not");
     counts.push_back(int(size));
     offsets.push_back(int(total));
     total += size;

@@ -38,7 +38,7 @@ public:
   /// What `send` sent, of any size.
   Bytes receive(int rank);
 
-  /// Delivers messages that their receivers do not expect.
+  /// Delivers messages that their receivers do not expect, in rounds that number log2 of the ranks.
   std::vector<Message> deliver(std::vector<Message> outgoing);
   /// Merges `bytes`, whose size is the same everywhere, over all ranks.
   void reduce(Bytes& bytes, const Merge& merge);
@@ -62,10 +62,17 @@ private:
     bool exiting = false;
     std::array<char, 200> where{};
   };
+  /// Announces a message.
+  struct Notice {
+    int sender = 0, receiver = 0;
+    std::size_t size = 0;
+  };
 
   void post(Message& message, bool sending, bool synchronous = false);
-  /// Every rank's `size` for this one.
-  std::vector<std::uint64_t> trade_sizes(const std::vector<std::uint64_t>& sizes);
+  /// Sends `outgoing`, and returns what `sender` sends likewise, of any size.
+  Bytes trade(Message outgoing, int sender);
+  /// Returns every rank's notices for this one, in order of sender.
+  std::vector<Notice> forward(std::vector<Notice> notices);
   void add_stamp(Bytes& bytes) const;
   void remove_stamp(Bytes& bytes, int sender);
   void wait();

@@ -90,11 +90,11 @@ int __wrap_MPI_Ibcast(void* bytes, int count, MPI_Datatype type, int root, MPI_C
   return MPI_Bcast(bytes, count, type, root, communicator);
 }
 
-int __wrap_MPI_Ialltoall(const void* in, int in_count, MPI_Datatype in_type, void* out,
-                         int out_count, MPI_Datatype out_type, MPI_Comm communicator,
-                         MPI_Request* request) {
+int __wrap_MPI_Iallgather(const void* in, int in_count, MPI_Datatype in_type, void* out,
+                          int out_count, MPI_Datatype out_type, MPI_Comm communicator,
+                          MPI_Request* request) {
   *request = MPI_REQUEST_NULL;
-  return MPI_Alltoall(in, in_count, in_type, out, out_count, out_type, communicator);
+  return MPI_Allgather(in, in_count, in_type, out, out_count, out_type, communicator);
 }
 
 int __wrap_MPI_Iallgatherv(const void* in, int in_count, MPI_Datatype in_type, void* out,
