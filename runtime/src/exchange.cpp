@@ -1,20 +1,24 @@
 #include <hpcweave/detail/exchange.hpp>
 #include <hpcweave/store.hpp>
 
-namespace hpcweave::detail {
-namespace {
+#include <utility>
 
-/// Finds or adds the message for `task` among the first `used`, keeping old buffers for reuse.
-Bytes& message_for(int task, std::vector<Message>& messages, std::size_t& used) {
-  for (std::size_t i = 0; i < used; ++i)
-    if (messages[i].task == task) return messages[i].bytes;
-  if (used == messages.size()) messages.emplace_back();
-  messages[used].task = task;
-  messages[used].bytes.clear();
-  return messages[used++].bytes;
+namespace hpcweave::detail {
+
+std::byte* Exchange::Messages::extend(int task, std::size_t size) {
+  const std::size_t index = std::ranges::find(used(), task, &Message::task) - used().begin();
+  if (index == lengths_.size()) lengths_.push_back(0);
+  if (index == messages_.size()) messages_.emplace_back();
+  Message& message = messages_[index];
+  message.task = task;
+  const std::size_t start = std::exchange(lengths_[index], lengths_[index] + size);
+  if (message.bytes.size() < start + size) message.bytes.resize(start + size);
+  return message.bytes.data() + start;
 }
 
-} // namespace
+void Exchange::Messages::trim() {
+  for (std::size_t i = 0; i < lengths_.size(); ++i) messages_[i].bytes.resize(lengths_[i]);
+}
 
 void Exchange::add(const Import& import) {
   for (const Import& other : imports_)
@@ -23,24 +27,25 @@ void Exchange::add(const Import& import) {
 }
 
 void Exchange::pack() {
-  std::size_t sent = 0, received = 0, pointers = 0;
+  outgoing_.restart();
+  incoming_.restart();
+  std::size_t pointers = 0;
   for (Import& import : imports_) {
+    const std::size_t size = import.store->element_size();
     for (const Routes::Link& link : import.routes->outgoing())
-      Routes::pack(link, *import.store, message_for(link.task, outgoing_, sent));
-    for (const Routes::Link& link : import.routes->incoming()) {
-      Bytes& bytes = message_for(link.task, incoming_, received);
-      bytes.resize(bytes.size() + link.elements * import.store->element_size());
-    }
+      Routes::pack(link, *import.store, outgoing_.extend(link.task, link.elements * size));
+    for (const Routes::Link& link : import.routes->incoming())
+      incoming_.extend(link.task, link.elements * size);
     import.first_pointer = pointers;
     pointers += import.routes->incoming().size();
   }
-  outgoing_.resize(sent);
-  incoming_.resize(received);
+  outgoing_.trim();
+  incoming_.trim();
   pointers_.resize(pointers);
 }
 
 void Exchange::unpack() {
-  for (Message& message : incoming_) {
+  for (Message& message : incoming()) {
     std::byte* next = message.bytes.data();
     for (const Import& import : imports_) {
       const auto& links = import.routes->incoming();

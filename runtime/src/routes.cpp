@@ -113,13 +113,11 @@ void Routes::serve(const std::vector<Message>& requests) {
   }
 }
 
-void Routes::pack(const Link& link, const Store& store, Bytes& message) {
+void Routes::pack(const Link& link, const Store& store, std::byte* to) {
   const std::size_t size = store.element_size();
-  std::size_t at = message.size();
-  message.resize(at + link.elements * size);
   for (const Transfer& transfer : link.served) {
-    extract(transfer, store, Window::dense(&message[at], size, transfer.from.shape()), true);
-    at += transfer.size() * size;
+    extract(transfer, store, Window::dense(to, size, transfer.from.shape()), true);
+    to += transfer.size() * size;
   }
 }
 

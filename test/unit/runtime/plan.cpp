@@ -43,9 +43,9 @@ protected:
     }
     for (int id = 0; id < count; ++id) {
       std::size_t bytes = 0;
-      const std::vector<Message>& outgoing = ranks[id].env.step().exchange().outgoing();
+      const std::span<const Message> outgoing = ranks[id].env.step().exchange().outgoing();
       for (const Message& message : outgoing) {
-        auto& incoming = ranks[message.task].env.step().exchange().incoming();
+        const auto incoming = ranks[message.task].env.step().exchange().incoming();
         Bytes& slot = std::ranges::find(incoming, id, &Message::task)->bytes;
         EXPECT_EQ(slot.size(), message.bytes.size());
         slot = message.bytes;

@@ -21,8 +21,8 @@ public:
 
   /// Fills `outgoing`, and gives `incoming` its sizes.
   void pack();
-  std::vector<Message>& outgoing() { return outgoing_; }
-  std::vector<Message>& incoming() { return incoming_; }
+  std::span<Message> outgoing() { return outgoing_.used(); }
+  std::span<Message> incoming() { return incoming_.used(); }
   /// Call once `incoming` has arrived.
   void unpack();
 
@@ -32,8 +32,23 @@ public:
   std::span<std::byte* const> arrived(const Routes& routes, const Store& store) const;
 
 private:
+  /// Keeps its buffers from step to step, so that a steady one neither allocates nor clears them.
+  class Messages {
+  public:
+    void restart() { lengths_.clear(); }
+    /// Adds `size` bytes of any content to the message for `task`, and says where.
+    std::byte* extend(int task, std::size_t size);
+    /// Cuts off what is left from earlier steps.
+    void trim();
+    std::span<Message> used() { return {messages_.data(), lengths_.size()}; }
+
+  private:
+    std::vector<Message> messages_;
+    std::vector<std::size_t> lengths_;
+  };
+
   std::vector<Import> imports_;
-  std::vector<Message> outgoing_, incoming_;
+  Messages outgoing_, incoming_;
   std::vector<std::byte*> pointers_;
 };
 

@@ -34,8 +34,8 @@ public:
   const std::vector<Link>& outgoing() const { return outgoing_; }
   bool is_remote(std::size_t list) const { return lists_[list].remote; }
 
-  /// Appends the current values that `link` carries.
-  static void pack(const Link& link, const Store& store, Bytes& message);
+  /// Writes the current values that `link` carries.
+  static void pack(const Link& link, const Store& store, std::byte* to);
   /// Runs one list. `arrived` points to the packed values of each incoming link.
   void gather(std::size_t list, const Store& store, std::span<std::byte* const> arrived, Window to,
               Sources which = Sources::all) const;
