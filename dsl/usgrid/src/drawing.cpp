@@ -26,22 +26,19 @@ std::uint64_t next_revision() {
 Drawing::Drawing(const Store& points, const Relation& corners, int dimension)
     : points_(points), corners_(corners), dimension_(dimension), revision_(next_revision()) {}
 
-std::function<void(const Block&, ByteView)> Drawing::feeder(output::Sink& sink) const {
-  return [&sink, dimension = dimension_, elements = inverse(corners_.from().positions()),
-          nodes = inverse(corners_.to().positions())](const Block& block, ByteView saved) {
-    const Rows rows = Links::rows_in(saved);
-    std::vector<Index> corners;
-    for (Id row = 0; row < rows.size(); ++row) {
-      corners.clear();
-      for (const Id address : rows[row]) corners.push_back(nodes[address]);
-      const output::CellShape shape = shape_of(dimension, corners.size());
-      if (shape == output::CellShape::prism) {
-        std::swap(corners[1], corners[2]);
-        std::swap(corners[4], corners[5]);
-      }
-      sink.cell(elements[block.box.lo.x + row], shape, corners);
+void Drawing::feed(output::Sink& sink, const Rows& rows, std::span<const Id> elements,
+                   std::span<const Id> nodes) const {
+  std::vector<Index> corners;
+  for (Id row = 0; row < rows.size(); ++row) {
+    corners.clear();
+    for (const Id address : rows[row]) corners.push_back(nodes[address]);
+    const output::CellShape shape = shape_of(dimension_, corners.size());
+    if (shape == output::CellShape::prism) {
+      std::swap(corners[1], corners[2]);
+      std::swap(corners[4], corners[5]);
     }
-  };
+    sink.cell(elements[row], shape, corners);
+  }
 }
 
 } // namespace hpcweave::usgrid::detail

@@ -29,31 +29,37 @@ void Elements::adopt(const Order& order) {
     return adopt(as_numbered);
   }
   env_->insert_joints();
-  positions_ = inverse(order);
-  numbers_ = std::make_shared<Store>(*env_, name_ + ".ids", sizeof(Id));
+  all_positions_ = inverse(order);
+  positions_ = share_of(all_positions_, ".positions");
+  numbers_ = share_of(order, ".ids");
   numbers_->boundary().add_arithmetic(Box::run(outside(max_id), 0), [](const Box& box, Window to) {
     std::iota(to.as<Id>(), to.as<Id>() + box.volume(), Id(box.lo.x));
   });
-  for (const Block* block : env_->owned())
-    numbers_->load(*block,
-                   std::as_bytes(std::span(order).subspan(block->box.lo.x, block->box.volume())));
 }
 
-Id Elements::position(Index number) const {
+std::unique_ptr<Store> Elements::share_of(std::span<const Id> values,
+                                          const std::string& suffix) const {
+  auto store = std::make_unique<Store>(*env_, name_ + suffix, sizeof(Id));
+  for (const Block* block : env_->owned())
+    store->load(*block, std::as_bytes(values.subspan(block->box.lo.x, block->box.volume())));
+  return store;
+}
+
+void Elements::check_number(Index number) const {
   if (number < 0 || number >= size_)
     throw Error("set '", name_, "' has no element ", number, "; its ", size_, " count from 0");
-  return positions_[number];
 }
 
 std::span<const Id> Elements::numbers(const Block& block) const {
   return {numbers_->current(block).as<const Id>(), std::size_t(block.box.volume())};
 }
 
-Members::Members(std::shared_ptr<Elements> set, std::span<const Id> numbers)
-    : set_(std::move(set)),
-      stretches_(set_->env(), set_->name() + ".subset", sizeof(Stretch), Layout::ragged) {
+void Members::load(std::span<const Id> numbers, std::span<const Id> positions) {
   std::vector<bool> is_member(set_->size());
-  for (const Id number : numbers) is_member[set_->position(number)] = true;
+  for (const Id number : numbers) {
+    set_->check_number(number);
+    is_member[positions[number]] = true;
+  }
   size_ = Id(std::ranges::count(is_member, true));
   for (const Block* block : set_->env().owned()) {
     std::vector<Stretch> stretches;
@@ -71,13 +77,14 @@ std::span<const Stretch> Members::stretches(const Block& block) const {
           std::size_t(stretches_.elements(block).volume())};
 }
 
-std::vector<Id> Members::numbers_in(std::span<const Stretch> stretches) const {
+std::vector<Id> Members::numbers_in(std::span<const Stretch> stretches,
+                                    std::span<const Id> positions) const {
   std::vector<bool> is_member(set_->size());
   for (const auto [begin, end] : stretches)
     std::fill_n(is_member.begin() + begin, end - begin, true);
   std::vector<Id> numbers;
   for (Id number = 0; number < set_->size(); ++number)
-    if (is_member[set_->positions()[number]]) numbers.push_back(number);
+    if (is_member[positions[number]]) numbers.push_back(number);
   return numbers;
 }
 

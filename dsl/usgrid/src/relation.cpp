@@ -5,10 +5,6 @@
 namespace hpcweave::usgrid::detail {
 namespace {
 
-std::string name_of_map(const Elements& from, const Elements& to) {
-  return from.name() + " -> " + to.name();
-}
-
 /// The rows of `rows` that `numbers` names, with each entry that is inside replaced by its image.
 Rows select(const Rows& rows, std::span<const Id> numbers, std::span<const Id> images) {
   constexpr std::size_t ahead = 128;
@@ -24,6 +20,10 @@ Rows select(const Rows& rows, std::span<const Id> numbers, std::span<const Id> i
 
 } // namespace
 
+std::string name_of_map(const Elements& from, const Elements& to) {
+  return from.name() + " -> " + to.name();
+}
+
 void check_rows(const Elements& from, const Elements& to, const Rows& rows) {
   if (rows.size() != from.size())
     throw Error("the map '", name_of_map(from, to), "' has ", rows.size(), " rows, but '",
@@ -35,15 +35,9 @@ void check_rows(const Elements& from, const Elements& to, const Rows& rows) {
                     ", but '", to.name(), "' has ", to.size(), " elements, numbered from 0");
 }
 
-Relation::Relation(std::shared_ptr<Elements> from, std::shared_ptr<Elements> to, const Rows& rows)
-    : from_(std::move(from)), to_(std::move(to)), name_(name_of_map(*from_, *to_)),
-      forward_(name_, from_, to_, Runs::find) {
-  load(rows);
-}
-
-void Relation::load(const Rows& rows) {
+void Relation::load(const Rows& rows, std::span<const Id> to_positions) {
   forward_.load(
-      [&](const Block& block) { return select(rows, from_->numbers(block), to_->positions()); });
+      [&](const Block& block) { return select(rows, from_->numbers(block), to_positions); });
   Id least = 0;
   for (const Id entry : rows.entries()) least = std::min(least, entry);
   outside_count_ = -Index{least};
@@ -57,9 +51,9 @@ void Relation::forget_derived() {
   reverses_.clear();
 }
 
-bool Relation::has_shape(const Rows& rows, const Rows& placed) const {
+bool Relation::has_shape(const Rows& rows, const Rows& placed, std::span<const Id> from_positions) {
   for (Id row = 0; row < rows.size(); ++row)
-    if (rows[row].size() != placed[from_->positions()[row]].size()) return false;
+    if (rows[row].size() != placed[from_positions[row]].size()) return false;
   return true;
 }
 
@@ -71,18 +65,21 @@ Id Relation::own_arity(Id position) const {
   return starts[row + 1] - starts[row];
 }
 
-void Relation::set_entry(Index number, Index k, Id arity, Index target) {
+void Relation::check_entry(Index number, Index k, Id arity) const {
   if (k < 0 || k >= arity)
     throw Error("row ", number, " of the map '", name_, "' has no entry ", k, "; its ", arity,
                 " count from 0");
-  const bool is_outside = target < 0 && target >= outside(max_id);
-  forward_.set(from_->position(number), Id(k), is_outside ? Id(target) : to_->position(target));
-  outside_count_ = std::max(outside_count_, -target);
+}
+
+void Relation::set_entry(Id position, Id k, Id address) {
+  forward_.set(position, k, address);
+  outside_count_ = std::max(outside_count_, -Index{address});
   forget_derived();
 }
 
-Rows Relation::in_users_numbers(const Rows& placed) const {
-  return select(placed, from_->positions(), inverse(to_->positions()));
+Rows Relation::in_users_numbers(const Rows& placed, std::span<const Id> from_positions,
+                                std::span<const Id> to_positions) {
+  return select(placed, from_positions, inverse(to_positions));
 }
 
 std::vector<Id> Relation::all_numbers() const {
@@ -107,10 +104,11 @@ std::unique_ptr<Links> Relation::compose(const Relation& second, const Rows& pla
   return links;
 }
 
-std::unique_ptr<Links> Relation::transpose(const Rows& placed, std::span<const Id> numbers) const {
+std::unique_ptr<Links> Relation::transpose(const Rows& placed, std::span<const Id> numbers,
+                                           std::span<const Id> from_positions) const {
   std::vector<Id> addresses, targets;
   for (const Id number : numbers) {
-    const Id position = from_->positions()[number];
+    const Id position = from_positions[number];
     for (Id address = placed.start(position); address < placed.start(position + 1); ++address) {
       addresses.push_back(address);
       targets.push_back(placed.entries()[address]);

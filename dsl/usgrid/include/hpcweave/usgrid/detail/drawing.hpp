@@ -15,13 +15,13 @@ public:
 
   /// Adds `values`, which are on the elements or on the nodes, whichever `set` is.
   void add(output::Frame& frame, const Elements& set, const output::Array& values) const {
-    output::Piece& piece = frame.add(output::Mesh{
-        .name = corners_.from().name(),
-        .identity = this,
-        .points = {"points", output::Format::of<Vec3>(),
-                   output::by_key(points_, *corners_.to().numbers())},
-        .cells = [this](output::Sink& sink) { corners_.forward().store().stream(feeder(sink)); },
-        .revision = revision_});
+    output::Piece& piece =
+        frame.add(output::Mesh{.name = corners_.from().name(),
+                               .identity = this,
+                               .points = {"points", output::Format::of<Vec3>(),
+                                          output::by_key(points_, *corners_.to().numbers())},
+                               .cells = [this](output::Sink& sink) { stream_cells(sink); },
+                               .revision = revision_});
     (&set == &corners_.to() ? piece.on_points : piece.on_cells).push_back(values);
   }
 
@@ -47,8 +47,17 @@ private:
       for (ByteReader reader(saved); !reader.done();) all.push_back(U(reader.value<T>()));
     });
   }
-  /// Hands the elements of each block to `sink`, in the user's numbers.
-  std::function<void(const Block&, ByteView)> feeder(output::Sink& sink) const;
+  /// Hands the elements to `sink`, in the user's numbers.
+  void stream_cells(output::Sink& sink) const {
+    const std::vector<Id> elements = AllBlocks::of_input<Id>(*corners_.from().numbers());
+    const std::vector<Id> nodes = AllBlocks::of_input<Id>(*corners_.to().numbers());
+    corners_.forward().store().stream([&](const Block& block, ByteView saved) {
+      feed(sink, Links::rows_in(saved), std::span(elements).subspan(block.box.lo.x), nodes);
+    });
+  }
+  /// `elements` has the number of each row, and `nodes` that of each address.
+  void feed(output::Sink& sink, const Rows& rows, std::span<const Id> elements,
+            std::span<const Id> nodes) const;
 
   const Store& points_;
   const Relation& corners_;

@@ -33,10 +33,22 @@ public:
   // Once placed.
 
   Env& env() const { return *env_; }
-  /// Of each element. Every task holds them all.
-  std::span<const Id> positions() const { return positions_; }
-  /// Throws if there is no such element.
-  Id position(Index number) const;
+  /// Of each element. Collective. Every task then holds them all, until `keep_share`.
+  std::span<const Id> positions() const {
+    if (all_positions_.empty()) all_positions_ = AllBlocks::of_input<Id>(*positions_);
+    return all_positions_;
+  }
+  /// Before a loop, so that a task's memory in a step does not grow with the job.
+  void keep_share() { all_positions_ = std::vector<Id>(); }
+  /// Collective. Throws if there is no such element.
+  Id position(Index number) const {
+    check_number(number);
+    if (!all_positions_.empty()) return all_positions_[number];
+    Id found = 0;
+    positions_->get({number, 0, 0}, &found);
+    return found;
+  }
+  void check_number(Index number) const;
   /// The number of the element at each position.
   const std::shared_ptr<Store>& numbers() const { return numbers_; }
   HPCWEAVE_PARALLEL_SAFE std::span<const Id> numbers(const Block& block) const;
@@ -56,11 +68,13 @@ public:
 private:
   Cuts env_cuts() const;
   void adopt(const Order& order);
+  std::unique_ptr<Store> share_of(std::span<const Id> values, const std::string& suffix) const;
 
   std::string name_;
   Id size_;
   std::unique_ptr<Env> env_;
-  std::vector<Id> positions_;
+  mutable std::vector<Id> all_positions_;
+  std::unique_ptr<Store> positions_; ///< addressed by number
   std::shared_ptr<Store> numbers_;
   std::weak_ptr<const Drawing> drawing_;
 };
@@ -70,15 +84,24 @@ inline Stretch positions_of(const Block& block) { return {Id(block.box.lo.x), Id
 /// What the copies of a Subset share: the stretches of each block that belong to it.
 class Members {
 public:
-  Members(std::shared_ptr<Elements> set, std::span<const Id> numbers);
+  Members(std::shared_ptr<Elements> set, std::span<const Id> numbers)
+      : set_(std::move(set)),
+        stretches_(set_->env(), set_->name() + ".subset", sizeof(Stretch), Layout::ragged) {
+    load(numbers, set_->positions());
+  }
 
   Id size() const { return size_; }
   HPCWEAVE_PARALLEL_SAFE std::span<const Stretch> stretches(const Block& block) const;
   /// In ascending order. Collective.
-  std::vector<Id> numbers() const { return numbers_in(AllBlocks::of_input<Stretch>(stretches_)); }
+  std::vector<Id> numbers() const {
+    const std::vector<Stretch> stretches = AllBlocks::of_input<Stretch>(stretches_);
+    return numbers_in(stretches, set_->positions());
+  }
 
 private:
-  std::vector<Id> numbers_in(std::span<const Stretch> stretches) const;
+  void load(std::span<const Id> numbers, std::span<const Id> positions);
+  std::vector<Id> numbers_in(std::span<const Stretch> stretches,
+                             std::span<const Id> positions) const;
 
   std::shared_ptr<Elements> set_;
   Store stretches_;

@@ -8,13 +8,18 @@
 
 namespace hpcweave::usgrid::detail {
 
+std::string name_of_map(const Elements& from, const Elements& to);
 /// Throws unless `rows` has one row for each element of `from`, and names elements of `to`.
 void check_rows(const Elements& from, const Elements& to, const Rows& rows);
 
 class Relation {
 public:
   /// Both sets must be placed, and the `rows` checked.
-  Relation(std::shared_ptr<Elements> from, std::shared_ptr<Elements> to, const Rows& rows);
+  Relation(std::shared_ptr<Elements> from, std::shared_ptr<Elements> to, const Rows& rows)
+      : from_(std::move(from)), to_(std::move(to)), name_(name_of_map(*from_, *to_)),
+        forward_(name_, from_, to_, Runs::find) {
+    load(rows, to_->positions());
+  }
 
   const std::string& name() const { return name_; }
   const Elements& from() const { return *from_; }
@@ -24,11 +29,16 @@ public:
   /// Changes whenever the length of a row may have.
   std::uint64_t shape() const { return shape_; }
 
-  Rows rows() const { return in_users_numbers(forward_.all_rows()); }
+  Rows rows() const {
+    const Rows placed = forward_.all_rows();
+    const std::span<const Id> from_positions = from_->positions();
+    return in_users_numbers(placed, from_positions, to_->positions());
+  }
   void assign(const Rows& rows) {
     check_rows(*from_, *to_, rows);
-    if (!has_shape(rows, forward_.all_rows())) ++shape_;
-    load(rows);
+    const Rows placed = forward_.all_rows();
+    if (!has_shape(rows, placed, from_->positions())) ++shape_;
+    load(rows, to_->positions());
   }
   void set(Index number, Index k, Index target) {
     const Id position = from_->position(number);
@@ -36,7 +46,9 @@ public:
     Sum<Id> arity;
     arity.contribute(std::uint64_t(own_arity(position)));
     combine(arity);
-    set_entry(number, k, arity.value(), target);
+    check_entry(number, k, arity.value());
+    const bool is_outside = target < 0 && target >= outside(max_id);
+    set_entry(position, Id(k), is_outside ? Id(target) : to_->position(target));
   }
 
   Links& forward() { return forward_; }
@@ -54,7 +66,8 @@ public:
     const auto key = members ? std::shared_ptr<const void>(members) : identity_;
     if (Links* known = reverses_.find(key)) return *known;
     const Rows rows = forward_.all_rows();
-    return reverses_.add(key, transpose(rows, members ? members->numbers() : all_numbers()));
+    const std::vector<Id> numbers = members ? members->numbers() : all_numbers();
+    return reverses_.add(key, transpose(rows, numbers, from_->positions()));
   }
 
   /// A new Store of zeros, with an element for each entry.
@@ -75,15 +88,18 @@ private:
   };
 
   // Rows called `placed` are by position, and hold addresses.
-  void load(const Rows& rows);
+  void load(const Rows& rows, std::span<const Id> to_positions);
   void forget_derived();
-  bool has_shape(const Rows& rows, const Rows& placed) const;
+  static bool has_shape(const Rows& rows, const Rows& placed, std::span<const Id> from_positions);
   Id own_arity(Id position) const;
-  void set_entry(Index number, Index k, Id arity, Index target);
-  Rows in_users_numbers(const Rows& placed) const;
+  void check_entry(Index number, Index k, Id arity) const;
+  void set_entry(Id position, Id k, Id address);
+  static Rows in_users_numbers(const Rows& placed, std::span<const Id> from_positions,
+                               std::span<const Id> to_positions);
   std::vector<Id> all_numbers() const;
   std::unique_ptr<Links> compose(const Relation& second, const Rows& placed_second) const;
-  std::unique_ptr<Links> transpose(const Rows& placed, std::span<const Id> numbers) const;
+  std::unique_ptr<Links> transpose(const Rows& placed, std::span<const Id> numbers,
+                                   std::span<const Id> from_positions) const;
 
   std::shared_ptr<Elements> from_, to_;
   std::string name_;
