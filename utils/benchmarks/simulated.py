@@ -30,13 +30,15 @@ SIMULATION = {
     "network/TCP-gamma": "1e12",
     "network/crosstraffic": "no",
 }
-# Each rank holds a whole mesh during set-up, so meshes get smaller sides and fewer nodes.
-MESH_SIDES = {"strong": 1024, "weak": 512}
-MESH_NODES = 64
+# Every node sets up the whole mesh, in turn. In weak scaling that takes time as the square of the
+# nodes, so meshes get smaller sides and fewer nodes.
+MESH_SIDE, MESH_NODES = 512, 64
+# There every node talks to every other, which is slow to simulate.
+AS_NUMBERED = "CaseR-as-numbered"
 # A step takes a millisecond or so, and a few would show little but the first one's page faults.
 WEAK_STEPS = {"SGrid": 48, "CaseC": 200, "CaseR": 200}
 GOALS = {"SGrid": 90, "CaseC": 90, "CaseR": 80, "Particle": 90}
-SIMULATED = {name: WORKLOADS[name] for name in (*GOALS, "CaseR-as-numbered")}
+SIMULATED = {name: WORKLOADS[name] for name in (*GOALS, AS_NUMBERED)}
 # Every node of listing1 reads every cell for the checksum, which takes hours when they take turns.
 SIMULATED["SGrid"] = replace(
     WORKLOADS["SGrid"],
@@ -87,20 +89,12 @@ def simulation(bench: Bench, work: Workload, side: int, nodes: int, *, apart: bo
     return Job([*smpirun, *work.command(program, side)], settings=settings)
 
 
-def is_mesh(workload: str) -> bool:
-    return workload.startswith("Case")
-
-
-def node_counts(workload: str) -> list[int]:
-    return [nodes for nodes in NODES if nodes <= MESH_NODES or not is_mesh(workload)]
-
-
 @benchmark(workload=tuple(SIMULATED))
 def strong_scaling(bench: Bench, workload: str) -> Iterator[Figure]:
     """Speed-up over one node."""
     work = SIMULATED[workload]
-    side = MESH_SIDES["strong"] if is_mesh(workload) else work.side
-    runs = {n: bench.run(simulation(bench, work, side, n)) for n in node_counts(workload)}
+    side, counts = (1024, NODES[:-1]) if workload == AS_NUMBERED else (work.side, NODES)
+    runs = {nodes: bench.run(simulation(bench, work, side, nodes)) for nodes in counts}
     if len({run.word(work.result) for run in runs.values()}) > 1:
         raise SystemExit(f"{workload} gives other results on other numbers of nodes")
     for nodes, run in runs.items():
@@ -114,12 +108,13 @@ def weak_scaling(bench: Bench, workload: str, nodes: int) -> Iterator[Figure]:
     Simulated nodes take turns in one cache, so a single node would have an unfair advantage. The
     share of time spent computing comes from one run alone, so this machine's drift cancels in it.
     """
-    if nodes not in node_counts(workload):
-        raise SkipError("so many whole meshes do not fit one machine")
+    is_mesh = workload.startswith("Case")
+    if is_mesh and nodes > MESH_NODES:
+        raise SkipError("setting up so many whole meshes takes hours")
     work = replace(SIMULATED[workload], steps=WEAK_STEPS.get(workload, SIMULATED[workload].steps))
-    share = MESH_SIDES["weak"] if is_mesh(workload) else work.side // 2
-    if workload == "CaseR-as-numbered":
-        share //= 2  # every node talks to every other, which is slow to simulate
+    share = MESH_SIDE if is_mesh else work.side // 2
+    if workload == AS_NUMBERED:
+        share //= 2
     side = share * math.isqrt(nodes)
     jobs = simulation(bench, work, share, nodes, apart=True), simulation(bench, work, side, nodes)
     apart, together = bench.alternate(*jobs, agree_on=None)
