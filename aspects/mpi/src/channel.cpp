@@ -203,6 +203,16 @@ void Channel::meet() {
   reduce(nothing, [](std::span<std::byte>, ByteView) {});
 }
 
+Bytes Channel::join_in_turn(const Bytes& mine) {
+  Bytes all;
+  for (int rank = 0; rank < job_.task().count; ++rank) {
+    Bytes part = rank == job_.task().id ? mine : Bytes();
+    announce(part, rank);
+    ByteWriter(all).raw(part);
+  }
+  return all;
+}
+
 Bytes Channel::join(const Bytes& mine) {
   std::vector<std::array<std::uint64_t, 2>> sizes(job_.task().count,
                                                   {mine.size(), position_.stamp});
@@ -217,8 +227,7 @@ Bytes Channel::join(const Bytes& mine) {
     offsets.push_back(int(total));
     total += size;
   }
-  if (total > std::numeric_limits<int>::max())
-    job_.fail(where() + " collects " + std::to_string(total) + " bytes, over the limit of 2 GiB");
+  if (total > piece_bytes_) return join_in_turn(mine);
   traffic.bytes_sent += mine.size();
   Bytes all(total);
   check(MPI_Iallgatherv(mine.data(), int(mine.size()), MPI_BYTE, all.data(), counts.data(),

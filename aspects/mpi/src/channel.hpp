@@ -38,7 +38,7 @@ public:
   /// What `send` sent, of any size.
   Bytes receive(int rank);
 
-  /// Delivers messages that their receivers do not expect, in rounds that number log2 of the ranks.
+  /// Delivers messages that their receivers do not expect, in log2(ranks) rounds.
   std::vector<Message> deliver(std::vector<Message> outgoing);
   /// Merges `bytes`, whose size is the same everywhere, over all ranks.
   void reduce(Bytes& bytes, const Merge& merge);
@@ -73,6 +73,8 @@ private:
   Bytes trade(Message outgoing, int sender);
   /// Returns every rank's notices for this one, in order of sender.
   std::vector<Notice> forward(std::vector<Notice> notices);
+  /// `join`, for more bytes than one message may have.
+  Bytes join_in_turn(const Bytes& mine);
   void add_stamp(Bytes& bytes) const;
   void remove_stamp(Bytes& bytes, int sender);
   void wait();

@@ -1,6 +1,7 @@
 // Every kind of argument gives the bits of a plain loop over arrays, on any layout of tasks.
 // RUN: hpcweave-c++ --aspects=mpi,omp -O1 -D_GLIBCXX_ASSERTIONS %s -o %t
 // RUN: %layouts '1x2 2x3 3x1 4x2 7x1' %t | FileCheck %s
+// RUN: env HPCWEAVE_MPI_MESSAGE_BYTES=1000 %layouts '3x1' %t | FileCheck %s
 #include <hpcweave/usgrid.hpp>
 
 #include <cstdio>
