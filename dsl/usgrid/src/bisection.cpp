@@ -18,25 +18,27 @@ constexpr std::size_t attempts = 8;
 
 /// Slight contacts are left out, since in a graph without shape every block touches every other.
 Contacts contacts_of(const Rows& graph, std::span<const Id> order, std::span<const Id> blocks,
-                     Id block) {
-  constexpr Edges slight = 64; // times less than the block's border
-  const Id count = graph.size() / block;
+                     Id length) {
+  constexpr double least_share = 1.0 / 64; // of the block's border
+  const Id count = graph.size() / length;
   Contacts contacts(count);
   std::vector<Edges> edges(count + 1);
   std::vector<Id> touched;
   for (Id own = 0; own < count; ++own) {
     Edges border = 0;
-    for (const Id vertex : order.subspan(std::size_t(own) * block, block))
+    for (const Id vertex : order.subspan(std::size_t(own) * length, length))
       for (const Id neighbour : graph[vertex]) {
         if (neighbour < 0 || blocks[neighbour] == own) continue;
         const Id other = blocks[neighbour];
         if (edges[other]++ == 0) touched.push_back(other);
         ++border;
       }
-    for (const Id other : std::exchange(touched, {}))
-      if (const Edges shared = std::exchange(edges[other], 0);
-          other < count && shared * slight >= border)
-        contacts[own][other] = contacts[other][own] += shared;
+    for (const Id other : std::exchange(touched, {})) {
+      const Edges shared = std::exchange(edges[other], 0);
+      if (other == count || double(shared) < least_share * double(border)) continue;
+      contacts[own][other] += shared;
+      contacts[other][own] += shared;
+    }
   }
   return contacts;
 }
@@ -72,13 +74,14 @@ Half grow_half(const Contacts& contacts, std::span<const Id> piece, Id seed) {
 }
 
 void bisect(const Contacts& contacts, std::span<Id> piece) {
-  if (piece.size() < 3) return;
+  if (piece.size() <= 2) return; // either order is as good
   Half best = grow_half(contacts, piece, piece.front());
   const std::size_t seeds = std::min(attempts, piece.size());
   for (std::size_t i = 1; i < seeds; ++i) {
     Half half = grow_half(contacts, piece, piece[(piece.size() - 1) * i / (seeds - 1)]);
     if (half.border < best.border) best = std::move(half);
   }
+  // The half with the first block goes first, which keeps the direction of the sweeps.
   const bool leads = best.blocks.contains(piece.front());
   const auto rest = std::ranges::stable_partition(
       piece, [&](Id block) { return best.blocks.contains(block) == leads; });
@@ -88,10 +91,10 @@ void bisect(const Contacts& contacts, std::span<Id> piece) {
 
 } // namespace
 
-std::vector<Id> blocks_by_bisection(const Rows& graph, std::span<const Id> order, Id block) {
+std::vector<Id> blocks_by_bisection(const Rows& graph, std::span<const Id> order, Id length) {
   std::vector<Id> blocks = inverse(order);
-  for (Id& position : blocks) position /= block;
-  const Contacts contacts = contacts_of(graph, order, blocks, block);
+  for (Id& position : blocks) position /= length;
+  const Contacts contacts = contacts_of(graph, order, blocks, length);
 
   // The last is a short block, if there is one. It stays last, since blocks start at equal steps.
   Order sequence(contacts.size() + 1);

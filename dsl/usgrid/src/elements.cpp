@@ -3,6 +3,16 @@
 #include <numeric>
 
 namespace hpcweave::usgrid::detail {
+namespace {
+
+/// The tables of positions that have been filled since the last loop.
+auto& held_tables() {
+  // Never destroyed, since a global's destructor may run a loop.
+  static auto* const tables = new std::vector<std::weak_ptr<std::vector<Id>>>;
+  return *tables;
+}
+
+} // namespace
 
 Elements::Elements(std::string name, Index size) : name_(std::move(name)), size_(Id(size)) {
   if (size < 0 || size >= max_id)
@@ -29,8 +39,8 @@ void Elements::adopt(const Order& order) {
     return adopt(as_numbered);
   }
   env_->insert_joints();
-  all_positions_ = inverse(order);
-  positions_ = share_of(all_positions_, ".positions");
+  hold_table(inverse(order));
+  own_positions_ = share_of(*table_, ".positions");
   numbers_ = share_of(order, ".ids");
   numbers_->boundary().add_arithmetic(Box::run(outside(max_id), 0), [](const Box& box, Window to) {
     std::iota(to.as<Id>(), to.as<Id>() + box.volume(), Id(box.lo.x));
@@ -43,6 +53,18 @@ std::unique_ptr<Store> Elements::share_of(std::span<const Id> values,
   for (const Block* block : env_->owned())
     store->load(*block, std::as_bytes(values.subspan(block->box.lo.x, block->box.volume())));
   return store;
+}
+
+void Elements::hold_table(std::vector<Id> positions) const {
+  *table_ = std::move(positions);
+  lookups_ = 0;
+  if (size_ > 0) held_tables().emplace_back(table_);
+}
+
+void Elements::drop_tables() {
+  for (const auto& held : held_tables())
+    if (const auto table = held.lock()) *table = std::vector<Id>();
+  held_tables().clear();
 }
 
 void Elements::check_number(Index number) const {

@@ -138,7 +138,6 @@ bool Links::make_room(Store& store) const {
 }
 
 bool Links::declare(Step& step, Store& store) const {
-  sources_->keep_share();
   if (!replays()) {
     step.reads(store);
     return false;

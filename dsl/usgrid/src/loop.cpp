@@ -16,8 +16,8 @@ Loop Loop::sequel(const Set& set) const {
 }
 
 Step& Loop::begin() const {
-  set_.elements()->keep_share();
   Step& step = set_.elements()->env().begin(site_);
+  Elements::drop_tables();
   if (members_) step.computes(members_->size());
   if (is_sequel_) step.assists();
   return step;

@@ -123,7 +123,7 @@ private:
     const std::size_t length = blocks_in_slab * block_;
     for (std::size_t begin = 0; begin < piece.size(); begin += length) {
       const auto slab = piece.subspan(begin, std::min(length, piece.size() - begin));
-      // A slab may start anywhere, but a sweep ends at one of its ends.
+      // A first sweep finds a vertex at one end of the slab, from which the second starts.
       sweep(slab);
       std::ranges::reverse(slab);
       cut(slab, sweep(slab), cuts_left - 1);

@@ -30,7 +30,7 @@ Set line() {
 
 int main() {
   const double before = heap_bytes();
-  const Set set = line();
+  const Set set = line(), unused = line();
   Field<std::uint8_t> digit(set, "digit");
   digit.fill([](Id id) { return std::uint8_t(id % 10); });
   digit.set(1234567, 42);
@@ -38,6 +38,18 @@ int main() {
   // CHECK: 42 1
   std::printf("%.1f bytes an element\n", (heap_bytes() - before) / size);
   // CHECK-NEXT: {{^0\.[0-9]}} bytes an element
+  try {
+    digit.values();
+    hpcweave::once([&] { digit.fill(std::uint8_t{9}); });
+  } catch (const hpcweave::Error&) {
+    std::printf("refused, and still %d\n", digit.at(size - 2));
+    // CHECK-NEXT: refused, and still 0
+  }
+  digit.fill([](Id id) { return std::uint8_t(id % 7); });
+  long wrong = 0;
+  for (Id id = 0; id < size; id += 11) wrong += digit.at(id) != id % 7;
+  std::printf("%ld wrong\n", wrong);
+  // CHECK-NEXT: {{^0}} wrong
   std::printf("%d\n", Subset(set, std::vector{77, 5}).ids().front());
   // CHECK-NEXT: {{^5$}}
 }

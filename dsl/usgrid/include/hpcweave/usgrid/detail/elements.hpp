@@ -33,19 +33,20 @@ public:
   // Once placed.
 
   Env& env() const { return *env_; }
-  /// Of each element. Collective. Every task then holds them all, until `keep_share`.
+  /// Of each element. Collective. Every task holds this table until the next loop over any set.
   std::span<const Id> positions() const {
-    if (all_positions_.empty()) all_positions_ = AllBlocks::of_input<Id>(*positions_);
-    return all_positions_;
+    if (table_->empty()) hold_table(AllBlocks::of_input<Id>(*own_positions_));
+    return *table_;
   }
   /// Before a loop, so that a task's memory in a step does not grow with the job.
-  void keep_share() { all_positions_ = std::vector<Id>(); }
+  static void drop_tables();
   /// Collective. Throws if there is no such element.
   Id position(Index number) const {
     check_number(number);
-    if (!all_positions_.empty()) return all_positions_[number];
+    if (!table_->empty() || lookups_ > 1024 + size_ / 64) return positions()[number];
     Id found = 0;
-    positions_->get({number, 0, 0}, &found);
+    own_positions_->get({number, 0, 0}, &found);
+    ++lookups_;
     return found;
   }
   void check_number(Index number) const;
@@ -68,13 +69,16 @@ public:
 private:
   Cuts env_cuts() const;
   void adopt(const Order& order);
+  void hold_table(std::vector<Id> positions) const;
   std::unique_ptr<Store> share_of(std::span<const Id> values, const std::string& suffix) const;
 
   std::string name_;
   Id size_;
   std::unique_ptr<Env> env_;
-  mutable std::vector<Id> all_positions_;
-  std::unique_ptr<Store> positions_; ///< addressed by number
+  std::unique_ptr<Store> own_positions_; ///< addressed by number
+  std::shared_ptr<std::vector<Id>> table_ = std::make_shared<std::vector<Id>>();
+  /// Since the table was last gathered, which costs less than many of them.
+  mutable Index lookups_ = 0;
   std::shared_ptr<Store> numbers_;
   std::weak_ptr<const Drawing> drawing_;
 };
