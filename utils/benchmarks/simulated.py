@@ -30,10 +30,9 @@ SIMULATION = {
     "network/TCP-gamma": "1e12",
     "network/crosstraffic": "no",
 }
-# Every node sets up the whole mesh, in turn. In weak scaling that takes time as the square of the
-# nodes, so meshes get smaller sides and fewer nodes.
-MESH_SIDE, MESH_NODES = 512, 64
-# There every node talks to every other, which is slow to simulate.
+# Every node sets up the whole mesh, in turn. A larger one does not fit, and more nodes take hours.
+MESH_SIDE, MESH_NODES = 8192, 64
+# There every node talks to every other, which is slow to simulate, so it gets smaller meshes.
 AS_NUMBERED = "CaseR-as-numbered"
 # A step takes a millisecond or so, and a few would show little but the first one's page faults.
 WEAK_STEPS = {"SGrid": 48, "CaseC": 200, "CaseR": 200}
@@ -112,9 +111,9 @@ def weak_scaling(bench: Bench, workload: str, nodes: int) -> Iterator[Figure]:
     if is_mesh and nodes > MESH_NODES:
         raise SkipError("setting up so many whole meshes takes hours")
     work = replace(SIMULATED[workload], steps=WEAK_STEPS.get(workload, SIMULATED[workload].steps))
-    share = MESH_SIDE if is_mesh else work.side // 2
-    if workload == AS_NUMBERED:
-        share //= 2
+    share = 256 if workload == AS_NUMBERED else work.side // 2
+    if is_mesh:
+        share = min(share, MESH_SIDE // math.isqrt(nodes))
     side = share * math.isqrt(nodes)
     jobs = simulation(bench, work, share, nodes, apart=True), simulation(bench, work, side, nodes)
     apart, together = bench.alternate(*jobs, agree_on=None)
