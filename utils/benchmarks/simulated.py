@@ -30,7 +30,7 @@ SIMULATION = {
     "network/TCP-gamma": "1e12",
     "network/crosstraffic": "no",
 }
-# Every node sets up the whole mesh, in turn. A larger one does not fit, and more nodes take hours.
+# Every node sets up the whole mesh, in turn. A larger one does not fit, and more nodes are too slow.
 MESH_SIDE, MESH_NODES = 8192, 64
 # There every node talks to every other, which is slow to simulate, so it gets smaller meshes.
 AS_NUMBERED = "CaseR-as-numbered"
@@ -109,7 +109,7 @@ def weak_scaling(bench: Bench, workload: str, nodes: int) -> Iterator[Figure]:
     """
     is_mesh = workload.startswith("Case")
     if is_mesh and nodes > MESH_NODES:
-        raise SkipError("setting up so many whole meshes takes hours")
+        raise SkipError("setting up so many whole meshes takes too long")
     work = replace(SIMULATED[workload], steps=WEAK_STEPS.get(workload, SIMULATED[workload].steps))
     share = 256 if workload == AS_NUMBERED else work.side // 2
     if is_mesh:
