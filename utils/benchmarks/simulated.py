@@ -30,7 +30,7 @@ SIMULATION = {
     "network/TCP-gamma": "1e12",
     "network/crosstraffic": "no",
 }
-# Every node sets up the whole mesh, in turn. A larger one does not fit, and more nodes are too slow.
+# Every node sets up the whole mesh, in turn. A larger one does not fit; more nodes are too slow.
 MESH_SIDE, MESH_NODES = 8192, 64
 # There every node talks to every other, which is slow to simulate, so it gets smaller meshes.
 AS_NUMBERED = "CaseR-as-numbered"
