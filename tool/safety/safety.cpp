@@ -126,10 +126,20 @@ Complaint complain(const Hazard& hazard) {
   llvm_unreachable("unknown hazard");
 }
 
+/// What one of our functions does inside is no news to a user who should not have called it there.
+bool explains(const Hazard& cause, const Hazard& effect) {
+  return cause.kind == HazardKind::outside_kernels && effect.kind != cause.kind &&
+         effect.where == cause.where;
+}
+
 std::vector<Complaint> complain(const std::vector<Hazard>& hazards) {
   std::vector<Complaint> complaints;
   for (const Hazard& hazard : hazards) {
+    if (llvm::any_of(hazards, [&](const Hazard& other) { return explains(other, hazard); }))
+      continue;
     Complaint& complaint = complaints.emplace_back(complain(hazard));
+    for (const Hazard& other : hazards)
+      complaint.is_error |= explains(hazard, other) && !other.is_doubt();
     for (const SourceLocation caller : ArrayRef(hazard.callers).take_front(max_callers_shown))
       complaint.notes.push_back({caller, "called from here"});
   }

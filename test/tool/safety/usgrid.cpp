@@ -24,4 +24,7 @@ void kernels(const Set& edges, const Map& ends, Field<double>& flux, Field<doubl
   first.fill([](Id edge) { return edge; });
   first.fill([&](Id) { return next++; }); // CHECK: [[@LINE]]:[[#]]: error: 'next' is written
   for_each(edges, flux, &count);
+
+  for_each(edges, write(flux), [&](double& flux) { flux = u.at(0); }); // CHECK: [[@LINE]]:[[#]]: error: '{{.*}}at' is not meant to be called inside a kernel
+  for_each(edges, flux, [&](double flux) { u.set(0, flux); }); // CHECK: [[@LINE]]:[[#]]: error: '{{.*}}set' is not meant to be called inside a kernel
 }
