@@ -57,7 +57,7 @@ Drawing::Drawing(const BucketGrid& grid, double diameter)
     pixels_[k] = std::max<Index>(std::llround(grid.axis(k).length() / pixel_), 1);
 }
 
-void Drawing::add(Canvas& canvas, const std::array<double, 3>& point, double value) {
+void Drawing::add(Canvas& canvas, const std::array<double, 3>& point, double value) const {
   std::array<double, 2> middle{};
   Box around{{}, ones};
   for (int k = 0; k < 2; ++k) {
@@ -66,13 +66,9 @@ void Drawing::add(Canvas& canvas, const std::array<double, 3>& point, double val
     around.lo[k] = Index(std::clamp(middle[k] - radius_, 0.0, double(pixels_[k])));
     around.hi[k] = Index(std::clamp(middle[k] + radius_ + 1, 0.0, double(pixels_[k])));
   }
-  tops_.resize(width() * height(), -INFINITY);
   for_each_address(around, [&](Address at) {
-    double& top = tops_[at.y * width() + at.x];
-    if (std::hypot(double(at.x) - middle[0], double(at.y) - middle[1]) > radius_ || point[2] < top)
-      return;
-    top = point[2];
-    canvas.set(at.x, at.y, value);
+    if (std::hypot(double(at.x) - middle[0], double(at.y) - middle[1]) <= radius_)
+      canvas.stack(at.x, at.y, point[2], value);
   });
 }
 

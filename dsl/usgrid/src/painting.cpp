@@ -52,7 +52,6 @@ struct View {
 void Painting::save(const std::string& path, const PictureOptions& options) const {
   const View view(points);
   Canvas canvas(view.pixels.hi.x, view.pixels.hi.y);
-  std::vector<double> tops(view.pixels.volume(), -INFINITY);
 
   const auto paint = [&](Id polygon, Id i, Id j, Id k) {
     // Rounding must not let a pixel on an edge fall between two triangles.
@@ -63,14 +62,11 @@ void Painting::save(const std::string& path, const PictureOptions& options) cons
     for_each_address(view.around(a, b, c), [&](Address at) {
       const Vec3 p = view.middle(at),
                  share{area(p, b, c) / whole, area(a, p, c) / whole, area(a, b, p) / whole};
-      const double z = dot(share, Vec3{a[2], b[2], c[2]});
-      double& top = tops[view.pixels.offset_of(at)];
-      if (share[0] < slack || share[1] < slack || share[2] < slack || z < top) return;
-      top = z;
-      canvas.set(at.x, at.y,
-                 is_on_nodes ? values[i] + share[1] * (values[j] - values[i]) +
-                                   share[2] * (values[k] - values[i])
-                             : values[polygon]);
+      if (share[0] < slack || share[1] < slack || share[2] < slack) return;
+      canvas.stack(at.x, at.y, dot(share, Vec3{a[2], b[2], c[2]}),
+                   is_on_nodes ? values[i] + share[1] * (values[j] - values[i]) +
+                                     share[2] * (values[k] - values[i])
+                               : values[polygon]);
     });
   };
   for (Id polygon = 0; polygon < polygons.size(); ++polygon) {

@@ -21,12 +21,17 @@ public:
   Canvas(Index width, Index height);
   /// Ignores what lies outside.
   void set(Index x, Index y, double value);
+  /// Likewise, unless a value has been stacked there at a greater `z`.
+  void stack(Index x, Index y, double z, double value);
   /// Small arrays are enlarged by a whole factor.
   void save(const std::string& path, const PictureOptions& options) const;
 
 private:
+  std::optional<Index> offset_of(Index x, Index y) const;
+
   Index width_, height_, stride_, columns_, rows_;
   std::vector<double> values_; ///< empty until one is set, as on all tasks but the lead
+  std::vector<double> tops_;   ///< the z of each value; empty until one is stacked
 };
 
 /// Collective. `draw` sets values from inside `Store::stream` or `once`, and runs no kernel.

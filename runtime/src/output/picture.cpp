@@ -51,10 +51,26 @@ Canvas::Canvas(Index width, Index height) : width_(width), height_(height) {
   rows_ = (height - 1) / stride_ + 1;
 }
 
+std::optional<Index> Canvas::offset_of(Index x, Index y) const {
+  if (x < 0 || x >= width_ || y < 0 || y >= height_ || y % stride_ != 0 || x % stride_ != 0)
+    return std::nullopt;
+  return y / stride_ * columns_ + x / stride_;
+}
+
 void Canvas::set(Index x, Index y, double value) {
-  if (x < 0 || x >= width_ || y < 0 || y >= height_ || y % stride_ != 0 || x % stride_ != 0) return;
-  if (values_.empty()) values_.assign(columns_ * rows_, NAN);
-  values_[y / stride_ * columns_ + x / stride_] = value;
+  const std::optional<Index> offset = offset_of(x, y);
+  if (!offset) return;
+  values_.resize(columns_ * rows_, NAN);
+  values_[*offset] = value;
+}
+
+void Canvas::stack(Index x, Index y, double z, double value) {
+  const std::optional<Index> offset = offset_of(x, y);
+  if (!offset) return;
+  tops_.resize(columns_ * rows_, -INFINITY);
+  if (z < tops_[*offset]) return;
+  tops_[*offset] = z;
+  set(x, y, value);
 }
 
 void Canvas::save(const std::string& path, const PictureOptions& options) const {

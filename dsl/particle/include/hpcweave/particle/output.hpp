@@ -89,7 +89,7 @@ void write_png(const std::string& path, const Attribute<T>& attribute, double di
                const PictureOptions& options = {}) {
   static_assert(std::is_arithmetic_v<T>, "write_png takes an attribute of numbers");
   const detail::Storage& storage = attribute.column().storage;
-  detail::Drawing drawing(storage.grid, diameter);
+  const detail::Drawing drawing(storage.grid, diameter);
   const auto paint = [&](Canvas& canvas) {
     const detail::Table table(storage, {&attribute.column()}, path);
     once([&] {

@@ -46,13 +46,12 @@ public:
 
   Index width() const { return pixels_[0]; }
   Index height() const { return pixels_[1]; }
-  void add(Canvas& canvas, const std::array<double, 3>& point, double value);
+  void add(Canvas& canvas, const std::array<double, 3>& point, double value) const;
 
 private:
   const BucketGrid& grid_;
   double pixel_, radius_; ///< The radius is in pixels.
   std::array<Index, 2> pixels_{};
-  std::vector<double> tops_; ///< The z of the disc that each pixel shows.
 };
 
 } // namespace hpcweave::particle::detail
