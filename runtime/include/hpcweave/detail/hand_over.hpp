@@ -1,0 +1,19 @@
+/// The one door from the serial code into the simulation.
+///
+/// Every rank, and every replay of a run, must hand the runtime the same values. Aspects that run
+/// the serial code more than once compare digests of those values to see that it does.
+#pragma once
+
+#include <hpcweave/detail/join_point.hpp>
+
+#include <cstdint>
+
+namespace hpcweave::detail {
+
+/// Comes before the runtime acts on values that the serial code at `file` and `line` has given it.
+/// `digest` covers values alone, never addresses or padding. Neither it nor the sequence of these
+/// calls depends on the layout, the compiler, its flags or the other aspects. `file` is a literal.
+HPCWEAVE_JOIN_POINT inline void hand_over(std::uint64_t /*digest*/, const char* /*file*/,
+                                          unsigned /*line*/) {}
+
+} // namespace hpcweave::detail
