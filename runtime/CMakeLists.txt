@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_package(HDF5 1.10.7 COMPONENTS C)
 
@@ -13,6 +14,6 @@ else()
   list(FILTER sources EXCLUDE REGEX "/hdf5(_file)?.cpp$")
 endif()
 
-hpcweave_add_library(hpcweave_runtime SOURCES ${sources} EXTERNAL PNG::PNG ${hdf5})
+hpcweave_add_library(hpcweave_runtime SOURCES ${sources} EXTERNAL PNG::PNG ZLIB::ZLIB ${hdf5})
 target_include_directories(hpcweave_runtime SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR}
                            $<TARGET_PROPERTY:CLI11::CLI11,INTERFACE_INCLUDE_DIRECTORIES>)

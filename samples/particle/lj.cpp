@@ -1,4 +1,4 @@
-// A Lennard-Jones liquid at constant energy, in reduced units, from a LAMMPS data file or XYZ.
+// A Lennard-Jones liquid at constant energy, in reduced units, from a file of LAMMPS or XYZ.
 #include <hpcweave/particle.hpp>
 
 #include <chrono>
@@ -7,19 +7,20 @@
 using namespace hpcweave::particle;
 
 int main(int argc, char** argv) {
-  std::string input;
+  std::string input, atom_style;
   long steps = 100, thermo = 50;
   double cutoff = 2.5, box = 0, dt = 0.005;
   parse_options(
       argc, argv,
-      {{"input", input, "a LAMMPS data file, or a .xyz file", required()},
+      {{"input", input, "a LAMMPS data file or dump, or a .xyz file", required()},
+       {"atom-style", atom_style, "of a data file that does not name it"},
        {"steps", steps, "time steps", at_least(0)},
        {"thermo", thermo, "steps between reports; 0 for the first and last", at_least(0)},
        {"cutoff", cutoff, "where the potential is cut off, unshifted", positive()},
        {"box", box, "the side of a periodic cube, in place of the file's box", positive()},
        {"dt", dt, "the time step", positive()}});
 
-  Snapshot<3> start = read_particles<3>(input);
+  Snapshot<3> start = read_particles<3>(input, {.atom_style = atom_style});
   if (box > 0) start.domain = {{0, 0, 0}, {box, box, box}};
   if (!start.domain) throw Error(input, " has no box; give the side of one with --box");
   if (start.ids.size() < 2) throw Error(input, " has fewer than two atoms");

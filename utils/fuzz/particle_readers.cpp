@@ -23,20 +23,22 @@ bool is_consistent(const Snapshot<3>& read) {
   const auto is_type = [&](int type) {
     return type >= 1 && (read.species.empty() || type <= std::ssize(read.species));
   };
+  const auto is_whole = [&](const auto& column) {
+    return count == 0 ? column.second.empty() : column.second.size() % count == 0;
+  };
   return has_all(read.ids, read.positions, read.velocities, read.masses, read.types) &&
          std::ranges::all_of(read.positions, is_finite) &&
          std::ranges::all_of(read.types, is_type) &&
          std::ranges::all_of(read.masses, [](double mass) { return mass > 0; }) &&
-         std::ranges::all_of(read.columns,
-                             [&](const auto& column) { return column.second.size() % count == 0; });
+         std::ranges::all_of(read.columns, is_whole) && std::ranges::all_of(read.texts, is_whole);
 }
 
-template <class Reader> void try_reader(const std::string& text, Reader read) {
+void try_reader(const std::string& text, const std::string& name, int frame) {
   std::istringstream input(text);
   try {
-    if (!is_consistent(read(input))) std::abort();
+    if (!is_consistent(detail::parse_particles<3>(input, name, {.frame = frame}))) std::abort();
   } catch (const hpcweave::Error& error) {
-    if (!std::string_view(error.what()).starts_with("fuzz:")) std::abort();
+    if (!std::string_view(error.what()).starts_with(name + ':')) std::abort();
   }
 }
 
@@ -44,7 +46,7 @@ template <class Reader> void try_reader(const std::string& text, Reader read) {
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string text(data, size);
-  try_reader(text, [](auto& input) { return detail::read_lammps_data(input, "fuzz"); });
-  try_reader(text, [&](auto& input) { return detail::read_xyz(input, "fuzz", size % 4 == 0); });
+  try_reader(text, "fuzz.data", 0);
+  try_reader(text, "fuzz.xyz", size % 4 == 0);
   return 0;
 }

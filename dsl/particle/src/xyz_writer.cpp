@@ -1,6 +1,6 @@
 #include <hpcweave/particle/detail/xyz_writer.hpp>
 
-#include "text_lines.hpp"
+#include "input/text_lines.hpp"
 
 #include <fcntl.h>
 

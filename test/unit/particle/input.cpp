@@ -11,16 +11,17 @@ namespace hpcweave::particle {
 namespace {
 
 using Reader = Snapshot<3> (*)(const std::string&);
+using Numbers = std::vector<double>;
+using Names = std::vector<std::string>;
 
-Snapshot<3> data(const std::string& text) {
+template <int D = 3> Snapshot<D> parse(const std::string& text, const ReadOptions& options = {}) {
   std::istringstream input(text);
-  return detail::read_lammps_data(input, "in");
+  return detail::parse_particles<D>(input, "in", options);
 }
 
-Snapshot<3> xyz(const std::string& text) {
-  std::istringstream input(text);
-  return detail::read_xyz(input, "in", 0);
-}
+// Without an extension, the first line tells the format.
+Snapshot<3> data(const std::string& text) { return parse(text); }
+constexpr Reader xyz = data, dump = data;
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
   for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
@@ -102,15 +103,76 @@ TEST(LammpsData, FindsThePositionInEachStyle) {
     EXPECT_EQ(read.types, (std::vector{2, 1})) << atoms;
     EXPECT_EQ(read.velocities, std::vector<Vec3>(2)) << atoms;
   }
+}
+
+TEST(LammpsData, InfersTheStyleFromTheWholeFile) {
+  const auto style = [](const std::string& text) { return data(text).info.at("atom_style"); };
   const std::string one_type = replaced(header, "2 atom types", "1 atom types");
-  EXPECT_EQ(data(one_type + "Atoms\n1 1 1 1 2 3\n2 2 1 4 5 6").positions[1], (Vec3{4, 5, 6}));
+  EXPECT_EQ(data(one_type + "Atoms\n1 1 1 1 2 3\n2 1 -1 4 5 6").columns.at("charge"),
+            (Numbers{1, -1}));
+  EXPECT_EQ(data(one_type + "Atoms\n1 1 1 1 2 3\n2 2 1 4 5 6").columns.at("molecule"),
+            (Numbers{1, 2}));
+  EXPECT_EQ(style(header + "Atoms\n1 1 1 1 2 3\n2 2 -1 4 5 6"), "charge");
+  EXPECT_EQ(style(header + "Atoms\n1 1 0.5 1 2 3 0 0 1.5\n2 2 0 4 5 6 0 0 1"), "dipole");
+  EXPECT_EQ(style(header + "Atoms # hybrid\n1 1 1 2 3 0.5 2 -1\n2 2 4 5 6 1.5 2 1"),
+            "hybrid sphere charge");
+
+  const std::string either = "Atoms\n1 1 2 3 1 1 1\n2 2 1 3 5 1 1\n";
+  expect_refusal(data, header + either,
+                 "in:7: the columns may be of style 'full' or 'sphere'; name it");
+  EXPECT_EQ(parse(header + either, {.atom_style = "sphere"}).types, (std::vector{1, 2}));
+  EXPECT_EQ(parse(header + either, {.atom_style = "full"}).types, (std::vector{2, 1}));
+  EXPECT_EQ(style(header + either + "Masses\n1 1\n2 1\n"), "full");
+  EXPECT_EQ(style(header + "1 bond types\n" + either), "full");
+  EXPECT_EQ(style(header + either + "Velocities\n1 0 0 0 0 0 0\n2 0 0 0 0 0 0\n"), "sphere");
+  expect_refusal(data, header + "Atoms\n1 1 0 0\n", "in:8: no common atom style fits");
+}
+
+TEST(LammpsData, TakesMassesFromDensities) {
+  const Snapshot<3> read = data(header + "Atoms # sphere\n1 1 1 2 1 2 3\n2 1 0 5 4 5 6\n"
+                                         "Velocities\n2 1 2 3 4 5 6\n1 0 0 0 0 0 7\n");
+  EXPECT_NEAR(read.masses[0], 1.0472, 1e-4);
+  EXPECT_EQ(read.masses[1], 5);
+  EXPECT_EQ(read.velocities[1], (Vec3{1, 2, 3}));
+  EXPECT_EQ(read.columns.at("angular_velocity"), (Numbers{0, 0, 7, 4, 5, 6}));
+}
+
+TEST(LammpsData, KeepsEverySection) {
+  const Snapshot<3> read = data(
+      header + "1 bonds\n2 bond types\n1 crossterms\nBond Type Labels\n1 a-a\n2 a-b\n"
+               "Masses\n1 12 # C\n2 16 # O\nBond Coeffs # fene\n1 30 1.5\na-b 20 1\n"
+               "Atoms # atomic\n7 1 1 2 3\n3 2 4 5 6\nBonds\n1 a-b 3 7\nMolecules\n3 9\n7 4\n"
+               "mine # q d_age\n7 0.5 1\n3 -0.5 2\nspare\n3 1 2\n7 3 4\nCMAP\n1 1 7 3 7 3 7\n");
+  EXPECT_EQ(read.bonds, (std::vector<Connection<2>>{{1, 2, {3, 7}}}));
+  EXPECT_EQ(read.species, (Names{"C", "O"}));
+  EXPECT_EQ(read.columns, (std::map<std::string, Numbers>{{"molecule", {4, 9}},
+                                                          {"charge", {0.5, -0.5}},
+                                                          {"d_age", {1, 2}},
+                                                          {"spare", {3, 4, 1, 2}}}));
+  EXPECT_EQ(read.sections.at("Bond Coeffs")[1], (Names{"a-b", "20", "1"}));
+  EXPECT_EQ(read.info.at("Bond Coeffs"), "fene");
+  EXPECT_EQ(read.sections.at("CMAP").size(), 1);
+}
+
+TEST(LammpsData, ReadsTriclinicBoxes) {
+  const std::string atoms = "Atoms\n1 1 0 0 0\n2 1 1 1 0\n";
+  const Domain<3> leaning = *data(header + "1.5 0.5 -1 xy xz yz\n" + atoms).domain;
+  EXPECT_EQ(leaning.edge(1), (Vec3{1.5, 5, 0}));
+  EXPECT_EQ(leaning.edge(2), (Vec3{0.5, -1, 7}));
+  EXPECT_EQ(leaning.volume(), 140);
+  EXPECT_EQ(parse<2>(header + "1.5 0 0 xy xz yz\n" + atoms).domain->edge(1), (Vec2{1.5, 5}));
+  const Domain<3> general =
+      *data("\n2 atoms\n1 atom types\n0 2 2 avec\n2 0 2 bvec\n2 2 0 cvec\n1 1 1 abc origin\n" +
+            atoms)
+           .domain;
+  EXPECT_EQ(general.lower + general.edge(0), (Vec3{1, 3, 3}));
+  EXPECT_EQ(general.volume(), 16);
 }
 
 TEST(LammpsData, RefusalsNameTheLineAndTheCause) {
   const auto refuses = [](const std::string& from, const std::string& to, const char* message) {
     expect_refusal(data, replaced(written, from, to), message);
   };
-  refuses("zhi\n", "zhi\n0.5 0 0 xy xz yz\n", "in:9: the cell is triclinic");
   refuses("3 1 -0.5", "7 1 -0.5", "in:23: id 7 is repeated; it is also on line 22");
   refuses("3 0.1", "7 0.1", "in:28: id 7 is repeated");
   refuses("3 0.1", "4 0.1", "in:27: no atom has id 4");
@@ -122,12 +184,12 @@ TEST(LammpsData, RefusalsNameTheLineAndTheCause) {
   refuses("-0.5", "nan", "in:23: a coordinate is 'nan'");
   refuses("7 2 1", "7 3 1", "in:22: the atom type is '3'");
   refuses(" 9 1 0 0", " 9", "in:23: expected the 5 columns of atom style 'atomic' and 3 image");
-  refuses("# atomic", "# sphere", "in:20: atom style 'sphere' cannot be read");
+  refuses("# atomic", "# sphere", "in:22: expected the 7 columns of atom style 'sphere'");
   refuses("0 5 ylo", "5 5 ylo", "in:7: the upper bound is not above the lower");
   refuses("Velocities", "Velocity", "in:25: 'Velocity' is not a section");
   refuses("\n", "\r", "in:1: lines end in a lone carriage return");
   refuses("helium", std::string(1 << 17, 'x'), "in:13: the line is longer than");
-  expect_refusal(data, header + "Atoms\n1 1 2 0 0 0\n", "in:8: the columns may be of style");
+  expect_refusal(data, header + "Atoms\n1 1 2 0 0 0\n", "in:7: the columns may be of style");
   expect_refusal(data, std::string("\xFF\xFEL\0A\0", 6), "in:1: this is not plain text");
 }
 
@@ -151,7 +213,44 @@ TEST(Xyz, ReadsExtendedColumnsAndTheCell) {
   EXPECT_EQ(read.domain->sides[0].upper, Condition::periodic);
   EXPECT_EQ(read.domain->sides[1].upper, Condition::open);
   EXPECT_EQ(read.species, (std::vector<std::string>{"He", "X"}));
-  EXPECT_EQ(read.columns.at("fixed"), (std::vector<double>{1, 0}));
+  EXPECT_EQ(read.columns.at("fixed"), (Numbers{1, 0}));
+  EXPECT_EQ(read.texts.at("tag"), (Names{"a", "b"}));
+  EXPECT_EQ(read.info.at("Origin"), "0, 0, -1");
+  EXPECT_EQ(xyz(replaced(extended, "0 5 0", "1 5 0")).domain->edge(1), (Vec3{1, 5, 0}));
+}
+
+TEST(Xyz, DividesMomentaByStandardMasses) {
+  const std::string text = "1\nProperties=species:S:1:pos:R:3:momenta:R:3\nAr 0 0 0 19.974 0 0\n";
+  EXPECT_EQ(xyz(text).velocities[0], (Vec3{0.5, 0, 0}));
+  EXPECT_EQ(xyz(text).masses[0], 39.948);
+  EXPECT_EQ(xyz(replaced(replaced(text, "species:S", "Z:I"), "Ar", "18")).masses[0], 39.948);
+  expect_refusal(xyz, replaced(text, "Ar", "bead"), "in:2: there are momenta without masses");
+}
+
+TEST(Xyz, TakesTypesFromAnyColumn) {
+  const auto expect = [](const std::string& columns, const Names& words,
+                         const std::vector<int>& types, const Names& species) {
+    std::string text = "3\nProperties=" + columns + ":pos:R:3\n";
+    for (const std::string& word : words) text += word + " 0 0 0\n";
+    EXPECT_EQ(xyz(text).types, types) << text;
+    EXPECT_EQ(xyz(text).species, species) << text;
+  };
+  expect("Z:I:1", {"8", "1", "1"}, {1, 2, 2}, {"O", "H"});
+  expect("type:I:1", {"3", "1", "1"}, {3, 1, 1}, {});
+  expect("type:I:1", {"1", "0", "0"}, {1, 2, 2}, {"1", "0"});
+  expect("type:S:1", {"O", "H", "H"}, {1, 2, 2}, {"O", "H"});
+  expect("id:S:1", {"O", "H", "H"}, {1, 2, 2}, {"O", "H"});
+  expect("species:S:1", {"2", "1", "1"}, {2, 1, 1}, {"1", "2"});
+  expect("id:I:1:type:I:1:element:S:1", {"5 2 O", "4 1 H", "9 1 H"}, {2, 1, 1}, {"H", "O"});
+  expect("species:S:1:type:I:1", {"O 1", "H 1", "H 1"}, {1, 2, 2}, {"O", "H"});
+}
+
+TEST(Xyz, TellsAtomsFromTheTextAfterThem) {
+  const std::string pair = "2\npair\nN 0 0 0\nN 0 0 1.1\n";
+  for (const std::string trailer : {"10.5 20.5 30.5 40.5 50.5\nnotes\n", "box 8 8 8\n", "end\n"})
+    EXPECT_EQ(xyz(pair + trailer).info.at("trailer"), trailer);
+  expect_refusal(xyz, pair + "O 1 1 1\n", "in:5: there are more particles than the count of 2");
+  EXPECT_EQ(xyz(pair + "VEC1 4 0 0\nVEC2 1 5 0\n").domain->edge(1), (Vec3{1, 5, 0}));
 }
 
 TEST(Xyz, ReadsPlainFrames) {
@@ -160,8 +259,10 @@ TEST(Xyz, ReadsPlainFrames) {
   EXPECT_FALSE(first.domain);
   EXPECT_EQ(first.ids, (std::vector<Id>{1, 2, 3}));
   EXPECT_EQ(first.types, (std::vector{1, 2, 2}));
-  std::istringstream input(frames);
-  EXPECT_EQ(detail::read_xyz(input, "in", 1).positions, (std::vector<Vec3>{{7, 8, 9}}));
+  EXPECT_EQ(first.texts.at("extra"), (Names{"", "extra", ""}));
+  EXPECT_EQ(xyz("1\n\nC 1.5D+00 0 0 4 5\n").columns.at("extra"), (Numbers{4, 5}));
+  expect_refusal(xyz, "1\n\n7 1 0.5 0.5 0.5\n", "in:2: the lines have over four columns");
+  EXPECT_EQ(parse(frames, {.frame = 1}).positions, (std::vector<Vec3>{{7, 8, 9}}));
   EXPECT_TRUE(xyz("0\n\n").ids.empty());
 }
 
@@ -169,7 +270,6 @@ TEST(Xyz, RefusalsNameTheLineAndTheCause) {
   const auto refuses = [](const std::string& from, const std::string& to, const char* message) {
     expect_refusal(xyz, replaced(extended, from, to), message);
   };
-  refuses("0 5 0", "1 5 0", "in:2: the cell is triclinic");
   refuses("0 5 0", "5 0", "in:2: 'lattice' needs 9 values");
   refuses("9 3 2", "9 7 2", "in:4: id 7 is repeated; it is also on line 3");
   refuses("2\nnote", "3\nnote", "in:4: the file ends after 2 of 3 particles");
@@ -178,7 +278,37 @@ TEST(Xyz, RefusalsNameTheLineAndTheCause) {
   refuses("pos:R:3", "pos:R:2", "in:2: property 'pos' must have 3 columns");
   refuses("pos:R:3", "place:R:3", "in:2: Properties lacks pos");
   refuses("2\nnote", "99999999999999\nnote", "in:4: the file ends after 2 of");
-  expect_refusal(xyz, "", "in:1: the file has 0 frames");
+}
+
+const std::string dumped = R"(ITEM: TIMESTEP
+100
+ITEM: NUMBER OF ATOMS
+2
+ITEM: BOX BOUNDS pp fs pp
+0 4
+0 8
+-1 7
+ITEM: ATOMS id type xs ys zs vx c_pe
+7 2 0.25 0.25 0.5 1 -nan
+3 1 0 0.5 1 2 -3
+)";
+
+TEST(LammpsDump, ReadsAFrame) {
+  const Snapshot<3> read = parse(dumped + replaced(dumped, "100", "200"), {.frame = 1});
+  EXPECT_EQ(read.info.at("timestep"), "200");
+  EXPECT_EQ(read.positions, (std::vector<Vec3>{{1, 2, 3}, {0, 4, 7}}));
+  EXPECT_EQ(read.types, (std::vector{2, 1}));
+  EXPECT_EQ(read.domain->sides[1].lower, Condition::open);
+  EXPECT_EQ(read.columns.at("vx"), (Numbers{1, 2}));
+  EXPECT_EQ(parse<2>(replaced(dumped, "zs vx", "vx vy")).velocities[1], (Vec2{1, 2}));
+}
+
+TEST(LammpsDump, RefusalsNameTheLineAndTheCause) {
+  expect_refusal(dump, replaced(dumped, "zs", "q"), "in:9: the columns include no position");
+  expect_refusal(dump, replaced(dumped, "\n2\n", "\n1\n"), "in:11: there are more atoms");
+  expect_refusal(dump, replaced(dumped, "OF ATOMS", "OF ENTRIES"), "in:3: this dump does not list");
+  for (std::size_t size = 0; size < dumped.size(); ++size)
+    expect_refusal(dump, dumped.substr(0, size), "in:");
 }
 
 TEST(ReadParticles, FlattensOnlyAFlatFile) {

@@ -111,7 +111,7 @@ TEST(Trajectory, ReadsBackExactlyAndKeepsEarlierFrames) {
   EXPECT_EQ(second.ids, (std::vector<Id>{4, 9}));
   EXPECT_EQ(second.positions[0][0], 7.999 + 0.002 - 9);
   EXPECT_EQ(second.velocities, v.values());
-  EXPECT_EQ(second.species, (std::vector<std::string>{"He", "Ar"}));
+  EXPECT_EQ(second.species, (std::vector<std::string>{"Ar", "He"}));
   EXPECT_EQ(second.columns.at("type"), (std::vector<double>{2, 1}));
   EXPECT_EQ(second.domain->lower, (Vec2{-1, 0}));
   EXPECT_EQ(second.domain->sides[1].upper, Condition::open);

@@ -29,9 +29,29 @@ struct Sides {
 template <int D> struct Domain {
   Vec<D> lower, upper;
   Sides sides[D] = {};
+  /// How far each edge of a triclinic box leans along the other axes: LAMMPS's xy is `tilt[1][0]`.
+  /// Files have such boxes, but Particles refuse them.
+  Vec<D> tilt[D] = {};
 
+  constexpr bool is_triclinic() const {
+    for (const Vec<D>& lean : tilt)
+      if (lean != Vec<D>{}) return true;
+    return false;
+  }
+  /// The vector from `lower` to the next corner: a row of XYZ's Lattice.
+  constexpr Vec<D> edge(int axis) const {
+    Vec<D> result = tilt[axis];
+    result[axis] = upper[axis] - lower[axis];
+    return result;
+  }
   /// The area, in two dimensions.
   constexpr double volume() const {
+    if (is_triclinic()) {
+      double size = 0;
+      if constexpr (D == 2) size = edge(0)[0] * edge(1)[1] - edge(0)[1] * edge(1)[0];
+      if constexpr (D == 3) size = dot(edge(0), cross(edge(1), edge(2)));
+      return size < 0 ? -size : size;
+    }
     double product = 1;
     for (int axis = 0; axis < D; ++axis) product *= upper[axis] - lower[axis];
     return product;

@@ -22,6 +22,9 @@ public:
   /// Throws if the domain or the options make no sense.
   template <int D>
   BucketGrid(const Domain<D>& domain, const ParticleOptions& options) : dimensions_(D) {
+    if (domain.is_triclinic())
+      throw Error("the domain is triclinic, but particles move only in a box whose edges lie along "
+                  "the axes; build an orthogonal cell of the same structure");
     for (int k = 0; k < D; ++k) axes_[k] = {domain.lower[k], domain.upper[k], domain.sides[k]};
     lay_out(options);
   }

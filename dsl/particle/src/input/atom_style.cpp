@@ -1,0 +1,188 @@
+#include "atom_style.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+namespace hpcweave::particle::detail {
+namespace {
+
+struct Definition {
+  std::string_view name;
+  /// The columns between the id and the position, those after it, and those after the velocity.
+  std::string_view before, after = {}, spin = {};
+};
+
+constexpr std::string_view dipole = "dipole dipole dipole";
+constexpr std::string_view omega = "angular_velocity angular_velocity angular_velocity";
+constexpr std::string_view momentum = "angular_momentum angular_momentum angular_momentum";
+
+// As the manual of LAMMPS's read_data lists them.
+constexpr Definition definitions[] = {
+    {"atomic", "type"},
+    {"charge", "type charge"},
+    {"molecular", "molecule type"},
+    {"bond", "molecule type"},
+    {"angle", "molecule type"},
+    {"full", "molecule type charge"},
+    {"sphere", "type diameter density", "", omega},
+    {"bpm/sphere", "molecule type diameter density", "", omega},
+    {"dipole", "type charge", dipole},
+    {"ellipsoid", "type ellipsoidflag density", "", momentum},
+    {"line", "molecule type lineflag density", "", omega},
+    {"tri", "molecule type triangleflag density", "",
+     "angular_velocity angular_velocity angular_velocity "
+     "angular_momentum angular_momentum angular_momentum"},
+    {"body", "type bodyflag mass", "", momentum},
+    {"peri", "type volume density"},
+    {"spin", "type", "spin spin spin spin"},
+    {"electron", "type charge espin eradius", "", "ervel"},
+    {"template", "type molecule template_index template_atom"},
+    {"dpd", "type theta"},
+    {"edpd", "type edpd_temp edpd_cv"},
+    {"mdpd", "type rho"},
+    {"sph", "type rho esph cv"},
+};
+
+const Definition* find_definition(std::string_view word) {
+  const std::string name = lower_case(word);
+  for (const Definition& style : definitions)
+    if (name == style.name || name.starts_with(std::string(style.name) + '/')) return &style;
+  return nullptr;
+}
+
+/// Appends the columns of `more` that `columns` lacks.
+void extend(Words& columns, std::string_view more) {
+  const Words known = columns;
+  for (const std::string_view name : split(more))
+    if (std::ranges::count(known, name) == 0) columns.push_back(name);
+}
+
+AtomStyle simple(const Definition& definition) {
+  AtomStyle style{std::string(definition.name), {"id"}, {"id", "vx", "vy", "vz"}};
+  for (const std::string_view part : {definition.before, {"x y z"}, definition.after})
+    extend(style.atoms, part);
+  extend(style.velocities, definition.spin);
+  return style;
+}
+
+AtomStyle empty_hybrid() {
+  AtomStyle style = simple(*find_definition("atomic"));
+  style.name = "hybrid";
+  return style;
+}
+
+AtomStyle with_part(AtomStyle hybrid, const Definition& part) {
+  hybrid.name.append(" ").append(part.name);
+  extend(hybrid.atoms, part.before);
+  extend(hybrid.atoms, part.after);
+  extend(hybrid.velocities, part.spin);
+  return hybrid;
+}
+
+/// Hybrids of up to three `parts` in any order, each with columns of its own.
+std::vector<AtomStyle> hybrids_of(const std::vector<const Definition*>& parts) {
+  std::vector<AtomStyle> hybrids{empty_hybrid()};
+  for (std::size_t depth = 0, first = 0; depth < 3; ++depth)
+    for (const std::size_t end = hybrids.size(); first < end; ++first)
+      for (const Definition* part : parts) {
+        AtomStyle longer = with_part(hybrids[first], *part);
+        if (std::ranges::count(hybrids, longer.atoms, &AtomStyle::atoms) == 0)
+          hybrids.push_back(std::move(longer));
+      }
+  return hybrids;
+}
+
+} // namespace
+
+bool AtomStyle::has(std::string_view column) const { return std::ranges::count(atoms, column) > 0; }
+
+std::optional<AtomStyle> named_style(std::string_view text) {
+  Words words = split(text, "#");
+  if (!words.empty() && lower_case(words[0]) == "atom_style") words.erase(words.begin());
+  if (words.empty()) return std::nullopt;
+  if (const Definition* definition = find_definition(words[0])) return simple(*definition);
+  if (!lower_case(words[0]).starts_with("hybrid")) return std::nullopt;
+  std::optional<AtomStyle> hybrid;
+  // Other words are the arguments of parts.
+  for (const std::string_view word : words)
+    if (const Definition* part = find_definition(word))
+      hybrid = with_part(hybrid.value_or(empty_hybrid()), *part);
+  return hybrid;
+}
+
+bool can_hold(std::string_view column, std::string_view word) {
+  if (column == "molecule") return to_integer(word).value_or(-1) >= 0;
+  if (column == "image") return to_integer(word).has_value();
+  if (column.ends_with("flag")) return word == "0" || word == "1";
+  if (column == "diameter") return to_real(word).value_or(-1) >= 0;
+  if (column == "density" || column == "mass") return to_real(word).value_or(0) > 0;
+  return true;
+}
+
+double atom_extent(const Snapshot<3>& atoms, const AtomStyle& style, std::size_t atom) {
+  // The atom's values in `column`, if it has the `flag` for them.
+  const auto shape = [&](const char* flag, const char* column, std::size_t width) -> const double* {
+    if (!style.has(flag) || atoms.columns.at(flag)[atom] == 0) return nullptr;
+    const auto values = atoms.columns.find(column);
+    const bool fits =
+        values != atoms.columns.end() && values->second.size() == width * atoms.ids.size();
+    return fits ? &values->second[atom * width] : nullptr;
+  };
+  constexpr double ball = std::numbers::pi / 6;
+  if (const double* d = shape("ellipsoidflag", "shape", 3)) return ball * d[0] * d[1] * d[2];
+  if (const double* p = shape("lineflag", "ends", 4)) return std::hypot(p[2] - p[0], p[3] - p[1]);
+  if (const double* p = shape("triangleflag", "corners", 9)) {
+    const Vec3 a{p[0], p[1], p[2]}, b{p[3], p[4], p[5]}, c{p[6], p[7], p[8]};
+    return norm(cross(b - a, c - a)) / 2;
+  }
+  if (const double* d = shape("diameter", "diameter", 1)) return ball * *d * *d * *d;
+  // Among lines and triangles, the other atoms are balls of diameter 1.
+  return style.has("lineflag") || style.has("triangleflag") ? ball : 1;
+}
+
+StyleSearch::StyleSearch(bool is_hybrid, const std::set<std::string>& shapes,
+                         std::function<bool(std::string_view)> is_type)
+    : is_type_(std::move(is_type)) {
+  std::vector<const Definition*> parts;
+  for (const char* name : {"atomic", "charge", "molecular", "full", "sphere", "dipole"})
+    parts.push_back(find_definition(name));
+  std::vector<std::string_view> flags;
+  for (const auto& [shape, name, flag] : {std::array{"ellipsoids", "ellipsoid", "ellipsoidflag"},
+                                          {"lines", "line", "lineflag"},
+                                          {"triangles", "tri", "triangleflag"},
+                                          {"bodies", "body", "bodyflag"}})
+    if (shapes.contains(shape)) {
+      parts.push_back(find_definition(name));
+      flags.emplace_back(flag);
+    }
+  if (is_hybrid)
+    candidates_ = hybrids_of(parts);
+  else
+    for (const Definition* part : parts) candidates_.push_back(simple(*part));
+  for (const std::string_view flag : flags)
+    std::erase_if(candidates_, [&](const AtomStyle& style) { return !style.has(flag); });
+}
+
+void StyleSearch::see_atom(WordSpan words) {
+  // A line of another length is reported when it is read.
+  if (width_ == 0) width_ = words.size();
+  if (words.size() != width_) return;
+  std::erase_if(candidates_, [&](const AtomStyle& style) {
+    if (width_ != style.atoms.size() && width_ != style.atoms.size() + 3) return true;
+    for (std::size_t i = 0; i < width_; ++i) {
+      const std::string_view column = i < style.atoms.size() ? style.atoms[i] : "image";
+      if (column == "type" ? !is_type_(words[i]) : !can_hold(column, words[i])) return true;
+    }
+    return false;
+  });
+}
+
+void StyleSearch::prefer(const std::function<bool(const AtomStyle&)>& agrees) {
+  if (std::ranges::any_of(candidates_, agrees)) std::erase_if(candidates_, std::not_fn(agrees));
+}
+
+void StyleSearch::prefer_image_flags() {
+  prefer([&](const AtomStyle& style) { return style.atoms.size() < width_; });
+}
+
+} // namespace hpcweave::particle::detail
