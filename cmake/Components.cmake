@@ -53,3 +53,9 @@ function(hpcweave_add_aspect file)
   install(FILES ${configured} DESTINATION share/hpcweave/aspects)
   hpcweave_write_aspect_pkg_config(${configured})
 endfunction()
+
+# For a file that aspects include as "parts/FILE", and that users do not name themselves.
+function(hpcweave_add_aspect_part file)
+  configure_file(${file} ${PROJECT_BINARY_DIR}/share/hpcweave/aspects/parts/${file} COPYONLY)
+  install(FILES ${file} DESTINATION share/hpcweave/aspects/parts)
+endfunction()
