@@ -16,6 +16,7 @@ config.test_exec_root = f"{config.build_root}/test"
 config.environment.update(
     PATH=f"{config.build_root}/bin:{config.llvm_root}/bin:{os.environ['PATH']}",
     HOME=config.test_exec_root,
+    PYTHONDONTWRITEBYTECODE="1",
     # Tests run more tasks than there are cores, so waiting must not spin.
     OMP_WAIT_POLICY="passive",
     OMPI_MCA_mpi_yield_when_idle="1",

@@ -3,7 +3,7 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: hpcweave-c++ %s -o write
 // RUN: gmsh -v 1 -3 %root/test/dsl/usgrid/Inputs/hybrid.geo -o hybrid.msh
-// RUN: ./write && %viewers %S/Inputs/check_viewers.py
+// RUN: ./write && %python %S/Inputs/check_viewers.py
 #include <hpcweave/particle.hpp>
 #include <hpcweave/sgrid.hpp>
 #include <hpcweave/usgrid.hpp>
@@ -46,7 +46,7 @@ template <int D> void write_grid(const std::string& name, const sgrid::Grid<D>& 
         on_grid<int>(grid, "int32", frame), on_grid<unsigned>(grid, "uint32", frame),
         on_grid<Index>(grid, "int64", frame), on_grid<std::uint64_t>(grid, "uint64", frame),
         on_grid<Vec2>(grid, "two", frame), on_grid<Vec3>(grid, "three", frame),
-        on_grid<Vec<5>>(grid, "five", frame), on_grid<Vec<6>>(grid, "six", frame),
+        on_grid<Vec<5>>(grid, "five", frame), on_grid<Vec<6>>(grid, "six 100%", frame),
         on_grid<Vec<9>>(grid, "nine", frame), on_grid<double>(grid, "nodal", frame, node),
         on_grid<Vec3>(grid, "nodal three", frame, node));
     staggered.write(frame, on_grid<double>(grid, "double", frame),
@@ -96,6 +96,7 @@ template <int D> void write_particles(const std::string& name, const std::vector
   particle::Attribute<double> scalar(particles, "double");
   particle::Attribute<Vec<D>> vector(particles, D == 2 ? "two" : "three");
   Series out(name);
+  Series(name + "_none").write(0, scalar, particle::Attribute<Vec<5>>(particles, "five"));
   for (int frame = 0; frame < std::ssize(times); ++frame) {
     const Vec<D> added = Vec<D>::from([&](int axis) { return 1 + frame + 0.5 * axis; });
     particles.add({added});
@@ -116,6 +117,10 @@ int main() {
   write_grid("strip", sgrid::Grid<2>({3, 1}));
   write_grid("box", sgrid::Grid<3>({4, 3, 2}, {.size = {2, 3, 3}, .origin = {1, 0.5, 0.25}}));
   write_grid("slab", sgrid::Grid<3>({1, 3, 1}));
+  Series changing("changing");
+  changing.write(0, on_grid<double>(sgrid::Grid<2>({3, 2}), "double", 0));
+  changing.write(1, on_grid<double>(sgrid::Grid<2>({4, 5}), "double", 1));
+  changing.write(2, on_grid<double>(sgrid::Grid<3>({2, 2, 2}), "double", 2));
 
   const usgrid::MeshArrays hybrid = usgrid::read_gmsh("hybrid.msh");
   write_mesh("solids", hybrid);
@@ -129,5 +134,6 @@ int main() {
   write_particles<2>("discs", {0, 1});
   write_particles<3>("balls", {0, 1});
   write_particles<3>("same_time", {0, 0, 1, 1});
+  write_particles<3>("close_times", {0.3, 0.1 + 0.2});
   write_particles<3>("tiny_times", {0, 1e-12, 2e-12});
 }

@@ -15,7 +15,7 @@
 // CHECK-NEXT: Geometry XY {{.*}} float64 {{\[}}[0.0, 0.0], [1.0, 0.0], [2.0, 0.0], [0.0, 1.0], [1.0, 1.0]]
 // CHECK-NEXT: Attribute a/b: <"é"> & . Scalar Cell {{.*}} int32 [4, 3, 2]
 // CHECK-NEXT: Grid particles
-// CHECK-NEXT: Topology Polyvertex 1 3 {{.*}} int64 [0, 1, 2]
+// CHECK-NEXT: Topology Polyvertex 1 3 {{.*}} int64 {{\[}}[0], [1], [2]]
 // CHECK-NEXT: Geometry XYZ {{.*}} float32 {{\[}}[2.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 0.0]]
 // CHECK-NEXT: Attribute id Scalar Node {{.*}} int64 [800, 900, 1000]
 // The mesh is stored once, and the particles' count varies, down to none.
@@ -30,6 +30,7 @@
 // RUN: ./plain --out short && touch short.frames/7.h5 && ./plain --out short --frames 1
 // RUN: ls short.frames | tr '\n' ' ' | FileCheck %s --check-prefix=SHORT --match-full-lines
 // SHORT: 000000.h5 7.h5
+// RUN: ls short.meshio | tr '\n' ' ' | grep -x '000000.mesh.xdmf 000000.particles.xdmf '
 
 // A run that is killed in its third frame leaves two.
 // RUN: not --crash ./plain --out killed --fault kill
@@ -63,6 +64,10 @@
 // AGAIN: Attribute a/b
 // AGAIN: Time 0.2
 // AGAIN: Attribute new
+// Its files are those of an unbroken run, and it writes the mesh again only if that is gone.
+// RUN: mkdir whole broken && ./plain --out whole/run && ./plain --out broken/run --frames 2
+// RUN: ./resumed --out broken/run && diff -r whole broken
+// RUN: ./resumed --out fresh && %{dump} fresh.xdmf | grep "Topology Mixed 3 .*/000002.h5"
 
 #include <hpcweave/options.hpp>
 #include <hpcweave/output.hpp>

@@ -1,4 +1,5 @@
 #include <hpcweave/usgrid/detail/drawing.hpp>
+#include <hpcweave/usgrid/detail/geometry.hpp>
 
 namespace hpcweave::usgrid::detail {
 namespace {
@@ -16,6 +17,13 @@ output::CellShape shape_of(int dimension, std::size_t corners) {
   }
 }
 
+/// Turns a solid's nodes into those of its mirror image.
+void mirror(std::vector<Index>& corners) {
+  const std::size_t base = corners.size() == 4 || corners.size() == 6 ? 3 : 4;
+  for (std::size_t first = 0; first + base <= corners.size(); first += base)
+    std::swap(corners[first + 1], corners[first + base - 1]);
+}
+
 std::uint64_t next_revision() {
   static std::uint64_t last = 0;
   return ++last;
@@ -27,17 +35,13 @@ Drawing::Drawing(const Store& points, const Relation& corners, int dimension)
     : points_(points), corners_(corners), dimension_(dimension), revision_(next_revision()) {}
 
 void Drawing::feed(output::Sink& sink, const Rows& rows, std::span<const Id> elements,
-                   std::span<const Id> nodes) const {
+                   std::span<const Id> nodes, std::span<const Vec3> points) const {
   std::vector<Index> corners;
   for (Id row = 0; row < rows.size(); ++row) {
     corners.clear();
     for (const Id address : rows[row]) corners.push_back(nodes[address]);
-    const output::CellShape shape = shape_of(dimension_, corners.size());
-    if (shape == output::CellShape::prism) {
-      std::swap(corners[1], corners[2]);
-      std::swap(corners[4], corners[5]);
-    }
-    sink.cell(elements[row], shape, corners);
+    if (dimension_ == 3 && is_inside_out(rows[row], points)) mirror(corners);
+    sink.cell(elements[row], shape_of(dimension_, corners.size()), corners);
   }
 }
 

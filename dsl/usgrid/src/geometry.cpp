@@ -110,6 +110,10 @@ std::vector<double> cell_measures(const MeshArrays& mesh) {
   });
 }
 
+bool is_inside_out(std::span<const Id> nodes, std::span<const Vec3> points) {
+  return solid_moments({nodes, points}).measure < 0;
+}
+
 std::vector<Vec3> cell_centroids(const MeshArrays& mesh) {
   return centroids(mesh.dimension, mesh.cells, mesh.points);
 }

@@ -43,8 +43,7 @@ struct Format {
   }
 };
 
-/// The values are XDMF's. Nodes come in VTK's order, which is Gmsh's except that a prism's two
-/// triangles turn the other way.
+/// The values are XDMF's. Nodes come in Gmsh's order, which is VTK's since its version 9.7.
 enum class CellShape {
   point = 1,
   line = 2,

@@ -28,6 +28,8 @@ public:
   virtual void commit() = 0;    ///< lead
   /// Ends the frame; one that was not committed leaves no trace.
   virtual void close(bool committed) noexcept = 0;
+  /// In place of all those steps, for a frame that an earlier run wrote.
+  virtual void skip(Index number, double time, const output::Frame&) = 0;
 };
 
 } // namespace detail
@@ -45,7 +47,12 @@ public:
     static_assert(sizeof...(fields) > 0, "Series::write takes a time and at least one field");
     output::Frame frame;
     (describe(frame, fields), ...);
-    detail::write_output([&] { write_frame(time, frame); });
+    bool is_written = false;
+    detail::write_output([&] {
+      write_frame(time, frame);
+      is_written = true;
+    });
+    if (!is_written) writer_->skip(frames_, time, frame);
     ++frames_;
   }
 

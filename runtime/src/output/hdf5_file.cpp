@@ -1,26 +1,17 @@
 #include "hdf5_file.hpp"
 
+#include "hdf5_types.hpp"
+
 #include <hpcweave/detail/hdf5.hpp>
 
 #include <hdf5.h>
 
-#include <bit>
 #include <cerrno>
 
 namespace hpcweave::output {
 namespace {
 
 using detail::hdf5::Handle;
-
-hid_t type_of(const Format& format) {
-  if (format.kind == Format::Kind::real)
-    return format.number_size == sizeof(float) ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-  const std::array with_sign{H5T_NATIVE_INT8, H5T_NATIVE_INT16, H5T_NATIVE_INT32, H5T_NATIVE_INT64};
-  const std::array without{H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32,
-                           H5T_NATIVE_UINT64};
-  return (format.kind == Format::Kind::signed_integer ? with_sign : without)
-      .at(std::countr_zero(format.number_size));
-}
 
 std::vector<hsize_t> sizes(const std::vector<Index>& extents) {
   return {extents.begin(), extents.end()};
@@ -33,6 +24,8 @@ public:
     // Nobody else opens a draft, and parallel file systems often refuse locks.
     const Handle access = checked(H5Pcreate(H5P_FILE_ACCESS));
     checked(H5Pset_file_locking(access, false, true));
+    // HDF5 2 would choose a later format, which stamps each group with the time.
+    checked(H5Pset_libver_bounds(access, H5F_LIBVER_EARLIEST, H5F_LIBVER_V110));
     file_.reset(checked(H5Fcreate(file.draft().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)));
 
     const Handle scalar = checked(H5Screate(H5S_SCALAR));
@@ -43,15 +36,29 @@ public:
 
   void begin_dataset(const Dataset& dataset) override {
     errno = 0;
-    checked(data_.reset());
-    dataset_ = dataset;
-    const Handle link = checked(H5Pcreate(H5P_LINK_CREATE));
-    checked(H5Pset_create_intermediate_group(link, 1));
     const Handle creation = checked(H5Pcreate(H5P_DATASET_CREATE));
-    checked(H5Pset_obj_track_times(creation, false));
-    const Handle space = checked(space_of(dataset));
-    data_.reset(checked(H5Dcreate2(file_, dataset.path.c_str(), type_of(dataset.format), space,
-                                   link, creation, H5P_DEFAULT)));
+    create(dataset, creation);
+  }
+
+  void add_components(const Dataset& dataset) override {
+    errno = 0;
+    // In the name of a virtual dataset's source, '%' starts a pattern.
+    std::string source;
+    for (const char c : dataset.path) source.append(c == '%' ? 2 : 1, c);
+    std::vector<hsize_t> start(dataset.rank + 1), count = sizes(dataset.extents());
+    count.back() = 1;
+    for (std::size_t i = 0; i < dataset.format.components; ++i) {
+      const Dataset view = dataset.component(i);
+      const Handle creation = checked(H5Pcreate(H5P_DATASET_CREATE));
+      const Handle all = checked(space_of(view)), part = checked(space_of(dataset));
+      start.back() = i;
+      if (dataset.shape.x > 0) {
+        checked(H5Sselect_hyperslab(part, H5S_SELECT_SET, start.data(), nullptr, count.data(),
+                                    nullptr));
+        checked(H5Pset_virtual(creation, all, ".", source.c_str(), part));
+      }
+      create(view, creation);
+    }
   }
 
   void write(const Box& box, ByteView rows) override {
@@ -62,7 +69,7 @@ public:
     for (int axis = 0; axis < part.rank; ++axis) start[part.rank - 1 - axis] = box.lo[axis];
     const Handle memory = checked(space_of(part)), selection = checked(H5Dget_space(data_));
     checked(H5Sselect_hyperslab(selection, H5S_SELECT_SET, start.data(), nullptr,
-                                sizes(part.extents(part.rank)).data(), nullptr));
+                                sizes(part.extents()).data(), nullptr));
     checked(H5Dwrite(data_, type_of(part.format), memory, selection, H5P_DEFAULT, rows.data()));
   }
 
@@ -73,8 +80,18 @@ public:
   }
 
 private:
+  void create(const Dataset& dataset, hid_t creation) {
+    checked(data_.reset());
+    dataset_ = dataset;
+    const Handle link = checked(H5Pcreate(H5P_LINK_CREATE));
+    checked(H5Pset_create_intermediate_group(link, 1));
+    checked(H5Pset_obj_track_times(creation, false));
+    const Handle space = checked(space_of(dataset));
+    data_.reset(checked(H5Dcreate2(file_, dataset.path.c_str(), type_of(dataset.format), space,
+                                   link, creation, H5P_DEFAULT)));
+  }
   static hid_t space_of(const Dataset& dataset) {
-    const std::vector<hsize_t> extents = sizes(dataset.extents(dataset.rank));
+    const std::vector<hsize_t> extents = sizes(dataset.extents());
     return H5Screate_simple(int(extents.size()), extents.data(), nullptr);
   }
   hid_t checked(hid_t result) const {

@@ -16,6 +16,8 @@ public:
   virtual void begin_dataset(const Dataset& dataset) = 0;
   /// The rows of `box`, which the latest dataset contains, with x running fastest.
   virtual void write(const Box& box, ByteView rows) = 0;
+  /// Adds the views of `Dataset::component`, which take no room.
+  virtual void add_components(const Dataset& dataset) = 0;
   virtual void close() = 0;
 };
 

@@ -1,6 +1,8 @@
 // Turns a Frame into one HDF5 file and an entry in the index.
-#include "hdf5_file.hpp"
+#include "geometry.hpp"
+#include "names.hpp"
 #include "xdmf.hpp"
+#include "xdmf_index.hpp"
 
 #include <hpcweave/output.hpp>
 
@@ -9,42 +11,18 @@
 
 #include <cmath>
 #include <filesystem>
-#include <numeric>
 #include <set>
 
 namespace hpcweave::output {
 namespace {
 
-/// HDF5 gives '/' and '.' a meaning, and XDMF ':' and white space.
-std::string hdf5_name(const std::string& name) {
-  std::string result;
-  for (const unsigned char c : name) {
-    if (c <= ' ' || std::strchr("/.:%|&<>\"'", c))
-      result += {'%', "0123456789ABCDEF"[c / 16], "0123456789ABCDEF"[c % 16]};
-    else
-      result += char(c);
-  }
-  return result;
-}
+std::string frame_name(Index number) { return frame_stem(number) + ".h5"; }
 
-std::string frame_name(Index number) {
-  const std::string digits = std::to_string(number);
-  return std::string(6 - std::min<std::size_t>(6, digits.size()), '0') + digits + ".h5";
-}
-
-std::string stem_of(std::string path) {
-  if (path.ends_with(".xdmf")) path.resize(path.size() - std::strlen(".xdmf"));
-  const std::string name = std::filesystem::path(path).filename();
-  if (name.empty() || name.front() == ' ' || name.find_first_of(":|") != std::string::npos)
-    throw Error("cannot name a series '", path, "': XDMF needs a file name that has no ':' or '|' ",
-                "and does not start with a space");
-  check_name(name);
-  return path;
-}
+bool is_frame_suffix(std::string_view suffix) { return suffix == ".h5" || suffix == ".h5.partial"; }
 
 class Writer final : public detail::SeriesWriter, Sink {
 public:
-  explicit Writer(const std::string& stem) : folder_(stem + ".frames"), index_(stem + ".xdmf") {
+  explicit Writer(const std::string& stem) : folder_(stem + ".frames"), index_(stem) {
     Hdf5File::require(index_.path());
   }
 
@@ -60,6 +38,7 @@ public:
     pieces_.clear();
     jobs_.clear();
     meshes_.clear();
+    lattices_.clear();
     for (const Piece& piece : frame.pieces()) plan_piece(piece);
     std::vector<Source> sources;
     sources.reserve(jobs_.size());
@@ -72,6 +51,7 @@ public:
     if (!made_folder_ && errno != EEXIST) detail::cannot_write(index_.path());
     pending_.emplace(folder_ + '/' + frame_name(number_));
     file_ = Hdf5File::create(*pending_, time_);
+    for (const auto& [lattice, geometry] : lattices_) write_geometry(*file_, lattice, *geometry);
     begin_array();
   }
 
@@ -89,8 +69,15 @@ public:
     if (received_ != expected)
       throw Error("cannot write '", data.path, "': it has ", received_, " values for ", expected,
                   job.role == Role::on_cells ? " cells" : " points");
-    if (job.mesh) write_rows(data);
-    if (job.role == Role::points && job.mesh->is_particles) write_vertices(*job.mesh);
+    const bool has_vertices = job.role == Role::cells && job.mesh->cell_count == vertex_cells_;
+    if (has_vertices) keep_only_nodes(*job.mesh);
+    if (job.mesh && !was_written_earlier(data)) {
+      data.file = dataset("", {}).file;
+      data.path = job.path;
+      has_vertices ? write_vertex_cells(data) : write_rows(data);
+    }
+    if (job.role == Role::points && job.mesh->is_particles) write_vertices(*file_, *job.mesh);
+    if (data.is_split()) file_->add_components(data);
     jobs_.pop_front();
     begin_array();
   }
@@ -100,7 +87,7 @@ public:
     // The index never lists a file that is missing, or that is another run's.
     if (!index_.is_started()) {
       index_.start_at(number_);
-      remove_later_frames();
+      remove_frames(folder_, number_ + 1, is_frame_suffix);
     }
     pending_->commit();
     try {
@@ -116,11 +103,16 @@ public:
     file_.reset();
     pending_.reset();
     if (committed) {
-      earlier_meshes_.swap(meshes_);
-      earlier_pieces_.swap(pieces_);
+      for (KnownMesh& mesh : meshes_) mesh.is_measured = true;
+      remember_meshes();
     } else if (made_folder_) {
       rmdir(folder_.c_str());
     }
+  }
+
+  void skip(Index number, double time, const Frame& frame) override {
+    plan(number, time, frame);
+    remember_meshes();
   }
 
 private:
@@ -130,13 +122,26 @@ private:
     Role role;
     const Source* source;
     Dataset* data;
-    MeshData* mesh; ///< null on a Lattice
+    MeshData* mesh;   ///< null on a Lattice
+    std::string path; ///< of `data`, if this frame holds it
   };
   struct KnownMesh {
     const void* identity;
     std::uint64_t revision;
     const MeshData* data;
+    bool is_measured = false; ///< otherwise only skipped frames had it, and `data` lacks its sizes
   };
+
+  void remember_meshes() {
+    earlier_meshes_.swap(meshes_);
+    earlier_pieces_.swap(pieces_);
+  }
+
+  /// Whether `data` belongs to a skipped frame, and the run that wrote that left it as it is now.
+  bool was_written_earlier(const Dataset& data) const {
+    return data.file != dataset("", {}).file &&
+           refers_to(listed_frames(index_.path())[number_ - 1], data);
+  }
 
   Dataset dataset(const std::string& path, const Format& format) const {
     return {std::filesystem::path(folder_).filename() / frame_name(number_), path, format};
@@ -156,10 +161,13 @@ private:
     const std::string group = '/' + hdf5_name(name);
     PieceContents& contents = pieces_.emplace_back(PieceContents{name, {}, {}});
     const auto* lattice = std::get_if<Lattice>(&piece.geometry);
-    if (lattice)
-      contents.geometry = *lattice;
-    else
-      plan_mesh(std::get<Mesh>(piece.geometry), group, contents.geometry.emplace<MeshData>());
+    MeshData* mesh = lattice ? nullptr : &contents.geometry.emplace<MeshData>();
+    if (mesh) {
+      plan_mesh(std::get<Mesh>(piece.geometry), group, *mesh);
+    } else {
+      contents.geometry = geometry_of(*lattice, dataset(group, {}));
+      lattices_.emplace_back(*lattice, &contents.geometry);
+    }
 
     std::set<std::string> names;
     for (const bool on_cells : {true, false})
@@ -175,8 +183,7 @@ private:
         }
         contents.attributes.push_back({array.name, on_cells, data});
         jobs_.push_back({on_cells ? Role::on_cells : Role::on_points, &array.source,
-                         &contents.attributes.back().data,
-                         std::get_if<MeshData>(&contents.geometry)});
+                         &contents.attributes.back().data, mesh, data.path});
       }
   }
 
@@ -184,21 +191,24 @@ private:
     const std::size_t axes = mesh.points.format.components;
     if (axes != 2 && axes != 3) throw Error("points in output have 2 or 3 coordinates, not ", axes);
     meshes_.push_back({mesh.identity, mesh.revision, &data});
+    data.points = dataset(group + ".points", mesh.points.format);
+    data.cells = dataset(group + ".cells", Format::of<Index>());
+    data.is_particles = !mesh.cells;
+    if (data.is_particles) data.topology = MeshData::vertices;
     for (const KnownMesh& known : earlier_meshes_)
       if (mesh.revision != 0 && known.revision == mesh.revision &&
           known.identity == mesh.identity) {
         data = *known.data;
-        return;
+        meshes_.back().is_measured = known.is_measured;
       }
-    data.points = dataset(group + ".points", mesh.points.format);
-    data.cells = dataset(group + ".cells", Format::of<Index>());
-    data.is_particles = !mesh.cells;
-    jobs_.push_back({Role::points, &mesh.points.source, &data.points, &data});
-    if (mesh.cells) jobs_.push_back({Role::cells, &mesh.cells, &data.cells, &data});
+    if (meshes_.back().is_measured) return;
+    jobs_.push_back({Role::points, &mesh.points.source, &data.points, &data, group + ".points"});
+    if (mesh.cells)
+      jobs_.push_back({Role::cells, &mesh.cells, &data.cells, &data, group + ".cells"});
   }
 
   void begin_array() {
-    received_ = 0;
+    received_ = vertex_cells_ = 0;
     rows_.reset();
     if (jobs_.empty()) return;
     const Job& job = jobs_.front();
@@ -238,6 +248,7 @@ private:
       row(key, &node);
     }
     ++job.mesh->cell_count;
+    if (shape == CellShape::point && count == 1) ++vertex_cells_;
   }
 
   const std::string& folder() const override { return folder_; }
@@ -252,28 +263,23 @@ private:
     });
   }
 
-  /// Some readers show points only if each is a cell.
-  void write_vertices(MeshData& mesh) {
-    mesh.cells.shape.x = mesh.cell_count = mesh.points.shape.x;
-    file_->begin_dataset(mesh.cells);
-    constexpr Index batch = Index{1} << 16;
-    for (Index first = 0; first < mesh.cell_count; first += batch) {
-      std::vector<Index> numbers(std::min(batch, mesh.cell_count - first));
-      std::iota(numbers.begin(), numbers.end(), first);
-      file_->write(Box::run(first, first + Index(numbers.size())),
-                   std::as_bytes(std::span(numbers)));
-    }
+  /// meshio misreads vertices among mixed cells, so a mesh of nothing else keeps only their nodes.
+  static void keep_only_nodes(MeshData& mesh) {
+    mesh.topology = MeshData::vertices;
+    mesh.cells.shape.x = mesh.cell_count;
+    mesh.cells.is_table = true;
   }
 
-  void remove_later_frames() const {
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(folder_, ignored)) {
-      const std::string name = entry.path().filename();
-      const Index number = std::atoll(name.c_str());
-      if (number > number_ &&
-          (name == frame_name(number) || name == frame_name(number) + ".partial"))
-        unlink(entry.path().c_str());
-    }
+  void write_vertex_cells(const Dataset& data) {
+    file_->begin_dataset(data);
+    Index seen = 0, written = 0;
+    rows_->drain([&](ByteView rows) {
+      std::vector<Index> nodes;
+      for (ByteReader reader(rows); !reader.done();)
+        if (const auto entry = reader.value<Index>(); ++seen % 3 == 0) nodes.push_back(entry);
+      file_->write(Box::run(written, written + std::ssize(nodes)), std::as_bytes(std::span(nodes)));
+      written += std::ssize(nodes);
+    });
   }
 
   std::string folder_;
@@ -284,12 +290,13 @@ private:
   // The open frame.
   Index number_ = 0;
   double time_ = 0;
+  std::vector<std::pair<Lattice, const PieceContents::Geometry*>> lattices_;
   std::deque<Job> jobs_; ///< the first is being streamed
   bool made_folder_ = false;
   std::optional<detail::PendingFile> pending_;
   std::unique_ptr<Hdf5File> file_;
   std::optional<detail::SortedRows> rows_;
-  Index received_ = 0;
+  Index received_ = 0, vertex_cells_ = 0;
 };
 
 } // namespace
@@ -297,5 +304,5 @@ private:
 
 std::unique_ptr<hpcweave::detail::SeriesWriter>
 hpcweave::detail::SeriesWriter::make(const std::string& path) {
-  return std::make_unique<output::Writer>(output::stem_of(path));
+  return std::make_unique<output::Writer>(output::series_stem(path));
 }

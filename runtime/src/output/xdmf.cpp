@@ -1,24 +1,19 @@
 #include "xdmf.hpp"
 
-#include <fcntl.h>
-#include <iconv.h>
-
 #include <charconv>
-#include <fstream>
-#include <utility>
 
 namespace hpcweave::output {
 namespace {
 
-constexpr std::string_view header = R"(<?xml version="1.0" encoding="UTF-8"?>
-<Xdmf Version="3.0">
-<Domain>
-<Grid Name="series" GridType="Collection" CollectionType="Temporal">
-)";
-constexpr std::string_view footer = "</Grid></Domain></Xdmf>\n";
-constexpr std::string_view frame_mark = "<!-- frame ";
+constexpr std::string_view time_mark = "  <Time Value=\"";
+constexpr std::string_view collection =
+    "<Grid Name=\"frame\" GridType=\"Collection\" CollectionType=\"Spatial\">\n";
 
-ByteView bytes_of(std::string_view text) { return std::as_bytes(std::span(text)); }
+/// The first line of `text` that starts with `start`, or nothing.
+std::string line_of(const std::string& text, std::string_view start) {
+  const std::size_t first = text.find(start);
+  return first == std::string::npos ? "" : text.substr(first, text.find('\n', first) + 1 - first);
+}
 
 std::string escaped(const std::string& text) {
   std::string result;
@@ -49,114 +44,157 @@ template <class Number> std::string list_of(const std::vector<Number>& numbers) 
 const char* number_type(const Format& format) {
   if (format.kind == Format::Kind::real) return "Float";
   if (format.kind == Format::Kind::signed_integer) return format.number_size == 1 ? "Char" : "Int";
+  // The Xdmf2 reader would cut a UInt down to 32 bits.
+  if (format.number_size == 8) return "Int";
   return format.number_size == 1 ? "UChar" : "UInt";
 }
 
-void print(std::ostream& xml, const Dataset& data, int axes) {
-  xml << R"(    <DataItem Format="HDF" NumberType=")" << number_type(data.format)
-      << R"(" Precision=")" << data.format.number_size << R"(" Dimensions=")"
-      << list_of(data.extents(axes)) << R"(">)" << escaped(data.file + ':' + data.path)
-      << "</DataItem>\n";
-}
+class Printer {
+public:
+  /// `folder` leads from the XDMF file to where the datasets' files are counted from.
+  explicit Printer(std::string folder = "") : folder_(std::move(folder)) {}
 
-// Always three axes, in the order z, y, x: readers lay a 2DCoRectMesh in the y-z plane.
-void print(std::ostream& xml, const Lattice& lattice) {
-  std::vector<Index> points;
-  for (int axis = 3; axis-- > 0;)
-    points.push_back(lattice.cells[axis] + (axis < lattice.dimensions));
-  xml << R"(  <Topology TopologyType="3DCoRectMesh" Dimensions=")" << list_of(points) << "\"/>\n"
-      << "  <Geometry GeometryType=\"ORIGIN_DXDYDZ\">\n";
-  for (const auto& triple : {lattice.origin, lattice.spacing})
-    xml << R"(    <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">)"
-        << list_of(std::vector(triple.rbegin(), triple.rend())) << "</DataItem>\n";
-  xml << "  </Geometry>\n";
-}
+  void print(const PieceContents& piece, const std::string& time) {
+    xml << R"(<Grid Name=")" << escaped(piece.name) << "\" GridType=\"Uniform\">\n" << time;
+    std::visit([&](const auto& geometry) { print(geometry); }, piece.geometry);
+    for (const auto& [name, on_cells, data] : piece.attributes) {
+      if (!data.is_split()) print({name, on_cells, data});
+      for (std::size_t i = 0; data.is_split() && i < data.format.components; ++i)
+        print({name + '[' + text_of(i) + ']', on_cells, data.component(i)});
+    }
+    // meshio's reader of series takes the points of the first frame for those of all.
+    const auto* mesh = std::get_if<MeshData>(&piece.geometry);
+    if (mesh && mesh->is_particles &&
+        std::ranges::count(piece.attributes, "position", &Attribute::name) == 0)
+      print({"position", false, mesh->points});
+    xml << "</Grid>\n";
+  }
 
-void print(std::ostream& xml, const MeshData& mesh) {
-  xml << "  <Topology TopologyType="
-      << (mesh.is_particles ? R"("Polyvertex" NodesPerElement="1")" : R"("Mixed")")
-      << R"( NumberOfElements=")" << text_of(mesh.cell_count) << "\">\n";
-  print(xml, mesh.cells, 1);
-  xml << "  </Topology>\n  <Geometry GeometryType=\""
-      << (mesh.points.format.components == 2 ? "XY" : "XYZ") << "\">\n";
-  print(xml, mesh.points, 1);
-  xml << "  </Geometry>\n";
-}
+  void print(const Dataset& data) {
+    xml << R"(    <DataItem Format="HDF" NumberType=")" << number_type(data.format)
+        << R"(" Precision=")" << data.format.number_size << R"(" Dimensions=")"
+        << list_of(data.extents()) << R"(">)" << escaped(folder_ + data.file + ':' + data.path)
+        << "</DataItem>\n";
+  }
 
-void print(std::ostream& xml, const PieceContents& piece, const std::string& time) {
-  xml << R"(<Grid Name=")" << escaped(piece.name) << "\" GridType=\"Uniform\">\n" << time;
-  std::visit([&](const auto& geometry) { print(xml, geometry); }, piece.geometry);
-  for (const Attribute& attribute : piece.attributes) {
+  std::ostringstream xml;
+
+private:
+  void print(const Attribute& attribute) {
     const std::size_t components = attribute.data.format.components;
-    const char* type = components == 1 ? "Scalar" : components <= 3 ? "Vector" : "Matrix";
+    const char* type = components == 1 ? "Scalar" : components <= 3 ? "Vector" : "Tensor";
     xml << R"(  <Attribute Name=")" << escaped(attribute.name) << R"(" AttributeType=")" << type
         << R"(" Center=")" << (attribute.on_cells ? "Cell" : "Node") << "\">\n";
-    print(xml, attribute.data, std::holds_alternative<Lattice>(piece.geometry) ? 3 : 1);
+    print(attribute.data);
     xml << "  </Attribute>\n";
   }
-  xml << "</Grid>\n";
-}
 
-bool is_utf8(std::string text) {
-  std::string wide(4 * text.size(), '\0');
-  char *in = text.data(), *out = wide.data();
-  std::size_t in_left = text.size(), out_left = wide.size();
-  iconv_t converter = iconv_open("WCHAR_T", "UTF-8");
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  return in_left == 0;
+  // Axes come in the order z, y, x.
+  void print(const Lattice& box) {
+    xml << R"(  <Topology TopologyType="3DCoRectMesh" Dimensions=")"
+        << list_of(
+               std::vector{box.cells.z + (box.dimensions == 3), box.cells.y + 1, box.cells.x + 1})
+        << "\"/>\n"
+        << "  <Geometry GeometryType=\"ORIGIN_DXDYDZ\">\n";
+    for (const auto& triple : {box.origin, box.spacing})
+      xml << R"(    <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="3">)"
+          << list_of(std::vector(triple.rbegin(), triple.rend())) << "</DataItem>\n";
+    xml << "  </Geometry>\n";
+  }
+
+  void print(const PlaneData& plane) {
+    xml << R"(  <Topology TopologyType="2DRectMesh" Dimensions=")"
+        << list_of(std::vector{plane.y.shape.x, plane.x.shape.x}) << "\"/>\n"
+        << "  <Geometry GeometryType=\"VXVY\">\n";
+    print(plane.x);
+    print(plane.y);
+    xml << "  </Geometry>\n";
+  }
+
+  void print(const MeshData& mesh) {
+    constexpr std::array topologies{R"("Mixed")", R"("Polyvertex" NodesPerElement="1")",
+                                    R"("Polyline" NodesPerElement="2")"};
+    xml << "  <Topology TopologyType=" << topologies[mesh.topology] << R"( NumberOfElements=")"
+        << text_of(mesh.cell_count) << "\">\n";
+    print(mesh.cells);
+    xml << "  </Topology>\n  <Geometry GeometryType=\""
+        << (mesh.points.format.components == 2 ? "XY" : "XYZ") << "\">\n";
+    print(mesh.points);
+    xml << "  </Geometry>\n";
+  }
+
+  std::string folder_;
+};
+
+/// The Xdmf2 reader drops the vectors on a plane's points, and the values on a flat box's cells. So
+/// those vectors get a flat box beside the plane.
+std::vector<PieceContents> readable(const std::deque<PieceContents>& pieces) {
+  std::vector<PieceContents> result;
+  for (const PieceContents& piece : pieces) {
+    const auto* plane = std::get_if<PlaneData>(&piece.geometry);
+    PieceContents kept{piece.name, piece.geometry, {}}, moved{piece.name + " points", {}, {}};
+    for (Attribute attribute : piece.attributes) {
+      Dataset& data = attribute.data;
+      const bool moves =
+          plane && !attribute.on_cells && data.format.components > 1 && !data.is_split();
+      if (moves) {
+        moved.geometry = plane->lattice;
+        data.rank = 3;
+      }
+      (moves ? moved : kept).attributes.push_back(std::move(attribute));
+    }
+    if (!kept.attributes.empty() || moved.attributes.empty()) result.push_back(std::move(kept));
+    if (!moved.attributes.empty()) result.push_back(std::move(moved));
+  }
+  return result;
 }
 
 } // namespace
 
-void check_name(const std::string& name) {
-  const auto is_control = [](unsigned char c) { return c < ' '; };
-  if (name.empty() || std::ranges::any_of(name, is_control) || !is_utf8(name))
-    throw Error("cannot use '", name,
-                "' as a name in output: it must be UTF-8 text, not empty and ",
-                "without control characters");
-}
-
-void XdmfIndex::start_at(Index number) {
-  std::string text(header), frame;
-  std::ifstream old(path_);
-  // A frame is known to be whole once the next mark, or the footer, follows it.
-  for (std::string line; number > 0 && std::getline(old, line);) {
-    line += '\n';
-    const bool is_mark = line.starts_with(frame_mark);
-    if (is_mark || line == footer) {
-      text += std::exchange(frame, "");
-      if (!is_mark || std::atoll(&line[frame_mark.size()]) >= number) break;
-    }
-    if (is_mark || !frame.empty()) frame += line;
-  }
-  const detail::PendingFile file(path_);
-  file.fill(bytes_of(text + std::string(footer)));
-  file.commit();
-  end_ = text.size();
-}
-
-void XdmfIndex::append(Index number, double time, const std::deque<PieceContents>& pieces) {
-  std::ostringstream xml;
-  xml << frame_mark << text_of(number) << " -->\n";
-  const std::string stamp = "  <Time Value=\"" + text_of(time) + "\"/>\n";
+std::string xdmf_of_frame(double time, const std::deque<PieceContents>& contents) {
+  const std::vector<PieceContents> pieces = readable(contents);
+  Printer printer;
+  const std::string stamp = std::string(time_mark) + text_of(time) + "\"/>\n";
   if (pieces.size() == 1) {
-    print(xml, pieces.front(), stamp);
+    printer.print(pieces.front(), stamp);
   } else {
-    xml << "<Grid Name=\"frame\" GridType=\"Collection\" CollectionType=\"Spatial\">\n" << stamp;
-    for (const PieceContents& piece : pieces) print(xml, piece, "");
-    xml << "</Grid>\n";
+    printer.xml << collection << stamp;
+    for (const PieceContents& piece : pieces) printer.print(piece, "");
+    printer.xml << "</Grid>\n";
   }
-  xml << footer;
-  const std::string text = xml.str();
+  return printer.xml.str();
+}
 
-  // White space may follow the root element, so claiming the room first keeps the index valid even
-  // if the disk is full.
-  const detail::File file(open(path_.c_str(), O_WRONLY | O_CLOEXEC), path_);
-  file.write(end_ + footer.size(), bytes_of(std::string(text.size() - footer.size(), ' ')));
-  file.write(end_, bytes_of(text));
-  file.truncate(end_ + text.size());
-  end_ += text.size() - footer.size();
+double time_of(const std::string& frame) {
+  const std::string line = line_of(frame, time_mark);
+  double time = 0;
+  if (!line.empty()) std::from_chars(&line[time_mark.size()], line.data() + line.size(), time);
+  return time;
+}
+
+bool refers_to(const std::string& frame, const Dataset& data) {
+  Printer printer;
+  printer.print(data);
+  return frame.find(printer.xml.str()) != std::string::npos;
+}
+
+std::string kind_of(const std::string& frame) {
+  if (frame.starts_with(collection)) return "collection";
+  const std::string topology = line_of(frame, "  <Topology ");
+  return topology.find("RectMesh") != std::string::npos ? topology : "mesh";
+}
+
+std::string as_collection(std::string frame) {
+  const std::string stamp = line_of(frame, time_mark);
+  if (frame.starts_with(collection)) return frame;
+  frame.erase(frame.find(stamp), stamp.size());
+  return std::string(collection) + stamp + frame + "</Grid>\n";
+}
+
+std::string xdmf_of_piece(const PieceContents& piece) {
+  Printer printer("../");
+  printer.print(piece, "");
+  return std::string(xdmf_start) + printer.xml.str() + "</Domain></Xdmf>\n";
 }
 
 } // namespace hpcweave::output

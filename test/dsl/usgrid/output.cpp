@@ -19,7 +19,7 @@ int main(int, char** argv) {
 }
 
 // CHECK: Grid cells
-// CHECK: Topology Mixed 2 {{.*}} [6, 1, 2, 3, 0, 8, 4, 6, 5, 1, 3, 2]
+// CHECK: Topology Mixed 2 {{.*}} [6, 1, 2, 3, 0, 8, 4, 5, 6, 1, 2, 3]
 // CHECK-NEXT: Geometry XYZ {{.*\[}}[0.0, 0.0, 2.0], [0.0, 0.0, 1.0], [1.0, 0.0, 1.0],
 // CHECK-NEXT: Attribute pair {{.*\[}}[0.0, 0.5], [1.0, 0.5]]
 // CHECK-NEXT: Attribute node tag {{.*}} [1, 2, 3, 4, 5, 6, 7]

@@ -51,13 +51,16 @@ private:
   void stream_cells(output::Sink& sink) const {
     const std::vector<Id> elements = AllBlocks::of_input<Id>(*corners_.from().numbers());
     const std::vector<Id> nodes = AllBlocks::of_input<Id>(*corners_.to().numbers());
+    std::vector<Vec3> points;
+    if (dimension_ == 3) append<Vec3>(points_, points);
     corners_.forward().store().stream([&](const Block& block, ByteView saved) {
-      feed(sink, Links::rows_in(saved), std::span(elements).subspan(block.box.lo.x), nodes);
+      feed(sink, Links::rows_in(saved), std::span(elements).subspan(block.box.lo.x), nodes, points);
     });
   }
-  /// `elements` has the number of each row, and `nodes` that of each address.
+  /// `elements` has the number of each row, and `nodes` that of each address. Solids need the
+  /// `points` by address, so that each is written with a positive volume.
   void feed(output::Sink& sink, const Rows& rows, std::span<const Id> elements,
-            std::span<const Id> nodes) const;
+            std::span<const Id> nodes, std::span<const Vec3> points) const;
 
   const Store& points_;
   const Relation& corners_;

@@ -1,5 +1,5 @@
-/// The measures of a mesh's cells and faces, in the mesh's own numbering. None depends on which way
-/// round a cell's nodes go.
+/// The measures of a mesh's cells and faces, in the mesh's own numbering. No measure depends on
+/// which way round a cell's nodes go.
 #pragma once
 
 #include <hpcweave/usgrid/detail/topology.hpp>
@@ -8,6 +8,9 @@ namespace hpcweave::usgrid::detail {
 
 /// Lengths, areas or volumes. Exact for flat polygons, and for solids with bilinear faces.
 std::vector<double> cell_measures(const MeshArrays& mesh);
+
+/// Whether a solid's `nodes` are in the mirror image of Gmsh's order.
+bool is_inside_out(std::span<const Id> nodes, std::span<const Vec3> points);
 
 /// Centres of mass. Exact where the faces are flat.
 std::vector<Vec3> cell_centroids(const MeshArrays& mesh);
