@@ -17,3 +17,4 @@ endif()
 hpcweave_add_library(hpcweave_runtime SOURCES ${sources} EXTERNAL PNG::PNG ZLIB::ZLIB ${hdf5})
 target_include_directories(hpcweave_runtime SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR}
                            $<TARGET_PROPERTY:CLI11::CLI11,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(hpcweave_runtime PRIVATE hpcweave_weaving)

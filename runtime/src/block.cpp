@@ -2,39 +2,55 @@
 #include <hpcweave/env.hpp>
 
 #include <ctime>
+#include <optional>
+#include <utility>
+
+extern "C" [[gnu::weak]] const char hpcweave_has_early_exit;
 
 namespace hpcweave {
 namespace {
 
+/// The block that an exception has just taken this thread out of.
+thread_local std::optional<BlockId> left_block;
+
 /// Processor time, which other jobs on the same core do not inflate.
-double thread_seconds() {
+std::int64_t thread_nanoseconds() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
+  return time.tv_sec * std::int64_t{1'000'000'000} + time.tv_nsec;
 }
 
 } // namespace
 
-void BlockRange::Iterator::charge_time() {
-  const double now = thread_seconds();
-  timed_->load().add_seconds((*position_)->id, now - started_);
-  started_ = now;
+bool detail::has_early_exit() { return &hpcweave_has_early_exit != nullptr; }
+
+std::int64_t BlockRange::enter(Env& env) noexcept {
+  left_block.reset();
+  if (env.step().is_running()) env.step().floating_point_.enter();
+  return env.task().count > 1 && env.load().timing() ? thread_nanoseconds() : untimed;
 }
 
-BlockRange::Iterator BlockRange::begin() const {
-  Iterator first;
-  first.position_ = blocks_.data();
-  if (!empty() && env_->task().count > 1 && env_->load().timing()) {
-    first.timed_ = env_;
-    first.started_ = thread_seconds();
-  }
-  return first;
+std::int64_t BlockRange::charge_time(Env& env, const Block& block, std::int64_t started) noexcept {
+  const detail::OwnArithmetic own;
+  const std::int64_t now = thread_nanoseconds();
+  env.load().add_seconds(block.id, 1e-9 * double(now - started));
+  return now;
 }
 
-BlockRange::Iterator BlockRange::end() const {
-  Iterator last;
-  last.position_ = blocks_.data() + blocks_.size();
-  return last;
+void BlockRange::leave(Env& env) noexcept { env.step().floating_point_.leave(); }
+
+void BlockRange::leave_early(Env& env, const Block& block, std::size_t range_size) noexcept {
+  leave(env);
+  if (std::uncaught_exceptions() == 0) return;
+  left_block = block.id;
+  // No other thread has blocks, and the exception may be on its way past `refresh`.
+  if (env.step().is_running() && range_size == env.attempted_.size()) env.step().interrupt();
+}
+
+void BlockRange::fail() const {
+  const BlockId first = empty() ? env_->block_count() : blocks_.front()->id;
+  env_->step().fail(std::exchange(left_block, std::nullopt).value_or(first),
+                    std::current_exception());
 }
 
 BlockRange BlockRange::share(int part, int parts) const {

@@ -118,6 +118,7 @@ void Env::reassign(std::vector<BlockId> firsts) {
 
 Step& Env::begin(std::source_location site) {
   detail::Alone::refuse("start a step");
+  check_intact();
   step_.open(site);
   step_.computes(box().volume());
   return step_;
@@ -127,10 +128,23 @@ BlockRange Env::start_attempt(bool warm_up) {
   if (!step_.is_open() && declare_) declare_(warm_up);
   if (!step_.is_open()) begin();
   step_.start_attempt(warm_up);
-  return {*this, owned_, task_.id};
+  attempted_ = owned_;
+  if (step_.has_finished_blocks()) {
+    unfinished_.clear();
+    std::ranges::copy_if(owned_, std::back_inserter(unfinished_),
+                         [&](const Block* block) { return !step_.is_finished(*block); });
+    attempted_ = unfinished_;
+  }
+  return {*this, attempted_, task_.id};
+}
+
+void Env::check_intact() const {
+  if (!damage_.empty()) throw Error(damage_);
 }
 
 bool Env::finish_attempt(bool warm_up) {
+  if (step_.is_interrupted())
+    throw Error("an exception has left the loop over get_blocks; catch it after refresh");
   if (!step_.is_running()) throw Error("refresh needs a loop over get_blocks before it");
   if (warm_up != step_.is_warm_up())
     throw Error("get_blocks and refresh must agree on whether the step is a warm-up");

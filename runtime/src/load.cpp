@@ -80,6 +80,7 @@ void Load::count_step(std::span<Block* const> blocks) {
   review_due_ = quiet_windows_ == 0;
   quiet_windows_ = std::max(quiet_windows_ - 1, 0);
 
+  const OwnArithmetic own;
   charged_ = std::ranges::any_of(blocks, [&](const Block* block) { return work_[block->id] > 0; });
   window_.clear();
   for (const Block* block : blocks) {

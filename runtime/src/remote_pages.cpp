@@ -4,9 +4,7 @@
 namespace hpcweave::detail {
 namespace {
 
-/// A kernel may loop until a value changes, which a missing one never does. This many misses cut
-/// the attempt short; what was recorded by then is fetched as usual.
-constexpr std::size_t most_missed_reads = std::size_t{1} << 26;
+constexpr std::size_t most_fetched_bytes = std::size_t{64} << 20;
 
 } // namespace
 
@@ -14,21 +12,35 @@ void RemotePages::clear() {
   pages_.clear();
   values_ = {};
   missing_.clear();
-  missed_reads_ = 0;
+  fetched_.clear();
   routes_.reset(store_.env(), 1);
 }
 
-const std::byte* RemotePages::find(BlockId block, Index offset) {
-  const std::uint64_t id = key(block, offset / store_.page_size());
+const std::byte* RemotePages::find(BlockId block, Index offset) const {
   const Index cell = offset % store_.page_size();
-  if (const auto page = pages_.find(id); page != pages_.end() && page->second.valid[cell])
-    return &values_[(page->second.first + cell) * store_.element_size()];
+  const auto page = pages_.find(key(block, offset / store_.page_size()));
+  if (page == pages_.end() || !page->second.valid[cell]) return nullptr;
+  return &values_[(page->second.first + cell) * store_.element_size()];
+}
 
+void RemotePages::record_missing(BlockId block, Index offset) {
+  const Index size = store_.page_size();
   const std::lock_guard lock(mutex_);
-  missing_.try_emplace(id, store_.page_size()).first->second[cell] = true;
-  if (++missed_reads_ > most_missed_reads)
-    throw Error("too many reads of '", store_.name(), "' missed");
-  return nullptr;
+  missing_.try_emplace(key(block, offset / size), size).first->second[offset % size] = true;
+}
+
+void RemotePages::fetch(Step::PageFetcher fetcher, const Block& block, Index offset, void* value) {
+  const Index size = store_.page_size(), page = offset / size;
+  const std::size_t width = store_.element_size();
+  const std::lock_guard lock(mutex_);
+  auto found = fetched_.find(key(block.id, page));
+  if (found == fetched_.end()) {
+    Bytes values(std::min(size, store_.elements(block).volume() - page * size) * width);
+    fetcher(store_, block, page, values);
+    if (fetched_.size() * values.size() > most_fetched_bytes) fetched_.clear();
+    found = fetched_.emplace(key(block.id, page), std::move(values)).first;
+  }
+  std::memcpy(value, &found->second[offset % size * width], width);
 }
 
 void RemotePages::request_missing() {
@@ -40,7 +52,6 @@ void RemotePages::request_missing() {
       if (cells[cell]) page.valid[cell] = true;
   }
   missing_.clear();
-  missed_reads_ = 0;
   values_.resize(pages_.size() * page_size * store_.element_size());
 
   std::vector<Transfer> transfers;

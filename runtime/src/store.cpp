@@ -4,6 +4,7 @@
 
 #include <limits>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace hpcweave {
@@ -160,13 +161,16 @@ Window Store::stage(const Block& block, Index first_page, Index end_page) {
 Window Store::overwrite(const Block& block) {
   check_writable();
   buffers(block).written = true;
-  return writing_ == Writing::in_place ? current(block) : stage(block, 0, page_count(block));
+  if (writing_ != Writing::in_place) return stage(block, 0, page_count(block));
+  keep_old_values(block, elements(block));
+  return current(block);
 }
 
 Window Store::modify(const Block& block, const Box& part) {
   check_writable();
   buffers(block).written = true;
   const Box all = elements(block), changed = all & part;
+  if (writing_ == Writing::in_place) keep_old_values(block, changed);
   if (writing_ == Writing::in_place || changed.empty()) return current(block);
   if (buffers(block).end_dirty > 0)
     throw Error("a kernel asks twice where to write ", purpose_, " in block ", block.id);
@@ -201,6 +205,7 @@ void Store::copy_pages(const Block& block, Window from, Window to, Index first, 
 void Store::commit(const Block& block) {
   Buffers& own = buffers(block);
   if (own.end_dirty == 0) return;
+  if (writing_ == Writing::rolling) keep_old_values(block, elements(block));
   if (own.first_dirty == 0 && own.end_dirty >= page_count(block)) {
     std::swap(own.current, own.next);
     own.size = own.next_size;
@@ -220,6 +225,7 @@ void Store::discard(const Block& block) {
 }
 
 void Store::commit() {
+  forget_old_values();
   for (const Block* block : env_.owned()) commit(*block);
   discard();
   touch();
@@ -234,6 +240,37 @@ void Store::discard() {
   }
   if (writing_ == Writing::rolling) touch();
   writing_ = Writing::no;
+}
+
+void Store::keep_old_values(const Block& block, const Box& part) {
+  if (!keeps_old_values_ || (part.empty() && layout_ == Layout::dense)) return;
+  const Box all = elements(block);
+  const Box box = (layout_ == Layout::dense ? part : all).shifted(Address{} - all.lo);
+  Chunk values = allocate(box.volume() * element_size_, Contents::any, purpose_);
+  copy(current(block).from(box.lo), Window::dense(values.data(), element_size_, box.shape()),
+       box.shape(), element_size_);
+  buffers(block).old.push_back({box, std::move(values)});
+}
+
+void Store::forget_old_values() {
+  if (!std::exchange(keeps_old_values_, false)) return;
+  for (Buffers& own : buffers_) own.old.clear();
+}
+
+bool Store::undo() {
+  const bool is_whole =
+      keeps_old_values_ || (writing_ != Writing::in_place && writing_ != Writing::rolling);
+  for (const Block* block : env_.owned())
+    for (const auto& [box, values] : std::views::reverse(buffers(*block).old)) {
+      if (layout_ == Layout::ragged)
+        load(*block, {values.data(), box.volume() * element_size_});
+      else
+        copy(Window::dense(values.data(), element_size_, box.shape()), current(*block).from(box.lo),
+             box.shape(), element_size_);
+    }
+  forget_old_values();
+  discard();
+  return is_whole;
 }
 
 PageState Store::page_state(const Block& block, Index page) const {

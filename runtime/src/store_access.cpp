@@ -42,25 +42,33 @@ void Store::copy_cell(const Block& block, Address address, void* value) const {
   std::memcpy(value, window(buffers(block).current).at(address - block.box.lo), element_size_);
 }
 
-void Store::read(Step& step, const Block& reader, Address address, void* value) {
-  if (std::ranges::find(step.read_anywhere_, this) == step.read_anywhere_.end())
-    throw Error("a kernel reads ", purpose_, " at ", address, " without declaring it");
+void Store::read_cell(Step& step, const Block& reader, Address address, void* value,
+                      Reading reading) {
   struct Context {
     Store& store;
     Step& step;
-  } context{*this, step};
+    Reading reading;
+  } context{*this, step, reading};
   const CellReader from_data = [](void* opaque, const Block& block, Address at, void* out) {
-    auto& [store, open_step] = *static_cast<Context*>(opaque);
+    auto& [store, open_step, how] = *static_cast<Context*>(opaque);
+    if (std::ranges::count(open_step.read_anywhere_, &store) == 0)
+      throw Error("a kernel reads ", store.purpose_, " at ", at, " without declaring it");
     if (block.is_valid()) {
       store.copy_cell(block, at, out);
       return true;
     }
-    const std::byte* fetched = store.remote_.find(block.id, store.elements(block).offset_of(at));
-    if (fetched)
-      std::memcpy(out, fetched, store.element_size_);
-    else
+    const Index offset = store.elements(block).offset_of(at);
+    if (const std::byte* arrived = store.remote_.find(block.id, offset)) {
+      std::memcpy(out, arrived, store.element_size_);
+      return true;
+    }
+    const bool waits = how != Reading::without_waiting && open_step.fetcher_ != nullptr;
+    if (waits) store.remote_.fetch(open_step.fetcher_, block, offset, out);
+    if (!waits || how == Reading::steady) {
+      store.remote_.record_missing(block.id, offset);
       open_step.miss();
-    return fetched != nullptr;
+    }
+    return waits;
   };
   lookup(address, &reader, value, from_data, &context);
 }

@@ -7,8 +7,8 @@ target_link_libraries(hpcweave_language PUBLIC hpcweave_clang)
 
 add_library(hpcweave_weaver STATIC
             front/ast_matchers.cpp front/bodies.cpp front/calls.cpp front/collect.cpp
-            front/entities.cpp front/matching.cpp front/names.cpp front/parse.cpp
-            front/recorder.cpp front/slices.cpp front/spelling.cpp front/walk.cpp
+            front/entities.cpp front/exceptions.cpp front/matching.cpp front/names.cpp
+            front/parse.cpp front/recorder.cpp front/slices.cpp front/spelling.cpp front/walk.cpp
             output/edits.cpp output/render.cpp output/sites.cpp output/unit.cpp
             plan/attributes.cpp plan/join_point.cpp plan/order.cpp plan/selection.cpp
             weave.cpp)

@@ -7,6 +7,7 @@
 
 #include <limits>
 #include <string_view>
+#include <utility>
 
 namespace hpcweave::mpi {
 namespace {
@@ -245,6 +246,36 @@ void Channel::meet_at_exit(int status) {
   if (probe_request_ != MPI_REQUEST_NULL) MPI_Request_free(&probe_request_);
 }
 
+void Channel::answer_with(Answerer answerer, unsigned round) {
+  answerer_ = answerer;
+  question_tag_ = question_tag + int(round % 2);
+}
+
+void Channel::ask(int rank, ByteView question, std::span<std::byte> answer) {
+  std::vector<MPI_Request> under_way = std::exchange(requests_, {});
+  check(MPI_Irecv(answer.data(), int(answer.size()), MPI_BYTE, rank, answer_tag, communicator_,
+                  &requests_.emplace_back()));
+  check(MPI_Isend(question.data(), int(question.size()), MPI_BYTE, rank, question_tag_,
+                  communicator_, &requests_.emplace_back()));
+  wait();
+  requests_ = std::move(under_way);
+}
+
+void Channel::answer_questions() {
+  int arrived = 0, size = 0;
+  MPI_Status status;
+  MPI_Iprobe(MPI_ANY_SOURCE, question_tag_, communicator_, &arrived, &status);
+  if (!arrived) return;
+  MPI_Get_count(&status, MPI_BYTE, &size);
+  Bytes question(size);
+  check(MPI_Recv(question.data(), size, MPI_BYTE, status.MPI_SOURCE, question_tag_, communicator_,
+                 MPI_STATUS_IGNORE));
+  const Bytes answer = answerer_(question);
+  traffic.bytes_sent += answer.size();
+  check(MPI_Send(answer.data(), int(answer.size()), MPI_BYTE, status.MPI_SOURCE, answer_tag,
+                 communicator_));
+}
+
 void Channel::wait() {
   if (requests_.empty()) return;
   const double started = MPI_Wtime();
@@ -254,6 +285,7 @@ void Channel::wait() {
     int done = 0;
     check(MPI_Testall(int(requests_.size()), requests_.data(), &done, statuses_.data()));
     if (done) break;
+    if (answerer_ && polls % 4 == 0) answer_questions();
     if (polls % 256 != 0) continue;
 
     const double now = MPI_Wtime();

@@ -52,6 +52,13 @@ public:
   Bytes join(const Bytes& mine);
   void meet_at_exit(int status);
 
+  using Answerer = Bytes (*)(ByteView question);
+  /// While it waits, this rank then answers the ranks that `ask` in the same `round`; null ends
+  /// that. Ranks' rounds differ by at most one.
+  void answer_with(Answerer answerer, unsigned round);
+  /// Not collective. Waits for the answer of `rank`, whose size is known.
+  void ask(int rank, ByteView question, std::span<std::byte> answer);
+
 private:
   struct Position {
     std::uint64_t count = 0, stamp = 0;
@@ -79,6 +86,7 @@ private:
   void remove_stamp(Bytes& bytes, int sender);
   void wait();
   void watch();
+  void answer_questions();
   std::string where() const;
   void check(int code);
   [[noreturn]] void diverged(const std::string& other);
@@ -97,6 +105,9 @@ private:
   int exit_status_ = -1;
   Probe probe_;
   MPI_Request probe_request_ = MPI_REQUEST_NULL;
+
+  Answerer answerer_ = nullptr;
+  int question_tag_ = question_tag;
 
   std::vector<MPI_Request> requests_;
   std::vector<MPI_Status> statuses_;

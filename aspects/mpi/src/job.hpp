@@ -12,7 +12,7 @@ namespace hpcweave::mpi {
 
 class Channel;
 
-enum Tag { data_tag, probe_tag, failure_tag };
+enum Tag { data_tag, probe_tag, failure_tag, answer_tag, question_tag /* and the next */ };
 
 class Job {
 public:

@@ -1,8 +1,12 @@
 // The communication of a step: its exchange, the agreement on its outcome, and load balancing.
 #include "channel.hpp"
+#include "lending.hpp"
 
 #include <hpcweave/aspects/mpi.hpp>
+#include <hpcweave/detail/exceptions.hpp>
 
+#include <cfenv>
+#include <optional>
 #include <utility>
 
 namespace hpcweave::mpi {
@@ -15,6 +19,37 @@ bool alone() { return task().count == 1; }
 
 void join_items(Reduction& reduction) {
   if (Bytes* items = reduction.items()) *items = channel().join(*items);
+}
+
+/// For a failure that nothing is there to catch.
+[[noreturn]] void end_job(const std::exception_ptr& exception) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (...) {
+    Job::instance().fail_with_exception();
+  }
+}
+
+/// Every rank gets a copy, the one that threw too, so that all go on alike.
+void share_failure(Step& step) {
+  detail::FirstFailure& failure = step.failure();
+  Bytes packed;
+  if (failure.task() == task().id) {
+    if (!step.is_guarded()) end_job(failure.exception());
+    packed = detail::pack_exception(failure.exception());
+  }
+  channel().announce(packed, failure.task());
+  failure.adopt(detail::unpack_exception(packed));
+}
+
+void merge_summaries(Step& step) {
+  static Bytes summary;
+  summary.clear();
+  step.summarise(summary);
+  std::optional<Lending> lending;
+  if (step.reads_anywhere()) lending.emplace();
+  channel().reduce(summary, [&](auto into, auto from) { step.merge(into, from); });
+  step.adopt(summary);
 }
 
 void move_blocks(Env& env, const std::vector<BlockId>& firsts) {
@@ -47,6 +82,7 @@ void start_exchange(Env& env) {
   if (alone()) return;
   finish_exchange();
   channel().begin_kernel(env.step().site());
+  env.step().fetch_pages_with(fetch_page);
   in_flight = &env.step().exchange();
   in_flight->pack();
   channel().start(in_flight->outgoing(), in_flight->incoming());
@@ -73,25 +109,19 @@ Overlap::Overlap(const BlockRange& blocks) : interior_(blocks) {
   rim_ = {env, std::span(sorted_).subspan(count), blocks.task()};
 }
 
-void kernel_threw(Env& env) {
-  if (alone()) throw;
-  if (!env.step().missed()) Job::instance().fail_with_exception();
-}
-
 void agree(Env& env) {
   if (alone()) return;
   finish_exchange();
   Job::instance().in_kernel = false;
 
   Step& step = env.step();
-  if (step.needs_agreement()) {
-    static Bytes summary;
-    summary.clear();
-    step.summarise(summary);
-    channel().reduce(summary, [&](auto into, auto from) { step.merge(into, from); });
-    step.adopt(summary);
-    if (!step.missed())
-      for (Reduction* reduction : step.reductions()) join_items(*reduction);
+  if (step.needs_agreement())
+    merge_summaries(step);
+  else if (step.failed())
+    end_job(step.failure().exception());
+  if (!step.missed()) {
+    if (step.failed()) return share_failure(step);
+    for (Reduction* reduction : step.reductions()) join_items(*reduction);
   }
   for (detail::Routes* routes : step.changed_routes())
     routes->serve(channel().deliver(routes->requests()));
@@ -108,8 +138,23 @@ void merge(Reduction& reduction) {
   join_items(reduction);
 }
 
+void merge_floating_point_flags() {
+  if (!Job::in_step_with_others()) return;
+  Bytes flags;
+  ByteWriter(flags).value(std::fetestexcept(FE_ALL_EXCEPT));
+  {
+    const detail::OwnArithmetic own;
+    channel().begin("a test of the floating-point flags");
+    channel().reduce(flags, [](auto into, auto from) {
+      std::ranges::transform(into, from, into.begin(), std::bit_or());
+    });
+  }
+  fesetexcept(ByteReader(flags).value<int>());
+}
+
 void balance(Env& env) {
   if (alone() || !env.load().review_due()) return;
+  const detail::OwnArithmetic own;
   const auto firsts = env.load().review(env, [](Reduction& reduction) {
     merge(reduction);
     reduction.finish();

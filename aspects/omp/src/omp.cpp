@@ -30,11 +30,4 @@ int choose_threads(int requested, int cores) {
   return threads;
 }
 
-void FirstFailure::record(int thread) {
-  const std::lock_guard lock(mutex_);
-  if (exception_ && thread_ < thread) return;
-  exception_ = std::current_exception();
-  thread_ = thread;
-}
-
 } // namespace hpcweave::omp

@@ -38,7 +38,13 @@ Margin Margin::of(sgrid::detail::Reach reach) {
   return {Address{} - box.lo, box.hi};
 }
 
-std::optional<std::string> obstacle(const Call& call, const Footprint& footprint) {
+std::optional<std::string> obstacle(const Job& job) {
+  const Call& call = job.call;
+  const Footprint& footprint = job.footprint();
+  // A chain leaves such a kernel in mid-cell if it reads further than before.
+  if (!footprint.proved && !job.copy)
+    return "is of unproved reach, and may throw or read a variable that it did not capture by "
+           "value";
   for (std::size_t i = 0; i < call.operands.size(); ++i) {
     const FieldState& field = *call.operands[i].field;
     const auto name = [&] { return "field '" + field.store().name() + "'"; };

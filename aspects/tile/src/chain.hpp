@@ -88,7 +88,7 @@ private:
 };
 
 /// What `call` does that keeps it out of any chain, if anything, as in "writes field 'u' twice".
-std::optional<std::string> obstacle(const Call& call, const Footprint& footprint);
+std::optional<std::string> obstacle(const Job& job);
 
 template <class Visit> void Chain::for_each_period(const Box& box, const Visit& visit) const {
   if (box.empty()) return;

@@ -20,8 +20,11 @@ void for_each_transfer(const Chain& chain, const Track& track, const Block& bloc
 }
 
 bool cannot_fail(const Stage& stage) {
-  const auto may_throw = [](const Access& access) { return access.field->reads_variables(); };
-  return stage.job->copy && stage.job->footprint().proved &&
+  const auto may_throw = [](const Access& access) {
+    return access.field->reads_variables() && access.field->may_throw();
+  };
+  const Footprint& footprint = stage.job->footprint();
+  return (stage.job->copy || !footprint.survey->may_throw) && footprint.proved &&
          std::ranges::none_of(stage.accesses, may_throw);
 }
 
@@ -178,6 +181,7 @@ bool Pass::run() const {
     readers.emplace(chain_);
   else
     step.may_miss();
+  step.cannot_throw();
   for (const Track& track : chain_.tracks)
     if (Store& store = track.holder->store(); track.is_saved())
       readers ? step.replaces(store) : step.rewrites(store);

@@ -20,8 +20,9 @@ bool is_small(const Env& env) {
 
 /// Why `job` must run before its call returns, if it must.
 std::optional<std::string> urgency(const Job& job) {
-  if (auto why = obstacle(job.call, job.footprint())) return "a kernel " + *why;
+  if (auto why = obstacle(job)) return "a kernel " + *why;
   if (!job.copy) return "a kernel may throw, or read a variable that it did not capture by value";
+  if (fegetexcept() > 0) return "a kernel may raise a floating-point trap";
   // Its Stores can come and go unnoticed, and a checkpoint would see them at the wrong step.
   if (Env::all().size() > 1)
     return "a call ends, as there is another grid, mesh or set of particles";
@@ -39,6 +40,30 @@ std::optional<std::string> urgency(const Job& job) {
     }
   return std::nullopt;
 }
+
+/// This thread's floating-point mode, without the flags that some processors keep in the same word.
+femode_t current_mode() {
+  femode_t mode{};
+  fegetmode(&mode);
+  const hpcweave::detail::OwnArithmetic without_flags;
+  fesetmode(&mode);
+  fegetmode(&mode);
+  return mode;
+}
+
+/// Sets this thread's floating-point mode until it is destroyed.
+class InMode {
+public:
+  explicit InMode(const femode_t& mode) {
+    fegetmode(&outer_);
+    fesetmode(&mode);
+  }
+  InMode(const InMode&) = delete;
+  ~InMode() { fesetmode(&outer_); }
+
+private:
+  femode_t outer_{};
+};
 
 /// Sets a grid's time until it is destroyed.
 class Rewind {
@@ -72,6 +97,10 @@ bool Queue::admits(const Call& call) {
     return decline("a kernel has a reduction", "tile: plain, since it has a reduction");
   if (!settings().depth && is_small(call.grid->env))
     return decline({}, "tile: plain, since the grid fits in cache");
+  const femode_t mode = current_mode();
+  if (!std::ranges::equal(std::as_bytes(std::span(&mode, 1)), std::as_bytes(std::span(&mode_, 1))))
+    flush("the floating-point mode changes");
+  mode_ = mode;
   return true;
 }
 
@@ -103,6 +132,7 @@ void Queue::flush_unless_on(const Env& env) {
 
 void Queue::run_until(Index left, std::string_view cause) {
   const Bypass bypass(*this);
+  const InMode as_when_called(mode_);
   try {
     while (steps_ > left) run_next(cause);
   } catch (...) {
@@ -116,7 +146,7 @@ void Queue::run_next(std::string_view cause) {
   // A kernel's reach can grow while it waits, so obstacles are sought here too.
   std::vector<const Job*> runs;
   for (const auto& job : jobs_) {
-    if (const auto why = obstacle(job->call, job->footprint())) {
+    if (const auto why = obstacle(*job)) {
       if (!runs.empty()) break;
       remark(job->call.site, "tile: plain, since it " + *why);
       return run_plainly(job->steps);

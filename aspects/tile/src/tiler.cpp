@@ -73,6 +73,7 @@ const Caches& Tiler::caches(Env& env) {
 
 /// Zero if no depth is worth a trial.
 std::size_t Tiler::best_depth(std::span<const Job* const> runs, const Caches& caches) const {
+  const hpcweave::detail::OwnArithmetic own;
   std::size_t best = 0;
   double best_gain = least_gain;
   for (std::size_t depth = 1; depth < runs.size();) {

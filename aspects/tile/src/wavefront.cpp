@@ -119,7 +119,7 @@ private:
     const Stage& stage;
     Box cells;
     Box easy; ///< the cells that are in the kernel's range, on the grid, and read no ghost
-    bool is_proved;
+    bool is_covered;
     std::vector<Port> ports;
   };
 
@@ -222,12 +222,25 @@ private:
       sweep.ports[i].out.origin = scratch_[access.out].at(cells.lo);
     }
     sgrid::detail::Tile tile{cells.shifted(shift), sweep.ports};
-    tile.is_covered = sweep.is_proved;
+    tile.is_covered = sweep.is_covered;
     tile.upcoming = lookahead_.take(cells.volume());
-    const Call& kernel = sweep.stage.job->call;
+    const Job& job = *sweep.stage.job;
+    if (!sweep.is_covered) {
+      sweep.is_covered = job.footprint().survey->is_uniform; // if this tile is
+      return sweep_checked(job.call, tile);
+    }
+    job.call.sweep(job.call.kernel, tile);
+    return true;
+  }
+
+  /// False if the kernel reads beyond its reach. Such a value is not to be had in the middle of a
+  /// chain, so the sweep ends there, even inside a function that no exception could leave.
+  static bool sweep_checked(const Call& kernel, sgrid::detail::Tile tile) {
+    std::jmp_buf way_out;
+    tile.way_out = &way_out;
+    if (setjmp(way_out) != 0) return false;
     kernel.sweep(kernel.kernel, tile);
-    return std::ranges::none_of(sweep.ports,
-                                [](const Port& port) { return port.touched & ~port.valid; });
+    return true;
   }
 
   bool call_at_edge(Sweep& sweep, const Box& cells) {

@@ -51,15 +51,10 @@ void Call::reads(Column& column) {
 void Call::writes(Column& column) {
   engine_.storage.check_owns(column, step_.site());
   step_.writes(column.store);
-  removes_ |= &column == &engine_.storage.id;
   if (&column != &engine_.storage.position) return;
   engine_.check_usable();
   moves_ = true;
   step_.reduces(motion_);
-}
-
-void Call::failed() {
-  if (moves_ || removes_) engine_.abandon(place(step_.site()) + "the kernel threw an exception");
 }
 
 const void* Call::Access::read(const Column& column) {

@@ -1,11 +1,9 @@
 #include <hpcweave/detail/cache.hpp>
+#include <hpcweave/detail/exceptions.hpp>
 #include <hpcweave/sgrid/stencil.hpp>
 
 namespace hpcweave::sgrid::detail {
 namespace {
-
-// A step's notes are each operand's reach, and then this.
-constexpr std::uint64_t proved_note = 1;
 
 template <class... Parts> Error error_at(const Call& call, const Parts&... parts) {
   return Error(call.site.file_name(), ':', call.site.line(), ": ", parts...);
@@ -27,19 +25,15 @@ bool within_rings(std::span<const Port> ports) {
 
 } // namespace
 
-// A search that stand-in values mislead might never end, so it is cut short. Its attempt has missed
-// anyway, and the next has what this one asked for.
-void read_far(const Tile& tile, std::size_t port, Address cell, Address offset, bool is_misled,
-              void* value) {
-  constexpr int most_misled_reads = 1024;
-  thread_local Address last_cell;
-  thread_local int reads = 0;
+void read_beyond_ring(const Tile& tile, std::size_t port, Address cell, Address offset,
+                      void* value) {
+  if (tile.way_out) std::longjmp(*tile.way_out, 1);
   Store& store = *tile.ports[port].store;
   Step& step = store.env().step();
-  if (tile.block) store.read(step, *tile.block, cell + offset, value);
-  if (!is_misled && tile.block && !step.missed()) return;
-  reads = std::exchange(last_cell, cell) == cell ? reads + 1 : 1;
-  if (reads % most_misled_reads == 0) throw Error("a kernel was cut short, to run again");
+  if (reach_of(offset.x, offset.y, offset.z) == far_reach)
+    store.read(step, *tile.block, cell + offset, value);
+  else
+    store.read_once(step, *tile.block, cell + offset, value);
 }
 
 Pass::Pass(const Call& call)
@@ -60,19 +54,34 @@ Pass::Pass(const Call& call)
         refuse_range("field '" + store.name() + "'", store.domain());
   }
   if (!env_.box().contains(range)) refuse_range("the grid", env_.box());
-  footprint_.reach.resize(call.operands.size());
+  if (!footprint_.survey) survey();
   call.grid->in_kernel = true;
 }
 
 Pass::~Pass() {
   call_.grid->in_kernel = false;
-  // An exception has left some rings half filled, and some blocks replaced.
-  if (rolling_ && env_.step().is_open())
+  // An exception has left some rings half filled.
+  if (is_under_way_)
     for (const Operand& operand : call_.operands) operand.field->forget_fills();
 }
 
+// Rings take in at once all that a kernel may read, unless the optimiser knows no bound, or a
+// boundary function could then fail for a cell that is never read.
+void Pass::survey() {
+  const Survey& found = footprint_.survey.emplace(call_.survey());
+  footprint_.reach.assign(call_.operands.size(), 0);
+  for (std::size_t i = 0; i < call_.operands.size(); ++i) {
+    bool is_bounded = !call_.operands[i].field->may_throw();
+    for (int side = 0; side < 6; ++side)
+      is_bounded = is_bounded && distance_on(side, found.possible[i]) < widest_ring;
+    if (is_bounded) footprint_.reach[i] = found.possible[i];
+  }
+  footprint_.proved = footprint_.reach == found.possible;
+}
+
 /// Sweeps `part` of `whole` with `ports`, which start as its own, and throws the results away.
-void Pass::trial(const Tile& whole, const Box& part, std::vector<Port>& ports) const {
+/// False if the kernel throws.
+bool Pass::trial(const Tile& whole, const Box& part, std::vector<Port>& ports) const {
   std::vector<Chunk> scratch;
   for (std::size_t i = 0; i < ports.size(); ++i) {
     Port& port = ports[i];
@@ -85,16 +94,14 @@ void Pass::trial(const Tile& whole, const Box& part, std::vector<Port>& ports) c
   try {
     call_.sweep(call_.kernel, tile);
   } catch (...) {
-    // A real failure shows again in the real sweep, and one caused by stand-in values does not.
-    return;
+    return false; // The real sweep will throw again, in its turn.
   }
-  if (tile.proved && !footprint_.proved) env_.step().note(ports.size(), proved_note);
+  return true;
 }
 
 void Pass::begin_dry_run() {
-  footprint_.proved = std::ranges::all_of(call_.operands, &Operand::written);
   Step& step = env_.begin(call_.site);
-  step.add_notes(call_.operands.size() + 1);
+  step.add_notes(call_.operands.size());
   for (const Operand& operand : call_.operands)
     if (!operand.written) step.reads(operand.field->store());
 }
@@ -102,9 +109,9 @@ void Pass::begin_dry_run() {
 void Pass::dry_run(const Block& block) const {
   Box cells = block.box & call_.range;
   for (const Operand& operand : call_.operands) cells = cells & operand.field->store().domain();
-  if (footprint_.proved || cells.empty()) return;
+  if (cells.empty()) return;
 
-  // The cell nearest to the block's middle, so that the kernel sees true neighbours.
+  // The cell nearest to the block's middle, which has most of its neighbours at hand.
   Address middle;
   for (int axis = 0; axis < 3; ++axis)
     middle[axis] = std::clamp((block.box.lo[axis] + block.box.hi[axis] - 1) / 2, cells.lo[axis],
@@ -125,7 +132,7 @@ void Pass::dry_run(const Block& block) const {
 void Pass::learn() {
   const Step& step = env_.step();
   for (std::size_t i = 0; i < footprint_.reach.size(); ++i) footprint_.reach[i] |= step.noted(i);
-  footprint_.proved = footprint_.proved || step.noted(footprint_.reach.size()) == proved_note;
+  footprint_.proved = footprint_.reach == footprint_.survey->possible;
   footprint_.epoch = env_.epoch();
 }
 
@@ -157,6 +164,22 @@ Reach Pass::reach_in(const FieldState& field) const {
   return reach;
 }
 
+void Pass::find_hazards() {
+  near_open_side_ = false;
+  may_throw_ = footprint_.survey->may_throw;
+  for (std::size_t i = 0; i < call_.operands.size(); ++i) {
+    const FieldState& field = *call_.operands[i].field;
+    if (call_.operands[i].written) continue;
+    may_throw_ |= reads_far(i) || (rings_[i] && field.may_throw());
+    for (int side = 0; side < 6; ++side)
+      near_open_side_ |=
+          is_open(field, side) && clearance(call_.range, field.store().domain(), side) <
+                                      distance_on(side, footprint_.reach[i]);
+  }
+  may_throw_ |= near_open_side_;
+  is_under_way_ = true;
+}
+
 /// Also drops the rings that are filled already.
 bool Pass::choose_rolling() {
   rolling_ = false;
@@ -169,7 +192,8 @@ bool Pass::choose_rolling() {
     rolling_ = rolling_ || (call_.operands[i].written && field.store().outgrows_cache() &&
                             reach_in(field) != 0);
   }
-  rolling_ = rolling_ && !far;
+  // Keeping the old values for a failure would cost more than a second buffer.
+  rolling_ = rolling_ && !far && !(may_throw_ && hpcweave::detail::program_may_catch());
   return rolling_;
 }
 
@@ -181,9 +205,10 @@ void Pass::choose_order() {
   const bool is_large = std::ranges::any_of(call_.operands, [](const Operand& operand) {
     return operand.field->store().outgrows_cache();
   });
-  // Strips keep such planes in cache. A reduction needs one order whatever the reach.
+  // Strips keep such planes in cache. A reduction needs one order whatever the reach, and so does
+  // the first exception.
   constexpr Index cache_per_row = 64 << 10;
-  strip_ = is_deep && call_.reductions.empty()
+  strip_ = is_deep && call_.reductions.empty() && !footprint_.survey->may_throw
                ? std::max<Index>(4, hpcweave::detail::cache_sizes().second / cache_per_row)
                : 0;
   // Prefetches that come all at once stall.
@@ -195,12 +220,12 @@ void Pass::declare() {
   step.computes(call_.range.volume());
   if (!footprint_.proved) {
     step.may_miss();
-    step.add_notes(call_.operands.size() + 1);
+    step.add_notes(call_.operands.size());
   }
+  if (!may_throw_) step.cannot_throw();
   for (Reduction* reduction : call_.reductions) step.reduces(*reduction);
 
   versions_.clear();
-  near_open_side_ = false;
   for (std::size_t i = 0; i < rings_.size(); ++i) {
     FieldState& field = *call_.operands[i].field;
     Store& store = field.store();
@@ -216,16 +241,12 @@ void Pass::declare() {
     }
     if (rings_[i]) step.reads(store, rings_[i]->plan());
     if (reads_far(i)) step.reads(store);
-    for (int side = 0; side < 6; ++side)
-      near_open_side_ |= is_open(field, side) && clearance(call_.range, store.domain(), side) <
-                                                     distance_on(side, footprint_.reach[i]);
   }
 }
 
 bool Pass::open(const Block& block, Tile& tile) const {
   tile.box = block.box & call_.range;
   tile.block = &block;
-  tile.is_covered = footprint_.proved;
   tile.strip = strip_;
   tile.run = run_;
   // A ring that is left half filled would spoil others that share its cells.
@@ -243,7 +264,20 @@ bool Pass::open(const Block& block, Tile& tile) const {
     const bool whole = tile.box == store.elements(block);
     port.out = (whole ? store.overwrite(block) : store.modify(block, tile.box)).from(first);
   }
-  return !near_open_side_ || check_open_sides(tile);
+  if (near_open_side_ && !check_open_sides(tile)) return false;
+  tile.is_covered = is_covered(tile);
+  return true;
+}
+
+// Where all cells read alike, the first speaks for the others.
+bool Pass::is_covered(const Tile& tile) const {
+  if (footprint_.reads_far()) return false;
+  if (footprint_.proved || !footprint_.survey->is_uniform) return footprint_.proved;
+  std::vector<Port> ports(tile.ports.begin(), tile.ports.end());
+  return trial(tile, Box::cell(tile.box.lo), ports) &&
+         std::ranges::none_of(ports, [](const Port& port) {
+           return (port.touched & ~(port.valid & ring_bits)) != 0;
+         });
 }
 
 // The ring holds nothing beyond a side without a condition. Whether the kernel reads there may
@@ -287,10 +321,8 @@ bool Pass::check_open_sides(const Tile& tile) const {
 
 bool Pass::close(const Tile& tile) const {
   Step& step = env_.step();
-  if (!footprint_.proved) {
+  if (!footprint_.proved)
     for (std::size_t i = 0; i < tile.ports.size(); ++i) step.note(i, tile.ports[i].touched);
-    if (tile.proved) step.note(tile.ports.size(), proved_note);
-  }
   if (!within_rings(tile.ports)) step.miss();
   return !step.missed();
 }
@@ -302,6 +334,7 @@ void Pass::finish(const Tile& tile) const {
 }
 
 bool Pass::end(bool committed) {
+  is_under_way_ = false;
   // Blocks may have changed owner in `refresh`, which keeps what is known of the kernel.
   if (!footprint_.proved) learn();
   footprint_.epoch = env_.epoch();

@@ -129,6 +129,8 @@ bool FieldState::reads_variables() const {
   return std::ranges::any_of(rules_, &SideRule::reads_variables);
 }
 
+bool FieldState::may_throw() const { return std::ranges::any_of(rules_, &SideRule::may_throw); }
+
 Ring& FieldState::ring(const Ring::Shape& shape) {
   const auto found = std::ranges::find(rings_, shape, &Ring::shape);
   return found != rings_.end() ? *found : rings_.emplace_back(store_, shape);

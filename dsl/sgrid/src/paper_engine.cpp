@@ -1,3 +1,4 @@
+#include <hpcweave/detail/exceptions.hpp>
 #include <hpcweave/sgrid/detail/paper_engine.hpp>
 
 extern "C" [[gnu::weak]] const char hpcweave_sgrid_reads_far; // see mark_far_read
@@ -28,8 +29,10 @@ void PaperEngine::reset_mmat() {
 }
 
 bool PaperEngine::choose_rolling(bool warm_up) {
-  for (const Block* block : grid().env.owned()) blocks_[block->id].replaced = false;
-  rolling_ = !warm_up && &hpcweave_sgrid_reads_far == nullptr && field_->store().outgrows_cache();
+  const bool may_be_undone =
+      hpcweave::detail::has_early_exit() && hpcweave::detail::program_may_catch();
+  rolling_ = !warm_up && !may_be_undone && &hpcweave_sgrid_reads_far == nullptr &&
+             field_->store().outgrows_cache();
   return rolling_;
 }
 
@@ -38,8 +41,9 @@ void PaperEngine::declare() {
   Step& step = store.env().begin(site_);
   step.computes(store.domain().volume());
   step.may_miss();
+  if (!hpcweave::detail::has_early_exit()) step.cannot_throw();
   if (rolling_) return step.replaces(store);
-  step.reads(store, ring_->plan());
+  if (!is_filled_) step.reads(store, ring_->plan());
   step.reads(store);
   step.rewrites(store);
 }
@@ -50,29 +54,27 @@ Store& PaperEngine::settled_store() {
   return field_->store();
 }
 
-PaperEngine::Memory PaperEngine::open(const Block& block) {
+PaperEngine::Memory PaperEngine::open(const Block& block) noexcept {
   Store& store = field_->store();
-  if (!rolling_) ring_->fill(block);
+  if (!is_filled_) ring_->fill(block);
   const Window out = blocks_[block.id].sets_some ? store.modify(block) : store.overwrite(block);
   return {store.current(block), out, store.elements(block).shape()};
 }
 
 // Copying the old values first would cost every kernel a pass over memory, so it is done only once
 // a block is seen to need it.
-void PaperEngine::close(const Block& block, bool complete) {
+void PaperEngine::close(const Block& block, bool complete) noexcept {
   if (std::uncaught_exceptions() > 0) return;
   BlockState& state = blocks_[block.id];
-  const bool whole = complete || state.sets_some || state.replaced;
+  const bool whole = complete || state.sets_some;
   if (!whole) {
     state.sets_some = true;
     grid().env.step().miss();
   }
   if (!rolling_) return;
-  if (whole && !state.replaced)
-    field_->store().commit(block);
-  else
-    field_->store().discard(block);
-  state.replaced = whole;
+  if (!whole) return field_->store().discard(block);
+  field_->store().commit(block);
+  grid().env.step().finish(block);
 }
 
 void PaperEngine::read(const Block& block, Index x, Index y, void* value) {
@@ -87,10 +89,6 @@ void PaperEngine::refuse(const Block& block, Index x, Index y, const char* actio
   throw Error(kernel, "the kernel of the block from ", cells.lo, " to ", cells.hi - ones, " ",
               action, " the cell ", block.box.lo + Address{x, y, 0}, ", at local address ",
               Address{x, y, 0});
-}
-
-void PaperEngine::refuse_unwritten(const Block& block, Index x, Index y) {
-  if (!grid().env.step().missed()) refuse(block, x, y, "reads, though it was never set,");
 }
 
 } // namespace hpcweave::sgrid::detail

@@ -20,7 +20,6 @@ bool is_mark(const void* value, std::size_t size) {
 
 void refuse_unwritten(const Store& store, Address cell, Address offset) {
   const Step& step = store.env().step();
-  if (step.missed()) return;
   throw Error(step.site().file_name(), ':', step.site().line(), ": at the cell ", cell,
               " the kernel reads field '", store.name(), "' at the offset ", offset,
               ", where it was never written");

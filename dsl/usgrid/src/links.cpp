@@ -66,7 +66,7 @@ Gathered search(Step& step, const Block& block, const BlockRows& rows, Store& st
     if (address < 0)
       read_outside(store, address, window.from({slot, 0, 0}));
     else
-      store.read(step, block, {address, 0, 0}, window.at({slot, 0, 0}));
+      store.request(step, block, {address, 0, 0}, window.at({slot, 0, 0}));
   }
   return {window.origin, &resolution};
 }

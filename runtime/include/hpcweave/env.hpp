@@ -11,7 +11,6 @@
 #pragma once
 
 #include <hpcweave/block.hpp>
-#include <hpcweave/detail/alone.hpp>
 #include <hpcweave/detail/block_tree.hpp>
 #include <hpcweave/detail/join_point.hpp>
 #include <hpcweave/detail/load.hpp>
@@ -85,17 +84,15 @@ public:
     return start_attempt(WarmUp);
   }
   /// Commits the step's writes and reductions, or, if any read on any task missed, discards them
-  /// and returns false: the data has then been asked for, and the kernel must run again.
+  /// and returns false: the data has then been asked for, and the kernel must run again. If the
+  /// kernel has thrown, this ends the step, undoes its writes, and throws that on every task.
   template <bool WarmUp = false> HPCWEAVE_JOIN_POINT bool refresh() {
     return finish_attempt(WarmUp);
   }
   /// Runs `body(block)` on every block until `refresh` succeeds.
   template <bool WarmUp = false, class Body> void run(const Body& body) {
     do {
-      for (const Block& block : get_blocks<WarmUp>()) {
-        const detail::Alone alone("a kernel");
-        body(block);
-      }
+      for (const Block& block : get_blocks<WarmUp>()) step_.compute(block, body);
     } while (!refresh<WarmUp>());
   }
 
@@ -141,6 +138,8 @@ public:
   static const std::vector<Env*>& all();
 
 private:
+  friend class BlockRange;
+  friend class Step;
   friend class Store;
   struct Unassigned {};
   struct Memo;
@@ -150,6 +149,7 @@ private:
   void divide_among(Task task);
   BlockRange start_attempt(bool warm_up);
   bool finish_attempt(bool warm_up);
+  void check_intact() const;
 
   detail::BlockTree tree_;
   detail::Load load_;
@@ -157,8 +157,11 @@ private:
   Task task_;
   std::vector<BlockId> firsts_;
   std::span<Block* const> owned_;
+  std::span<Block* const> attempted_; ///< what `get_blocks` last handed out
+  std::vector<Block*> unfinished_;
   std::vector<Store*> stores_;
-  Step step_;
+  Step step_{*this};
+  std::string damage_; ///< why the Stores cannot be trusted, if a failed step could not be undone
   std::function<void(bool)> declare_;
   std::unique_ptr<Memo[]> memos_;
   bool mmat_enabled_ = true;

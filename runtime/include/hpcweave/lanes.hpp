@@ -35,10 +35,12 @@ public:
   private:
     Partial* sum_;
   };
+  using AnyLane = Lane;
   /// Trivially copyable, so that the compiler keeps it in registers.
   struct View {
     Partial* sums;
     Lane at(Index lane, Index /*row*/) const { return Lane(sums + lane); }
+    Lane at_any(Index lane, Index /*row*/) const { return Lane(sums + lane); }
   };
 
   Lanes(Sum<T>& total, Index width) : total_(total), sums_((width + 2 * fold - 1) / fold * fold) {}
@@ -69,17 +71,22 @@ namespace detail {
 
 template <class T, int Sign> class ExtremeLanes {
   using Best = Extreme<T, Sign>;
+  static constexpr Index no_row = std::numeric_limits<Index>::max();
 
 public:
-  /// What a kernel gets for a Min or a Max.
-  class Lane {
+  /// What a kernel gets for a Min or a Max. Of equal terms, that of the lowest row counts.
+  template <bool RowsAscend> class Offers {
   public:
-    Lane(T* best, Index* best_row, Index row) : best_(best), best_row_(best_row), row_(row) {}
+    Offers(T* best, Index* best_row, Index row) : best_(best), best_row_(best_row), row_(row) {}
     HPCWEAVE_PARALLEL_SAFE void offer(T term) const {
       const T best = *best_;
-      const Index keep = Index{Best::beats(term, best)} - 1;
-      *best_row_ = (*best_row_ & keep) | (row_ & ~keep);
-      *best_ = keep ? best : term;
+      const Index best_row = *best_row_;
+      // The first term takes the lane even if it is the worst that there is.
+      const bool is_earlier = (row_ < best_row) & (RowsAscend || !Best::beats(best, term));
+      const bool beats = Best::beats(term, best);
+      const Index keep = Index{beats | is_earlier} - 1;
+      *best_row_ = (best_row & keep) | (row_ & ~keep);
+      *best_ = (RowsAscend ? beats : keep == 0) ? term : best;
     }
 
   private:
@@ -87,23 +94,27 @@ public:
     Index* best_row_;
     Index row_;
   };
+  using Lane = Offers<true>;
+  using AnyLane = Offers<false>;
   struct View {
     T* best;
     Index* rows;
-    Lane at(Index lane, Index row) const { return Lane(best + lane, rows + lane, row); }
+    Lane at(Index lane, Index row) const { return {best + lane, rows + lane, row}; }
+    /// For rows that come in any order.
+    AnyLane at_any(Index lane, Index row) const { return {best + lane, rows + lane, row}; }
   };
 
   ExtremeLanes(Extremum<T, Sign>& result, Index width)
-      : result_(result), best_(width, Best::worst()), rows_(width, -1) {}
+      : result_(result), best_(width, Best::worst()), rows_(width, no_row) {}
 
   View view() { return {best_.data(), rows_.data()}; }
-  /// Rows count from 0.
+  /// Rows count from 0, and those of one lane must not fall.
   Lane at(Index lane, Index row) { return view().at(lane, row); }
   /// `locate(lane, row)` gives the address that the result reports.
   template <class Locate> HPCWEAVE_PARALLEL_SAFE void flush(const Locate& locate) {
     Best best;
     for (std::size_t lane = 0; lane < best_.size(); ++lane)
-      if (rows_[lane] >= 0 && !Best::beats(best.best, best_[lane]))
+      if (rows_[lane] != no_row && !Best::beats(best.best, best_[lane]))
         best.add({best_[lane], locate(Index(lane), rows_[lane])});
     result_.contribute(best);
   }

@@ -116,7 +116,7 @@ template <class T, int Sign> class Extremum : public BasicReduction<Extreme<T, S
 public:
   /// NaN if any term was NaN; infinite, or the integer type's limit, if there was no term.
   T value() const { return this->result().best; }
-  /// Whether there was a term, other than the value for none.
+  /// Whether there was a term.
   bool found() const { return this->result().location != Extreme<T, Sign>::nowhere; }
   /// The first cell with that value; for an element of a mesh or a particle, its number is `x`.
   Address location() const { return this->result().location; }

@@ -1,9 +1,15 @@
 /// What one run of a kernel touches. A DSL declares it before the block loop, identically on every
 /// task; aspects read it to move data and to agree on the outcome.
+///
+/// An attempt ends in one of three ways. It is committed. It has missed, and the kernel runs again.
+/// Or the kernel has thrown, and the step is over with all Stores and reductions as they were.
 #pragma once
 
 #include <hpcweave/bytes.hpp>
+#include <hpcweave/detail/alone.hpp>
 #include <hpcweave/detail/exchange.hpp>
+#include <hpcweave/detail/first_failure.hpp>
+#include <hpcweave/detail/floating_point.hpp>
 #include <hpcweave/geometry.hpp>
 #include <hpcweave/parallel_safe.hpp>
 
@@ -20,14 +26,20 @@ class Store;
 
 class Step {
 public:
+  explicit Step(Env& env) : env_(env) {}
+
   // Declarations.
 
   /// The kernel gathers from `store` through `plan`, which must be current. This cannot miss.
   void reads(Store& store, const Plan& plan);
   /// The kernel reads `store` at any address, through `Store::read`. This may miss.
   void reads(Store& store);
+  /// The kernel reads its own block's old values, perhaps after it has written new ones.
+  void reads_own(const Store& store) { read_.push_back(&store); }
   /// The kernel writes its own block of `store`.
   void writes(Store& store);
+  /// Like `writes`, for values that nothing reads after a failure, and so need not be undone.
+  void writes_scratch(Store& store);
   /// Likewise, while it also reads old values around those that it writes.
   void rewrites(Store& store);
   /// Likewise, but the kernel commits each block itself, with `Store::commit`, once no other block
@@ -46,6 +58,9 @@ public:
   void stands_for(Index steps) { count_ = steps; }
   /// The kernel may call `miss` for reasons of its own.
   void may_miss() { can_miss_ = true; }
+  /// Spares a program that catches exceptions the cost of being ready for one: a copy of what is
+  /// written in place, and an agreement among tasks. See may_throw.hpp.
+  void cannot_throw() { can_throw_ = false; }
   /// Adds `count` words of notes, all zero, and returns the index of the first.
   std::size_t add_notes(std::size_t count);
 
@@ -54,6 +69,21 @@ public:
 
   // In the kernel, on any thread.
 
+  /// Calls `body(block)`, unless an earlier block has failed, and hands what it throws to `fail`.
+  template <class Body>
+  HPCWEAVE_PARALLEL_SAFE void compute(const Block& block, const Body& body) noexcept {
+    if (failure_.comes_before(block.id)) return;
+    try {
+      const detail::Alone alone("a kernel");
+      body(block);
+    } catch (...) {
+      fail(block.id, std::current_exception());
+    }
+  }
+  /// Has `refresh` throw `exception`, unless a lower block fails too, or the attempt misses.
+  HPCWEAVE_PARALLEL_SAFE void fail(BlockId block, std::exception_ptr exception) noexcept;
+  /// Leaves `block` out of the step's later attempts, as one that it has committed by itself.
+  HPCWEAVE_PARALLEL_SAFE void finish(const Block& block);
   /// Discards this attempt on every task. Whatever caused the miss must be mended before the next.
   HPCWEAVE_PARALLEL_SAFE void miss();
   HPCWEAVE_PARALLEL_SAFE bool missed() const { return missed_.load(std::memory_order_relaxed); }
@@ -71,16 +101,25 @@ public:
   Index count() const { return count_; }
   bool is_assisting() const { return assists_; }
   std::vector<const Store*> written() const;
-  bool is_open() const { return open_; }
+  bool is_open() const { return state_ == State::declared || is_running(); }
   /// Whether `get_blocks` has been called, and `refresh` not yet.
-  bool is_running() const { return running_; }
+  bool is_running() const { return state_ == State::running; }
+  /// Whether an exception has left the loop over all its blocks. Only `fail` takes it up again.
+  bool is_interrupted() const { return state_ == State::interrupted; }
+  /// Whether the last attempt's kernel has thrown.
+  bool failed() const { return failure_.place() != detail::FirstFailure::nowhere; }
+  detail::FirstFailure& failure() { return failure_; }
+  /// Whether the program may catch a failure of this step, which must then reach every task.
+  bool is_guarded() const;
   bool is_warm_up() const { return warm_up_; }
   const std::vector<Reduction*>& reductions() const { return reductions_; }
   detail::Exchange& exchange() { return exchange_; }
 
   /// Whether tasks must combine their summaries before the step can end.
-  bool needs_agreement() const { return can_miss_ || !notes_.empty() || !reductions_.empty(); }
-  /// This task's misses, notes and partial reductions, in as many bytes on every task.
+  bool needs_agreement() const {
+    return can_miss_ || !notes_.empty() || !reductions_.empty() || is_guarded();
+  }
+  /// This task's failure, misses, notes and partial reductions, in as many bytes on every task.
   void summarise(Bytes& summary) const;
   /// Folds one summary into another. Associative and commutative.
   void merge(std::span<std::byte> into, ByteView from) const;
@@ -89,26 +128,48 @@ public:
   /// After `adopt`: the routes that have changed, whose requests must reach their sources.
   std::vector<detail::Routes*> changed_routes();
 
+  /// Gets a page of another task's block while a kernel waits, as `Store::save_page` packs it. Any
+  /// threads may call it.
+  using PageFetcher = void (*)(const Store& store, const Block& block, Index page,
+                               std::span<std::byte> values);
+  /// For the layer that divides blocks among tasks. With it, `Store::read` always finds its value.
+  void fetch_pages_with(PageFetcher fetcher) { fetcher_ = fetcher; }
+  /// Whether other tasks may fetch pages until the attempt ends.
+  bool reads_anywhere() const { return !read_anywhere_.empty(); }
+
 private:
+  friend class BlockRange;
   friend class Env;
   friend class Plan;
   friend class Store;
 
   struct Write {
     Store* store;
-    enum { own_cells, reads_around, block_by_block } kind;
+    enum { own_cells, scratch, reads_around, block_by_block } kind;
   };
+
+  enum class State { closed, declared, running, interrupted };
 
   void open(std::source_location site);
   void start_attempt(bool warm_up);
-  /// Whether the step is over.
+  /// Whether the step is over. Throws its failure.
   bool finish_attempt();
+  void interrupt();
+  void undo();
+  bool has_finished_blocks() const { return has_finished_blocks_; }
+  bool is_finished(const Block& block) const;
 
+  Env& env_;
   std::source_location site_;
   Index cells_ = 0, count_ = 1;
   bool assists_ = false;
-  bool open_ = false, running_ = false, warm_up_ = false, can_miss_ = false;
-  std::atomic<bool> missed_ = false;
+  std::atomic<State> state_ = State::closed;
+  bool warm_up_ = false, can_miss_ = false, can_throw_ = true;
+  std::atomic<bool> missed_ = false, has_finished_blocks_ = false;
+  std::vector<char> finished_; ///< per owned block, in a step that replaces a Store
+  detail::FirstFailure failure_;
+  detail::SharedFloatingPoint floating_point_;
+  PageFetcher fetcher_ = nullptr;
   std::vector<const Store*> read_;
   std::vector<Store*> read_anywhere_;
   std::vector<Write> writes_;

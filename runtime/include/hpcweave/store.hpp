@@ -86,14 +86,27 @@ public:
   HPCWEAVE_PARALLEL_SAFE void discard(const Block& block);
 
   /// The slow path: the value at any global address, for `reader`, a block of the Env whose `step`
-  /// reads this Store. If the value is on another task, the step misses and `value` is untouched.
-  /// Throws if no block holds the address.
-  HPCWEAVE_PARALLEL_SAFE void read(Step& step, const Block& reader, Address address, void* value);
+  /// reads this Store. If the value is on another task, this waits for it, and the step misses, so
+  /// that later attempts have it beforehand. Throws if no block holds the address.
+  HPCWEAVE_PARALLEL_SAFE void read(Step& step, const Block& reader, Address address, void* value) {
+    read_cell(step, reader, address, value, Reading::steady);
+  }
+  /// Likewise, but `value` is untouched when the step misses, and must be shown to no user's code.
+  HPCWEAVE_PARALLEL_SAFE void request(Step& step, const Block& reader, Address address,
+                                      void* value) {
+    read_cell(step, reader, address, value, Reading::without_waiting);
+  }
+  /// Like `read`, for an address that later attempts will have by other means: nothing misses.
+  HPCWEAVE_PARALLEL_SAFE void read_once(Step& step, const Block& reader, Address address,
+                                        void* value) {
+    read_cell(step, reader, address, value, Reading::once);
+  }
 
   // In the code between kernels. Collective: every task gets, or gives, the same value.
 
   void get(Address address, void* value) {
     detail::Alone::refuse("read a cell");
+    env_.check_intact();
     lookup(
         address, &env_.block(0), value,
         [](void* self, const Block& block, Address at, void* out) {
@@ -111,6 +124,7 @@ public:
   /// as by `save`. If `sink` throws, so does this call on every task.
   HPCWEAVE_JOIN_POINT void stream(const std::function<void(const Block&, ByteView)>& sink) const {
     detail::Alone::refuse("write a field to a file");
+    env_.check_intact();
     for (const Block* block : env_.owned()) sink(*block, save(*block));
   }
 
@@ -130,19 +144,28 @@ private:
   friend class Step;
   friend class detail::Exchange;
 
+  /// What a part of a block held before the open step wrote there, packed.
+  struct OldValues {
+    Box box; ///< counted from the block's first element
+    Chunk values;
+  };
   struct Buffers {
     Chunk current, next;
+    std::vector<OldValues> old;
     Index size = 0, next_size = 0;        ///< of a ragged block
     Index first_dirty = 0, end_dirty = 0; ///< pages
     bool written = false;                 ///< until then, its memory is left untouched
   };
   enum class Writing { no, in_place, staged, double_buffered, rolling };
+  enum class Reading { steady, without_waiting, once };
   using CellReader = bool (*)(void* context, const Block&, Address, void* value);
 
   HPCWEAVE_JOIN_POINT void load_cell(const Block& block, Address address, void* value) {
     copy_cell(block, address, value);
   }
   void copy_cell(const Block& block, Address address, void* value) const;
+  HPCWEAVE_PARALLEL_SAFE void read_cell(Step& step, const Block& reader, Address address,
+                                        void* value, Reading reading);
   void store_cell(Address address, const void* value);
   /// Follows `address` to the block that holds it. False if `from_data` could not read it there.
   bool lookup(Address address, const Block* reader, void* value, CellReader from_data,
@@ -158,6 +181,11 @@ private:
   void check_writable() const;
   void commit();
   void discard();
+  /// Before the addresses in `part` change ahead of `refresh`.
+  void keep_old_values(const Block& block, const Box& part);
+  void forget_old_values();
+  /// Takes back all that the open step wrote. False if some old values were not kept.
+  bool undo();
   void follow_owners();
   void touch();
 
@@ -173,6 +201,7 @@ private:
   std::size_t buffer_bytes_ = 0;
   std::uint64_t version_ = 0;
   Writing writing_ = Writing::no;
+  bool keeps_old_values_ = false;
   BlockId first_owned_ = 0;
   std::vector<Buffers> buffers_;
   Boundary boundary_;

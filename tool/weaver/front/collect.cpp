@@ -1,6 +1,7 @@
 #include "weaver/front/collect.hpp"
 
 #include "safety/safety.hpp"
+#include "weaver/front/exceptions.hpp"
 #include "weaver/front/matching.hpp"
 #include "weaver/front/spelling.hpp"
 #include "weaver/front/syntax.hpp"
@@ -119,7 +120,10 @@ public:
 
     // Of two that start together, the one that was found first encloses the other.
     llvm::stable_sort(points_, llvm::less_first());
-    JoinPoints found{{}, std::move(matcher_.type_tests), entities_.attributes.uses()};
+    JoinPoints found{{},
+                     std::move(matcher_.type_tests),
+                     entities_.attributes.uses(),
+                     find_exceptions(source_, program_)};
     for (auto& entry : points_) found.points.push_back(std::move(entry.second));
     report_unused_advice();
     return found;

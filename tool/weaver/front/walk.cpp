@@ -94,6 +94,7 @@ private:
     const bool is_rewritten =
         is_special && function.isExplicitlyDefaulted() && function.isUserProvided();
     if (function.isDefaulted() ? !is_rewritten : !body) return;
+    program_.functions.push_back(&function);
     if (!is_in_lambda_class(function))
       program_.occurrences.push_back({!is_special                         ? Kind::execution
                                       : isa<CXXConstructorDecl>(function) ? Kind::construction

@@ -26,6 +26,8 @@ struct Occurrence {
 struct Program {
   /// Enclosing ones first.
   std::vector<Occurrence> occurrences;
+  /// Those with a body, lambdas' call operators among them.
+  std::vector<const clang::FunctionDecl*> functions;
   /// Those that are not dependent.
   std::vector<const clang::CXXRecordDecl*> classes;
   std::vector<const clang::CXXRecordDecl*> class_templates;

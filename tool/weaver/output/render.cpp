@@ -19,6 +19,14 @@ bool is_assignment(llvm::StringRef op) {
   return op.ends_with("=") && !is_contained({"==", "!=", "<=", ">="}, op);
 }
 
+/// Symbols that tell the runtime whether anything in the program could catch a kernel's exception.
+std::string marks(const Exceptions& exceptions) {
+  const auto mark = [](const std::string& name) {
+    return "extern \"C\" [[gnu::weak, gnu::used]] const char hpcweave_" + name + " = 1;\n";
+  };
+  return mark("is_woven") + (exceptions.has_handler ? mark("has_handler") : "");
+}
+
 class Weaving {
 public:
   Weaving(const Unit& unit, Sites& sites, Diagnostics& diagnostics)
@@ -26,6 +34,9 @@ public:
 
   Edits edit(const JoinPoints& found) {
     for (const Span attribute : found.attributes) edits_.erase(attribute);
+    for (const auto& [operand, layouts] : found.exceptions.throws)
+      edits_.wrap(operand, " weave_::thrown<\"" + join(layouts, "\\n") + "\\n\">(", ")",
+                  Edits::operand);
     // A call needs to know what the bodies and loops around it have hoisted.
     for (const bool calls : {false, true})
       for (const JoinPoint& point : found.points)
@@ -392,7 +403,7 @@ std::string render(const Unit& unit, const Aspects& aspects, const JoinPoints& f
 
   std::string text = "// Woven by hpcweave. Edit the source or the aspects, not this file.\n"
                      "#include <hpcweave/weaving.hpp>\n" +
-                     sites.declarations();
+                     marks(found.exceptions) + sites.declarations();
   for (const std::string& aspect_file : llvm::drop_begin(files)) text += aspect_file;
   return text + sites.step_definitions() + files.front() + sites.type_tests();
 }

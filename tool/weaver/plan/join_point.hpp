@@ -170,6 +170,17 @@ struct JoinPoint {
   std::vector<Instance> instances;
 };
 
+struct Exceptions {
+  struct Throw {
+    Span operand;
+    /// The lines of weaving::ThrownType::layouts.
+    std::vector<std::string> layouts;
+  };
+
+  bool has_handler = false;
+  std::vector<Throw> throws;
+};
+
 struct JoinPoints {
   /// In the order of the source.
   std::vector<JoinPoint> points;
@@ -177,6 +188,7 @@ struct JoinPoints {
   std::map<std::string, std::vector<std::string>> type_tests;
   /// The aspects' own attributes, which a compiler would warn of.
   std::vector<Span> attributes;
+  Exceptions exceptions;
 };
 
 const char* name_of(Pointcut::Kind join_point_kind);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <hpcweave/detail/routes.hpp>
+#include <hpcweave/step.hpp>
 
 #include <map>
 #include <mutex>
@@ -18,8 +19,17 @@ public:
   explicit RemotePages(const Store& store) : store_(store) {}
 
   void clear();
-  /// The cell's value, or null, and then it is recorded as missing. Safe on any thread.
-  const std::byte* find(BlockId block, Index offset);
+
+  // On any thread.
+
+  /// The cell's value, or null if it did not arrive before the attempt.
+  const std::byte* find(BlockId block, Index offset) const;
+  void record_missing(BlockId block, Index offset);
+  /// Waits for the cell. Its page serves the rest of the attempt, as far as there is room.
+  void fetch(Step::PageFetcher fetcher, const Block& block, Index offset, void* value);
+
+  /// At the end of an attempt.
+  void forget_fetched() { fetched_.clear(); }
   bool holds(BlockId block, Index page) const { return pages_.contains(key(block, page)); }
   /// Adds the missing cells to the routes.
   void request_missing();
@@ -39,7 +49,7 @@ private:
   Routes routes_;
   std::mutex mutex_;
   std::map<std::uint64_t, std::vector<bool>> missing_;
-  std::size_t missed_reads_ = 0;
+  std::map<std::uint64_t, Bytes> fetched_;
 };
 
 } // namespace hpcweave::detail

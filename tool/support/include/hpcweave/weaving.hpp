@@ -15,6 +15,7 @@
 #include <hpcweave/weaving/execution.hpp>
 #include <hpcweave/weaving/instantiation.hpp>
 #include <hpcweave/weaving/lifetime.hpp>
+#include <hpcweave/weaving/thrown.hpp>
 
 #pragma pop_macro("C")
 #pragma pop_macro("P")

@@ -34,14 +34,14 @@ private:
   BlockRange interior_, rim_;
 };
 
-/// In a catch handler; not collective. Returns if the step has missed, since the kernel then saw
-/// stand-in values and will run again. Otherwise ends the job, as other ranks cannot catch it.
-void kernel_threw(Env& env);
-/// Merges the outcome of the open step, and delivers the requests of any plan that changed.
+/// Merges the outcome of the open step, a kernel's exception included, and delivers the requests of
+/// any plan that changed.
 void agree(Env& env);
 /// Moves blocks between ranks if their cost has drifted.
 void balance(Env& env);
 void merge(Reduction& reduction);
+/// Sets each floating-point flag that is set on any rank.
+void merge_floating_point_flags();
 
 /// Makes a cell known on every rank. False on its owner, which reads it in place.
 bool load_cell(const Store& store, const Block& block, Address address, void* value);

@@ -16,10 +16,7 @@ public:
     env.run<true>([&](const Block& block) { task(block); });
   }
   bool attempt(Env& env, const BlockTask<void>& task) const override {
-    for (const Block& block : env.get_blocks()) {
-      const hpcweave::detail::Alone alone("a kernel");
-      task(block);
-    }
+    for (const Block& block : env.get_blocks()) env.step().compute(block, task);
     return env.refresh();
   }
 };
@@ -56,7 +53,7 @@ template <class Kernel> bool submit(const Call& call, const Kernel& kernel, Inde
   if (steps == 0) return true;
 
   // The dry run must see the values that the kernel will.
-  if (!is_known(call)) queue().flush("a kernel runs for the first time");
+  if (!sgrid::detail::Pass(call).is_known()) queue().flush("a kernel runs for the first time");
   sgrid::detail::Pass(call).footprint();
 
   std::shared_ptr<const void> copy;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <hpcweave/detail/element.hpp>
+#include <hpcweave/may_throw.hpp>
 #include <hpcweave/sgrid/detail/field_state.hpp>
 
 #include <concepts>
@@ -96,10 +97,11 @@ template <class Value>
 inline constexpr bool is_function =
     std::invocable<Value, Cell, double> || std::invocable<Value, Cell>;
 
-template <class T, class Value>
-SideRule rule_of(SideRule::Kind kind, bool reads_variables, SideFunction function) {
+template <class T, class Value, class Change>
+SideRule rule_of(SideRule::Kind kind, bool reads_variables, const Change& change) {
   constexpr bool is_opaque = !yields_plainly<Value, T>();
-  return {kind, std::move(function), is_function<Value> || is_opaque, reads_variables || is_opaque};
+  return {kind, on_each<T>(change), is_function<Value> || is_opaque, reads_variables || is_opaque,
+          (is_function<Value> || is_opaque) && may_throw<Change, T&, Address, double>()};
 }
 
 template <class T> using Fractional = std::conditional_t<std::is_integral_v<T>, double, T>;
@@ -111,7 +113,7 @@ template <class Value> struct Dirichlet {
     const auto at = sampled<T>(value, wall, false);
     return rule_of<T, Value>(
         SideRule::Kind::values, reads_variables,
-        on_each<T>([at](T& ghost, Address address, double time) { ghost = at(address, time); }));
+        [at](T& ghost, Address address, double time) { ghost = at(address, time); });
   }
 };
 
@@ -120,10 +122,9 @@ template <class Value> struct OnWall {
   bool reads_variables = is_function<Value>;
   template <class T> SideRule rule(const Wall& wall) const {
     const auto at = sampled<Fractional<T>>(value, wall, true);
-    return rule_of<T, Value>(SideRule::Kind::mirror, reads_variables,
-                             on_each<T>([at](T& ghost, Address address, double time) {
-                               ghost = T(2 * at(address, time) - ghost);
-                             }));
+    return rule_of<T, Value>(
+        SideRule::Kind::mirror, reads_variables,
+        [at](T& ghost, Address address, double time) { ghost = T(2 * at(address, time) - ghost); });
   }
 };
 
@@ -137,11 +138,10 @@ template <class Value> struct Neumann {
                         wall.grid->placement(wall.centring).offset[axis];
     const double twice_spacing = 2 * wall.grid->spacing(axis);
     return rule_of<T, Value>(
-        SideRule::Kind::mirror, reads_variables,
-        on_each<T>([=](T& ghost, Address address, double time) {
+        SideRule::Kind::mirror, reads_variables, [=](T& ghost, Address address, double time) {
           const double beyond = double(address[axis]) - edge;
           ghost = T(ghost + at(address, time) * (twice_spacing * (beyond < 0 ? -beyond : beyond)));
-        }));
+        });
   }
 };
 

@@ -73,7 +73,7 @@ public:
                         "not mutable and returns the new value; for_each takes several fields");
     if constexpr (fits) {
       const auto assign = [next = std::decay_t<const Next>(next)](Stencil<T, D> old, T& out) {
-        out = static_cast<T>(next(old));
+        HPCWEAVE_INLINE_CALLS out = static_cast<T>(next(old));
       };
       run(detail::Kernel(assign, detail::Read<T, D>(*state_), detail::Write<T>(*state_)), site,
           steps);

@@ -115,7 +115,7 @@ public:
 private:
   HPCWEAVE_INLINE static Index bounded(Index n) { return n < 1 ? 1 : n > Side ? Side : n; }
   HPCWEAVE_INLINE T checked(T value, Index x, Index y) const {
-    if (is_unwritten(value)) engine_.refuse_unwritten(block_, x, y);
+    if (is_unwritten(value)) engine_.refuse(block_, x, y, "reads, though it was never set,");
     return value;
   }
   HPCWEAVE_INLINE LA_t local(GA_t a) const { return {{a[0] - x0_, a[1] - y0_}}; }
@@ -157,7 +157,8 @@ protected:
         value = outside;
     };
     env.create({nx, ny, 1}, AddrE{1} << BlockBits, AddrE{1} << PageBits, sizeof(T),
-               hpcweave::sgrid::detail::on_each<T>(compute));
+               hpcweave::sgrid::detail::on_each<T>(compute),
+               hpcweave::may_throw<decltype(compute), T&, hpcweave::Address, double>());
     env.settled_store().template holds<T>();
     if (hpcweave::sgrid::detail::is_marked<T>)
       hpcweave::sgrid::detail::mark_unwritten(env.settled_store());

@@ -7,12 +7,11 @@
 namespace hpcweave::sgrid {
 namespace detail {
 
-/// Leaves `value` alone if it is not to be had yet. `is_misled` says that the cell has had such a
-/// stand-in from the ring.
-HPCWEAVE_PARALLEL_SAFE void read_far(const Tile& tile, std::size_t port, Address cell,
-                                     Address offset, bool is_misled, void* value);
+/// Finds the value at an offset from `cell` that the ring does not hold.
+HPCWEAVE_PARALLEL_SAFE void read_beyond_ring(const Tile& tile, std::size_t port, Address cell,
+                                             Address offset, void* value);
 
-template <class T, int D> class StencilSlot;
+template <class T, int D> struct Read;
 
 } // namespace detail
 
@@ -21,34 +20,39 @@ template <class T, int D> class StencilSlot;
 template <class T, int D> class Stencil {
 public:
   template <std::integral... Offsets>
-  HPCWEAVE_PARALLEL_SAFE T operator()(Offsets... offsets) const {
+  HPCWEAVE_PART_OF_SWEEP HPCWEAVE_PARALLEL_SAFE T operator()(Offsets... offsets) const {
     static_assert(sizeof...(offsets) == D, "a stencil takes one offset for each axis of its grid");
     return read(Index(offsets)...);
   }
   /// The value `offset` cells along `axis`.
-  HPCWEAVE_PARALLEL_SAFE T along(int axis, Index offset) const {
-    return read(axis == 0 ? offset : 0, axis == 1 ? offset : 0, axis == 2 ? offset : 0);
+  HPCWEAVE_PART_OF_SWEEP HPCWEAVE_PARALLEL_SAFE T along(int axis, Index offset) const {
+    return read(axis == 0 ? offset : 0, D > 1 && axis == 1 ? offset : 0,
+                D > 2 && axis == 2 ? offset : 0);
   }
   /// The cell's own value, so a kernel may declare its parameter as a plain `T`.
   HPCWEAVE_PARALLEL_SAFE operator T() const { return checked(at_byte(0), {}); }
 
 private:
-  friend class detail::StencilSlot<T, D>;
+  friend struct detail::Read<T, D>;
   Stencil() = default;
 
-  // With constant offsets the test folds away, and the rest is the same for every cell of a row.
-  HPCWEAVE_SELF_CONTAINED T read(Index dx, Index dy = 0, Index dz = 0) const {
-    if (!detail::is_near(dx) || !detail::is_near(dy) || !detail::is_near(dz)) {
-      *touched_ |= detail::far_reach;
-      T value = at_byte(0);
-      detail::read_far(*tile_, port_, address_, {dx, dy, dz},
-                       (*touched_ & ~valid_ & detail::ring_bits) != 0, &value);
-      return checked(value, {dx, dy, dz});
+  // In a covered sweep the optimiser knows that `touched_` is null, so only the last line is left.
+  HPCWEAVE_PART_OF_SWEEP HPCWEAVE_SELF_CONTAINED T read(Index dx, Index dy = 0,
+                                                        Index dz = 0) const {
+    if (touched_) {
+      const detail::Reach reach = detail::reach_of(dx, dy, dz);
+      *touched_ |= reach;
+      if (digest_) *digest_ = mix(mix(mix(mix(*digest_, Index(port_)), dx), dy), dz);
+      if ((reach & ~valid_) != 0) [[unlikely]] {
+        T value = at_byte(0);
+        detail::read_beyond_ring(*tile_, port_, address_, {dx, dy, dz}, &value);
+        return checked(value, {dx, dy, dz});
+      }
     }
-    const detail::Reach reach = detail::reach_of(dx, dy, dz);
-    *touched_ |= reach;
-    const Index offset = dx * Index(sizeof(T)) + dy * row_ + dz * plane_;
-    return checked(at_byte(offset & -Index((reach & ~valid_) == 0)), {dx, dy, dz});
+    return checked(at_byte(dx * Index(sizeof(T)) + dy * row_ + dz * plane_), {dx, dy, dz});
+  }
+  static std::uint64_t mix(std::uint64_t digest, Index value) {
+    return (digest ^ value) * 1'000'003 + 1;
   }
   HPCWEAVE_SELF_CONTAINED T at_byte(Index offset) const {
     return *reinterpret_cast<const T*>(centre_ + offset);
@@ -63,6 +67,7 @@ private:
   Index row_ = 0, plane_ = 0;
   detail::Reach valid_ = 0;
   detail::Reach* touched_ = nullptr;
+  std::uint64_t* digest_ = nullptr; ///< only in a survey
   const detail::Tile* tile_ = nullptr;
   std::size_t port_ = 0;
   Address address_;

@@ -35,10 +35,4 @@ struct Job {
   std::vector<std::pair<FieldState*, FieldState*>> swaps;
 };
 
-/// Whether `call` needs no dry run.
-inline bool is_known(const Call& call) {
-  const auto found = call.grid->footprints.find(call.identity);
-  return found != call.grid->footprints.end() && found->second.epoch == call.grid->env.epoch();
-}
-
 } // namespace hpcweave::tile

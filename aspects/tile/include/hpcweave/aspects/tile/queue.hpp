@@ -7,6 +7,7 @@
 #include <hpcweave/aspects/tile/job.hpp>
 #include <hpcweave/aspects/tile/steps.hpp>
 
+#include <cfenv>
 #include <deque>
 #include <utility>
 
@@ -51,6 +52,7 @@ private:
   std::unique_ptr<Tiler> tiler_;
   std::deque<std::unique_ptr<Job>> jobs_;
   Index steps_ = 0; ///< of all jobs
+  femode_t mode_{}; ///< in which all jobs were called
   bool is_bypassed_ = false;
 };
 

@@ -60,29 +60,36 @@ template <class T> struct SumCursor {
   void finish() { total->contribute(sum); }
 };
 
+/// The best of one particle's terms.
+template <class T> struct Offered {
+  T best;
+  T any; ///< 1 once there is a term; of the same type, so that both fill vectors alike
+};
+
 template <class T, int Sign> struct ExtremeCursor {
   using Best = hpcweave::detail::Extreme<T, Sign>;
 
   /// What a kernel gets for a Min or a Max.
   class Offers {
   public:
-    explicit Offers(T* best) : best_(best) {}
+    explicit Offers(Offered<T>* offered) : offered_(offered) {}
     HPCWEAVE_PARALLEL_SAFE void offer(T term) const {
-      *best_ = Best::beats(term, *best_) ? term : *best_;
+      offered_->best = Best::beats(term, offered_->best) ? term : offered_->best;
+      offered_->any = 1;
     }
 
   private:
-    T* best_;
+    Offered<T>* offered_;
   };
 
   hpcweave::detail::Extremum<T, Sign>* result;
   const Id* ids;
   Best best = {};
 
-  T take(Slot) const { return Best::worst(); }
-  static Offers parameter(T& value) { return Offers(&value); }
-  void put(Slot slot, T value) {
-    if (value != Best::worst()) best.add({value, {ids[slot], 0, 0}});
+  Offered<T> take(Slot) const { return {Best::worst(), 0}; }
+  static Offers parameter(Offered<T>& value) { return Offers(&value); }
+  void put(Slot slot, Offered<T> value) {
+    if (value.any != 0) best.add({value.best, {ids[slot], 0, 0}});
   }
   void finish() { result->contribute(best); }
 };

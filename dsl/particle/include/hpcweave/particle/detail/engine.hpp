@@ -109,8 +109,6 @@ public:
   void reads(Column& column);
   void writes(Column& column);
   void reduces(Reduction& reduction) { step_.reduces(reduction); }
-  /// After the kernel threw, which may have left some particles moved or marked as removed.
-  void failed();
   /// After the step: what it did to the positions, if it wrote them.
   const Motion* motion() const { return moves_ ? &motion_.result() : nullptr; }
 
@@ -136,7 +134,7 @@ public:
 private:
   Engine& engine_;
   Step& step_;
-  bool pairs_, moves_ = false, removes_ = false;
+  bool pairs_, moves_ = false;
   BasicReduction<Motion> motion_;
 };
 

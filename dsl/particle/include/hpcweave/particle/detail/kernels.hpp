@@ -1,6 +1,7 @@
 /// Checks a kernel against its arguments, and runs it as a step.
 #pragma once
 
+#include <hpcweave/may_throw.hpp>
 #include <hpcweave/particle/detail/loops.hpp>
 
 #include <tuple>
@@ -73,24 +74,20 @@ public:
 
 /// Runs `visit(block, access, count)` on each block that has particles, as one step.
 template <class Visit, class... Arguments>
-void run_step(Engine& engine, bool pairs, std::source_location site, const Visit& visit,
-              const Arguments&... arguments) {
+void run_step(Engine& engine, bool pairs, bool may_throw, std::source_location site,
+              const Visit& visit, const Arguments&... arguments) {
   Call call(engine, pairs, site);
   (arguments.declare(call), ...);
-  try {
-    engine.env.run([&](const Block& block) {
-      HPCWEAVE_PARALLEL_SAFE {
-        if (const Slot count = engine.storage.count(block); count > 0) {
-          Call::Access access(call, block);
-          visit(block, access, count);
-          access.finish();
-        }
+  if (!may_throw) engine.env.step().cannot_throw();
+  engine.env.run([&](const Block& block) {
+    HPCWEAVE_PARALLEL_SAFE {
+      if (const Slot count = engine.storage.count(block); count > 0) {
+        Call::Access access(call, block);
+        visit(block, access, count);
+        access.finish();
       }
-    });
-  } catch (...) {
-    call.failed();
-    throw;
-  }
+    }
+  });
   if (const Motion* motion = call.motion()) engine.settle(*motion, site);
 }
 
@@ -100,7 +97,8 @@ void run_kernel(const Everyone& range, const Kernel& kernel, const Arguments&...
     const auto visit = [&](const Block&, Call::Access& access, Slot count) {
       visit_particles(count, kernel, arguments.open(access)...);
     };
-    run_step(range.engine, false, range.site, visit, arguments...);
+    run_step(range.engine, false, may_throw<Kernel, Parameter<Arguments>&...>(), range.site, visit,
+             arguments...);
   }
 }
 
@@ -117,7 +115,8 @@ void run_kernel(const Pairs<D>& range, const Kernel& kernel, const Arguments&...
     };
     engine.check_usable();
     engine.neighbours.prepare(range.site);
-    run_step(engine, true, range.site, visit, arguments...);
+    run_step(engine, true, may_throw<Kernel, const Pair<D>&, PairParameter<Arguments>&...>(),
+             range.site, visit, arguments...);
   }
 }
 

@@ -41,6 +41,17 @@ template <class Kernel, class... Cursors>
   (cursors.finish(), ...);
 }
 
+template <class T> struct Pack<Offered<T>> {
+  Pack<T> best, any;
+
+  Offered<T> get(int lane) const { return {best.get(lane), any.get(lane)}; }
+  void set(int lane, Offered<T> value) { best.set(lane, value.best), any.set(lane, value.any); }
+  template <class F> void fill(F value) {
+    best.fill([&](int lane) { return value(lane).best; });
+    any.fill([&](int lane) { return value(lane).any; });
+  }
+};
+
 /// The particles in the lanes. Lanes past `count` repeat the last one and have no neighbours.
 struct Slice {
   Slot first;
@@ -96,12 +107,18 @@ template <int D, class Kernel, class... Cursors>
   const std::int64_t first_wall = around.first_wall;
   Packed<ReadCursor<Vec<D>>> position{{positions}};
   Pack<std::int64_t> neighbour;
+  std::exception_ptr failure;
   // A function of its own, because `omp simd` would turn its variables into arrays.
   const auto visit = [&](int lane) {
     const Vec<D> r = position.self.get(lane) - position.other.get(lane);
     const Pair<D> pair{r, dot(r, r), neighbour.get(lane) >= first_wall};
     [&](auto... values) {
-      if (pair.r2 < cutoff2) kernel(pair, as_lvalue(Packed<Cursors>::parameter(values))...);
+      // No exception may leave a SIMD loop. If the kernel has none, this compiles to nothing.
+      try {
+        if (pair.r2 < cutoff2) kernel(pair, as_lvalue(Packed<Cursors>::parameter(values))...);
+      } catch (...) {
+        if (!failure) failure = std::current_exception();
+      }
       (packs.set(lane, values), ...);
     }(packs.get(lane)...);
   };
@@ -119,6 +136,7 @@ template <int D, class Kernel, class... Cursors>
 #endif
       for (int lane = 0; lane < lanes; ++lane) visit(lane);
     }
+    if (failure) std::rethrow_exception(failure);
     (packs.end(slice), ...);
   }
   (packs.cursor.finish(), ...);

@@ -13,15 +13,19 @@ namespace hpcweave::sgrid::detail {
 
 using hpcweave::detail::Cache, hpcweave::detail::prefetch;
 
+/// A small function is copied, so that what it captured stays in registers.
+template <class Function>
+using Local = std::conditional_t<std::is_trivially_copyable_v<Function> && sizeof(Function) <= 512,
+                                 const Function, const Function&>;
+
 /// The defaults for arguments and their cursors.
 struct Argument {
   static constexpr std::size_t operand_count = 0, reduction_count = 0;
   void list(Operand*& /*operands*/, Reduction**& /*reductions*/) const {}
 };
 struct Cursor {
-  static constexpr bool proved = true, checks_reads = false;
-  /// From now on, every read is known to find a true value.
-  void stop_checking() {}
+  /// From now on, reads are checked, and add their reach to `touched`.
+  void record_in(Reach& /*touched*/) {}
   /// Asks for those of the rows around `first` that are least likely to be in cache.
   void prefetch(Address /*first*/, Index /*cells*/) const {}
   /// After a complete sweep.
@@ -58,61 +62,50 @@ template <class T, int D> struct Read : Argument {
   using Parameter = Stencil<T, D>;
 
   struct Walker : Cursor {
-    static constexpr bool checks_reads = true;
-
-    Walker(Tile& tile, std::size_t port)
-        : tile(tile), port(port), in(tile.ports[port].in), valid(tile.ports[port].valid),
-          first(tile.box.lo) {
-      leading[D - 1] = distance_on(2 * D - 1, valid);
+    Walker(Tile& tile, std::size_t port) : in(tile.ports[port].in), first(tile.box.lo) {
+      stencil.row_ = in.stride.y;
+      stencil.plane_ = in.stride.z;
+      stencil.valid_ = tile.ports[port].valid & ring_bits;
+      stencil.tile_ = &tile;
+      stencil.port_ = port;
+      leading[D - 1] = distance_on(2 * D - 1, stencil.valid_);
     }
-    Walker(const Walker&) = delete;
-    ~Walker() { tile.ports[port].touched |= touched; }
-    StencilSlot<T, D> slot(Address at) { return {*this, at}; }
-    void stop_checking() { valid = ~Reach{0}; }
+    ValueSlot<Parameter> slot(Address at) const {
+      Parameter here = stencil;
+      here.centre_ = in.at({0, at.y, at.z}) + at.x * sizeof(T);
+      here.address_ = first + at;
+      return {here};
+    }
+    void record_in(Reach& touched) { stencil.touched_ = &touched; }
     [[gnu::always_inline]] void prefetch(Address row, Index cells) const {
       prefetch_row(in, row + leading, cells);
     }
 
-    Tile& tile;
-    std::size_t port;
     Window in;
-    Reach valid, touched = 0;
+    Parameter stencil; ///< what is the same for all cells
     Address first;
     Address leading; ///< from a cell to the last row that it reads
-    bool proved = true;
   };
 
   explicit Read(FieldState& field) : field(&field) {}
   void list(Operand*& operands, Reduction**& /*reductions*/) const { *operands++ = {field, false}; }
   Walker cursor(Tile& tile, std::size_t port) const { return {tile, port}; }
+  /// `stencil` for a survey: its reads are never missing, and add to `touched` and to a `digest` of
+  /// their offsets and `port`.
+  static Parameter surveyed(Parameter stencil, std::size_t port, Reach& touched,
+                            std::uint64_t& digest) {
+    stencil.port_ = port;
+    stencil.digest_ = &digest;
+    stencil.touched_ = &touched;
+    stencil.valid_ = ~Reach{0};
+    return stencil;
+  }
 
   FieldState* field;
 };
 
-template <class T, int D> class StencilSlot {
-public:
-  StencilSlot(typename Read<T, D>::Walker& walker, Address at) : walker_(walker) {
-    value.centre_ = walker.in.at({0, at.y, at.z}) + at.x * sizeof(T);
-    value.row_ = walker.in.stride.y;
-    value.plane_ = walker.in.stride.z;
-    value.valid_ = walker.valid;
-    value.touched_ = &touched_;
-    value.tile_ = &walker.tile;
-    value.port_ = walker.port;
-    value.address_ = walker.first + at;
-  }
-  StencilSlot(const StencilSlot&) = delete;
-  ~StencilSlot() { walker_.touched |= touched_; }
-
-  // If the optimiser knows the reach as a constant, no input can change it.
-  void finish() { walker_.proved &= __builtin_constant_p(touched_); }
-
-  Stencil<T, D> value;
-
-private:
-  typename Read<T, D>::Walker& walker_;
-  Reach touched_ = 0;
-};
+template <class A> inline constexpr bool is_read = false;
+template <class T, int D> inline constexpr bool is_read<Read<T, D>> = true;
 
 template <class T> struct Write : Argument {
   static constexpr std::size_t operand_count = 1;

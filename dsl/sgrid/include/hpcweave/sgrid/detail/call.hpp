@@ -1,13 +1,15 @@
 /// A kernel call without its types, and the engine that runs it on the blocks of a grid.
 ///
-/// Kernels never declare their stencils. Every read ORs its reach into a word, and reads the centre
-/// cell in place of any that the ghost ring lacks. A dry run on one cell gives the first guess; a
-/// sweep that read further is a miss, which widens the ring and runs the kernel again. Once the
-/// optimiser has proved the reach, the rings cover it, and reads are no longer checked.
+/// Kernels never declare their stencils. The optimiser is asked how far one can read, and where it
+/// knows, the ghost rings cover that and no read is checked. Otherwise a dry run on one cell gives
+/// the first guess, and a checked sweep searches for any cell that the ring lacks. That is a miss,
+/// which widens the ring and runs the kernel again. Either way, a kernel sees only true values.
 #pragma once
 
 #include <hpcweave/reduction.hpp>
 #include <hpcweave/sgrid/detail/field_state.hpp>
+
+#include <csetjmp>
 
 namespace hpcweave::sgrid::detail {
 
@@ -21,7 +23,7 @@ struct Port {
   Window in;
   Window out;        ///< of a written operand; may be `in` itself
   Reach valid = 0;   ///< how far around each cell `in` holds true values
-  Reach touched = 0; ///< gains how far the kernel read, even if it throws
+  Reach touched = 0; ///< gains how far a checked sweep read, even if it throws
   Store* store = nullptr;
 };
 
@@ -29,13 +31,14 @@ struct Port {
 struct Tile {
   Box box;
   std::span<Port> ports;        ///< one per operand
-  const Block* block = nullptr; ///< from which far reads search; without one they give the centre
+  const Block* block = nullptr; ///< from which reads beyond a ring search
   bool is_trial = false;        ///< contributes to no reduction
-  bool is_covered = false;      ///< the kernel is proved to read only what its ports hold
+  bool is_covered = false;      ///< the kernel is known to read only what its ports hold
   Index strip = 0;     ///< rows to sweep through all planes before the next rows; 0 for all
   Index run = 0;       ///< cells to sweep between prefetches for the next row; 0 for no prefetches
   ByteView upcoming{}; ///< memory that is needed next, for the sweep to prefetch
-  bool proved = false; ///< set unless `is_covered`: any sweep touches just what this one did
+  /// In place of a `block`: where such a read jumps to. The kernel must have nothing to destroy.
+  std::jmp_buf* way_out = nullptr;
 };
 
 struct Call {
@@ -47,6 +50,7 @@ struct Call {
   const void* identity = nullptr; ///< the same for all calls of one kernel
   const void* kernel = nullptr;
   void (*sweep)(const void* kernel, Tile& tile) = nullptr;
+  Survey (*survey)() = nullptr;
 };
 
 /// The runs of one Call.
@@ -57,9 +61,10 @@ public:
   Pass(const Pass&) = delete;
   ~Pass();
 
+  bool is_known() const { return footprint_.is_known(env_); }
   /// Collective. Makes a dry run unless the kernel is known, and returns what is known.
   const Footprint& footprint() {
-    if (footprint_.epoch != env_.epoch()) {
+    if (!is_known()) {
       begin_dry_run();
       env_.run<true>([&](const Block& block) { dry_run(block); });
       learn();
@@ -71,7 +76,8 @@ public:
     footprint();
     for (Ring* ring : choose_rings())
       if (ring) ring->prepare();
-    if (choose_rolling()) fill_rings(env_, rings_, Sources::local, call_.site);
+    find_hazards();
+    if (choose_rolling()) fill_rings(env_, rings_, Sources::local, call_.site, /*may_throw=*/false);
     choose_order();
     declare();
   }
@@ -85,16 +91,19 @@ public:
   bool end(bool committed);
 
 private:
+  void survey();
   void begin_dry_run();
   HPCWEAVE_PARALLEL_SAFE void dry_run(const Block& block) const;
   void learn();
   std::span<Ring* const> choose_rings();
+  void find_hazards();
   bool choose_rolling();
   void choose_order();
   void declare();
   Reach reach_in(const FieldState& field) const;
   bool reads_far(std::size_t operand) const;
-  void trial(const Tile& whole, const Box& part, std::vector<Port>& ports) const;
+  bool trial(const Tile& whole, const Box& part, std::vector<Port>& ports) const;
+  bool is_covered(const Tile& tile) const;
   bool check_open_sides(const Tile& tile) const;
 
   const Call& call_;
@@ -102,7 +111,8 @@ private:
   Footprint& footprint_;
   std::vector<Ring*> rings_; ///< per operand: the ring to fill, if any; one for each field
   std::vector<std::uint64_t> versions_;
-  bool near_open_side_ = false;
+  bool near_open_side_ = false, may_throw_ = false;
+  bool is_under_way_ = false;
   Index strip_ = 0, run_ = 0;
   bool rolling_ = false; ///< local neighbours are copied beforehand, and blocks commit one by one
 };
@@ -112,20 +122,21 @@ template <class Kernel>
 HPCWEAVE_JOIN_POINT void launch(const Call& call, const Kernel& kernel, Index steps) {
   Pass pass(call);
   Env& env = call.grid->env;
+  const auto compute = [&](const Block& block) {
+    std::array<Port, Kernel::operand_count> ports;
+    Tile tile{{}, ports};
+    if (!pass.open(block, tile)) return;
+    try {
+      kernel.sweep(tile);
+    } catch (...) {
+      pass.close(tile);
+      throw;
+    }
+    pass.finish(tile);
+  };
   for (Index done = 0; done < steps;) {
     pass.begin();
-    for (const Block& block : env.get_blocks()) {
-      std::array<Port, Kernel::operand_count> ports;
-      Tile tile{{}, ports};
-      if (!pass.open(block, tile)) continue;
-      try {
-        const hpcweave::detail::Alone alone("a kernel");
-        kernel.sweep(tile);
-      } catch (...) {
-        if (pass.close(tile)) throw;
-      }
-      pass.finish(tile);
-    }
+    for (const Block& block : env.get_blocks()) env.step().compute(block, compute);
     if (pass.end(env.refresh())) ++done;
   }
 }

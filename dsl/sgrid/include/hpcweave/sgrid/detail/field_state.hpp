@@ -25,6 +25,7 @@ struct SideRule {
   bool varies = false;   ///< `function` may give other values later
   /// `function` may throw, or read a variable that it does not hold itself.
   bool reads_variables = false;
+  bool may_throw = false;
 };
 
 /// The cells around each block that a kernel of a given reach reads, and the plan that fills them.
@@ -72,8 +73,9 @@ private:
 /// Collective. Calls `fill` on the prepared `rings` of every block in a step of their own, after
 /// which no block needs the buffer of another on its task. Null entries are passed over.
 inline void fill_rings(Env& env, std::span<Ring* const> rings, Sources which,
-                       std::source_location site) {
+                       std::source_location site, bool may_throw) {
   Step& step = env.begin(site);
+  if (!may_throw) step.cannot_throw();
   for (const Ring* ring : rings)
     if (ring && which != Sources::local) step.reads(ring->store(), ring->plan());
   env.run<true>([&](const Block& block) {
@@ -101,6 +103,8 @@ public:
   /// Whether boundary values can change while the Store does not.
   bool varies() const;
   bool reads_variables() const;
+  /// Whether a boundary function may throw.
+  bool may_throw() const;
 
   Ring& ring(const Ring::Shape& shape);
   /// Has each ring filled again before it is next read.

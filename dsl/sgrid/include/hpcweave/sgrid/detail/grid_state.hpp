@@ -5,6 +5,7 @@
 #include <hpcweave/sgrid/cell.hpp>
 #include <hpcweave/sgrid/detail/reach.hpp>
 
+#include <optional>
 #include <unordered_map>
 
 namespace hpcweave::sgrid::detail {
@@ -19,11 +20,25 @@ struct GridShape {
 /// Blocks span one index more than there are cells, for staggered fields. Throws for a bad shape.
 Cuts block_cuts(const GridShape& shape);
 
+/// What the optimiser has proved of a kernel, for every input.
+struct Survey {
+  std::vector<Reach> possible; ///< per operand: all that it may read
+  bool is_uniform = false;     ///< all cells of one call read at the same offsets
+  bool may_throw = true;       ///< by itself, and not for what it reads
+};
+
 /// MMAT for one kernel: how far it reads from each of its fields.
 struct Footprint {
+  std::optional<Survey> survey;
   std::vector<Reach> reach;
-  bool proved = false;     ///< by the compiler, for every input
+  bool proved = false;     ///< `reach` holds all that is possible
   std::uint64_t epoch = 0; ///< of the Env when it was learned
+
+  /// Whether the kernel needs no dry run.
+  bool is_known(const Env& env) const { return proved || epoch == env.epoch(); }
+  bool reads_far() const {
+    return std::ranges::any_of(reach, [](Reach each) { return (each & far_reach) != 0; });
+  }
 };
 
 struct GridState {

@@ -1,20 +1,16 @@
 /// A user's function bound to its arguments, and the loop that sweeps it over a tile.
 #pragma once
 
-#include <hpcweave/sgrid/detail/arguments.hpp>
+#include <hpcweave/sgrid/detail/survey.hpp>
 
 #include <tuple>
 
 // Cells of one sweep are independent: what is read around is never written in place.
-// Clang's `flatten` inlines one level of calls. GCC's inlines all, the user's helpers included, but
-// stops at a function that is `always_inline`.
 #ifdef __clang__
-#define HPCWEAVE_PART_OF_SWEEP [[gnu::always_inline]]
 #define HPCWEAVE_INDEPENDENT_CELLS _Pragma("clang loop vectorize(assume_safety)")
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wpass-failed"
 #else
-#define HPCWEAVE_PART_OF_SWEEP
 #define HPCWEAVE_INDEPENDENT_CELLS _Pragma("GCC ivdep")
 #endif
 
@@ -37,27 +33,16 @@ public:
     const auto sweep = [](const void* self, Tile& tile) {
       static_cast<const Kernel*>(self)->sweep(tile);
     };
-    launch(Call{&grid, range, site, operands, reductions, &identity_, this, sweep}, *this, steps);
+    launch(Call{&grid, range, site, operands, reductions, &identity_, this, sweep,
+                Surveyor<Function, Arguments...>::survey},
+           *this, steps);
   }
 
-  // One copy serves all calls, so what it proves cannot depend on a caller's constants.
-  HPCWEAVE_PARALLEL_SAFE
-#ifdef __clang__
-  __attribute__((noinline, flatten))
-#else
-  __attribute__((noipa, flatten))
-#endif
-  void
-  sweep(Tile& tile) const {
+  HPCWEAVE_PARALLEL_SAFE HPCWEAVE_WHOLE_SWEEP void sweep(Tile& tile) const {
     sweep(tile, std::index_sequence_for<Arguments...>());
   }
 
 private:
-  /// A small function is copied, so that what it captured stays in registers.
-  using Local =
-      std::conditional_t<std::is_trivially_copyable_v<Function> && sizeof(Function) <= 512,
-                         const Function, const Function&>;
-
   static constexpr std::size_t port_of(std::size_t argument) {
     constexpr std::array<std::size_t, sizeof...(Arguments)> counts{Arguments::operand_count...};
     std::size_t port = 0;
@@ -66,28 +51,37 @@ private:
   }
 
   template <std::size_t... I>
-  HPCWEAVE_PART_OF_SWEEP void sweep(Tile& tile, std::index_sequence<I...> /*arguments*/) const {
+  HPCWEAVE_PART_OF_SWEEP void sweep(Tile& tile, std::index_sequence<I...> arguments) const {
     sweep_with(
-        tile,
+        tile, arguments,
         std::get<I>(arguments_).cursor(tile, std::integral_constant<std::size_t, port_of(I)>())...);
   }
 
-  template <class... Cursors>
-  HPCWEAVE_PART_OF_SWEEP void sweep_with(Tile& tile, Cursors&&... cursors) const {
-    // Without checks, offsets along a row are constants, which frees a register for each.
-    if ((Cursors::checks_reads || ...) && tile.is_covered) {
-      (cursors.stop_checking(), ...);
+  template <std::size_t... I, class... Cursors>
+  HPCWEAVE_PART_OF_SWEEP void sweep_with(Tile& tile, std::index_sequence<I...> /*arguments*/,
+                                         Cursors&&... cursors) const {
+    if (!(is_read<Arguments> || ...) || tile.is_covered) {
       sweep_rows(tile, cursors...);
     } else {
-      sweep_rows(tile, cursors...);
-      tile.proved = (cursors.proved && ...);
+      std::array<Reach, sizeof...(I)> touched{};
+      const auto report = [&] {
+        ((is_read<Arguments> ? tile.ports[port_of(I)].touched |= touched[I] : 0), ...);
+      };
+      (cursors.record_in(touched[I]), ...);
+      try {
+        sweep_rows(tile, cursors...);
+      } catch (...) {
+        report();
+        throw;
+      }
+      report();
     }
     (cursors.finish(), ...);
   }
 
   template <class... Cursors>
   HPCWEAVE_PART_OF_SWEEP void sweep_rows(const Tile& tile, Cursors&... cursors) const {
-    Local function = function_;
+    Local<Function> function = function_;
     const Address shape = tile.box.shape();
     const bool prefetches = tile.run != 0;
     const Index strip = tile.strip != 0 ? tile.strip : shape.y,
@@ -111,10 +105,7 @@ private:
 
   template <class... Slots>
   HPCWEAVE_PART_OF_SWEEP static void compute(const Function& function, Slots&&... slots) {
-#ifdef __clang__
-    [[clang::always_inline]]
-#endif
-    function(slots.value...);
+    HPCWEAVE_INLINE_CALLS function(slots.value...);
     (slots.finish(), ...);
   }
 
@@ -129,4 +120,3 @@ private:
 #pragma clang diagnostic pop
 #endif
 #undef HPCWEAVE_INDEPENDENT_CELLS
-#undef HPCWEAVE_PART_OF_SWEEP

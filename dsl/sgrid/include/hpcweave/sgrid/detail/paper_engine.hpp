@@ -23,14 +23,16 @@ public:
   static constexpr Index span(Index block_side) { return block_side + 3; }
 
   void create(Address cells, Index block_side, Index page_size, std::size_t element_size,
-              const SideFunction& outside) {
+              const SideFunction& outside, bool outside_may_throw) {
     const GridShape shape{2, cells, {}, {}, {block_side, block_side, 1}};
     adopt(std::make_shared<GridState>(shape), page_size, element_size, outside);
-    grid().env.begin_steps_with([this](bool warm_up) {
+    grid().env.begin_steps_with([this, outside_may_throw](bool warm_up) {
       if (warm_up) reset_mmat();
       ring_->prepare();
-      // A second attempt must not send values that the first has replaced, so all travel now.
-      if (choose_rolling(warm_up)) fill_rings(grid().env, {&ring_, 1}, Sources::all, site_);
+      // A second attempt must not send values that the first has replaced, so all travel now. And
+      // `open` has no way to fail.
+      is_filled_ = choose_rolling(warm_up) || outside_may_throw;
+      if (is_filled_) fill_rings(grid().env, {&ring_, 1}, Sources::all, site_, outside_may_throw);
       declare();
     });
   }
@@ -43,7 +45,7 @@ public:
   template <class Kernel>
   void repeat(const Kernel& kernel, std::source_location site = std::source_location::current()) {
     site_ = site;
-    while (!kernel()) {
+    while (!attempt(kernel)) {
     }
   }
 
@@ -52,15 +54,27 @@ public:
 
   // For PaperBlock. Addresses are local.
 
-  HPCWEAVE_PARALLEL_SAFE Memory open(const Block& block);
+  HPCWEAVE_PARALLEL_SAFE Memory open(const Block& block) noexcept;
   /// `complete` says that every cell was set; otherwise the others need their old values.
-  HPCWEAVE_PARALLEL_SAFE void close(const Block& block, bool complete);
+  HPCWEAVE_PARALLEL_SAFE void close(const Block& block, bool complete) noexcept;
   HPCWEAVE_PARALLEL_SAFE void read(const Block& block, Index x, Index y, void* value);
   [[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse(const Block& block, Index x, Index y,
                                                   const char* action);
-  HPCWEAVE_PARALLEL_SAFE void refuse_unwritten(const Block& block, Index x, Index y);
 
 private:
+  /// Unless a layer has caught it, an exception leaves the user's loop and passes their `refresh`
+  /// by.
+  template <class Kernel> bool attempt(const Kernel& kernel) {
+    try {
+      return kernel();
+    } catch (...) {
+      Env& env = grid().env;
+      if (!env.step().is_interrupted() && !env.step().is_running()) throw;
+      BlockRange(env, env.owned(), env.task().id).fail();
+    }
+    return grid().env.step().is_warm_up() ? refresh<true>() : refresh();
+  }
+
   GridState& grid();
   void adopt(std::shared_ptr<GridState> grid, Index page_size, std::size_t element_size,
              const SideFunction& outside);
@@ -71,10 +85,10 @@ private:
   Ring* ring_ = nullptr;
   struct BlockState {
     bool sets_some = false; ///< its kernel was seen to leave cells unset
-    bool replaced = false;  ///< by an earlier attempt of this step
   };
   std::vector<BlockState> blocks_;
-  bool rolling_ = false; ///< rings are filled beforehand, and blocks commit one by one
+  bool is_filled_ = false; ///< rings are filled beforehand
+  bool rolling_ = false;   ///< blocks commit one by one
   /// Atomic, since a layer may run the code around kernels on several threads.
   std::atomic<std::source_location> site_;
 };

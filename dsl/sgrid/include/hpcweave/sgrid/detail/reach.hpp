@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hpcweave/geometry.hpp>
+#include <hpcweave/sgrid/detail/inlining.hpp>
 
 #include <bit>
 
@@ -28,8 +29,8 @@ constexpr bool is_near(Index offset) { return -widest_ring <= offset && offset <
 constexpr Reach axis_reach(int axis, Index offset) {
   return offset < 0 ? side_reach(2 * axis, -offset) : side_reach(2 * axis + 1, offset);
 }
-/// Of a read whose offsets are all near.
-constexpr Reach reach_of(Index dx, Index dy, Index dz) {
+HPCWEAVE_PART_OF_SWEEP constexpr Reach reach_of(Index dx, Index dy, Index dz) {
+  if (!is_near(dx) || !is_near(dy) || !is_near(dz)) return far_reach;
   const bool diagonal = int(dx != 0) + int(dy != 0) + int(dz != 0) > 1;
   return axis_reach(0, dx) | axis_reach(1, dy) | axis_reach(2, dz) |
          (diagonal ? diagonal_reach : 0);

@@ -23,7 +23,8 @@ template <class T> bool is_unwritten([[maybe_unused]] const T& value) {
   return false;
 }
 
-/// In a kernel. Throws, unless the step has missed and so may be seeing stand-in values.
-HPCWEAVE_PARALLEL_SAFE void refuse_unwritten(const Store& store, Address cell, Address offset);
+/// In a kernel.
+[[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse_unwritten(const Store& store, Address cell,
+                                                          Address offset);
 
 } // namespace hpcweave::sgrid::detail

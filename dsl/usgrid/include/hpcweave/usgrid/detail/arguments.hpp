@@ -233,12 +233,13 @@ private:
   Relation& map_;
 };
 
-/// A Sum, Min or Max. An element's lane follows from its place in the block alone.
+/// A Sum, Min or Max. An element's lane follows from its place in the block alone. Its
+/// number breaks ties.
 template <LaneReduction R> class Reduced : public Argument {
   static constexpr Id width = 128;
 
 public:
-  using Parameter = typename Lanes<R>::Lane;
+  using Parameter = typename Lanes<R>::AnyLane;
 
   Reduced(R& reduction, const Elements& set) : reduction_(reduction), set_(set) {}
 
@@ -246,9 +247,12 @@ public:
 
   struct View {
     typename Lanes<R>::View lanes;
+    const Id* numbers;
     Index row;
 
-    template <bool> Parameter at(Index i) const { return lanes.at(i - row * width, row); }
+    template <bool> Parameter at(Index i) const {
+      return lanes.at_any(i - row * width, numbers[i]);
+    }
   };
 
   struct LaneRows : Cursor {
@@ -260,9 +264,9 @@ public:
       row = element / width;
       return (row + 1) * width;
     }
-    View view() { return {lanes.view(), row}; }
+    View view() { return {lanes.view(), numbers.data(), row}; }
     void close() {
-      lanes.flush([&](Index lane, Index at) { return Address{numbers[at * width + lane], 0, 0}; });
+      lanes.flush([](Index /*lane*/, Index number) { return Address{number, 0, 0}; });
     }
   };
 

@@ -5,6 +5,7 @@
 /// and says how far its view holds, which is a few pointers that give the kernel its `Parameter`.
 #pragma once
 
+#include <hpcweave/may_throw.hpp>
 #include <hpcweave/usgrid/detail/relation.hpp>
 #include <hpcweave/usgrid/set.hpp>
 
@@ -115,6 +116,7 @@ void run(const Loop& loop, const Kernel& kernel, Arguments... arguments) {
   while ((arguments.prepare() || ...)) continue;
   Step& step = loop.begin();
   (arguments.declare(step), ...);
+  if (!may_throw<Kernel, typename Arguments::Parameter...>()) step.cannot_throw();
   const Members* members = loop.members().get();
   env.run([&](const Block& block) {
     const Stretch whole = positions_of(block);

@@ -1,0 +1,100 @@
+/// Asks the optimiser how far a kernel can read, and whether it can throw.
+///
+/// The kernel is compiled for two cells of which nothing is known, in a branch that is never taken.
+/// What the optimiser knows after that branch holds for every input. What it does not know costs
+/// speed, and never changes a result.
+#pragma once
+
+#include <hpcweave/may_throw.hpp>
+#include <hpcweave/sgrid/detail/arguments.hpp>
+
+#include <tuple>
+#include <utility>
+
+namespace hpcweave::sgrid::detail {
+
+/// A Reach with a variable for each bit, so that the optimiser can know some and not others.
+class ReachBits {
+public:
+  ReachBits() = default;
+  [[gnu::always_inline]] explicit ReachBits(Reach reach) : ReachBits(reach, Bits()) {}
+
+  /// Those that it cannot prove to be zero.
+  [[gnu::always_inline]] Reach possible() const { return possible(Bits()); }
+
+private:
+  using Bits = std::make_index_sequence<std::bit_width(far_reach)>;
+
+  template <std::size_t... I>
+  [[gnu::always_inline]] ReachBits(Reach reach, std::index_sequence<I...> /*bits*/)
+      : bits_{(reach >> I & 1) != 0 ...} {}
+  template <std::size_t... I>
+  [[gnu::always_inline]] Reach possible(std::index_sequence<I...> /*bits*/) const {
+    return ((Reach{is_possible(bits_[I])} << I) | ...);
+  }
+  [[gnu::always_inline]] static bool is_possible(bool bit) {
+    return !__builtin_constant_p(bit) || bit;
+  }
+
+  bool bits_[Bits::size()] = {};
+};
+
+template <class Function, class... Arguments> class Surveyor {
+public:
+  static Survey survey() { return survey_of(std::index_sequence_for<Arguments...>()); }
+
+private:
+  template <class> using ReachOf = Reach;
+  template <class> using BitsOf = ReachBits;
+
+  template <std::size_t... I>
+  HPCWEAVE_WHOLE_SWEEP static Survey survey_of(std::index_sequence<I...> /*arguments*/) {
+    return survey_with<I...>(ReachOf<Arguments>{}...);
+  }
+
+  /// GCC answers early. So each reach is a variable of its own and not part of an array, and this
+  /// is optimised twice: by itself, and in its caller.
+  template <std::size_t... I>
+  [[gnu::flatten]] HPCWEAVE_PART_OF_SWEEP static Survey survey_with(ReachOf<Arguments>... reach) {
+    std::tuple<BitsOf<Arguments>...> bits;
+    std::uint64_t difference = 0;
+    bool threw = false;
+    if (hpcweave::detail::unknown(false)) {
+      Local<Function> function = hpcweave::detail::unknown_object<Function>();
+      Reach ignored = 0;
+      std::uint64_t one = 0, other = 0;
+      try {
+        compute(function, parameter<Arguments>(I, reach, one)...);
+        compute(function, parameter<Arguments>(I, ignored, other)...);
+        difference = one ^ other;
+      } catch (...) {
+        threw = true;
+      }
+      ((is_read<Arguments> ? void(std::get<I>(bits) = ReachBits(reach)) : void()), ...);
+    }
+    Survey found;
+    found.may_throw = !__builtin_constant_p(threw);
+    found.is_uniform = !found.may_throw && __builtin_constant_p(difference);
+    const std::array possible{(is_read<Arguments> ? std::get<I>(bits).possible() : 0)...};
+    ((Arguments::operand_count ? found.possible.push_back(possible[I]) : void()), ...);
+    return found;
+  }
+
+  /// What the kernel gets for its argument number `index` at some cell.
+  template <class Argument>
+  HPCWEAVE_PART_OF_SWEEP static decltype(auto) parameter(std::size_t index, Reach& touched,
+                                                         std::uint64_t& digest) {
+    auto& value = hpcweave::detail::unknown_object<typename Argument::Parameter>();
+    if constexpr (is_read<Argument>)
+      return Argument::surveyed(value, index, touched, digest);
+    else
+      return (value);
+  }
+
+  template <class... Parameters>
+  HPCWEAVE_PART_OF_SWEEP static void compute(const Function& function, Parameters&&... parameters) {
+    HPCWEAVE_INLINE_CALLS function(parameters...);
+  }
+};
+
+} // namespace hpcweave::sgrid::detail

@@ -1,0 +1,28 @@
+/// Exceptions as bytes, for other tasks and for later runs of the same program.
+///
+/// These types can be carried: numbers, strings, the standard library's exceptions, Error, and the
+/// classes and enumerations that woven code throws, if their members are numbers, strings, vectors
+/// of numbers, or classes of those.
+#pragma once
+
+#include <hpcweave/bytes.hpp>
+
+#include <exception>
+
+namespace hpcweave::detail {
+
+/// The bytes hold no address. For a type that cannot be carried, they hold its name and message.
+Bytes pack_exception(const std::exception_ptr& exception);
+/// Whether `unpack_exception` will return.
+bool is_portable(ByteView packed);
+/// An exception of the same type and value. Ends the program, saying why, if there can be none.
+std::exception_ptr unpack_exception(ByteView packed);
+
+[[noreturn]] inline void throw_packed(ByteView packed) {
+  std::rethrow_exception(unpack_exception(packed));
+}
+
+/// False if the weaver has seen the whole program, and no handler in it.
+bool program_may_catch();
+
+} // namespace hpcweave::detail

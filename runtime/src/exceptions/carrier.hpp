@@ -1,0 +1,32 @@
+/// How the exceptions of one type turn into bytes, and back.
+#pragma once
+
+#include <hpcweave/bytes.hpp>
+
+#include <exception>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <typeinfo>
+
+namespace hpcweave::detail {
+
+struct Carrier {
+  const std::type_info* type;
+  std::function<void(const std::exception_ptr&, ByteWriter&)> pack;
+  std::function<std::exception_ptr(ByteReader&)> unpack;
+  /// Tells apart the types of different units that have one name.
+  std::string origin = {};
+};
+
+/// For numbers, strings, the standard library's exceptions and Error.
+std::vector<Carrier> standard_carriers();
+/// For the types that the weaver has described.
+std::vector<Carrier> woven_carriers();
+
+void write_text(ByteWriter& writer, std::string_view text);
+std::string read_text(ByteReader& reader);
+/// For text that an exception points to and does not own. The copy lasts as long as the process.
+const std::string& read_lasting_text(ByteReader& reader);
+
+} // namespace hpcweave::detail

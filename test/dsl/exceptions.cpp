@@ -1,0 +1,119 @@
+// A kernel's exception is caught on any layout, with its type and value, and the step leaves no trace.
+// RUN: hpcweave-c++ %s -o %t.serial
+// RUN: hpcweave-c++ --aspects=mpi,omp,tile -O1 %s -o %t
+// RUN: env HPCWEAVE_TILE_DEPTH=4 %layouts '1x1 1x3 3x2 5x1' %t | FileCheck %s
+// RUN: %root/test/Inputs/fails-in-time %mpirun -n 2 %t pointer | FileCheck %s --check-prefix=POINTER
+#include "Inputs/every_dsl.hpp"
+
+#include <cstdio>
+
+using namespace hpcweave::sgrid;
+
+namespace {
+
+struct Unstable : std::runtime_error {
+  Unstable(double value, std::string advice)
+      : std::runtime_error("unstable"), value(value), advice(std::move(advice)) {}
+  double value;
+  std::string advice;
+};
+
+enum class Code { fine, negative };
+
+struct Pointing {
+  const double* value;
+};
+
+/// Throws for values from `first` on, which lie in many blocks, and else adds 1.
+struct Limited {
+  double first;
+  double operator()(double value) const {
+    if (value >= first) throw Unstable(value, "take a step that is half as long as this one");
+    return value + 1;
+  }
+};
+
+template <class Thrown, class Make, class Show> void carry(Make make, Show show) {
+  const Grid<1> grid({60}, {.block = {10}});
+  Field<int, 1> u(grid, "u");
+  try {
+    u.fill([make](Cell c) { return c.i >= 45 ? make(c.i) : 0; });
+  } catch (const Thrown& thrown) {
+    show(thrown);
+  }
+}
+
+} // namespace
+
+int main(int argc, char** /*argv*/) {
+  if (argc > 1)
+    carry<Pointing>([](Index) -> int { throw Pointing{nullptr}; },
+                    [](auto) { std::puts("caught"); });
+  // POINTER: hpcweave: error: an exception of type '{{.*}}Pointing' cannot be carried
+
+  models::for_each_model([](auto& model) {
+    for (const double first : {30'000., 5'000., 1e9}) try {
+        model.apply(Limited{first});
+        std::printf("%s passes: %g %g\n", model.name, model.at(1), model.at(models::size - 1));
+      } catch (const Unstable& error) {
+        std::printf("%s %s %d: %g %g; %s %g\n", model.name, error.what(), error.value >= first,
+                    model.at(1), model.at(models::size - 1), error.advice.c_str(), error.value);
+      }
+  });
+  // CHECK-COUNT-2: grid unstable 1: 1 36863; take a step that is half as long as this one
+  // CHECK-NEXT: grid passes: 2 36864
+  // CHECK-COUNT-2: stencil unstable 1: 1 36863;
+  // CHECK-NEXT: stencil passes: 2 36864
+  // CHECK-COUNT-2: paper unstable 1: 1 36863;
+  // CHECK-NEXT: paper passes: 2 36864
+  // CHECK-COUNT-2: mesh unstable 1: 1 36863;
+  // CHECK-NEXT: mesh passes: 2 36864
+  // CHECK-COUNT-2: particles unstable 1: 1 36863;
+  // CHECK-NEXT: particles passes: 2 36864
+  // CHECK-COUNT-2: pairs unstable 1: 1 36863;
+  // CHECK-NEXT: pairs passes: 2 36864
+  // CHECK-COUNT-2: own unstable 1: 1 36863;
+  // CHECK-NEXT: own passes: 2 36864
+
+  // The steps of a call that come before the failure stay, and so does a reduction's last result.
+  {
+    models::InPlace model;
+    Sum<double> total;
+    for_each(model.u.all(), total, [](auto total) { total += 1; });
+    try {
+      model.u.update(20, [](auto u) { return Limited{models::size + 5}(u(0, 0)) + 0 * u(1, 1); });
+    } catch (const std::exception&) {
+      std::printf("after six steps %g\n", model.at(0));
+    }
+    try {
+      for_each(model.u.all(), model.u, total, [](double u, auto total) { total += Limited{9}(u); });
+    } catch (...) {
+      std::printf("total %g\n", total.value());
+    }
+    model.u.set_boundary(Side::bottom | Side::top,
+                         dirichlet([](Cell c) { return Limited{9}(c.y); }));
+    try {
+      model.u.update(3, [](auto u) { return u(0, 1) + u(0, -1); });
+    } catch (const Unstable& error) {
+      std::printf("boundary %g, still %g\n", error.value, model.at(0));
+    }
+  }
+  // CHECK-NEXT: after six steps 6
+  // CHECK-NEXT: total 36864
+  // CHECK-NEXT: boundary 192.5, still 6
+
+  const auto what = [](const std::exception& error) { std::puts(error.what()); };
+  carry<long>([](Index i) -> int { throw long(i); }, [](long i) { std::printf("%ld\n", i); });
+  carry<Code>([](Index) -> int { throw Code::negative; },
+              [](Code code) { std::printf("code %d\n", int(code)); });
+  carry<const char*>([](Index) -> int { throw "text"; }, std::puts);
+  carry<std::out_of_range>([](Index i) { return std::array<int, 2>{}.at(i); }, what);
+  carry<std::bad_optional_access>([](Index) { return std::optional<int>().value(); }, what);
+  carry<hpcweave::Error>([](Index i) -> int { throw hpcweave::Error("cell ", i); }, what);
+  // CHECK-NEXT: 45
+  // CHECK-NEXT: code 1
+  // CHECK-NEXT: text
+  // CHECK-NEXT: array::at: {{.*}}45
+  // CHECK-NEXT: bad optional access
+  // CHECK-NEXT: cell 45
+}

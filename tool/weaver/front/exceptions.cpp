@@ -1,0 +1,203 @@
+#include "weaver/front/exceptions.hpp"
+
+#include <clang/AST/Mangle.h>
+#include <clang/AST/RecordLayout.h>
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace hpcweave::weaver {
+namespace {
+
+using namespace clang;
+
+bool is_in_hpcweave(const Decl& declaration) {
+  const NamespaceDecl* outermost = nullptr;
+  for (const DeclContext* scope = declaration.getDeclContext(); scope; scope = scope->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope)) outermost = space;
+  return outermost && outermost->getName() == "hpcweave";
+}
+
+bool is_standard(const CXXRecordDecl& record, llvm::StringRef name) {
+  return record.isInStdNamespace() && record.getName() == name;
+}
+
+/// The `index`-th argument of a class that was made from a template of the standard library's.
+QualType argument_of(const CXXRecordDecl& record, unsigned index) {
+  return cast<ClassTemplateSpecializationDecl>(record).getTemplateArgs()[index].getAsType();
+}
+
+bool has_standard_allocator(const CXXRecordDecl& container, unsigned index) {
+  const CXXRecordDecl* allocator = argument_of(container, index)->getAsCXXRecordDecl();
+  return allocator && is_standard(*allocator, "allocator");
+}
+
+/// Whether the type's bytes mean the same in any process.
+bool is_plain(QualType type) {
+  const Type* element = type->getBaseElementTypeUnsafe();
+  const CXXRecordDecl* record = element->getAsCXXRecordDecl();
+  if (!record) return element->isArithmeticType() || element->isEnumeralType();
+  return record->hasDefinition() && !record->isDynamicClass() && record->hasTrivialDestructor() &&
+         llvm::all_of(record->fields(), [](auto* it) { return is_plain(it->getType()); }) &&
+         llvm::all_of(record->bases(), [](auto& it) { return is_plain(it.getType()); });
+}
+
+/// Lists the parts of an object, in the letters of weaving::ThrownType::Part.
+class Parts {
+public:
+  explicit Parts(const ASTContext& ast) : ast_(ast) {}
+
+  /// False if the object holds an address that cannot be followed.
+  bool add(QualType type, CharUnits offset) {
+    if (is_plain(type)) return add('b', offset, ast_.getTypeInfoDataSizeInChars(type).Width);
+    if (type->isPointerType())
+      return type->getPointeeType()->isCharType() && type->getPointeeType().isConstQualified() &&
+             add('c', offset, ast_.getTypeSizeInChars(type));
+    if (const ConstantArrayType* array = ast_.getAsConstantArrayType(type)) {
+      const QualType element = array->getElementType();
+      return llvm::all_of(llvm::seq(array->getSExtSize()), [&](std::int64_t i) {
+        return add(element, offset + ast_.getTypeSizeInChars(element) * i);
+      });
+    }
+    const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+    if (!record || record->isUnion() || record->getNumVBases() > 0) return false;
+    if (const char letter = letter_of(*record))
+      return add(letter, offset, ast_.getTypeSizeInChars(type));
+    return add_members(*record, offset);
+  }
+
+  const std::string& text() const { return text_; }
+
+private:
+  static char letter_of(const CXXRecordDecl& record) {
+    if (is_standard(record, "runtime_error")) return 'r';
+    if (is_standard(record, "logic_error")) return 'l';
+    if (is_standard(record, "basic_string_view") && argument_of(record, 0)->isCharType())
+      return 'w';
+    if (is_standard(record, "basic_string") && argument_of(record, 0)->isCharType() &&
+        has_standard_allocator(record, 2))
+      return 's';
+    if (is_standard(record, "vector") && is_plain(argument_of(record, 0)) &&
+        !argument_of(record, 0)->isBooleanType() && has_standard_allocator(record, 1))
+      return 'v';
+    return 0;
+  }
+
+  bool add_members(const CXXRecordDecl& record, CharUnits offset) {
+    const ASTRecordLayout& layout = ast_.getASTRecordLayout(&record);
+    for (const CXXBaseSpecifier& base : record.bases())
+      if (!add(base.getType(),
+               offset + layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl())))
+        return false;
+    return llvm::all_of(record.fields(), [&](const FieldDecl* field) {
+      const auto bit = std::int64_t(layout.getFieldOffset(field->getFieldIndex()));
+      const CharUnits start = offset + ast_.toCharUnitsFromBits(bit);
+      if (!field->isBitField()) return field->isZeroSize(ast_) || add(field->getType(), start);
+      const auto width = field->getBitWidth()->EvaluateKnownConstInt(ast_).getExtValue();
+      return add('b', start, CharUnits::fromQuantity((bit % 8 + width + 7) / 8));
+    });
+  }
+
+  bool add(char letter, CharUnits offset, CharUnits size) {
+    text_ += std::string{' ', letter, ' '} + std::to_string(offset.getQuantity()) + ' ' +
+             std::to_string(size.getQuantity());
+    return true;
+  }
+
+  const ASTContext& ast_;
+  std::string text_;
+};
+
+/// Whether an operand of this type can pass through a function on its way to `throw`.
+bool can_be_passed_on(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (!record) return true;
+  const auto is_usable = [](const CXXConstructorDecl* it) {
+    return !it->isCopyOrMoveConstructor() ||
+           (!it->isDeleted() && !it->isExplicit() && it->getAccess() == AS_public);
+  };
+  return llvm::all_of(record->ctors(), is_usable) &&
+         (record->hasSimpleCopyConstructor() || record->hasUserDeclaredCopyConstructor());
+}
+
+/// The runtime knows these without a layout.
+bool is_known(const CXXRecordDecl& record) {
+  return (record.isPolymorphic() && (record.isInStdNamespace() || is_in_hpcweave(record))) ||
+         is_standard(record, "basic_string");
+}
+
+/// A line of weaving::ThrownType::layouts, without its end. Empty if the type needs none or has
+/// none.
+std::string layout_of(const Source& source, QualType type) {
+  const TagDecl* tag = type->getAsTagDecl();
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  Parts parts(source.ast);
+  if (!tag || (record && is_known(*record)) || !parts.add(type, CharUnits::Zero())) return {};
+
+  std::string symbol;
+  llvm::raw_string_ostream out(symbol);
+  std::unique_ptr<MangleContext>(source.ast.createMangleContext())->mangleCXXRTTIName(type, out);
+  std::string file = llvm::sys::path::filename(source.place(tag->getLocation()).file).str();
+  std::ranges::replace_if(file, [](char c) { return !llvm::isAlnum(c); }, '_');
+  return symbol.substr(std::size("_ZTS") - 1) + ' ' + file + parts.text();
+}
+
+class Finder {
+public:
+  explicit Finder(const Source& source) : source_(source) {}
+
+  void visit(const Decl& owner) {
+    if (!seen_.insert(&owner).second || is_in_hpcweave(owner)) return;
+    const auto* constructor = dyn_cast<CXXConstructorDecl>(&owner);
+    const auto note = [&](const Stmt& statement) { visit(statement); };
+    if (constructor)
+      for (const CXXCtorInitializer* initializer : constructor->inits())
+        for_each_own_statement(initializer->getInit(), note);
+    for_each_own_statement(owner.getBody(), note);
+  }
+
+  Exceptions take() {
+    for (const auto& [keyword, site] : sites_)
+      if (site.can_be_wrapped && !site.layouts.rbegin()->empty())
+        found_.throws.push_back({site.operand, {site.layouts.begin(), site.layouts.end()}});
+    return std::move(found_);
+  }
+
+private:
+  /// One `throw` of the text, in all its instantiations.
+  struct Site {
+    Span operand;
+    std::set<std::string> layouts; ///< an empty one stands for all types that have none
+    bool can_be_wrapped = true;
+  };
+
+  void visit(const Stmt& statement) {
+    if (isa<CXXTryStmt>(statement)) found_.has_handler = true;
+    const auto* thrown = dyn_cast<CXXThrowExpr>(&statement);
+    if (!thrown || !thrown->getSubExpr()) return;
+    const auto keyword = source_.find_token(thrown->getThrowLoc());
+    const auto last = source_.find_token(written_range(*thrown->getSubExpr()).getEnd());
+    if (!keyword || !last) return;
+
+    const QualType type = thrown->getSubExpr()->getType().getCanonicalType().getUnqualifiedType();
+    Site& site = sites_[*keyword];
+    site.operand = {*keyword + 1, *last};
+    site.can_be_wrapped = site.can_be_wrapped && can_be_passed_on(type);
+    site.layouts.insert(layout_of(source_, type));
+  }
+
+  const Source& source_;
+  llvm::DenseSet<const Decl*> seen_;
+  std::map<TokenIndex, Site> sites_;
+  Exceptions found_;
+};
+
+} // namespace
+
+Exceptions find_exceptions(const Source& source, const Program& program) {
+  Finder finder(source);
+  for (const Decl* function : program.functions) finder.visit(*function);
+  return finder.take();
+}
+
+} // namespace hpcweave::weaver
