@@ -71,7 +71,7 @@ int main(int argc, char** argv) {
   for (double time_left = 0.2; time_left > 0;) {
     for_each(mesh.interior(), q[face_cells], mesh.normals(), add(change, face_cells),
              add(rate, face_cells),
-             [](Around<State> q, Vec3 normal, std::span<State> change, std::span<double> rate) {
+             [](Around<State> q, Vec3 normal, RowOf<State> change, RowOf<double> rate) {
                const Flow out = rusanov(q[0], q[1], normal);
                change[0] -= out.flux;
                change[1] += out.flux;
@@ -80,7 +80,7 @@ int main(int argc, char** argv) {
              });
     for_each(mesh.boundary(), q[face_cells], mesh.normals(), add(change, face_cells),
              add(rate, face_cells),
-             [](Around<State> q, Vec3 normal, std::span<State> change, std::span<double> rate) {
+             [](Around<State> q, Vec3 normal, RowOf<State> change, RowOf<double> rate) {
                const Flow out = rusanov(q[0], mirrored(q[0], normal), normal);
                change[0] -= out.flux;
                rate[0] += out.rate;

@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
   Field<double> conductance(mesh.faces(), "conductance"), total(mesh.cells(), "total conductance");
   for_each(faces, mesh.normals(), mesh.face_centroids(), mesh.centroids()[sides],
            write(conductance), add(total, sides),
-           [](Vec3 normal, Vec3 middle, Around<Vec3> x, double& c, std::span<double> total) {
+           [](Vec3 normal, Vec3 middle, Around<Vec3> x, double& c, RowOf<double> total) {
              c = norm(normal) / norm((x.is_outside(1) ? middle : x[1]) - x[0]);
              total[0] = total[1] = c;
            });
@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
   u.set_outside(1.0);
   for (Index step = 0; step < Index(steps); ++step) {
     for_each(faces, conductance, u[sides], add(gain, sides),
-             [](double c, Around<double> u, std::span<double> gain) {
+             [](double c, Around<double> u, RowOf<double> gain) {
                gain[0] += c * (u[1] - u[0]);
                gain[1] -= c * (u[1] - u[0]);
              });

@@ -39,16 +39,16 @@ MapField<double> assemble(const Mesh& mesh) {
     throw Error(others.value(), " cells are neither triangles nor tetrahedra");
 
   MapField<double> matrix(mesh.node_nodes(), "stiffness");
-  for_each(
-      mesh.nodes(), number, number[mesh.node_nodes()], number[mesh.node_cells()][mesh.cell_nodes()],
-      mesh.points()[mesh.node_cells()][mesh.cell_nodes()], write(matrix),
-      [](Id node, Around<Id> columns, TwoHops<Id> cells, TwoHops<Vec3> x, std::span<double> row) {
-        for (int c = 0; c < cells.size(); ++c) {
-          const Vec<4> part = stiffness_row(x[c], find(node, cells[c]));
-          for (int j = 0; j < cells[c].size(); ++j)
-            if (cells[c][j] != node) row[find(cells[c][j], columns)] += part[j];
-        }
-      });
+  for_each(mesh.nodes(), number, number[mesh.node_nodes()],
+           number[mesh.node_cells()][mesh.cell_nodes()],
+           mesh.points()[mesh.node_cells()][mesh.cell_nodes()], write(matrix),
+           [](Id node, Around<Id> columns, TwoHops<Id> cells, TwoHops<Vec3> x, RowOf<double> row) {
+             for (int c = 0; c < cells.size(); ++c) {
+               const Vec<4> part = stiffness_row(x[c], find(node, cells[c]));
+               for (int j = 0; j < cells[c].size(); ++j)
+                 if (cells[c][j] != node) row[find(cells[c][j], columns)] += part[j];
+             }
+           });
   return matrix;
 }
 
@@ -71,7 +71,7 @@ int main(int argc, char** argv) {
   const auto multiply = [&](const auto& rows, const Field<double>& x, Field<double>& y) {
     Sum<double> product;
     for_each(rows, matrix, x, x[mesh.node_nodes()], write(y), product,
-             [](std::span<const double> a, double x, Around<double> around, double& y, auto xy) {
+             [](RowOf<const double> a, double x, Around<double> around, double& y, auto xy) {
                double sum = 0;
                for (int k = 0; k < around.size(); ++k) sum += a[k] * (around[k] - x);
                y = sum;

@@ -81,6 +81,7 @@ Links::Links(const std::string& name, std::shared_ptr<Elements> readers,
 
 void Links::load(const std::function<Rows(const Block&)>& rows_of) {
   plan_.invalidate();
+  uses_.clear();
   for (const Block* block : readers_->env().owned()) {
     const std::vector<Id> words = encode(rows_of(*block));
     rows_.load(*block, std::as_bytes(std::span(words)));

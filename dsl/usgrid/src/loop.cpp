@@ -9,6 +9,14 @@ void Reading::refuse_outside() const {
               "a subset such as mesh.interior(), or give the field values with set_outside");
 }
 
+void Reading::refuse_index(Index k, Index size) const { throw index_error(k, size); }
+
+Error Reading::index_error(Index k, Index size) const {
+  return Error(step->site().file_name(), ':', step->site().line(), ": the kernel uses the index ",
+               k, " in a row of '", store->name(), "' that has ", size,
+               size == 1 ? " entry" : " entries", "; keep it below size()");
+}
+
 Loop Loop::sequel(const Set& set) const {
   Loop loop(set, site_);
   loop.is_sequel_ = true;

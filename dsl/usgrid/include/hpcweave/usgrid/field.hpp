@@ -167,7 +167,7 @@ public:
 };
 
 /// A value for each entry of a map, as in a sparse matrix. A kernel over the map's first set gets a
-/// span of those in its element's row.
+/// RowOf of those in its element's row.
 template <class T> class MapField {
   static_assert(detail::Storable<T>,
                 "a field's values must be trivially copyable, as they travel as bytes");
@@ -188,7 +188,7 @@ public:
   template <detail::Access Mode> detail::PerEntry<T, Mode> bind(const detail::Loop& loop) const {
     loop.check_path(store_->name(), map_->to(), {map_.get()});
     loop.check_shape(store_->name(), *map_, shape_);
-    return {*store_, map_->forward()};
+    return {*store_, map_->forward(), *store_};
   }
 
 private:

@@ -9,8 +9,8 @@
 ///   write(u)          T&
 ///   u[map]            Around<T>, the values in the element's row
 ///   u[map][second]    TwoHops<T>
-///   add(u, map)       std::span<T> of zeros, which are then added to the elements of the row
-///   a, write(a)       std::span<const T>, std::span<T>, for a MapField
+///   add(u, map)       RowOf<T> of zeros, which are then added to the elements of the row
+///   a, write(a)       RowOf<const T>, RowOf<T>, for a MapField
 ///   ids(set)          Id, the element's number
 ///   a Sum, Min, Max   an accumulator: `total += x`, `least.offer(x)`
 ///
@@ -97,7 +97,7 @@ void run_if_fit(const Loop& loop, const Kernel& kernel, const std::tuple<Bound..
                 std::index_sequence<N...> arguments) {
   constexpr bool fits = std::is_invocable_v<const Kernel&, typename Bound::Parameter...>;
   static_assert(fits, "the kernel comes last, must not be mutable, and takes one parameter for "
-                      "each argument: T for u, T& for write(u), Around<T> for u[map], std::span<T> "
+                      "each argument: T for u, T& for write(u), Around<T> for u[map], RowOf<T> "
                       "for add(u, map), and auto for a Sum, Min or Max");
   if constexpr (fits) {
     static_assert(!drops_a_write<Kernel, typename Bound::Parameter...>(decltype(arguments)()),

@@ -4,6 +4,7 @@
 #include <hpcweave/detail/cache.hpp>
 #include <hpcweave/lanes.hpp>
 #include <hpcweave/usgrid/around.hpp>
+#include <hpcweave/usgrid/detail/fence.hpp>
 #include <hpcweave/usgrid/detail/loop.hpp>
 
 namespace hpcweave::usgrid::detail {
@@ -60,33 +61,67 @@ template <class T, Access Mode> struct Direct : Own<T, Mode> {
   HPCWEAVE_PARALLEL_SAFE View open(const Block& block) const { return {{}, this->values(block)}; }
 };
 
-/// A span of one value for each entry in the element's row of a map.
+/// One value for each entry in the element's row of a map. A loop's first run on the map is fenced.
 template <class T, Access Mode> class PerEntry : public Own<T, Mode> {
+  using typename Own<T, Mode>::Value;
+
 public:
-  using Parameter = std::span<typename Own<T, Mode>::Value>;
+  using Parameter = RowOf<Value>;
 
-  PerEntry(Store& store, const Links& links) : Own<T, Mode>(store), links_(links) {}
+  /// Messages name the store `shown`.
+  PerEntry(Store& store, Links& links, const Store& shown)
+      : Own<T, Mode>(store), links_(links), reading_{&shown} {}
 
-  struct View : Cursor {
-    typename PerEntry::Value* values;
+  void declare(Step& step) {
+    if (Mode == Access::read) step.reads_own(this->store());
+    if (Mode == Access::modify) step.writes(this->store());
+    if (Mode == Access::overwrite) step.writes_scratch(this->store());
+    reading_.step = &step;
+    is_fenced_ = links_.is_first_use(step.site(), this->store());
+  }
+
+  struct View {
+    Value* values;
     RowStarts starts;
+    const Reading* reading;
 
-    View view() const { return *this; }
     template <bool InRun> HPCWEAVE_PARALLEL_SAFE Parameter at(Index i) const {
       if (!InRun) prefetch_later_rows(values + starts[Id(i)]);
-      return {values + starts[Id(i)], std::size_t(starts[Id(i) + 1] - starts[Id(i)])};
+      return {{values + starts[Id(i)], std::size_t(starts[Id(i) + 1] - starts[Id(i)])}, reading};
     }
   };
 
-  HPCWEAVE_PARALLEL_SAFE View open(const Block& block) const {
-    return {{}, this->values(block), links_.rows(block).starts};
+  struct Entries : Cursor {
+    View current;
+    std::unique_ptr<Fence> fence;
+
+    HPCWEAVE_PARALLEL_SAFE Id seek(Id element) {
+      if (!fence) return max_id;
+      current.values =
+          static_cast<Value*>(fence->hold({current.starts[element], current.starts[element + 1]}));
+      return element + 1;
+    }
+    View view() const { return current; }
+    HPCWEAVE_PARALLEL_SAFE void close() const {
+      if (fence) fence->release();
+    }
+  };
+
+  /// Values that are overwritten start as zeros.
+  HPCWEAVE_PARALLEL_SAFE Entries open(const Block& block) const {
+    const BlockRows rows = links_.rows(block);
+    const std::span all(this->values(block), rows.addresses.size());
+    if constexpr (Mode == Access::overwrite) std::ranges::fill(all, T{});
+    return {{},
+            {all.data(), rows.starts, &reading_},
+            is_fenced_ ? std::make_unique<Fence>(reading_, std::as_bytes(all), Mode != Access::read)
+                       : nullptr};
   }
 
-protected:
-  const Links& links() const { return links_; }
-
 private:
-  const Links& links_;
+  Links& links_;
+  Reading reading_;
+  bool is_fenced_ = false;
 };
 
 /// Values that links bring in.
@@ -208,17 +243,11 @@ template <class T> class Increments : public PerEntry<T, Access::overwrite> {
 
 public:
   Increments(Set targets, Store& sums, Relation& map, int argument)
-      : Base(map.increments(argument, sizeof(T)), map.forward()), targets_(std::move(targets)),
-        sums_(sums), map_(map) {}
-
-  HPCWEAVE_PARALLEL_SAFE typename Base::View open(const Block& block) const {
-    const typename Base::View view = Base::open(block);
-    std::fill_n(view.values, this->links().rows(block).addresses.size(), T{});
-    return view;
-  }
+      : Base(map.increments(argument, sizeof(T)), map.forward(), sums),
+        targets_(std::move(targets)), sums_(sums), map_(map) {}
 
   void finish(const Loop& loop) {
-    const auto add_up = [](Around<T> terms, T& total) {
+    const auto add_up = [](Around<T> terms, T& total) noexcept {
       T sum = total;
       for (const T& term : terms) sum += term;
       total = sum;

@@ -6,6 +6,8 @@
 #include <hpcweave/usgrid/detail/elements.hpp>
 #include <hpcweave/usgrid/detail/resolution.hpp>
 
+#include <set>
+
 namespace hpcweave::usgrid::detail {
 
 /// What one block reads, in one buffer. It lasts until the same thread next uses that buffer.
@@ -44,6 +46,10 @@ public:
     plan_.build([this](const Block& block) { return memorise(block); });
     return true;
   }
+  /// Whether the loop at `site` has not used `values` with the present rows before.
+  bool is_first_use(std::source_location site, const Store& values) {
+    return uses_.emplace(site.function_name(), site.line(), site.column(), &values).second;
+  }
   /// Makes room after each block's own values for those that it gathers, if these links can use it.
   bool make_room(Store& store) const;
   /// Collective. Returns whether this read has the use of that room.
@@ -72,6 +78,7 @@ private:
   Store rows_;
   Plan plan_;
   std::vector<Resolution> resolutions_;
+  std::set<std::tuple<const void*, unsigned, unsigned, const Store*>> uses_;
 };
 
 /// Gives a field the values of `outside(0)`, `outside(1)` and so on, as a Static block.
