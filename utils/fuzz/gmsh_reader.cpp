@@ -1,5 +1,6 @@
 // A libFuzzer target: any bytes give an Error, or a mesh from which everything can be derived.
 #include <hpcweave/error.hpp>
+#include <hpcweave/usgrid/detail/annotations.hpp>
 #include <hpcweave/usgrid/detail/geometry.hpp>
 #include <hpcweave/usgrid/detail/ordering.hpp>
 
@@ -19,21 +20,35 @@ void derive_everything(const MeshArrays& mesh) {
     faces_of_group(mesh, find_group(mesh, std::to_string(group.number)), faces.nodes);
 }
 
+void derive_annotations(const MeshArrays& mesh) {
+  all_nodes_of_faces(mesh);
+  if (!mesh.periodic.empty()) {
+    periodic_nodes(mesh);
+    periodic_faces(mesh);
+  }
+  for (const DataSet& data : mesh.data)
+    for (const DataPlace place : {DataPlace::cells, DataPlace::faces})
+      data_values(mesh, mesh.data, data.is_on_nodes ? DataPlace::nodes : place, data.name,
+                  {.step = data.step, .missing = 0}, 1);
+}
+
 } // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   MeshArrays mesh;
   try {
-    mesh = parse_gmsh({data, size}, "fuzz.msh");
+    mesh = parse_gmsh(std::array{MshFile{"fuzz.msh", {data, size}}});
   } catch (const hpcweave::Error&) {
     return 0;
   }
   // What the reader accepts must be valid, so this may not throw.
   validate(mesh);
-  try {
-    derive_everything(mesh);
-  } catch (const hpcweave::Error&) {
-    return 0;
+  for (const auto derive : {derive_everything, derive_annotations}) {
+    try {
+      derive(mesh);
+    } catch (const hpcweave::Error&) {
+      continue;
+    }
   }
   return 0;
 }

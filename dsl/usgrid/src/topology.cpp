@@ -70,6 +70,34 @@ std::string describe_place(const MeshArrays& mesh, Id node) {
   return Error("(", point[0], ", ", point[1], ", ", point[2], ")").what();
 }
 
+/// `all` must be empty, or start each of its rows with that of `corners`.
+void check_all_nodes(const MeshArrays& mesh, const Rows& corners, const Rows& all) {
+  bool fits = all.size() == 0 || all.size() == corners.size();
+  for (Id i = 0; fits && i < all.size(); ++i)
+    fits = std::ranges::mismatch(corners[i], all[i]).in1 == corners[i].end();
+  if (!fits)
+    throw Error(mesh.name, ": each row of all_nodes must start with its element's corners");
+  check_indices(mesh, all.entries(), mesh.points.size(), "node", "all_nodes");
+}
+
+void check_annotations(const MeshArrays& mesh) {
+  check_all_nodes(mesh, mesh.cells, mesh.all_nodes);
+  for (const Group& group : mesh.groups) {
+    check_all_nodes(mesh, group.elements, group.all_nodes);
+    if (!group.tags.empty() && std::ssize(group.tags) != group.elements.size())
+      throw Error(mesh.name, ": give a tag to every element of ", describe(group), " or to none");
+  }
+  for (const auto& [dimension, nodes, transform] : mesh.periodic) {
+    if ((nodes.size() > 0 && nodes.arity() != 2) || (!transform.empty() && transform.size() != 16))
+      throw Error(mesh.name, ": a periodic link has rows of 2 nodes, and a transform 16 numbers");
+    check_indices(mesh, nodes.entries(), mesh.points.size(), "node", "a periodic link");
+  }
+  for (const DataSet& data : mesh.data)
+    if (data.ends.size() != data.tags.size() || !std::ranges::is_sorted(data.ends) ||
+        (!data.ends.empty() && data.ends.back() != data.values.size()))
+      throw Error(mesh.name, ": '", data.name, "' needs an end for each tag, rising to its size");
+}
+
 } // namespace
 
 void validate(const MeshArrays& mesh) {
@@ -95,6 +123,7 @@ void validate(const MeshArrays& mesh) {
         throw Error(mesh.name, ": element ", i, " of group ", describe(group), " has ",
                     group.elements[i].size(), " nodes; it needs 1 to 4");
   }
+  check_annotations(mesh);
 }
 
 std::vector<Id> first_alike(const Rows& rows, Id columns) {
@@ -118,6 +147,15 @@ std::vector<Id> first_alike(const Rows& rows, Id columns) {
     }
   }
   return first;
+}
+
+std::vector<Id> find_rows(const Rows& wanted, Rows among, Id columns) {
+  const Id count = among.size();
+  for (Id i = 0; i < wanted.size(); ++i) among.push_back(wanted[i]);
+  const std::vector<Id> first = first_alike(among, columns);
+  std::vector<Id> found(first.begin() + count, first.end());
+  std::ranges::replace_if(found, [&](Id row) { return row >= count; }, outside());
+  return found;
 }
 
 Parts derive_faces(const MeshArrays& mesh) { return derive_parts(mesh, &Shape::faces); }
@@ -190,15 +228,13 @@ const Group& find_group(const MeshArrays& mesh, std::string_view key,
   return *found[0];
 }
 
-std::vector<Id> faces_of_group(const MeshArrays& mesh, const Group& group, Rows face_nodes) {
-  const Id faces = face_nodes.size();
-  for (Id i = 0; i < group.elements.size(); ++i) face_nodes.push_back(group.elements[i]);
-  const std::vector<Id> first = first_alike(face_nodes, Id(mesh.points.size()));
-  for (Id i = faces; i < face_nodes.size(); ++i)
-    if (first[i] >= faces)
+std::vector<Id> faces_of_group(const MeshArrays& mesh, const Group& group, const Rows& face_nodes) {
+  std::vector<Id> faces = find_rows(group.elements, face_nodes, Id(mesh.points.size()));
+  for (Id i = 0; i < group.elements.size(); ++i)
+    if (faces[i] == outside())
       throw Error(mesh.name, ": the element of group ", describe(group), " at ",
-                  describe_place(mesh, face_nodes[i][0]), " is no face of any cell");
-  return {first.begin() + faces, first.end()};
+                  describe_place(mesh, group.elements[i][0]), " is no face of any cell");
+  return faces;
 }
 
 } // namespace hpcweave::usgrid::detail

@@ -12,7 +12,9 @@ root = Path(sys.argv[1])
 BLOCK = re.compile(
     r"^(?:<!-- (?:from (\S+)|(sketch)) -->\n)?```(\w*)[^\n]*\n(.*?)^```", re.M | re.S
 )
-tests = "".join(path.read_text(errors="replace") for path in root.glob("test/**/*.*"))
+tests = "".join(
+    path.read_text(errors="replace") for path in root.glob("test/**/*.*") if path.is_file()
+)
 
 
 def faults_of_block(source, code):

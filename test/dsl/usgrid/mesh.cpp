@@ -18,14 +18,8 @@
 // These are the measures of regular polygons of 40 and 8 sides.
 // RING-COUNT-7: characteristic 0 measure 0.753888054 boundary 3.750657321 gauss 0.753888054 inner 8 8
 
-// RUN: gmsh -v 1 -2 -clscale 4 %S/Inputs/annulus.geo -order 2 -o order.msh
-// RUN: not %t order.msh 2>&1 | FileCheck %s --check-prefix=ORDER
-// ORDER: order.msh:{{[0-9]+}}: in $Elements: element type 8 is of order 2 or more; mesh with -order 1
-// RUN: gmsh -v 1 -0 a.msh -format msh40 -o old.msh
-// RUN: not %t old.msh 2>&1 | FileCheck %s --check-prefix=VERSION
-// VERSION: old.msh:2: in $MeshFormat: version 4 is not supported
 // RUN: not %t absent.msh 2>&1 | FileCheck %s --check-prefix=ABSENT
-// ABSENT: absent.msh: cannot read the mesh: No such file or directory
+// ABSENT: absent.msh: No such file or directory
 #include <hpcweave/usgrid.hpp>
 
 #include <cstdio>

@@ -1,5 +1,6 @@
 #include "support.hpp"
 
+#include <hpcweave/usgrid/detail/annotations.hpp>
 #include <hpcweave/usgrid/detail/topology.hpp>
 
 #include <bit>
@@ -92,12 +93,16 @@ std::string replaced(std::string text, const std::string& from, const std::strin
   return text;
 }
 
+MeshArrays parse(const std::string& file) {
+  return detail::parse_gmsh(std::array{detail::MshFile{"f.msh", file}});
+}
+
 std::string refusal(const std::string& file) {
-  return error_of([&] { detail::parse_gmsh(file, "f.msh"); });
+  return error_of([&] { parse(file); });
 }
 
 void expect_square(const std::string& file) {
-  const MeshArrays mesh = detail::parse_gmsh(file, "f.msh");
+  const MeshArrays mesh = parse(file);
   EXPECT_EQ(mesh.dimension, 2);
   EXPECT_EQ(mesh.points, (std::vector<Vec3>{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}}));
   EXPECT_EQ(mesh.cells, Rows(3, {0, 1, 2, 0, 2, 3}));
@@ -122,6 +127,65 @@ TEST(Gmsh, ReadsTextAsEditorsSaveIt) {
   }
 }
 
+TEST(Gmsh, CountsWhatIsRepeatedOnce) {
+  for (const std::string& first : files)
+    for (const std::string& second : files) {
+      const MeshArrays mesh = parse(first + second);
+      EXPECT_EQ(mesh.points.size(), 4);
+      EXPECT_EQ(mesh.cells, Rows(3, {0, 1, 2, 0, 2, 3}));
+    }
+  expect_square(replaced(replaced(text_2, "$Nodes\n4", "$Nodes\n2"), "900 1 1 0",
+                         "$EndNodes\n$Nodes\n2\n900 1 1 0"));
+}
+
+TEST(Gmsh, TakesNamesWithoutADimension) {
+  expect_square(replaced(replaced(text_2, "1 5 \"", "5 \""), "2 7 \"", "7 \""));
+}
+
+TEST(Gmsh, KeepsCurvedCellsThatShareTheirCorners) {
+  const MeshArrays circle =
+      parse("$NOD\n4\n1 1 0 0\n2 -1 0 0\n3 0 1 0\n4 0 -1 0\n$ENDNOD\n$ELM\n3\n"
+            "1 8 1 1 3 1 2 3\n2 8 1 1 3 2 1 4\n3 8 2 1 3 2 1 3\n$ENDELM\n");
+  EXPECT_EQ(circle.cells, Rows(2, {0, 1, 1, 0}));
+  EXPECT_EQ(circle.all_nodes, Rows(3, {0, 1, 2, 1, 0, 3}));
+}
+
+std::string section(const std::string& kind, int step, int components, const std::string& rows) {
+  return Error('$', kind, "Data\n1\n\"u\"\n1\n", step / 2.0, "\n3\n", step, '\n', components, '\n',
+               std::ranges::count(rows, '\n'), '\n', rows, "$End", kind, "Data\n")
+      .what();
+}
+
+TEST(Gmsh, GivesDataByTagOrSaysWhyNot) {
+  using enum detail::DataPlace;
+  using Values = std::vector<double>;
+  const MeshArrays mesh =
+      parse(text_2 + section("Node", 0, 1, "7 1\n40 2\n") + section("Node", 1, 1, "900 9\n") +
+            section("Node", 0, 1, "12 3\n900 4\n7 1\n") + section("Node", 2, 1, "7 1\n7 2\n") +
+            section("Element", 0, 1, "11 5\n9 6\n3 7\n") +
+            section("ElementNode", 1, 1, "9 3 1 2 3\n2 3 4 5 6\n"));
+  const auto values = [&](detail::DataPlace place, const DataOptions& options, int components = 1) {
+    return detail::data_values(mesh, mesh.data, place, "u", options, components);
+  };
+  EXPECT_EQ(values(nodes, {.step = 0}), (Values{2, 1, 4, 3}));
+  EXPECT_EQ(values(nodes, {.time = 0.5, .missing = -1}), (Values{-1, -1, 9, -1}));
+  EXPECT_EQ(values(cells, {.step = 0}), (Values{6, 5}));
+  EXPECT_EQ(values(faces, {.step = 0, .missing = 0}), (Values{0, 0, 0, 0, 7}));
+  EXPECT_EQ(values(cells, {.step = 1}, 3), (Values{1, 2, 3, 4, 5, 6}));
+
+  EXPECT_EQ(error_of([&] { values(cells, {}); }),
+            "f.msh: 'u' has step 0 at time 0, step 1 at time 0.5; choose one with {.step = ...} or "
+            "{.time = ...}");
+  EXPECT_EQ(error_of([&] { values(nodes, {.step = 1}); }),
+            "f.msh: 'u' has no value for 3 of the 4 nodes; give them one with {.missing = ...}");
+  EXPECT_EQ(error_of([&] { values(nodes, {.step = 2}); }),
+            "f.msh: 'u' has two different values for the node with the tag 7");
+  EXPECT_EQ(error_of([&] { values(cells, {.step = 1}); }),
+            "f.msh: 'u' has 3 numbers for the cell with the tag 9, but the field's type has 1");
+  EXPECT_EQ(error_of([&] { detail::data_values(mesh, mesh.data, nodes, "v", {}, 1); }),
+            "f.msh: no values on nodes are called 'v'; it has 'u' on elements, 'u' on nodes");
+}
+
 TEST(Gmsh, NamesThePlaceAndTheCause) {
   EXPECT_EQ(refusal(replaced(text_2, "7 900\n", "7 901\n")),
             "f.msh:19: in $Elements: element 9 names node 901, which is not in $Nodes");
@@ -129,20 +193,20 @@ TEST(Gmsh, NamesThePlaceAndTheCause) {
             "f.msh:19: in $Elements: expected a node's tag, but the line ends");
   EXPECT_EQ(refusal(replaced(text_2, "7 900\n", "7 900 12\n")),
             "f.msh:19: in $Elements: expected the end of the line, found '12'");
-  EXPECT_EQ(refusal(replaced(text_2, "9 2 2", "9 9 2")),
-            "f.msh:19: in $Elements: element type 9 is of order 2 or more; mesh with -order 1");
+  EXPECT_EQ(refusal(replaced(text_2, "9 2 2", "9 34 2")),
+            "f.msh:19: in $Elements: element type 34 is not supported; points, lines, triangles, "
+            "quadrangles, tetrahedra, pyramids, prisms and hexahedra of any order are");
   EXPECT_EQ(refusal(replaced(text_2, "7 1 0 0", "7 1,5 0 0")),
             "f.msh:12: in $Nodes: expected a coordinate, found '1,5'");
   EXPECT_EQ(refusal(replaced(text_2, "7 1 0 0", "7 nan 0 0")),
             "f.msh:12: in $Nodes: a coordinate is nan");
   EXPECT_EQ(refusal(replaced(text_2, "7 1 0 0", "40 1 0 0")),
-            "f.msh:14: in $Nodes: two nodes have the tag 40");
+            "f.msh:12: in $Nodes: two nodes in different places have the tag 40");
   EXPECT_EQ(
       refusal(replaced(text_2, "$Elements\n4", "$Elements\n3")),
       "f.msh:21: in $Elements: expected $EndElements, found '11'; is a count above too small?");
-  EXPECT_EQ(refusal(replaced(text_4, "4.1", "4")),
-            "f.msh:2: in $MeshFormat: version 4 is not supported; save with -format msh41 or "
-            "-format msh22");
+  EXPECT_EQ(refusal(replaced(text_4, "4.1", "5")),
+            "f.msh:2: in $MeshFormat: version 5 is not supported; save with -format msh41");
   EXPECT_EQ(refusal(replaced(text_4, "2 4 7 900", "2 5 7 900")),
             "f.msh:25: in $Nodes: the blocks hold 4 nodes instead of 5");
   EXPECT_EQ(refusal(replaced(text_4, "3 3 2 9", "3 2000000000 2 9")),
@@ -167,7 +231,7 @@ TEST(Gmsh, GivesAValidMeshOrAnErrorForAnyDamage) {
     for (int change = 0; change <= trial % 3; ++change)
       file[random() % file.size()] = "0123456789 \n-$\0\1\377"[random() % 17];
     if (refusal(file).starts_with("f.msh:")) continue;
-    EXPECT_NO_THROW(detail::validate(detail::parse_gmsh(file, "f.msh")));
+    EXPECT_NO_THROW(detail::validate(parse(file)));
   }
 }
 

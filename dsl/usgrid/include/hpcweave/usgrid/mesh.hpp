@@ -5,6 +5,7 @@
 /// in two dimensions, a point in one. Faces and edges are numbered as the cells first meet them.
 #pragma once
 
+#include <hpcweave/usgrid/detail/annotations.hpp>
 #include <hpcweave/usgrid/detail/drawing.hpp>
 #include <hpcweave/usgrid/detail/geometry.hpp>
 #include <hpcweave/usgrid/field.hpp>
@@ -30,8 +31,9 @@ public:
   const Subset& nodes(std::string_view group) const {
     const Group& found = detail::find_group(outline_, group);
     return subset(nodes_, found, [&] {
-      if (found.dimension != dimension()) return Rows(found.elements).release();
-      return cell_nodes_.rows().select(found.cells).release();
+      if (found.dimension == dimension())
+        return cell_all_nodes().rows().select(found.cells).release();
+      return Rows(found.all_nodes.size() > 0 ? found.all_nodes : found.elements).release();
     });
   }
   const Subset& cells(std::string_view group) const {
@@ -73,6 +75,46 @@ public:
       node_nodes_.emplace(nodes_, nodes_,
                           detail::nodes_around_nodes(cell_nodes_.rows(), nodes_.size()));
     return *node_nodes_;
+  }
+
+  // The maps above, and all measures, are of the corners alone. These two add the nodes of higher
+  // order, in Gmsh's order.
+
+  const Map& cell_all_nodes() const { return cell_all_nodes_ ? *cell_all_nodes_ : cell_nodes_; }
+  /// A face that is in no group has only its corners.
+  const Map& face_all_nodes() const {
+    if (!cell_all_nodes_) return face_nodes();
+    if (!face_all_nodes_)
+      face_all_nodes_.emplace(faces(), nodes_, detail::all_nodes_of_faces(annotated()));
+    return *face_all_nodes_;
+  }
+
+  /// One entry: the node that stands for this one and all its periodic copies, or else itself.
+  const Map& periodic_nodes() const {
+    if (!periodic_nodes_)
+      periodic_nodes_.emplace(nodes_, nodes_, detail::periodic_nodes(annotated()));
+    return *periodic_nodes_;
+  }
+  /// One entry: the face at the other end of the period, or `outside()`.
+  const Map& periodic_faces() const {
+    if (!periodic_faces_)
+      periodic_faces_.emplace(faces(), faces(), detail::periodic_faces(annotated()));
+    return *periodic_faces_;
+  }
+
+  // New fields with the values that the file has under `name`. `T` is double or a `Vec<N>`.
+
+  template <class T = double>
+  Field<T> node_data(const std::string& name, const DataOptions& options = {}) const {
+    return data<T>(nodes_, detail::DataPlace::nodes, name, options);
+  }
+  template <class T = double>
+  Field<T> face_data(const std::string& name, const DataOptions& options = {}) const {
+    return data<T>(faces(), detail::DataPlace::faces, name, options);
+  }
+  template <class T = double>
+  Field<T> cell_data(const std::string& name, const DataOptions& options = {}) const {
+    return data<T>(cells_, detail::DataPlace::cells, name, options);
   }
 
   const ConstField<Vec3>& points() const { return points_; }
@@ -119,6 +161,9 @@ private:
         node_tags_(nodes_, "node tag", tags_or_default(arrays.node_tags, nodes_)),
         cell_tags_(cells_, "cell tag", tags_or_default(arrays.cell_tags, cells_)) {
     outline_.groups = std::move(arrays.groups);
+    outline_.periodic = std::move(arrays.periodic);
+    outline_.data = std::move(arrays.data);
+    if (arrays.all_nodes.size() > 0) cell_all_nodes_.emplace(cells_, nodes_, arrays.all_nodes);
     draw(cell_nodes_, dimension());
     nodes_.elements()->draw_as(drawings_.front());
   }
@@ -157,6 +202,34 @@ private:
             cell_nodes_.rows()};
   }
 
+  /// Likewise, with all else that the mesh was given but its data.
+  MeshArrays annotated() const {
+    using Tag = std::int64_t;
+    MeshArrays mesh = arrays();
+    mesh.groups = outline_.groups;
+    mesh.periodic = outline_.periodic;
+    mesh.node_tags =
+        detail::by_number<Tag>(nodes_, detail::AllBlocks::of_input<Tag>(node_tags_.store()));
+    mesh.cell_tags =
+        detail::by_number<Tag>(cells_, detail::AllBlocks::of_input<Tag>(cell_tags_.store()));
+    if (cell_all_nodes_) mesh.all_nodes = cell_all_nodes_->rows();
+    return mesh;
+  }
+
+  template <class T>
+  Field<T> data(const Set& set, detail::DataPlace place, const std::string& name,
+                const DataOptions& options) const {
+    constexpr auto components = int(output::Format::of<T>().components);
+    static_assert(std::is_same_v<T, double> || std::is_same_v<T, Vec<components>>,
+                  "a mesh's data make fields of double or of Vec<N>");
+    const std::vector<double> numbers =
+        detail::data_values(annotated(), outline_.data, place, name, options, components);
+    std::vector<T> values(set.size());
+    std::ranges::copy(std::as_bytes(std::span(numbers)),
+                      std::as_writable_bytes(std::span(values)).begin());
+    return {set, name, values};
+  }
+
   const Subset& subset(const Set& set, const Group& group, const auto& find_members) const {
     const std::pair key(set.name(), &group - outline_.groups.data());
     if (!subsets_.contains(key)) subsets_.emplace(key, Subset(set, find_members()));
@@ -190,7 +263,7 @@ private:
     return *edge_maps_;
   }
 
-  MeshArrays outline_; ///< the name, the dimension and the groups
+  MeshArrays outline_; ///< the name, dimension, groups, periodic links and data
   Set nodes_, cells_;
   Map cell_nodes_;
   Field<Vec3> points_;
@@ -200,6 +273,7 @@ private:
   mutable std::optional<FaceMaps> face_maps_;
   mutable std::optional<EdgeMaps> edge_maps_;
   mutable std::optional<Map> cell_cells_, node_cells_, node_nodes_;
+  mutable std::optional<Map> cell_all_nodes_, face_all_nodes_, periodic_nodes_, periodic_faces_;
   mutable std::optional<Field<double>> measures_;
   mutable std::optional<Field<Vec3>> centroids_, face_centroids_, normals_;
 };

@@ -4,6 +4,7 @@
 #include <hpcweave/usgrid/rows.hpp>
 #include <hpcweave/vec.hpp>
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,8 +17,42 @@ struct Group {
   int number = 0;
   /// Its cells, if it has the mesh's dimension.
   std::vector<Id> cells{};
-  /// Otherwise, the nodes of each of its points, lines or surface elements.
+  /// Otherwise, the corners of each of its points, lines or surface elements.
   Rows elements{};
+  /// All nodes of each of those. Empty if they are of order 1.
+  Rows all_nodes{};
+  /// The numbers that the file gave them, if any.
+  std::vector<std::int64_t> tags{};
+};
+
+/// Says that the nodes of a point, curve or surface are copies of those of another, their masters.
+struct PeriodicLink {
+  int dimension = 0;
+  /// Rows of a node and its master.
+  Rows nodes{};
+  /// The 4 x 4 matrix, by rows, that takes masters to their copies. May be empty.
+  std::vector<double> transform{};
+};
+
+/// One section of values in a file, for some nodes or elements.
+struct DataSet {
+  std::string name{};
+  bool is_on_nodes = false;
+  std::int64_t step = 0;
+  double time = 0;
+  std::vector<std::int64_t> tags{};
+  /// The numbers of each in turn, and where each one's end.
+  std::vector<double> values{};
+  std::vector<std::size_t> ends{};
+};
+
+/// Which of the DataSets of one name make a field.
+struct DataOptions {
+  /// One of these is needed if there are several steps.
+  std::optional<std::int64_t> step{};
+  std::optional<double> time{};
+  /// What stands where the file has no value. Without it, that is an error.
+  std::optional<double> missing{};
 };
 
 struct MeshArrays {
@@ -26,22 +61,35 @@ struct MeshArrays {
   /// Of the cells: 1, 2 or 3.
   int dimension = 0;
   std::vector<Vec3> points{};
-  /// The nodes of each cell, in Gmsh's order. With `dimension`, their number tells the shape.
+  /// The corners of each cell, in Gmsh's order. With `dimension`, their number tells the shape.
   Rows cells{};
   std::vector<Group> groups{};
   /// The numbers that the file gave the nodes and the cells. When empty, they count from 1.
   std::vector<std::int64_t> node_tags{}, cell_tags{};
+  /// The corners of each cell and then its other nodes. Empty if all cells are of order 1.
+  Rows all_nodes{};
+  std::vector<PeriodicLink> periodic{};
+  std::vector<DataSet> data{};
 };
 
-/// Reads MSH 2.2 or 4.1, ASCII or binary. The cells are the elements of the highest dimension. They
-/// and the nodes are numbered from 0 in the order of the file. Throws an Error that names the file,
-/// the line or byte, and the cause.
-MeshArrays read_gmsh(const std::string& path);
+/// Reads the files of one mesh, such as its partitions, or the mesh and then its data. Each is MSH
+/// of any version, text or binary, gzipped or not. The cells are the elements of the highest
+/// dimension. They and the nodes are numbered from 0 in the order of the files. Throws an Error
+/// that names the file, the line or byte, and the cause.
+MeshArrays read_gmsh(std::span<const std::string> paths);
+inline MeshArrays read_gmsh(std::initializer_list<std::string> paths) {
+  return read_gmsh(std::span(paths));
+}
+inline MeshArrays read_gmsh(const std::string& path) { return read_gmsh(std::span(&path, 1)); }
 
 namespace detail {
 
-/// `read_gmsh`, for the `contents` of the file `name`.
-MeshArrays parse_gmsh(std::string_view contents, const std::string& name);
+struct MshFile {
+  std::string name, contents;
+};
+
+/// `read_gmsh`, for files that are in memory.
+MeshArrays parse_gmsh(std::span<const MshFile> files);
 
 } // namespace detail
 } // namespace hpcweave::usgrid

@@ -15,6 +15,8 @@ void validate(const MeshArrays& mesh);
 /// For each row, the first row that has the same entries in any order. Rows have 1 to 8 entries,
 /// from 0 up to `columns`.
 std::vector<Id> first_alike(const Rows& rows, Id columns);
+/// For each of the `wanted` rows, the first such one `among` others, or `outside()`.
+std::vector<Id> find_rows(const Rows& wanted, Rows among, Id columns);
 
 /// The faces or the edges of a mesh, numbered as the cells first meet them.
 struct Parts {
@@ -44,6 +46,6 @@ const Group& find_group(const MeshArrays& mesh, std::string_view key,
                         std::optional<int> dimension = {});
 
 /// The face that each element of `group` is. Throws if one is no face.
-std::vector<Id> faces_of_group(const MeshArrays& mesh, const Group& group, Rows face_nodes);
+std::vector<Id> faces_of_group(const MeshArrays& mesh, const Group& group, const Rows& face_nodes);
 
 } // namespace hpcweave::usgrid::detail

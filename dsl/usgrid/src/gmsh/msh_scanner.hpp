@@ -21,6 +21,7 @@ public:
 
   /// Reads the word that tells a binary file's byte order. Sizes take `size_bytes` each.
   void declare_binary(int size_bytes);
+  void declare_text() { size_bytes_ = 0; }
   bool is_binary() const { return size_bytes_ != 0; }
   /// Ends a line of text. In a binary file, numbers are bytes from here to the section's end.
   void begin_data();
@@ -32,9 +33,14 @@ public:
   // Each reads one item of the current record; `what` names it in a message.
   std::int32_t integer(const char* what);
   std::int64_t size(const char* what);
+  std::int64_t signed_size(const char* what);
   double real(const char* what);
   std::string_view word(const char* what);
-  std::string_view quoted(const char* what);
+  /// The rest of the line or, if that starts with a double quote, just what is quoted.
+  std::string_view text(const char* what);
+
+  /// In text, whether the next item starts so.
+  bool is_next(std::string_view start);
 
   /// Refuses a `count` of records, of at least `numbers` each, that the rest could not hold.
   std::int32_t plausible(std::int64_t count, int numbers, const char* what) const;
@@ -50,6 +56,7 @@ public:
 private:
   template <class Number> Number parse(const char* what);
   template <class Number> Number load(const char* what);
+  std::string end_of_section() const;
   void skip(bool (*matches)(char));
   std::string place() const;
 

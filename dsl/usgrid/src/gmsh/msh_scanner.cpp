@@ -36,15 +36,16 @@ std::string_view MshScanner::open_section() {
 void MshScanner::close_section() {
   in_bytes_ = false;
   skip(is_space);
-  const std::string end = "$End" + std::string(section_);
+  const std::string end = end_of_section();
   const std::string_view found = word(end.c_str());
-  if (found != end)
+  // Gmsh does not mind a misspelt end, and files in use have them.
+  if (found != end && !(found.starts_with("$End") && next_ < contents_.size()))
     fail("expected ", end, ", found '", excerpt(found), "'; is a count above too small?");
   section_ = {};
 }
 
 void MshScanner::skip_section() {
-  const std::string end = "$End" + std::string(section_);
+  const std::string end = end_of_section();
   do {
     next_ = contents_.find(end, next_);
     if (next_ == std::string_view::npos) fail("the file ends before ", excerpt(end));
@@ -55,6 +56,7 @@ void MshScanner::skip_section() {
 
 void MshScanner::declare_binary(int size_bytes) {
   size_bytes_ = size_bytes;
+  swaps_bytes_ = false;
   begin_data();
   const std::int32_t one = integer("the mark of the byte order");
   swaps_bytes_ = one == 0x01000000;
@@ -87,10 +89,13 @@ std::int32_t MshScanner::integer(const char* what) {
   return in_bytes_ ? load<std::int32_t>(what) : parse<std::int32_t>(what);
 }
 
+std::int64_t MshScanner::signed_size(const char* what) {
+  if (!in_bytes_) return parse<std::int64_t>(what);
+  return size_bytes_ == 4 ? load<std::uint32_t>(what) : load<std::int64_t>(what);
+}
+
 std::int64_t MshScanner::size(const char* what) {
-  const std::int64_t value = !in_bytes_         ? parse<std::int64_t>(what)
-                             : size_bytes_ == 4 ? load<std::uint32_t>(what)
-                                                : load<std::int64_t>(what);
+  const std::int64_t value = signed_size(what);
   if (value < 0) fail("expected ", what, ", found ", value);
   return value;
 }
@@ -108,13 +113,20 @@ std::string_view MshScanner::word(const char* what) {
   return contents_.substr(item_, next_ - item_);
 }
 
-std::string_view MshScanner::quoted(const char* what) {
-  const bool opens = word(what).starts_with('"');
-  const std::size_t end = contents_.find_first_of("\"\r\n", item_ + 1);
-  if (!opens || end == std::string_view::npos || contents_[end] != '"')
-    fail("expected ", what, " in double quotes");
-  next_ = end + 1;
-  return contents_.substr(item_ + 1, end - item_ - 1);
+std::string_view MshScanner::text(const char* what) {
+  const bool is_quoted = word(what).starts_with('"');
+  std::string_view line = contents_.substr(item_, contents_.find_first_of("\r\n", item_) - item_);
+  next_ = item_ + line.size();
+  while (is_blank(line.back())) line.remove_suffix(1);
+  if (!is_quoted) return line;
+  const std::size_t end = line.find('"', 1);
+  if (end == std::string_view::npos) fail("expected ", what, " in double quotes");
+  return line.substr(1, end - 1);
+}
+
+bool MshScanner::is_next(std::string_view start) {
+  skip(is_blank);
+  return contents_.substr(next_).starts_with(start);
 }
 
 std::int32_t MshScanner::plausible(std::int64_t count, int numbers, const char* what) const {
@@ -153,6 +165,12 @@ template <class Number> Number MshScanner::load(const char* what) {
   next_ += bytes.size();
   if (swaps_bytes_) std::ranges::reverse(bytes);
   return std::bit_cast<Number>(bytes);
+}
+
+// Version 1 has its sections in capitals.
+std::string MshScanner::end_of_section() const {
+  const bool is_old = section_ == "NOD" || section_ == "NOE" || section_ == "ELM";
+  return (is_old ? "$END" : "$End") + std::string(section_);
 }
 
 void MshScanner::skip(bool (*matches)(char)) {

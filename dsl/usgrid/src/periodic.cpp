@@ -1,0 +1,127 @@
+// Joins the nodes and the faces that a mesh's periodic links name.
+#include <hpcweave/error.hpp>
+#include <hpcweave/usgrid/detail/annotations.hpp>
+#include <hpcweave/usgrid/detail/topology.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace hpcweave::usgrid::detail {
+namespace {
+
+void require_links(const MeshArrays& mesh) {
+  if (mesh.periodic.empty())
+    throw Error(mesh.name, ": the mesh is not periodic; Gmsh writes a $Periodic section after ",
+                "'Periodic Curve' or 'Periodic Surface'");
+}
+
+/// A face of the boundary, and the one that it is a copy of.
+struct Join {
+  Id face, master;
+  Id cell, master_cell;
+  const PeriodicLink* link;
+  Vec3 shift; ///< from a corner of the master to its copy
+};
+
+struct Joins {
+  Id faces;
+  std::vector<Join> all;
+};
+
+Joins join_faces(const MeshArrays& mesh) {
+  const auto nodes = Id(mesh.points.size());
+  const Parts faces = derive_faces(mesh);
+  const Rows cells = cells_of_faces(mesh, faces);
+  std::vector<Id> first_corners(cells.size());
+  for (Id face = 0; face < cells.size(); ++face)
+    first_corners[face] = cells[face][1] == outside() ? faces.nodes[face][0] : outside();
+  const Rows starting_at = transposed(Rows(1, std::move(first_corners)), nodes);
+
+  std::vector<Join> joins;
+  Rows images;
+  std::vector<Id> masters(nodes, outside()), copies, image;
+  for (const PeriodicLink& link : mesh.periodic) {
+    if (link.dimension != mesh.dimension - 1) continue;
+    copies.clear();
+    for (Id i = 0; i < link.nodes.size(); ++i) {
+      if (masters[link.nodes[i][0]] == outside()) copies.push_back(link.nodes[i][0]);
+      masters[link.nodes[i][0]] = link.nodes[i][1];
+    }
+    for (const Id node : copies)
+      for (const Id face : starting_at[node]) {
+        image.clear();
+        for (const Id corner : faces.nodes[face]) image.push_back(masters[corner]);
+        if (std::ranges::count(image, outside()) > 0) continue;
+        images.push_back(image);
+        joins.push_back(
+            {face, 0, cells[face][0], 0, &link, mesh.points[node] - mesh.points[image[0]]});
+      }
+    for (const Id node : copies) masters[node] = outside();
+  }
+
+  Joins found{cells.size(), {}};
+  const std::vector<Id> matches = find_rows(images, faces.nodes, nodes);
+  for (std::size_t i = 0; i < joins.size(); ++i) {
+    if (matches[i] == outside() || cells[matches[i]][1] != outside()) continue;
+    joins[i].master = matches[i];
+    joins[i].master_cell = cells[matches[i]][0];
+    found.all.push_back(joins[i]);
+  }
+  return found;
+}
+
+Vec3 copy_of(const Vec3& point, const Join& join) {
+  const std::vector<double>& matrix = join.link->transform;
+  if (matrix.empty()) return point + join.shift;
+  return Vec3::from([&](int axis) {
+    const double* row = &matrix[std::size_t{4} * axis];
+    return dot({row[0], row[1], row[2]}, point) + row[3];
+  });
+}
+
+/// Gmsh lists only corners, so the other nodes on two joined faces are matched by their places.
+void match_by_place(const MeshArrays& mesh, const Join& join, auto unite) {
+  const auto masters = mesh.all_nodes[join.master_cell];
+  for (const Id master : masters.subspan(mesh.cells[join.master_cell].size())) {
+    double spacing = std::numeric_limits<double>::infinity();
+    for (const Id other : masters)
+      if (other != master)
+        spacing = std::min(spacing, norm(mesh.points[other] - mesh.points[master]));
+    const Vec3 place = copy_of(mesh.points[master], join);
+    for (const Id node : mesh.all_nodes[join.cell])
+      if (norm(mesh.points[node] - place) < spacing / 10) unite(node, master);
+  }
+}
+
+} // namespace
+
+Rows periodic_nodes(const MeshArrays& mesh) {
+  require_links(mesh);
+  std::vector<Id> masters(mesh.points.size());
+  std::iota(masters.begin(), masters.end(), 0);
+  const auto last_master = [&](Id node) {
+    while (masters[node] != node) node = masters[node] = masters[masters[node]];
+    return node;
+  };
+  const auto unite = [&](Id node, Id master) { masters[last_master(node)] = last_master(master); };
+
+  for (const PeriodicLink& link : mesh.periodic)
+    for (Id i = 0; i < link.nodes.size(); ++i) unite(link.nodes[i][0], link.nodes[i][1]);
+  if (mesh.all_nodes.size() > 0)
+    for (const Join& join : join_faces(mesh).all) match_by_place(mesh, join, unite);
+  for (Id node = 0; node < std::ssize(masters); ++node) masters[node] = last_master(node);
+  return {1, std::move(masters)};
+}
+
+Rows periodic_faces(const MeshArrays& mesh) {
+  require_links(mesh);
+  const Joins joins = join_faces(mesh);
+  Rows partners = Rows::blank(joins.faces, 1);
+  for (const Join& join : joins.all) {
+    partners[join.face][0] = join.master;
+    partners[join.master][0] = join.face;
+  }
+  return partners;
+}
+
+} // namespace hpcweave::usgrid::detail
