@@ -5,6 +5,9 @@
 # It builds `target` through hpcweave-c++ and the project's own compiler. Without ASPECTS, that is
 # the serial build. Give every target that uses hpcweave, and each program that links such a target,
 # the same aspects. A path is relative to the current source folder.
+#
+# The target's C sources, and the project's other libraries that it links, are not woven. They are
+# compiled with a summary, from which the link checks the kernels that call into them.
 
 if(CMAKE_VERSION VERSION_LESS 3.21)
   set(hpcweave_FOUND FALSE)
@@ -19,6 +22,47 @@ endif()
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.21)
+
+# The wrapper goes before any launcher that the target has, such as ccache, which then sees the
+# woven text.
+function(_hpcweave_launch target property option)
+  get_filename_component(wrapper "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../../bin/hpcweave-c++"
+                         ABSOLUTE)
+  get_property(launcher TARGET ${target} PROPERTY ${property})
+  set_property(TARGET ${target} PROPERTY ${property} "${wrapper}" "${option}" ${launcher})
+endfunction()
+
+# Runs once the whole project has been read.
+function(_hpcweave_summarise)
+  get_property(pending GLOBAL PROPERTY HPCWEAVE_WOVEN_TARGETS)
+  set(seen)
+  while(pending)
+    list(POP_FRONT pending target)
+    # The name is what is left of, say, $<LINK_ONLY:name>.
+    string(REGEX REPLACE "^\\$<.*[^:]:([^:][^>]*)>+$" "\\1" target "${target}")
+    if(NOT TARGET "${target}" OR target IN_LIST seen)
+      continue()
+    endif()
+    list(APPEND seen ${target})
+    get_property(aliased TARGET ${target} PROPERTY ALIASED_TARGET)
+    get_property(imported TARGET ${target} PROPERTY IMPORTED)
+    get_property(type TARGET ${target} PROPERTY TYPE)
+    if(aliased OR imported)
+      list(APPEND pending ${aliased})
+      continue()
+    endif()
+    foreach(property IN ITEMS LINK_LIBRARIES INTERFACE_LINK_LIBRARIES SOURCES)
+      get_property(used TARGET ${target} PROPERTY ${property})
+      list(APPEND pending ${used})
+    endforeach()
+    foreach(property IN ITEMS C_COMPILER_LAUNCHER CXX_COMPILER_LAUNCHER)
+      get_property(launcher TARGET ${target} PROPERTY ${property})
+      if(NOT type STREQUAL "INTERFACE_LIBRARY" AND NOT launcher MATCHES "hpcweave-c\\+\\+")
+        _hpcweave_launch(${target} ${property} --summary-only)
+      endif()
+    endforeach()
+  endwhile()
+endfunction()
 
 function(hpcweave_weave target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" ASPECTS)
@@ -36,13 +80,12 @@ function(hpcweave_weave target)
   endforeach()
   list(JOIN aspects "," aspects)
 
-  # The wrapper goes before any launcher that the target has, such as ccache, which then sees the
-  # woven text.
-  foreach(property IN ITEMS CXX_COMPILER_LAUNCHER CXX_LINKER_LAUNCHER)
-    get_property(launcher TARGET ${target} PROPERTY ${property})
-    set_property(TARGET ${target} PROPERTY ${property}
-                 "${prefix}/bin/hpcweave-c++" "--aspects=${aspects}" ${launcher})
-  endforeach()
+  _hpcweave_launch(${target} CXX_COMPILER_LAUNCHER "--aspects=${aspects}")
+  _hpcweave_launch(${target} CXX_LINKER_LAUNCHER "--aspects=${aspects}")
+  if(NOT aspects STREQUAL "")
+    set_property(GLOBAL APPEND PROPERTY HPCWEAVE_WOVEN_TARGETS ${target})
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _hpcweave_summarise)
+  endif()
 
   # Makefiles notice a changed definition, but not a changed launcher.
   string(MD5 signature "${aspects}")

@@ -1,6 +1,7 @@
 add_library(hpcweave_driver OBJECT
-            compiler_arguments.cpp installation.cpp process.cpp weaving.cpp words.cpp)
-target_link_libraries(hpcweave_driver PUBLIC hpcweave_weaver hpcweave_clang)
+            arithmetic.cpp compiler_arguments.cpp installation.cpp link_check.cpp link_inputs.cpp
+            process.cpp weaving.cpp words.cpp)
+target_link_libraries(hpcweave_driver PUBLIC hpcweave_weaver hpcweave_safety)
 # None of this code is hot, and it compiles in half the time.
 target_compile_options(hpcweave_driver PUBLIC -O1)
 
@@ -13,3 +14,11 @@ foreach(program IN ITEMS hpcweave hpcweave-c++)
   set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${program} DESTINATION bin)
 endforeach()
+
+# `hpcweave --libs` has the compiler look for its linker here, so that a link by hand is checked too.
+set(linker_folder lib/hpcweave/linker)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${linker_folder})
+foreach(linker IN ITEMS ld ld.bfd ld.gold ld.lld ld.mold)
+  file(CREATE_LINK ../../../bin/hpcweave ${PROJECT_BINARY_DIR}/${linker_folder}/${linker} SYMBOLIC)
+endforeach()
+install(DIRECTORY ${PROJECT_BINARY_DIR}/${linker_folder}/ DESTINATION ${linker_folder})

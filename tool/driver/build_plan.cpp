@@ -15,6 +15,21 @@ bool is_woven(const Build& build, const Argument& source) {
          !build.arguments.preprocesses_only();
 }
 
+bool is_summarised(const Build& build, const Argument& source) {
+  if (build.arguments.preprocesses_only() || source.value == "-" || is_woven(build, source))
+    return false;
+  const bool links_with_any_aspects = std::ranges::any_of(build.arguments, [](const Argument& it) {
+    return it.flag == "-D" && it.value.starts_with("HPCWEAVE_NEVER_WOVEN");
+  });
+  return (source.is_cxx_source() || source.is_c_source()) &&
+         (build.is_summary_only || links_with_any_aspects || !build.aspect_files.empty());
+}
+
+/// Whether the compiler gets a file of ours in its place.
+bool is_replaced(const Build& build, const Argument& source) {
+  return is_woven(build, source) || is_summarised(build, source);
+}
+
 fs::path own_folder(const Build& build, const Argument& source, const fs::path& scratch) {
   return scratch / std::to_string(&source - &*build.arguments.begin());
 }
@@ -48,7 +63,7 @@ public:
 
     std::vector<Words> runs;
     for (const Argument* source : sources) {
-      if (is_woven(build_, *source) && (arguments_.find("-MD") || arguments_.find("-MMD")))
+      if (is_replaced(build_, *source) && (arguments_.find("-MD") || arguments_.find("-MMD")))
         runs.push_back(dependency_run(*source));
       if (source != sources.back()) runs.push_back(early_run(*source));
     }
@@ -64,9 +79,9 @@ private:
   /// Our flags come first, so that the user's override them.
   Run start_run(const Argument* source) const {
     Run run;
-    if (!source || !(source->is_cxx_source() || source->is_preprocessed_cxx())) return run;
-    run.add(build_.flags.cxxflags);
-    if (is_woven(build_, *source)) {
+    if (!source) return run;
+    if (source->is_cxx_source() || source->is_preprocessed_cxx()) run.add(build_.flags.cxxflags);
+    if (is_replaced(build_, *source)) {
       // The woven text finds its neighbours, and is named, as if it lay in the source's place.
       const std::string home = fs::path(source->value).remove_filename();
       const std::string away = own_folder(build_, *source, scratch_) / "";
@@ -81,28 +96,29 @@ private:
   }
 
   void add_flag(Run& run, const Argument& flag, const Argument* source) const {
-    if (flag.role != Role::dependency || !source || !is_woven(build_, *source)) run.add(flag.words);
+    if (flag.role != Role::dependency || !source || !is_replaced(build_, *source))
+      run.add(flag.words);
   }
 
   void add_source(Run& run, const Argument& source) const {
     if (arguments_.lists_dependencies_only() && source.is_cxx_source())
       add_aspects_as_dependencies(run);
-    const bool woven = is_woven(build_, source);
-    run.add_file(woven ? woven_path(build_, source, scratch_).string() : source.value,
+    const bool replaced = is_replaced(build_, source);
+    run.add_file(replaced ? woven_path(build_, source, scratch_).string() : source.value,
                  source.language);
   }
 
   /// What -MD asks for, taken from the user's text: the woven text has its headers inlined.
   Words dependency_run(const Argument& source) const {
     Run run;
-    run.add(build_.flags.cxxflags);
+    if (source.is_cxx_source()) run.add(build_.flags.cxxflags);
     for (const Argument& argument : arguments_) {
       if (argument.flag == "-MD" || argument.flag == "-MMD") continue;
       if (argument.role == Role::general || argument.role == Role::parse ||
           argument.role == Role::dependency)
         run.add(argument.words);
     }
-    add_aspects_as_dependencies(run);
+    if (is_woven(build_, source)) add_aspects_as_dependencies(run);
     run.add({arguments_.find("-MMD") ? "-MM" : "-M"});
     name_dependency_file(run, source);
     run.add_file(source.value, source.language);
@@ -165,6 +181,23 @@ std::vector<const Argument*> sources_to_weave(const Build& build) {
                     "give the source that it came from");
   std::erase_if(sources, [&](const Argument* source) { return !is_woven(build, *source); });
   return sources;
+}
+
+std::vector<const Argument*> sources_to_summarise(const Build& build) {
+  std::vector<const Argument*> sources = build.arguments.with_role(Role::source);
+  std::erase_if(sources, [&](const Argument* source) { return !is_summarised(build, *source); });
+  return sources;
+}
+
+Words binary_outputs(const CompilerArguments& arguments) {
+  if (!arguments.links() && (!arguments.find("-c") || arguments.with_role(Role::stage).size() > 1))
+    return {};
+  if (const Argument* output = arguments.find("-o")) return {output->value};
+  if (arguments.links()) return {"a.out"};
+  Words objects;
+  for (const Argument* source : arguments.with_role(Role::source))
+    objects.push_back(fs::path(source->value).stem() += ".o");
+  return objects;
 }
 
 fs::path woven_path(const Build& build, const Argument& source, const fs::path& scratch) {

@@ -13,15 +13,23 @@ struct Build {
   Words aspect_files;
   BuildFlags flags;
   CompilerArguments arguments;
+  /// The sources belong to a library that knows nothing of hpcweave, and keep their own flags.
+  bool is_summary_only = false;
 };
 
 /// The sources whose woven text is compiled in their place.
 std::vector<const Argument*> sources_to_weave(const Build& build);
 
-/// Where the plan expects the woven text of `source`. The file keeps its name, from which the
-/// compiler derives those of its outputs.
+/// The sources that are compiled as they are, but with a summary for the link-time check.
+std::vector<const Argument*> sources_to_summarise(const Build& build);
+
+/// Where the plan expects the woven or summarised text of `source`. The file keeps its name, from
+/// which the compiler derives those of its outputs.
 std::filesystem::path woven_path(const Build& build, const Argument& source,
                                  const std::filesystem::path& scratch);
+
+/// The files that the compiler makes, if it gets as far as machine code.
+Words binary_outputs(const CompilerArguments& arguments);
 
 /// The arguments of each run, in order.
 std::vector<Words> plan_compiler_runs(const Build& build, const std::filesystem::path& scratch);

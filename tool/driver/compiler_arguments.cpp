@@ -46,7 +46,7 @@ constexpr FlagGroup flag_groups[] = {
     {Role::link, Form::alone,
      "-r -s -rdynamic -pie -no-pie -nostdlib -nodefaultlibs -nostartfiles"},
     {Role::general, Form::either, "-x -B -MJ"},
-    {Role::general, Form::joined, "-mavx256- -msse2avx"},
+    {Role::general, Form::joined, "-mavx256- -msse2avx -flto"},
     {Role::general, Form::separate,
      "-A -Xassembler -Xclang -Xpreprocessor -Xanalyzer -mllvm -target -arch -include-pch "
      "-imultilib -imultiarch -aux-info -dumpbase -dumpbase-ext -dumpdir -specs -wrapper --param "
@@ -129,6 +129,10 @@ bool Argument::is_cxx_source() const {
          (language == "none" ? has_suffix(value, cxx_suffixes) : language == "c++");
 }
 
+bool Argument::is_c_source() const {
+  return role == Role::source && (language == "none" ? has_suffix(value, ".c") : language == "c");
+}
+
 bool Argument::is_preprocessed_cxx() const {
   return role == Role::source &&
          (language == "none" ? has_suffix(value, ".ii") : language == "c++-cpp-output");
@@ -166,6 +170,11 @@ CompilerArguments::CompilerArguments(const Words& words) {
     else
       arguments_.push_back(std::move(argument));
   }
+}
+
+void CompilerArguments::append(const Words& flags) {
+  const CompilerArguments more(flags);
+  arguments_.insert(arguments_.end(), more.begin(), more.end());
 }
 
 const Argument* CompilerArguments::find(std::string_view flag) const {

@@ -30,6 +30,8 @@ struct Argument {
 
   bool is_file() const { return role == Role::source || role == Role::object; }
   bool is_cxx_source() const;
+  /// A C++ compiler takes a .c file for C++.
+  bool is_c_source() const;
   bool is_preprocessed_cxx() const;
 };
 
@@ -37,6 +39,9 @@ class CompilerArguments {
 public:
   /// `words` hold neither the compiler's name nor response files.
   explicit CompilerArguments(const Words& words);
+
+  /// `flags` stand after all the others.
+  void append(const Words& flags);
 
   auto begin() const { return arguments_.begin(); }
   auto end() const { return arguments_.end(); }

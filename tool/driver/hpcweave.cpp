@@ -1,7 +1,9 @@
 /// hpcweave: weaves one source file, or prints the flags that the woven file needs.
 
+#include "arithmetic.hpp"
 #include "failure.hpp"
 #include "installation.hpp"
+#include "link_check.hpp"
 #include "weaving.hpp"
 
 #include <clang/Basic/Version.h>
@@ -43,6 +45,9 @@ struct Options {
                                 cl::value_desc("command"), ours};
   cl::opt<bool> cxxflags{"cxxflags", cl::desc("Print the flags that compile a woven file"), ours};
   cl::opt<bool> libs{"libs", cl::desc("Print the flags that link a woven program"), ours};
+  cl::opt<bool> check_program{
+      "check-program",
+      cl::desc("Check the woven files after --, and print the flags that let them link"), ours};
   cl::opt<bool> list_aspects{"list-aspects", cl::desc("Print the aspects that have a name"), ours};
   cl::opt<bool> list_join_points{"list-join-points",
                                  cl::desc("Print what matched, where and in which order"), ours};
@@ -92,6 +97,7 @@ void weave(const Job& job, bool list_join_points) {
   request.list_join_points = list_join_points;
   const weaver::WeaveResult result = weaver::weave(request);
   if (!result.ok) throw AlreadyReported();
+  if (!job.aspect_files.empty()) refuse_inexact_directives(result.files_read);
 
   refuse_to_overwrite(job.output, result.files_read);
   llvm::outs() << result.join_point_list;
@@ -124,7 +130,15 @@ int run_tool(int argc, char** argv) {
     Words wanted;
     if (options.cxxflags) append(wanted, flags.cxxflags);
     if (options.libs) append(wanted, flags.libs);
+    if (options.libs && !job.aspect_files.empty()) wanted.push_back(checked_link_flag());
     llvm::outs() << shell_line(wanted) << '\n';
+    return 0;
+  }
+
+  if (options.check_program) {
+    if (!job.source.empty() || job.flags.empty())
+      throw Failure("give the program's files after --");
+    llvm::outs() << shell_line(check_link(job.flags).compiler_options()) << '\n';
     return 0;
   }
 
@@ -140,5 +154,8 @@ int run_tool(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace hpcweave::driver;
-  return exit_status_of("hpcweave", [&] { return run_tool(argc, argv); });
+  return exit_status_of("hpcweave", [&] {
+    return is_linker_name(argv[0]) ? stand_in_for_linker(argv[0], Words(argv + 1, argv + argc))
+                                   : run_tool(argc, argv);
+  });
 }

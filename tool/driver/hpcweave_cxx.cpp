@@ -1,7 +1,10 @@
 /// hpcweave-c++: stands in for g++ or clang++, and weaves each C++ source before compiling it.
 
+#include "arithmetic.hpp"
 #include "build_plan.hpp"
 #include "failure.hpp"
+#include "link_check.hpp"
+#include "link_inputs.hpp"
 #include "process.hpp"
 #include "weaving.hpp"
 
@@ -21,6 +24,7 @@ Weaves each C++ source, then compiles and links with the real compiler.
                      (default: $HPCWEAVE_ASPECTS)
   --aspect-path=DIR  look here for named aspects, before $HPCWEAVE_ASPECT_PATH
   --compiler=CXX     the real compiler (default: $HPCWEAVE_CXX, or the one that built hpcweave)
+  --summary-only     weave nothing and add no flags, but let kernels call into the sources
   --showme           print the commands instead of running them
 
 Every other argument is the real compiler's.
@@ -33,6 +37,7 @@ struct Options {
   std::optional<Words> aspects;
   Words aspect_folders;
   Words compiler;
+  bool summary_only = false;
   bool show_only = false;
   bool help = false;
   Words arguments;
@@ -62,6 +67,8 @@ Options parse_options(const Words& words) {
       options.aspect_folders.push_back(value());
     } else if (name == "--compiler") {
       options.compiler = split_quoted(value());
+    } else if (words[i] == "--summary-only") {
+      options.summary_only = true;
     } else if (words[i] == "--showme") {
       options.show_only = true;
     } else if (words[i] == "--help") {
@@ -77,15 +84,12 @@ Options parse_options(const Words& words) {
   return options;
 }
 
-void warn_of_inexact_arithmetic(const CompilerArguments& arguments) {
-  static constexpr std::string_view inexact[] = {
-      "-ffast-math",       "-Ofast",        "-funsafe-math-optimizations", "-fassociative-math",
-      "-freciprocal-math", "-fapprox-func", "-ffp-contract=fast",          "-ffp-contract=on",
-      "-ffp-model=fast",   "-mfpmath=387"};
-  for (const Argument& argument : arguments)
-    if (llvm::is_contained(inexact, argument.words.front()))
-      llvm::errs() << "hpcweave-c++: warning: with " << argument.words.front()
-                   << ", results may differ between the serial and parallel builds\n";
+void drop_inexact_flags(Options& options) {
+  Words dropped = remove_inexact_flags(options.compiler);
+  append(dropped, remove_inexact_flags(options.arguments));
+  if (!dropped.empty())
+    llvm::errs() << "hpcweave-c++: note: leaving out " << llvm::join(dropped, ", ")
+                 << ", so that every layout gives the same bits\n";
 }
 
 Words command_line(const Words& compiler, const Words& arguments) {
@@ -111,6 +115,8 @@ void show(const Build& build) {
       append(command, flag->words);
     llvm::outs() << shell_line(command) << '\n';
   }
+  for (const Argument* source : sources_to_summarise(build))
+    llvm::outs() << shell_line({"cp", source->value, woven_path(build, *source, scratch)}) << '\n';
   for (const Words& arguments : plan_compiler_runs(build, scratch))
     llvm::outs() << shell_line(command_line(build.compiler, arguments)) << '\n';
 }
@@ -128,6 +134,7 @@ WovenSources weave_sources(const Build& build) {
     if (source->value == "-") request.parser_flags.insert(request.parser_flags.begin(), "-iquote.");
     weaver::WeaveResult result = weaver::weave(request);
     if (!result.ok) throw AlreadyReported();
+    refuse_inexact_directives(result.files_read);
     protect_inputs(build, result.files_read);
     woven.emplace_back(source, std::move(result.text));
   }
@@ -150,11 +157,54 @@ int run_compiler(const Words& compiler, const Words& arguments, const ScratchFol
   return run(command_line(compiler, {"@" + response_file}));
 }
 
+int run_plan(const Build& build, const Words& more_flags, const ScratchFolder& scratch) {
+  Build extended = build;
+  extended.arguments.append(more_flags);
+  for (const Words& arguments : plan_compiler_runs(extended, scratch.path()))
+    if (const int status = run_compiler(build.compiler, arguments, scratch)) return status;
+  return 0;
+}
+
+/// A g++ that fuses products loses instructions only for the units in which it does.
+int compile_exactly(const Build& build, Words more_flags, const ScratchFolder& scratch) {
+  const Words outputs = binary_outputs(build.arguments);
+  const bool has_cxx = llvm::any_of(build.arguments, std::mem_fn(&Argument::is_cxx_source));
+  if (build.is_summary_only || !has_cxx || outputs.empty())
+    return run_plan(build, more_flags, scratch);
+
+  // Under link-time optimisation the instructions are chosen too late for a second try.
+  if (!build.arguments.find("-flto")) {
+    const int status = run_plan(build, command_line(more_flags, {mark_fused_products}), scratch);
+    if (status != 0 || llvm::none_of(outputs, has_fused_products)) return status;
+    for (const std::string& output : outputs) std::filesystem::remove(output);
+    append(more_flags, command_line(without_fused_instructions, {"-w"}));
+  } else if (fuses_products(build.compiler)) {
+    append(more_flags, without_fused_instructions);
+  }
+  return run_plan(build, more_flags, scratch);
+}
+
+LinkCheck check_program(const Build& build, const WovenSources& woven,
+                        const ScratchFolder& scratch) {
+  if (!build.arguments.links() || build.arguments.find("-r")) return {};
+  Words inputs = linker_words(build.compiler, build.arguments);
+  for (const Argument* source : build.arguments.with_role(Role::source)) {
+    const bool is_replaced = llvm::is_contained(llvm::make_first_range(woven), source);
+    inputs.push_back(is_replaced ? woven_path(build, *source, scratch.path()).string()
+                                 : source->value);
+  }
+  return check_link(inputs);
+}
+
 int carry_out(const Build& build) {
   for (const Argument* source : build.arguments.with_role(Role::source))
     protect_inputs(build, {source->value});
   // Weaving comes before there is any file that an interrupt or a crash could leave behind.
-  const WovenSources woven = weave_sources(build);
+  WovenSources woven = weave_sources(build);
+  for (const Argument* source : sources_to_summarise(build)) {
+    const Words cxxflags = source->is_cxx_source() ? build.flags.cxxflags : Words();
+    woven.emplace_back(source, summarised_text(*source, build.compiler, cxxflags, build.arguments));
+  }
 
   const ScratchFolder scratch;
   for (const auto& [source, text] : woven) {
@@ -162,9 +212,19 @@ int carry_out(const Build& build) {
     create_directory(path.parent_path());
     write_file(path, text);
   }
-  for (const Words& arguments : plan_compiler_runs(build, scratch.path()))
-    if (const int status = run_compiler(build.compiler, arguments, scratch)) return status;
-  return 0;
+  const LinkCheck check = check_program(build, woven, scratch);
+  const int status = compile_exactly(build, check.compiler_options(), scratch);
+  if (status != 0) llvm::errs() << check.doubts;
+  return status;
+}
+
+Build build_for(Options options) {
+  if (options.summary_only)
+    return {options.compiler, {}, {}, CompilerArguments(options.arguments), true};
+  drop_inexact_flags(options);
+  const Words aspect_files = find_aspects(*options.aspects, options.aspect_folders);
+  return {options.compiler, aspect_files, build_flags(aspect_files),
+          CompilerArguments(options.arguments)};
 }
 
 int wrap(const Words& words) {
@@ -177,12 +237,10 @@ int wrap(const Words& words) {
     llvm::outs() << help;
     return 0;
   }
-  const Words aspect_files = find_aspects(*options.aspects, options.aspect_folders);
-  const Build build{options.compiler, aspect_files, build_flags(aspect_files),
-                    CompilerArguments(options.arguments)};
-  warn_of_inexact_arithmetic(build.arguments);
+  Build build = build_for(options);
   if (!options.show_only) return carry_out(build);
 
+  if (!build.aspect_files.empty()) build.flags.libs.push_back(checked_link_flag());
   if (options.arguments.empty()) {
     Words command = command_line(build.compiler, build.flags.cxxflags);
     llvm::outs() << shell_line(command_line(command, build.flags.libs)) << '\n';

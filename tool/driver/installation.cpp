@@ -1,5 +1,6 @@
 #include "installation.hpp"
 
+#include "arithmetic.hpp"
 #include "failure.hpp"
 #include "weaver/weave.hpp"
 
@@ -54,8 +55,11 @@ BuildFlags build_flags(const Words& aspect_files) {
     append(flags.libs, declared->libs);
   }
   append(flags.libs, configured_words("libs"));
+  remove_inexact_flags(flags.cxxflags);
   return flags;
 }
+
+std::string checked_link_flag() { return "-B" + (prefix() / "lib/hpcweave/linker/").string(); }
 
 Words default_compiler() {
   Words chosen = split_quoted(environment_value("HPCWEAVE_CXX"));

@@ -17,6 +17,9 @@ struct BuildFlags {
 /// The flags of the runtime and the DSLs, with those that `aspect_files` declare.
 BuildFlags build_flags(const Words& aspect_files);
 
+/// Makes a compiler link through `hpcweave`, which runs the link-time check and then the linker.
+std::string checked_link_flag();
+
 /// $HPCWEAVE_CXX, or else the compiler that built the libraries.
 Words default_compiler();
 

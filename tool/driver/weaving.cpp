@@ -2,11 +2,13 @@
 
 #include "failure.hpp"
 #include "process.hpp"
+#include "safety/plain_unit.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 
@@ -49,6 +51,14 @@ Words compilers_own_folders(const Words& compiler, const CompilerArguments& argu
   return flags;
 }
 
+bool compiles_as_c(const Argument& source, const Words& compiler) {
+  const auto is_for_cxx = [](const std::string& word) {
+    const std::string name = fs::path(word).filename();
+    return !word.starts_with('-') && llvm::Regex("[+][+]|cxx|CC|icp[cx]").match(name);
+  };
+  return source.language == "c" || (source.is_c_source() && llvm::none_of(compiler, is_for_cxx));
+}
+
 /// Tells <hpcweave/detail/weave_check.hpp> which aspects a unit has, in whatever order.
 std::string aspect_signature(const Words& aspect_files) {
   if (aspect_files.empty()) return "";
@@ -81,6 +91,25 @@ weaver::WeaveRequest weave_request(const Words& aspect_files, const Words& compi
   append(request.parser_flags, flags_that_bear_on_parsing(arguments));
   append(request.parser_flags, compilers_own_folders(compiler, arguments));
   return request;
+}
+
+std::string summarised_text(const Argument& source, const Words& compiler, const Words& cxxflags,
+                            const CompilerArguments& arguments) {
+  const auto file = llvm::MemoryBuffer::getFile(source.value);
+  if (!file) throw Failure("cannot read '" + source.value + "': " + file.getError().message());
+  llvm::StringRef text = (*file)->getBuffer();
+  text.consume_front("\xEF\xBB\xBF");
+
+  Words flags = weave_request({}, compiler, cxxflags, arguments).parser_flags;
+  if (compiles_as_c(source, compiler)) {
+    std::erase_if(flags,
+                  [](const std::string& it) { return llvm::Regex("^-std=.*[+]").match(it); });
+    append(flags, {"-x", "c"});
+  }
+  std::string opening;
+  llvm::raw_string_ostream(opening).write_escaped(source.value);
+  return "#line 1 \"" + opening + "\"\n" + text.str() +
+         safety::summary_text_of_plain_unit(text.str(), source.value, flags);
 }
 
 void refuse_to_overwrite(const std::string& output, const Words& inputs) {

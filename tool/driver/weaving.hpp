@@ -11,6 +11,10 @@ namespace hpcweave::driver {
 weaver::WeaveRequest weave_request(const Words& aspect_files, const Words& compiler,
                                    const Words& cxxflags, const CompilerArguments& arguments);
 
+/// The text of a source that is not to be woven, followed by its summary for the link-time check.
+std::string summarised_text(const Argument& source, const Words& compiler, const Words& cxxflags,
+                            const CompilerArguments& arguments);
+
 /// Fails if `output` is one of `inputs` under any name.
 void refuse_to_overwrite(const std::string& output, const Words& inputs);
 

@@ -73,18 +73,14 @@ Places Interpreter::evaluate_call(const CallExpr& expression) {
 
   if (!call.callee) {
     const auto* member_pointer = object ? dyn_cast<BinaryOperator>(callee) : nullptr;
-    return call_through(member_pointer ? *member_pointer->getRHS() : *callee, call);
+    const Expr& pointer = member_pointer ? *member_pointer->getRHS() : *callee;
+    return call_through(evaluate(&pointer), pointer.getType(), call);
   }
   const auto* access = dyn_cast<MemberExpr>(callee);
   if (method && method->isVirtual() && object && !(access && access->hasQualifier())) {
-    if (const CXXMethodDecl* exact =
-            method->getDevirtualizedMethod(object, /*IsAppleKext=*/false)) {
-      call.callee = exact;
-    } else {
-      if (author_of(*method) != Author::system && !is_vouched_for(*method))
-        report(HazardKind::virtual_call, method, call.where);
-      if (!method->hasBody() && author_of(*method) != Author::system) return {};
-    }
+    const CXXMethodDecl* exact = method->getDevirtualizedMethod(object, /*IsAppleKext=*/false);
+    if (!exact) return call_virtual(call);
+    call.callee = exact;
   }
   return invoke(call);
 }
@@ -95,59 +91,24 @@ Places Interpreter::evaluate_construction(const CXXConstructExpr& construction) 
   for (const Expr* argument : construction.arguments())
     call.arguments.push_back({argument, evaluate(argument)});
   invoke(call);
+  // Order is ignored, so what a shared_ptr will do at the end can be run now.
+  if (const CXXMethodDecl* disposer = disposer_of(*constructor->getParent()))
+    invoke({&construction, call.where, disposer, call.self});
   return is_vouched_for(*constructor) ? only(memory_.granted()) : call.self;
 }
 
 void Interpreter::destroy(const Places& objects, QualType type, const void* site,
-                          SourceLocation where) {
+                          SourceLocation where, bool may_be_derived) {
   const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition() || record->hasTrivialDestructor()) return;
   const CXXDestructorDecl* destructor = record->getDestructor();
-  if (destructor && author_of(*destructor) != Author::system)
-    invoke({site, where, destructor, objects});
-}
-
-Places Interpreter::call_through(const Expr& pointer, Call call) {
-  Places results;
-  call.is_through_pointer = true;
-  for (const Object* target : memory_.pointees(evaluate(&pointer))) {
-    call.callee = target->function;
-    if (const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee))
-      if (method->isLambdaStaticInvoker())
-        call.callee = method->getParent()->isGenericLambda()
-                          ? nullptr
-                          : method->getParent()->getLambdaCallOperator();
-    results.set_union(call.callee ? invoke(call)
-                                  : call_unknown(pointer.getType(), target->name, call));
-  }
-  return results;
-}
-
-/// In a template, the callee is one that the user handed over, and so no vouch covers it.
-Places Interpreter::call_unknown(QualType type, const NamedDecl* name, Call call) {
-  ArrayRef<const Expr*> candidates;
-  if (is_instantiated(*frame_->function)) {
-    const auto [handed, is_new] = handed_over_.try_emplace(type.getCanonicalType().getTypePtr());
-    if (is_new) handed->second = callables_handed_to_templates(context_, type);
-    candidates = handed->second;
-  }
-  if (candidates.empty()) report(HazardKind::indirect_call, name, call.where);
-
-  Places results;
-  for (const Expr* candidate : candidates) {
-    call.callee = call.is_through_pointer ? named_function(*candidate) : nullptr;
-    if (call.callee) {
-      // Even a function that is defined elsewhere is the user's, and gets its warning.
-      const llvm::SaveAndRestore vouch(frame_->voucher,
-                                       call.callee->hasBody() ? frame_->voucher : nullptr);
-      results.set_union(invoke(call));
-    } else {
-      const auto* variable = dyn_cast<DeclRefExpr>(candidate->IgnoreUnlessSpelledInSource());
-      record({HazardKind::indirect_call, variable ? variable->getDecl() : nullptr,
-              candidate->getBeginLoc()});
-    }
-  }
-  return results;
+  if (!destructor || (author_of(*destructor) == Author::system && !may_destroy_users_objects(type)))
+    return;
+  const Call call{site, where, destructor, objects};
+  if (may_be_derived && destructor->isVirtual() && !record->isEffectivelyFinal())
+    call_virtual(call);
+  else
+    invoke(call);
 }
 
 Places Interpreter::invoke(Call call) {
@@ -160,17 +121,17 @@ Places Interpreter::invoke(Call call) {
   }
 
   const bool is_vouched = is_vouched_for(callee);
-  if (is_vouched && !(callee.hasBody() && is_instantiated(callee))) doubt_hidden_callables(call);
+  // Outside templates, a vouch silences the calls of what it is handed, so they are made here.
+  if (is_vouched && !(callee.hasBody() && is_instantiated(callee)))
+    call_handed_callables(call, only(memory_.granted()));
   if (!is_vouched && (author_of(callee) == Author::system || !callee.hasBody()))
     if (std::optional<Places> result = invoke_library(call)) return *result;
 
   Places result;
   if (callee.hasBody())
     result = enter(std::move(call));
-  else if (!is_vouched && !callee.isNoReturn() && author_at(call.where) != Author::system)
-    report(author_of(callee) == Author::hpcweave ? HazardKind::outside_kernels
-                                                 : HazardKind::undefined_call,
-           &callee, call.where);
+  else if (!is_vouched && !callee.isNoReturn())
+    result = call_undefined(call);
   return is_vouched ? grant(result, callee.getReturnType()) : result;
 }
 
@@ -178,12 +139,14 @@ Places Interpreter::invoke(Call call) {
 std::optional<Places> Interpreter::invoke_library(const Call& call) {
   const FunctionDecl& callee = *call.callee;
   if (const std::optional<HazardKind> effect = forbidden_effect(callee)) {
-    // The library prints only when it is about to abort.
-    if (author_at(call.where) != Author::system || *effect != HazardKind::input_output)
+    // The library prints only when it is about to abort, and sets errno before it reads it.
+    const bool is_excused = *effect == HazardKind::input_output || *effect == HazardKind::errno_use;
+    if (author_at(call.where) != Author::system || !is_excused)
       report(*effect, &callee, call.where);
     return Places();
   }
   if (is_bookkeeping(callee)) return Places();
+  if (std::optional<Places> result = invoke_wrapper(call)) return result;
 
   const auto* method = dyn_cast<CXXMethodDecl>(&callee);
   QualType first_operand;
@@ -196,8 +159,6 @@ std::optional<Places> Interpreter::invoke_library(const Call& call) {
   }
 
   if (!first_operand.isNull() && is_described_by_signature(callee)) {
-    if (callee.getOverloadedOperator() == OO_Call && is_type_erased_callable(first_operand))
-      return call_unknown(first_operand, call.self.empty() ? nullptr : call.self[0]->name, call);
     if (is_stream(first_operand) && !only_reads(callee)) {
       const auto* stream = llvm::find_if(first_places, is_shared);
       if (stream == first_places.end()) return invoke_by_signature(call);
@@ -205,8 +166,9 @@ std::optional<Places> Interpreter::invoke_library(const Call& call) {
       return Places();
     }
   }
-  if (!callee.hasBody() && is_described_by_signature(callee)) return invoke_by_signature(call);
-  return std::nullopt;
+  if (callee.hasBody() || !is_described_by_signature(callee)) return std::nullopt;
+  if (is_declared_pure_by_user(callee)) defer({UnseenCall::Kind::direct, &callee}, call);
+  return invoke_by_signature(call);
 }
 
 /// It writes whatever it is given that is not const, and a pointer or reference that it returns
@@ -227,6 +189,11 @@ Places Interpreter::invoke_by_signature(const Call& call) {
     const bool is_declared = index < callee.getNumParams() || writes_variadic_arguments(callee);
     if (may_write && is_declared && !type.isConstQualified()) write(reached.back(), call.where);
   }
+
+  // As qsort does, it calls what it is handed on what else it is handed.
+  Places operands;
+  for (const Places& places : reached) operands.set_union(places);
+  if (callee.isExternC()) call_handed_callables(call, memory_.address_of(operands));
 
   if (copies_bytes(callee) && reached.size() >= 2) {
     const QualType source = call.arguments[1].expression->IgnoreParenImpCasts()->getType();
@@ -352,7 +319,8 @@ void Interpreter::grant_operands(Call& call) {
     if (llvm::none_of(argument.places, [&](Object* place) { return passed_on.contains(place); }))
       argument.places = grant(argument.places, argument.expression->getType());
   // In `cell += x`, the object is such an argument too. In `kernel(x)` it is the user's state.
-  if (call.callee->isOverloadedOperator() && call.callee->getOverloadedOperator() != OO_Call)
+  if (call.callee && call.callee->isOverloadedOperator() &&
+      call.callee->getOverloadedOperator() != OO_Call)
     call.self = only(memory_.granted());
 }
 
@@ -362,20 +330,6 @@ Places Interpreter::grant(const Places& places, QualType type) {
   const bool is_callable =
       (record && record->isLambda()) || value->isFunctionPointerType() || value->isFunctionType();
   return is_callable ? places : only(memory_.granted());
-}
-
-/// Outside templates, a vouch silences the calls of such an argument, so it is doubted on the way
-/// in.
-void Interpreter::doubt_hidden_callables(const Call& call) {
-  for (const Argument& argument : call.arguments) {
-    const QualType type = argument.expression->getType();
-    const Places targets =
-        type->isFunctionPointerType() ? memory_.pointees(argument.places) : argument.places;
-    const bool is_function = type->isFunctionPointerType() || type->isFunctionType();
-    if (is_type_erased_callable(type) || (is_function && llvm::any_of(targets, is_shared)))
-      report(HazardKind::indirect_call, targets.empty() ? nullptr : targets[0]->name,
-             argument.expression->getBeginLoc());
-  }
 }
 
 } // namespace hpcweave::safety

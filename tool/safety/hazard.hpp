@@ -1,6 +1,8 @@
 /// What the check finds, before it is put into words.
 #pragma once
 
+#include "memory.hpp"
+
 #include <clang/Basic/SourceLocation.h>
 #include <llvm/ADT/SmallVector.h>
 
@@ -17,17 +19,38 @@ enum class HazardKind {
   write,
   write_through_pointer,
   first_block_wins,
+  thread_local_read,
+  errno_use,
   hidden_state,
   input_output,
   random_numbers,
   clock,
+  task_identity,
+  address_as_number,
   early_exit,
-  // The rest are doubts, not faults.
-  undefined_call,
+  assembly,
   outside_kernels,
-  virtual_call,
-  indirect_call,
+  library_pointer,
   too_large,
+  // Only the whole program tells whether the rest are faults.
+  unknown_write,
+  unseen_call,
+};
+
+/// A call whose callee may lie in another unit.
+struct UnseenCall {
+  enum class Kind { direct, virtual_method, indirect };
+
+  Kind kind;
+  /// The function or, for an indirect call, the variable that leads to it, where there is one.
+  const clang::NamedDecl* name = nullptr;
+  /// For an indirect call, the type of the pointer or std::function, and what it points to.
+  clang::QualType type = {};
+  Places targets = {};
+
+  Places self = {};
+  std::vector<Places> arguments = {};
+  Object* result = nullptr;
 };
 
 struct Hazard {
@@ -38,7 +61,10 @@ struct Hazard {
   /// The calls that lead from the loop's body to `where`, innermost first.
   llvm::SmallVector<clang::SourceLocation, 2> callers = {};
 
-  bool is_doubt() const { return kind >= HazardKind::undefined_call; }
+  const Object* written = nullptr;  ///< Of an `unknown_write`.
+  const UnseenCall* call = nullptr; ///< Of an `unseen_call`.
+
+  bool is_fault() const { return kind < HazardKind::unknown_write; }
 };
 
 } // namespace hpcweave::safety

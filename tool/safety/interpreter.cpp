@@ -12,25 +12,64 @@ namespace hpcweave::safety {
 
 using namespace clang;
 
+namespace {
+
+/// The `p` of `uintptr_t(p) % 64` or `uintptr_t(p) & 63`.
+const Expr* pointer_tested_for_alignment(const BinaryOperator& test, const ASTContext& context) {
+  constexpr std::int64_t page_size = 4096;
+  if (test.getOpcode() != BO_Rem && test.getOpcode() != BO_And) return nullptr;
+  const Expr* pointer = test.getLHS()->IgnoreParenCasts();
+  if (!pointer->getType()->isPointerType() && !pointer->getType()->isArrayType()) return nullptr;
+  const std::optional<llvm::APSInt> constant = test.getRHS()->getIntegerConstantExpr(context);
+  if (!constant || *constant < 0 || *constant > page_size) return nullptr;
+  return llvm::isPowerOf2_64(constant->getZExtValue() + (test.getOpcode() == BO_And)) ? pointer
+                                                                                      : nullptr;
+}
+
+} // namespace
+
 Interpreter::Interpreter(const Stmt& body, const FunctionDecl& function,
                          ArrayRef<const ValueDecl*> own, bool is_vouched)
-    : body_(body), context_(function.getASTContext()), frame_(&frames_.emplace_back()) {
+    : body_(&body), context_(function.getASTContext()), frame_(&frames_.emplace_back()) {
   frame_->function = &function;
   frame_->voucher = is_vouched ? frame_ : nullptr;
   frame_->self = only(memory_.shared(nullptr));
   for (const ValueDecl* variable : own) frame_->variables[variable] = only(memory_.granted());
 }
 
+Interpreter::Interpreter(const FunctionDecl& function, SourceLocation called_at)
+    : context_(function.getASTContext()), frame_(&frames_.emplace_back()) {
+  frame_->function = &function;
+  entry_ = {&function, called_at, &function, only(memory_.make_unknown())};
+  for (const ParmVarDecl* parameter : function.parameters())
+    entry_.arguments.push_back(
+        {stand_in_for(parameter->getType(), called_at), only(memory_.make_unknown())});
+}
+
+const Expr* Interpreter::stand_in_for(QualType parameter, SourceLocation where) const {
+  return new (context_) OpaqueValueExpr(where, parameter.getNonReferenceType(),
+                                        parameter->isReferenceType() ? VK_LValue : VK_PRValue);
+}
+
 std::vector<Hazard> Interpreter::find_hazards() {
   do {
     ++pass_;
-    execute(&body_);
-  } while (memory_.take_growth());
+    if (body_)
+      execute(body_);
+    else
+      memory_.merge(frame_->result, invoke(entry_));
+  } while (memory_.take_growth() && !has_given_up_);
   return frame_->hazards;
 }
 
+Places Interpreter::unknown_parameters() const {
+  Places parameters;
+  for (const Argument& argument : entry_.arguments) parameters.set_union(argument.places);
+  return parameters;
+}
+
 void Interpreter::execute(const Stmt* statement) {
-  if (!statement) return;
+  if (!statement || has_given_up_) return;
   if (const auto* expression = dyn_cast<Expr>(statement)) {
     evaluate(expression);
   } else if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
@@ -42,6 +81,8 @@ void Interpreter::execute(const Stmt* statement) {
     execute(attributed->getSubStmt());
   } else if (const auto* exit = dyn_cast<ReturnStmt>(statement)) {
     if (exit->getRetValue()) give_result(*exit->getRetValue());
+  } else if (const auto* assembly = dyn_cast<AsmStmt>(statement)) {
+    execute_assembly(*assembly);
   } else if (const auto* directive = dyn_cast<OMPExecutableDirective>(statement)) {
     if (directive->hasAssociatedStmt()) execute(directive->getRawStmt());
   } else if (const auto* branch = dyn_cast<IfStmt>(statement); branch && branch->isConstexpr()) {
@@ -53,6 +94,16 @@ void Interpreter::execute(const Stmt* statement) {
         bind(*frame_, *caught, made_by(*frame_, handler));
     for (const Stmt* child : statement->children()) execute(child);
   }
+}
+
+/// An empty statement is only a barrier to the optimiser, and a library's wrap single instructions.
+void Interpreter::execute_assembly(const AsmStmt& assembly) {
+  const SourceLocation where = assembly.getAsmLoc();
+  if (author_at(where) != Author::system &&
+      !StringRef(assembly.generateAsmString(context_)).trim().empty())
+    report(HazardKind::assembly, nullptr, where);
+  for (const Expr* input : assembly.inputs()) evaluate(input);
+  for (const Expr* output : assembly.outputs()) write(evaluate(output), output->getBeginLoc());
 }
 
 void Interpreter::declare(const VarDecl& variable) {
@@ -111,12 +162,19 @@ Places Interpreter::made_by(Frame& frame, const void* maker) {
 }
 
 Places Interpreter::evaluate(const Expr* expression) {
-  // Whatever a thrown exception is made from, no result follows it.
-  if (!expression ||
-      isa<CXXThrowExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, CXXTypeidExpr>(expression))
+  if (!expression || isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(expression)) return {};
+  if (const auto* query = dyn_cast<CXXTypeidExpr>(expression)) {
+    if (query->isPotentiallyEvaluated()) evaluate(query->getExprOperand());
     return {};
+  }
+  if (const auto* thrown = dyn_cast<CXXThrowExpr>(expression)) {
+    evaluate_throw(*thrown);
+    return {};
+  }
 
   if (const auto* name = dyn_cast<DeclRefExpr>(expression)) {
+    if (differs_by_thread(*name->getDecl()))
+      report(HazardKind::thread_local_read, name->getDecl(), name->getLocation());
     const bool is_pointer = name->getType()->isFunctionPointerType();
     const FunctionDecl* constant = is_pointer ? named_function(*name) : nullptr;
     return constant ? memory_.address_of(evaluate_name(*constant))
@@ -171,7 +229,12 @@ Places Interpreter::evaluate(const Expr* expression) {
     return storage;
   }
   if (const auto* deletion = dyn_cast<CXXDeleteExpr>(expression)) {
-    write(evaluate_object(*deletion->getArgument()), deletion->getExprLoc());
+    const Places objects = evaluate_object(*deletion->getArgument());
+    write(objects, deletion->getExprLoc());
+    destroy(objects, deletion->getDestroyedType(), deletion, deletion->getExprLoc(),
+            /*may_be_derived=*/true);
+    if (const FunctionDecl* release = deletion->getOperatorDelete())
+      if (author_of(*release) == Author::user) invoke({deletion, deletion->getExprLoc(), release});
     return {};
   }
   if (const auto* atomic = dyn_cast<AtomicExpr>(expression))
@@ -185,6 +248,13 @@ Places Interpreter::evaluate(const Expr* expression) {
     return {};
   }
   return evaluate_children(*expression);
+}
+
+/// The exception may be caught, so what makes it counts, but for hpcweave's and the library's own.
+void Interpreter::evaluate_throw(const CXXThrowExpr& thrown) {
+  if (author_at(thrown.getThrowLoc()) != Author::user) return;
+  const llvm::SaveAndRestore making(is_making_exception_, true);
+  evaluate(thrown.getSubExpr());
 }
 
 /// Right for the many nodes that only wrap another, and harmless for the rest.
@@ -234,6 +304,8 @@ Places Interpreter::evaluate_this() {
 
 Places Interpreter::evaluate_member(const MemberExpr& access) {
   const Places objects = evaluate_object(*access.getBase());
+  if (differs_by_thread(*access.getMemberDecl()))
+    report(HazardKind::thread_local_read, access.getMemberDecl(), access.getMemberLoc());
   const auto* field = dyn_cast<FieldDecl>(access.getMemberDecl());
   return field ? memory_.member(objects, *field) : evaluate_name(*access.getMemberDecl());
 }
@@ -243,6 +315,10 @@ Places Interpreter::evaluate_cast(const CastExpr& cast) {
   switch (cast.getCastKind()) {
   case CK_ArrayToPointerDecay:
   case CK_FunctionToPointerDecay: return memory_.address_of(operand);
+  case CK_PointerToIntegral:
+    if (author_at(cast.getExprLoc()) == Author::user)
+      report(HazardKind::address_as_number, nullptr, cast.getExprLoc());
+    return {};
   case CK_IntegralToPointer:
     if (author_at(cast.getExprLoc()) == Author::system) return {};
     return only(memory_.shared(nullptr));
@@ -260,6 +336,10 @@ Places Interpreter::evaluate_unary(const UnaryOperator& operation) {
 
 Places Interpreter::evaluate_binary(const BinaryOperator& operation) {
   const Expr &left_side = *operation.getLHS(), &right_side = *operation.getRHS();
+  if (const Expr* pointer = pointer_tested_for_alignment(operation, context_)) {
+    evaluate(pointer);
+    return {};
+  }
   Places right = evaluate(&right_side);
   Places left = operation.isPtrMemOp() ? evaluate_object(left_side) : evaluate(&left_side);
   if (operation.isAssignmentOp()) {
@@ -282,7 +362,7 @@ Places Interpreter::evaluate_list(const Expr& list, ArrayRef<Expr*> elements) {
     return evaluate(element);
   };
 
-  const CXXRecordDecl* record = list.getType()->getAsCXXRecordDecl();
+  const RecordDecl* record = list.getType()->getAsRecordDecl();
   llvm::SmallVector<const FieldDecl*> fields;
   if (const auto* braces = dyn_cast<InitListExpr>(&list); braces && record && record->isUnion())
     fields.push_back(braces->getInitializedFieldInUnion());
@@ -290,7 +370,8 @@ Places Interpreter::evaluate_list(const Expr& list, ArrayRef<Expr*> elements) {
     llvm::copy_if(record->fields(), std::back_inserter(fields),
                   [](const FieldDecl* field) { return !field->isUnnamedBitField(); });
 
-  const std::size_t bases = record ? record->getNumBases() : 0;
+  const auto* cxx = dyn_cast_or_null<CXXRecordDecl>(record);
+  const std::size_t bases = cxx ? cxx->getNumBases() : 0;
   for (const auto& [index, element] : llvm::enumerate(elements)) {
     const Places value = value_of(element);
     if (index >= bases && index - bases < fields.size() && fields[index - bases])
@@ -313,6 +394,9 @@ Places Interpreter::evaluate_lambda(const LambdaExpr& lambda) {
 Places Interpreter::evaluate_new(const CXXNewExpr& allocation) {
   Places storage = made_by(*frame_, &allocation);
   evaluate(allocation.getArraySize().value_or(nullptr));
+  if (const FunctionDecl* acquire = allocation.getOperatorNew())
+    if (author_of(*acquire) == Author::user)
+      invoke({&allocation, allocation.getExprLoc(), acquire});
   for (const Expr* argument : allocation.placement_arguments()) {
     const Places placement = evaluate_object(*argument);
     if (!allocation.getOperatorNew()->isReservedGlobalPlacementOperator()) continue;
@@ -325,6 +409,8 @@ Places Interpreter::evaluate_new(const CXXNewExpr& allocation) {
 
 void Interpreter::write(const Places& targets, SourceLocation where) {
   for (const Object* target : targets) {
+    if (target->owner == Owner::unknown && !frame_->voucher)
+      record({HazardKind::unknown_write, nullptr, nearest_to_user(where), {}, target});
     if (target->owner != Owner::shared) continue;
     const auto* named = dyn_cast_or_null<ValueDecl>(target->name);
     const bool is_pointee = target->is_behind_pointer && named &&
@@ -353,10 +439,21 @@ SourceLocation Interpreter::nearest_to_user(SourceLocation where) const {
 
 void Interpreter::record(Hazard hazard) {
   const auto is_same = [&](const Hazard& known) {
+    if (hazard.written) return known.written == hazard.written;
     return known.kind == hazard.kind && known.subject == hazard.subject &&
-           known.where == hazard.where;
+           known.where == hazard.where && known.call == hazard.call;
   };
+  has_given_up_ |= !body_ && hazard.is_fault();
   if (llvm::none_of(frame_->hazards, is_same)) frame_->hazards.push_back(std::move(hazard));
+}
+
+/// Whether the standard library, and not another library, asked for what is now running.
+bool Interpreter::is_inside_standard_library() const {
+  for (const Frame* frame : llvm::reverse(stack_)) {
+    if (is_in_standard_library(*frame->function)) return true;
+    if (author_of(*frame->function) != Author::system) break;
+  }
+  return false;
 }
 
 Author Interpreter::author_at(SourceLocation where) const {

@@ -1,9 +1,12 @@
 #include "knowledge.hpp"
 
+#include "survey.hpp"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/Stmt.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
@@ -26,15 +29,29 @@ constexpr ForbiddenNames forbidden[] = {
      "print println puts fputs putc fputc putchar perror scanf fscanf vscanf vfscanf getc fgetc "
      "getchar fgets ungetc fopen fdopen freopen tmpfile fclose fflush fread fwrite fseek rewind "
      "open openat creat close read write pread pwrite lseek fsync rename unlink mkdir rmdir "
-     "system popen putchar_unlocked getchar_unlocked putwchar getwchar fputws fwscanf wscanf",
+     "system popen putchar_unlocked getchar_unlocked putwchar getwchar fputws fwscanf wscanf "
+     "tmpnam tempnam mkstemp mkdtemp realpath",
      "basic_ofstream basic_ifstream basic_fstream basic_filebuf basic_osyncstream"},
     {HazardKind::random_numbers,
      "rand srand random srandom drand48 lrand48 mrand48 srand48 seed48 random_shuffle arc4random "
-     "getrandom getentropy",
+     "getrandom getentropy initstate setstate lcong48 arc4random_uniform arc4random_buf "
+     "ia32_rdrand16_step ia32_rdrand32_step ia32_rdrand64_step _rdseed32_step _rdseed64_step",
      "random_device"},
+    {HazardKind::errno_use, "__errno_location", ""},
     {HazardKind::hidden_state,
-     "strtok setenv putenv unsetenv setlocale atexit chdir signal fesetround fesetenv", ""},
-    {HazardKind::clock, "time clock gettimeofday clock_gettime timespec_get now", ""},
+     "strtok setenv putenv unsetenv setlocale atexit chdir signal fesetround fesetenv clearenv "
+     "ecvt fcvt l64a on_exit at_quick_exit ia32_ldmxcsr _mm_setcsr",
+     ""},
+    {HazardKind::clock,
+     "time clock gettimeofday clock_gettime timespec_get now getloadavg __rdtsc ia32_rdtsc "
+     "ia32_rdtscp "
+     "readcyclecounter omp_get_wtime MPI_Wtime",
+     ""},
+    {HazardKind::task_identity,
+     "getpid getppid gettid gethostname sched_getcpu pthread_self get_id hardware_concurrency "
+     "omp_get_thread_num omp_get_num_threads omp_get_max_threads omp_in_parallel MPI_Comm_rank "
+     "MPI_Comm_size frame_address return_address",
+     ""},
     {HazardKind::early_exit, "exit _exit _Exit quick_exit longjmp siglongjmp pthread_exit", ""},
 };
 
@@ -44,7 +61,7 @@ constexpr llvm::StringLiteral self_contained_headers =
     "stdio.h ctype.h wchar.h errno.h inttypes.h locale.h new cxxabi_init_exception.h";
 
 bool is_listed(llvm::StringRef name, llvm::StringRef list) {
-  return !name.empty() && llvm::is_contained(llvm::split(list, ' '), name);
+  return !name.empty() && list.contains(name) && llvm::is_contained(llvm::split(list, ' '), name);
 }
 
 llvm::StringRef name_of(const NamedDecl& declaration) {
@@ -58,16 +75,9 @@ llvm::StringRef scope_name(const Decl& declaration) {
   return scope ? name_of(*scope) : "";
 }
 
-bool is_in_standard_library(const Decl& declaration) {
-  for (const DeclContext* scope = declaration.getDeclContext(); scope; scope = scope->getParent())
-    if (const auto* space = dyn_cast<NamespaceDecl>(scope))
-      if (space->isStdNamespace() || name_of(*space) == "__gnu_cxx") return true;
-  return false;
-}
-
 bool is_standard_class(QualType type, llvm::StringRef names) {
   const CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
-  return record && is_in_standard_library(*record) && is_listed(name_of(*record), names);
+  return record && is_listed(name_of(*record), names) && is_in_standard_library(*record);
 }
 
 /// The marks of <hpcweave/parallel_safe.hpp>.
@@ -121,13 +131,30 @@ bool is_marked_to_run_in_kernels(const FunctionDecl& function) {
   return has_mark(function, kernel_mark);
 }
 
+bool is_in_standard_library(const Decl& declaration) {
+  for (const DeclContext* scope = declaration.getDeclContext(); scope; scope = scope->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope))
+      if (space->isStdNamespace() || name_of(*space) == "__gnu_cxx") return true;
+  return false;
+}
+
+bool differs_by_thread(const ValueDecl& named) {
+  const auto* binding = dyn_cast<BindingDecl>(&named);
+  const auto* variable = dyn_cast_or_null<VarDecl>(binding ? binding->getDecomposedDecl() : &named);
+  if (!variable || is_in_standard_library(*variable) || author_of(*variable) == Author::hpcweave)
+    return false;
+  if (variable->getTLSKind() == VarDecl::TLS_None && !variable->hasAttr<OMPThreadPrivateDeclAttr>())
+    return false;
+  const VarDecl* initialised = variable->getInitializingDeclaration();
+  return !(variable->getType().isConstant(variable->getASTContext()) && initialised &&
+           initialised->hasConstantInitialization());
+}
+
 std::optional<HazardKind> forbidden_effect(const FunctionDecl& function) {
   const bool is_standard = is_in_standard_library(function);
-  if (!is_standard && !function.isExternC()) return std::nullopt;
+  if (!is_standard && !function.isExternC() && function.getBuiltinID() == 0) return std::nullopt;
   const llvm::StringRef name = name_of(function), scope = scope_name(function);
-  if (function.getQualifiedNameAsString().starts_with("std::filesystem::") &&
-      scope == "filesystem" && !name.empty())
-    return HazardKind::input_output;
+  if (is_standard && scope == "filesystem" && !name.empty()) return HazardKind::input_output;
   if (name == "remove" && !is_standard) return HazardKind::input_output;
 
   const bool is_named_alone = !function.isCXXInstanceMember();
@@ -153,6 +180,11 @@ bool only_reads(const FunctionDecl& function) {
          is_listed(name_of(function), "launder addressof __addressof move forward as_const");
 }
 
+bool is_declared_pure_by_user(const FunctionDecl& function) {
+  return only_reads(function) && function.getBuiltinID() == 0 &&
+         author_of(function) == Author::user;
+}
+
 bool writes_variadic_arguments(const FunctionDecl& function) {
   const llvm::StringRef name = name_of(function);
   return name.starts_with("__sync_") || name.ends_with("scanf") || name.ends_with("_overflow");
@@ -169,8 +201,49 @@ bool copies_bytes(const FunctionDecl& function) {
 }
 
 bool is_bookkeeping(const FunctionDecl& function) {
+  // A constructor that is a template makes the object, or takes its deleter.
+  if (isa<CXXConstructorDecl>(function) && function.getPrimaryTemplate()) return false;
   return is_in_standard_library(function) &&
          is_listed(scope_name(function), "__shared_count __weak_count __shared_weak_count locale");
+}
+
+bool loads_code(const FunctionDecl& function) {
+  return function.isExternC() && is_listed(name_of(function), "dlopen dlmopen");
+}
+
+const CXXMethodDecl* disposer_of(const CXXRecordDecl& record) {
+  if (!record.isPolymorphic() || !is_in_standard_library(record)) return nullptr;
+  for (const CXXMethodDecl* method : record.methods())
+    if (is_listed(name_of(*method), "_M_dispose __on_zero_shared") && method->hasBody())
+      return method;
+  return nullptr;
+}
+
+bool any_type_among(ArrayRef<TemplateArgument> arguments, llvm::function_ref<bool(QualType)> test) {
+  return llvm::any_of(arguments, [&](const TemplateArgument& argument) {
+    if (argument.getKind() == TemplateArgument::Pack)
+      return any_type_among(argument.pack_elements(), test);
+    return argument.getKind() == TemplateArgument::Type && test(argument.getAsType());
+  });
+}
+
+bool may_destroy_users_objects(QualType type) {
+  // A deleter may be a pointer.
+  if (type->isFunctionPointerType() || type->isFunctionReferenceType()) return true;
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || is_type_erased_callable(type)) return false;
+  if (author_of(*record) == Author::user)
+    return record->hasDefinition() &&
+           (!record->hasTrivialDestructor() || !used_call_operators(type).empty());
+  const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
+  return instance &&
+         any_type_among(instance->getTemplateArgs().asArray(), may_destroy_users_objects);
+}
+
+bool is_reinterpretation(const CastExpr& conversion) {
+  return llvm::is_contained({CK_BitCast, CK_LValueBitCast, CK_LValueToRValueBitCast,
+                             CK_IntegralToPointer, CK_ReinterpretMemberPointer},
+                            conversion.getCastKind());
 }
 
 bool is_stream(QualType type) {
@@ -184,6 +257,11 @@ bool is_atomic(QualType type) { return is_standard_class(type, "atomic atomic_re
 
 bool is_type_erased_callable(QualType type) {
   return is_standard_class(type, "function move_only_function");
+}
+
+QualType signature_of_wrapper(QualType type_erased_callable) {
+  const CXXRecordDecl* record = type_erased_callable.getNonReferenceType()->getAsCXXRecordDecl();
+  return cast<ClassTemplateSpecializationDecl>(record)->getTemplateArgs()[0].getAsType();
 }
 
 } // namespace hpcweave::safety

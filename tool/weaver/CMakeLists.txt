@@ -13,10 +13,9 @@ add_library(hpcweave_weaver STATIC
             plan/attributes.cpp plan/join_point.cpp plan/order.cpp plan/selection.cpp
             weave.cpp)
 target_link_libraries(hpcweave_weaver PUBLIC hpcweave_llvm PRIVATE hpcweave_language hpcweave_safety)
-# LibTooling would look for Clang's own headers beside our executable.
 set_source_files_properties(
   front/parse.cpp PROPERTIES COMPILE_DEFINITIONS
-  HPCWEAVE_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+  HPCWEAVE_CLANG_RESOURCES="${clang_resources}")
 
 # Parsing takes nearly all of a weave's time, and that is Clang's code. g++ 12 sees a null pointer
 # in Clang's CXXRecordDecl::bases() that is never used.

@@ -5,7 +5,6 @@
 #include <hpcweave/sgrid/paper.hpp>
 
 #include <cstdio>
-#include <functional>
 
 using namespace hpcweave::sgrid;
 
@@ -13,7 +12,6 @@ int calls;
 double counted(Cell) { return ++calls; } // CHECK: [[@LINE]]:[[#]]: error: 'calls' is written
 void halve(double& u) { u /= 2; }
 void count(double, double&) { ++calls; } // CHECK: [[@LINE]]:[[#]]: error: 'calls' is written
-void elsewhere(double, double, double&); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} 'elsewhere' is not visible
 
 void kernels(Field<double, 2>& u, Field<double, 2>& v, double* out) {
   double total = 0;
@@ -24,15 +22,12 @@ void kernels(Field<double, 2>& u, Field<double, 2>& v, double* out) {
   u.update([&](auto u) { return total = u(1, 0); }); // CHECK: [[@LINE]]:[[#]]: error: 'total' is written
   u.update([](auto u) { return std::printf("%g", u(0, 0)); }); // CHECK: [[@LINE]]:[[#]]: error: 'printf' does I/O
   u.fill([](Cell) { return std::rand(); }); // CHECK: [[@LINE]]:[[#]]: error: 'rand' draws random numbers
-  u.fill([&](Cell c) { return v.at(c.i, c.j); }); // CHECK: [[@LINE]]:[[#]]: warning: '{{.*}}at' is not meant to be called inside a kernel
+  u.fill([&](Cell c) { return v.at(c.i, c.j); }); // CHECK: [[@LINE]]:[[#]]: error: '{{.*}}at' is not meant to be called inside a kernel
 }
 
-void functions(Field<double, 2>& u, void (*unknown)(double&), const std::function<void(double&)>& erased) {
+void functions(Field<double, 2>& u) {
   for_each(u.all(), write(u), &halve);
   for_each(u.all(), u, write(u), &count);
-  for_each(u.all(), write(u), unknown); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} behind 'unknown' is not known
-  for_each(u.all(), write(u), erased); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} behind 'erased' is not known
-  for_each(u.all(), u, u, write(u), &elsewhere);
 }
 
 void boundaries(Field<double, 2>& u, double inflow) {

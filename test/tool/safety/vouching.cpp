@@ -39,8 +39,7 @@ struct Counter {
 
 void count_cell(double&) { ++global; } // CHECK: [[@LINE]]:[[#]]: error: 'global' is written
 
-void not_covered(const Field& field, Counter& counter, void (*unknown)(double&),
-                 const std::function<void(double&)>& erased) {
+void not_covered(const Field& field, Counter& counter) {
   double total = 0;
   for (Block& block : blocks()) {
     field.visit(counter);
@@ -48,8 +47,6 @@ void not_covered(const Field& field, Counter& counter, void (*unknown)(double&),
     field.visit(count_cell);
     field.visit([&](double cell) { total += cell; }); // CHECK: [[@LINE]]:[[#]]: error: 'total' is written
     Field::pass_on([](double& sum) { sum = 0; }, total); // CHECK: [[@LINE]]:[[#]]: error: 'total' is written
-    field.visit(unknown); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} behind 'unknown' is not known
-    field.visit(erased); // CHECK: [[@LINE]]:[[#]]: warning: {{.*}} behind 'erased' is not known
     HPCWEAVE_PARALLEL_SAFE total = 1;
     total = block.id; // CHECK: [[@LINE]]:[[#]]: error: 'total' is written
   }

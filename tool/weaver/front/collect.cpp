@@ -115,8 +115,9 @@ public:
       instantiations_[written_location(*owner)].push_back({Kind::call, nullptr, nullptr, owner});
     for (auto& [key, occurrences] : groups) add(std::move(occurrences));
     add_implicit_members();
-    if (llvm::any_of(aspects_.advice, [](const Advice& it) { return it.declared->is_concurrent; }))
-      report(safety::check_marked_functions(source_.ast));
+    const bool is_concurrent =
+        llvm::any_of(aspects_.advice, [](const Advice& it) { return it.declared->is_concurrent; });
+    if (is_concurrent) report(safety_.check_marked_functions());
 
     // Of two that start together, the one that was found first encloses the other.
     llvm::stable_sort(points_, llvm::less_first());
@@ -125,6 +126,7 @@ public:
                      entities_.attributes.uses(),
                      find_exceptions(source_, program_)};
     for (auto& entry : points_) found.points.push_back(std::move(entry.second));
+    if (is_concurrent) found.safety_summary = safety_.summary_text();
     report_unused_advice();
     return found;
   }
@@ -264,22 +266,17 @@ private:
             return step.advice && step.advice->declared->is_concurrent;
           }))
         is_safe &=
-            report(safety::check_concurrent_loop(*cast<CXXForRangeStmt>(occurrence->statement)));
+            report(safety_.check_concurrent_loop(*cast<CXXForRangeStmt>(occurrence->statement)));
     return is_safe;
   }
 
-  /// Whether none is an error.
+  /// Whether there are none.
   bool report(const std::vector<safety::Complaint>& complaints) {
     for (const safety::Complaint& complaint : complaints) {
-      const Place place = source_.place(complaint.remark.where);
-      if (complaint.is_error)
-        diagnostics_.error(place, complaint.remark.text);
-      else
-        diagnostics_.warning(place, complaint.remark.text);
-      for (const safety::Remark& note : complaint.notes)
-        diagnostics_.note(source_.place(note.where), note.text);
+      diagnostics_.error({complaint.error.place}, complaint.error.text);
+      for (const safety::Remark& note : complaint.notes) diagnostics_.note({note.place}, note.text);
     }
-    return llvm::none_of(complaints, [](const safety::Complaint& it) { return it.is_error; });
+    return complaints.empty();
   }
 
   void add_implicit_members() {
@@ -339,6 +336,7 @@ private:
   Matcher matcher_;
   const Aspects& aspects_;
   Diagnostics& diagnostics_;
+  safety::UnitCheck safety_{source_.ast};
   std::vector<std::pair<TokenIndex, JoinPoint>> points_;
   /// An occurrence without a statement for each instantiation, by the place of its template.
   std::map<SourceLocation, std::vector<Occurrence>> instantiations_;

@@ -405,7 +405,8 @@ std::string render(const Unit& unit, const Aspects& aspects, const JoinPoints& f
                      "#include <hpcweave/weaving.hpp>\n" +
                      marks(found.exceptions) + sites.declarations();
   for (const std::string& aspect_file : llvm::drop_begin(files)) text += aspect_file;
-  return text + sites.step_definitions() + files.front() + sites.type_tests();
+  return text + sites.step_definitions() + files.front() + sites.type_tests() +
+         found.safety_summary;
 }
 
 } // namespace hpcweave::weaver

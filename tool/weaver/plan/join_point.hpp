@@ -189,6 +189,8 @@ struct JoinPoints {
   /// The aspects' own attributes, which a compiler would warn of.
   std::vector<Span> attributes;
   Exceptions exceptions;
+  /// Text that ends the woven file, for the link-time half of the safety check.
+  std::string safety_summary = {};
 };
 
 const char* name_of(Pointcut::Kind join_point_kind);

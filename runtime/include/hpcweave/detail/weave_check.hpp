@@ -7,6 +7,8 @@
 /// do not, opts out by defining HPCWEAVE_NEVER_WOVEN.
 #pragma once
 
+#include <hpcweave/detail/exact_arithmetic.hpp>
+
 #if defined(__ELF__) && !defined(HPCWEAVE_NEVER_WOVEN) && !defined(__HPCWEAVE__)
 
 // The weaver opens each woven file with its own definition.

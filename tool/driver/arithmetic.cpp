@@ -1,0 +1,115 @@
+#include "arithmetic.hpp"
+
+#include "failure.hpp"
+#include "process.hpp"
+
+#include <clang/Lex/Lexer.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace hpcweave::driver {
+namespace {
+
+using llvm::StringRef;
+
+/// As they are spelt after "-f", and in GCC's `optimize` pragma and attribute.
+const std::string inexact_options =
+    "fast-math|unsafe-math-optimizations|associative-math|reciprocal-math|finite-math-only|"
+    "no-signed-zeros|fp-contract=(fast|on|fast-honor-pragmas)";
+
+bool is_inexact_flag(StringRef word) {
+  static const llvm::Regex flags(
+      "^(-[f-](" + inexact_options +
+      "|approx-func|no-honor-(nans|infinities)|fp-model=(fast|precise|aggressive)|veclib=.*)|"
+      "-m(recip.*|veclibabi=.*|fpmath=(.*387.*|both)|reassociate|enable-no-(nans|infs)|"
+      "low-precision-.*))$");
+  return flags.match(word);
+}
+
+/// `line` has its tokens with nothing between them.
+bool is_inexact_directive(StringRef line) {
+  static const llvm::Regex directives(
+      "(optimize(__)?\\(|GCCoptimize)[^)]*(Ofast|[\",](-f)?(" + inexact_options + "))|" +
+      "(#pragma|_Pragma\\(\")(STDC *FP_CONTRACT *ON|float_control *\\( *precise *, *off|"
+      "clang *fp.*(contract *\\( *(on|fast)|(reassociate|reciprocal) *\\( *on)|"
+      "GCC *optimize.*(Ofast|\"(-f)?(" +
+      inexact_options + ")))");
+  return directives.match(line);
+}
+
+/// The lexer knows comments from code. It also reads what only another compiler than Clang would.
+bool report_inexact_directives(const std::string& file, StringRef text) {
+  if (!text.contains("optimize") && !text.contains("FP_CONTRACT") && !text.contains(" fp ") &&
+      !text.contains("float_control"))
+    return false;
+  clang::LangOptions language;
+  language.CPlusPlus = language.CPlusPlus11 = language.CPlusPlus14 = language.LineComment = true;
+  clang::Lexer lexer({}, language, text.begin(), text.begin(), text.end());
+
+  bool has_found = false;
+  std::string line;
+  StringRef before_line;
+  for (clang::Token token = {}; !token.is(clang::tok::eof);) {
+    lexer.LexFromRawLexer(token);
+    const char* start = lexer.getBufferLocation() - token.getLength();
+    if (token.isAtStartOfLine() || token.is(clang::tok::eof)) {
+      if (is_inexact_directive(line)) {
+        has_found = true;
+        llvm::errs() << file << ':' << before_line.count('\n') + 1 << ':'
+                     << before_line.size() - before_line.rfind('\n')
+                     << ": error: this lets the compiler reorder or fuse arithmetic, so results "
+                        "would depend on the ranks and threads; remove it\n";
+      }
+      line.clear();
+      before_line = text.take_front(start - text.begin());
+    }
+    line.append(start, token.getLength());
+  }
+  return has_found;
+}
+
+} // namespace
+
+Words remove_inexact_flags(Words& words) {
+  Words kept, removed;
+  for (std::string& word : words) {
+    if (word == "-Ofast" || word == "--optimize=fast") {
+      removed.push_back("the -ffast-math in " + word);
+      kept.push_back("-O3");
+    } else if (is_inexact_flag(word)) {
+      if (!kept.empty() && kept.back() == "-Xclang") kept.pop_back();
+      removed.push_back(std::move(word));
+    } else {
+      kept.push_back(std::move(word));
+    }
+  }
+  words = std::move(kept);
+  return removed;
+}
+
+void refuse_inexact_directives(const Words& files) {
+  bool has_found = false;
+  for (const std::string& file : llvm::make_filter_range(
+           files, [](const std::string& it) { return llvm::sys::fs::is_regular_file(it); }))
+    if (const auto text = llvm::MemoryBuffer::getFile(file))
+      has_found |= report_inexact_directives(file, (*text)->getBuffer());
+  if (has_found) throw AlreadyReported();
+}
+
+bool has_fused_products(const std::string& output) {
+  if (!llvm::sys::fs::is_regular_file(output)) return false;
+  const auto file = llvm::MemoryBuffer::getFile(output);
+  // Only the assembler joins the two halves that exact_arithmetic.hpp gives.
+  return file && (*file)->getBuffer().contains("hpcweave: fused by vfm");
+}
+
+bool fuses_products(Words compiler) {
+  append(compiler, {"-dM", "-E", "-x", "c++", "/dev/null"});
+  const std::string macros = output_of(compiler);
+  return StringRef(macros).contains("__x86_64__") &&
+         llvm::Regex("__VERSION__ \"12\\.[012]\\.").match(macros);
+}
+
+} // namespace hpcweave::driver
