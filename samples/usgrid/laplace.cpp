@@ -71,7 +71,7 @@ int main(int argc, char** argv) {
   const auto multiply = [&](const auto& rows, const Field<double>& x, Field<double>& y) {
     Sum<double> product;
     for_each(rows, matrix, x, x[mesh.node_nodes()], write(y), product,
-             [](RowOf<const double> a, double x, Around<double> around, double& y, auto xy) {
+             [](std::span<const double> a, double x, Around<double> around, double& y, auto xy) {
                double sum = 0;
                for (int k = 0; k < around.size(); ++k) sum += a[k] * (around[k] - x);
                y = sum;

@@ -16,7 +16,8 @@ struct Reading {
   [[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse_index(Index k, Index size) const;
   Error index_error(Index k, Index size) const;
 
-  void check_index(Index k, Index size) const {
+  /// In the caller's own type, so that the test folds into that of its loop.
+  template <class Integer> void check_index(Integer k, Integer size) const {
     if (k < 0 || k >= size) [[unlikely]]
       refuse_index(k, size);
   }

@@ -85,6 +85,16 @@ template <bool InRun, class Kernel, class... Views>
   for (Index i = begin; i < end; ++i) kernel(views.template at<InRun>(i)...);
 }
 
+/// The first row checks the kernel's indices. That lets the compiler drop from the other rows the
+/// checks that cannot differ, and vectorise.
+template <class Kernel, class... Views>
+[[gnu::flatten]] HPCWEAVE_PARALLEL_SAFE void sweep_run(Id begin, Id end, const Kernel& callable,
+                                                       const Views... views) {
+  Held<Kernel> kernel = callable;
+  kernel(views.template at<true>(begin)...);
+  sweep<true>(begin + 1, end, kernel, views...);
+}
+
 /// A function of its own, since a scalar loop over short rows needs all the registers.
 template <class Kernel, class... Views>
 [[gnu::noinline, gnu::flatten]] HPCWEAVE_PARALLEL_SAFE void
@@ -102,9 +112,11 @@ HPCWEAVE_PARALLEL_SAFE void run_block(const Step& step, const Block& block,
   for (const Stretch stretch : stretches)
     for (Id begin = stretch.begin - first, end = 0; begin < stretch.end - first; begin = end) {
       end = std::min({stretch.end - first, cursors.seek(begin)...});
-      if ((cursors.in_run() && ...))
+      if constexpr (!(Cursors::has_runs || ...))
         sweep<true>(begin, end, kernel, cursors.view()...);
-      else if constexpr ((Cursors::has_runs || ...))
+      else if ((cursors.in_run() && ...))
+        sweep_run(begin, end, kernel, cursors.view()...);
+      else
         sweep_irregular(begin, end, kernel, cursors.view()...);
     }
   (cursors.close(), ...);
