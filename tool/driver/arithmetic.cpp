@@ -14,6 +14,13 @@ namespace {
 
 using llvm::StringRef;
 
+/// Null for a pipe or a device, which a second reader would disturb.
+std::unique_ptr<llvm::MemoryBuffer> read_if_regular(const std::string& path) {
+  if (!llvm::sys::fs::is_regular_file(path)) return nullptr;
+  auto file = llvm::MemoryBuffer::getFile(path);
+  return file ? std::move(*file) : nullptr;
+}
+
 /// As they are spelt after "-f", and in GCC's `optimize` pragma and attribute.
 const std::string inexact_options =
     "fast-math|unsafe-math-optimizations|associative-math|reciprocal-math|finite-math-only|"
@@ -91,18 +98,30 @@ Words remove_inexact_flags(Words& words) {
 
 void refuse_inexact_directives(const Words& files) {
   bool has_found = false;
-  for (const std::string& file : llvm::make_filter_range(
-           files, [](const std::string& it) { return llvm::sys::fs::is_regular_file(it); }))
-    if (const auto text = llvm::MemoryBuffer::getFile(file))
-      has_found |= report_inexact_directives(file, (*text)->getBuffer());
+  for (const std::string& file : files)
+    if (const auto text = read_if_regular(file))
+      has_found |= report_inexact_directives(file, text->getBuffer());
   if (has_found) throw AlreadyReported();
 }
 
+Words floating_point_environment_flags(const std::string& source) {
+  const auto file = read_if_regular(source);
+  const auto names_any = [&](std::initializer_list<StringRef> names) {
+    return file &&
+           llvm::any_of(names, [&](StringRef it) { return file->getBuffer().contains(it); });
+  };
+  Words flags;
+  if (names_any({"fetestexcept", "fegetexceptflag", "feenableexcept", "_MM_SET_EXCEPTION_MASK",
+                 "_MM_GET_EXCEPTION_STATE"}))
+    flags.push_back("-ftrapping-math");
+  if (names_any({"fesetround", "_MM_SET_ROUNDING_MODE"})) flags.push_back("-frounding-math");
+  return flags;
+}
+
 bool has_fused_products(const std::string& output) {
-  if (!llvm::sys::fs::is_regular_file(output)) return false;
-  const auto file = llvm::MemoryBuffer::getFile(output);
+  const auto file = read_if_regular(output);
   // Only the assembler joins the two halves that exact_arithmetic.hpp gives.
-  return file && (*file)->getBuffer().contains("hpcweave: fused by vfm");
+  return file && file->getBuffer().contains("hpcweave: fused by vfm");
 }
 
 bool fuses_products(Words compiler) {

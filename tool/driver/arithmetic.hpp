@@ -13,6 +13,9 @@ Words remove_inexact_flags(Words& words);
 /// Prints an error at each pragma and attribute in `files` that allows it, and throws if any does.
 void refuse_inexact_directives(const Words& files);
 
+/// The flags under which `source` sees the exception flags and the rounding that it asks about.
+Words floating_point_environment_flags(const std::string& source);
+
 /// g++ 12.1 and 12.2 fuse complex products on x86, whatever -ffp-contract says. With this flag, a
 /// unit in which they did still compiles, to an output for which has_fused_products() holds.
 inline constexpr const char* mark_fused_products = "-DHPCWEAVE_MARK_FUSED_PRODUCTS";

@@ -168,15 +168,19 @@ int run_plan(const Build& build, const Words& more_flags, const ScratchFolder& s
 /// A g++ that fuses products loses instructions only for the units in which it does.
 int compile_exactly(const Build& build, Words more_flags, const ScratchFolder& scratch) {
   const Words outputs = binary_outputs(build.arguments);
-  const bool has_cxx = llvm::any_of(build.arguments, std::mem_fn(&Argument::is_cxx_source));
+  // A precompiled header needs the macros of the units that use it.
+  const bool has_cxx = llvm::any_of(build.arguments, [](const Argument& it) {
+    return it.is_cxx_source() || it.language == "c++-header";
+  });
   if (build.is_summary_only || !has_cxx || outputs.empty())
     return run_plan(build, more_flags, scratch);
 
   // Under link-time optimisation the instructions are chosen too late for a second try.
   if (!build.arguments.find("-flto")) {
     const int status = run_plan(build, command_line(more_flags, {mark_fused_products}), scratch);
-    if (status != 0 || llvm::none_of(outputs, has_fused_products)) return status;
+    if (llvm::none_of(outputs, has_fused_products)) return status;
     for (const std::string& output : outputs) std::filesystem::remove(output);
+    if (status != 0) return status;
     append(more_flags, command_line(without_fused_instructions, {"-w"}));
   } else if (fuses_products(build.compiler)) {
     append(more_flags, without_fused_instructions);
@@ -223,8 +227,11 @@ Build build_for(Options options) {
     return {options.compiler, {}, {}, CompilerArguments(options.arguments), true};
   drop_inexact_flags(options);
   const Words aspect_files = find_aspects(*options.aspects, options.aspect_folders);
-  return {options.compiler, aspect_files, build_flags(aspect_files),
-          CompilerArguments(options.arguments)};
+  Build build{options.compiler, aspect_files, build_flags(aspect_files),
+              CompilerArguments(options.arguments)};
+  for (const Argument* source : build.arguments.with_role(Role::source))
+    append(build.flags.cxxflags, floating_point_environment_flags(source->value));
+  return build;
 }
 
 int wrap(const Words& words) {

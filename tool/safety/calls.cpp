@@ -94,6 +94,13 @@ Places Interpreter::evaluate_construction(const CXXConstructExpr& construction) 
   // Order is ignored, so what a shared_ptr will do at the end can be run now.
   if (const CXXMethodDecl* disposer = disposer_of(*constructor->getParent()))
     invoke({&construction, call.where, disposer, call.self});
+  // So can what a library may call through one of its own base classes, such as std::streambuf.
+  const CXXRecordDecl& made = *constructor->getParent();
+  if (made.isPolymorphic() && author_of(made) == Author::user)
+    for (const auto& [overridden, overrider] : final_overriders(made))
+      if (author_of(*overridden) == Author::system && author_of(*overrider) == Author::user &&
+          !isa<CXXDestructorDecl>(overrider))
+        invoke({&construction, call.where, overrider, call.self});
   return is_vouched_for(*constructor) ? only(memory_.granted()) : call.self;
 }
 
@@ -167,7 +174,8 @@ std::optional<Places> Interpreter::invoke_library(const Call& call) {
     }
   }
   if (callee.hasBody() || !is_described_by_signature(callee)) return std::nullopt;
-  if (is_declared_pure_by_user(callee)) defer({UnseenCall::Kind::direct, &callee}, call);
+  if (is_declared_pure_by_user(callee))
+    defer({.kind = UnseenCall::Kind::direct, .name = &callee, .is_trusted = true}, call);
   return invoke_by_signature(call);
 }
 

@@ -70,6 +70,9 @@ Complaint name_fault(const Hazard& hazard, const SourceManager& sources) {
   case HazardKind::task_identity:
     return with_remedy(subject + " tells one process or thread from another" + in_a_kernel,
                        "use the position or the id of the element");
+  case HazardKind::new_thread:
+    return with_remedy(subject + " runs a thread of its own" + in_a_kernel,
+                       "do the work in the kernel itself");
   case HazardKind::address_as_number:
     return with_remedy(std::string("an address becomes a number") + in_a_kernel,
                        std::string("addresses differ between ranks; use an index") + or_vouch);
@@ -84,7 +87,7 @@ Complaint name_fault(const Hazard& hazard, const SourceManager& sources) {
         subject + " is not meant to be called inside a kernel",
         "call it before or after the kernel, or hand the kernel what it needs as an argument");
   case HazardKind::library_pointer:
-    return with_remedy(cannot_check + ("a library calls the function behind " + subject),
+    return with_remedy(cannot_check + ("a library chooses the function behind " + subject),
                        std::string("call it outside the kernel") + or_vouch);
   case HazardKind::too_large:
     return with_remedy(cannot_check + std::string("the calls are too many or too deep"),

@@ -26,6 +26,7 @@ enum class HazardKind {
   random_numbers,
   clock,
   task_identity,
+  new_thread,
   address_as_number,
   early_exit,
   assembly,
@@ -47,6 +48,9 @@ struct UnseenCall {
   /// For an indirect call, the type of the pointer or std::function, and what it points to.
   clang::QualType type = {};
   Places targets = {};
+
+  /// The callee is checked if the program has its definition, and is otherwise taken to be safe.
+  bool is_trusted = false;
 
   Places self = {};
   std::vector<Places> arguments = {};

@@ -5,6 +5,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTLambda.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -91,7 +92,9 @@ void Interpreter::execute(const Stmt* statement) {
   } else {
     if (const auto* handler = dyn_cast<CXXCatchStmt>(statement))
       if (const VarDecl* caught = handler->getExceptionDecl())
-        bind(*frame_, *caught, made_by(*frame_, handler));
+        bind(*frame_, *caught,
+             caught->getType()->isPointerType() ? only(memory_.shared(caught))
+                                                : made_by(*frame_, handler));
     for (const Stmt* child : statement->children()) execute(child);
   }
 }
@@ -119,6 +122,11 @@ void Interpreter::declare(const VarDecl& variable) {
   const QualType type = variable.getType();
   bind(*frame_, variable, is_vouched ? grant(value, type) : value);
   destroy(frame_->variables.lookup(&variable), type, &variable, variable.getLocation());
+  if (const auto* cleanup = variable.getAttr<CleanupAttr>()) {
+    const Argument address{stand_in_for(context_.getPointerType(type), variable.getLocation()),
+                           memory_.address_of(frame_->variables.lookup(&variable))};
+    invoke({cleanup, variable.getLocation(), cleanup->getFunctionDecl(), {}, {address}});
+  }
   if (const auto* decomposed = dyn_cast<DecompositionDecl>(&variable))
     for (const BindingDecl* part : decomposed->bindings()) {
       if (const VarDecl* holder = part->getHoldingVar()) declare(*holder);

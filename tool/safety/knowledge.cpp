@@ -52,6 +52,7 @@ constexpr ForbiddenNames forbidden[] = {
      "omp_get_thread_num omp_get_num_threads omp_get_max_threads omp_in_parallel MPI_Comm_rank "
      "MPI_Comm_size frame_address return_address",
      ""},
+    {HazardKind::new_thread, "async pthread_create thrd_create", "thread jthread"},
     {HazardKind::early_exit, "exit _exit _Exit quick_exit longjmp siglongjmp pthread_exit", ""},
 };
 

@@ -161,7 +161,7 @@ private:
       return;
     }
     const llvm::ArrayRef<const Effects*> definitions = program_.definitions_of(symbol);
-    if (definitions.empty() && !site.call.is_trusted) doubt_definition(site, member);
+    if (definitions.empty()) doubt_definition(site, member);
     for (const Effects* definition : definitions) enter(site, *definition);
   }
 
@@ -176,6 +176,7 @@ private:
   }
 
   void doubt(const Site& site, const std::string& cause, std::vector<Remark> notes) {
+    if (site.call.is_trusted) return;
     complain(verdict_.doubts, site.caller, site.call.trail, cannot_check + cause, std::move(notes));
   }
 

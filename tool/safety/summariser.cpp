@@ -153,8 +153,8 @@ Effects::Call Summariser::call_of(const Hazard& hazard, Graph& graph) {
     const auto& callee = *cast<FunctionDecl>(unseen.name);
     call.kind = unseen.kind == UnseenCall::Kind::direct ? call.direct : call.virtual_method;
     call.callee = call.kind == call.direct ? symbol_of(callee) : target_of(callee);
-    call.is_trusted = call.kind == call.direct && is_declared_pure_by_user(callee);
   }
+  call.is_trusted = unseen.is_trusted;
   call.targets = graph.add(unseen.targets);
   call.self = graph.add(unseen.self);
   for (const Places& argument : unseen.arguments) call.arguments.push_back(graph.add(argument));

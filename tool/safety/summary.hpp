@@ -67,7 +67,7 @@ struct Effects {
     Nodes self;
     std::vector<Nodes> arguments;
     NodeIndex result = 0;
-    /// The callee is declared pure, which is believed unless its definition is at hand.
+    /// The callee is checked if the program has its definition, and is otherwise taken to be safe.
     bool is_trusted = false;
     Trail trail;
   };

@@ -78,10 +78,16 @@ Places Interpreter::call_unknown(Object& target, QualType type, Call call) {
 
 Places Interpreter::call_virtual(const Call& call) {
   const FunctionDecl& method = *call.callee;
-  if (author_of(method) == Author::system || is_vouched_for(method)) return invoke(call);
+  if (is_vouched_for(method)) return invoke(call);
+  if (is_in_standard_library(method)) {
+    if (author_at(call.where) == Author::user)
+      defer({.kind = UnseenCall::Kind::virtual_method, .name = &method, .is_trusted = true}, call);
+    return invoke(call);
+  }
   if (author_of(method) == Author::user)
     return defer({UnseenCall::Kind::virtual_method, &method}, call);
-  report(HazardKind::outside_kernels, &method, call.where);
+  const bool is_ours = author_of(method) == Author::hpcweave;
+  report(is_ours ? HazardKind::outside_kernels : HazardKind::library_pointer, &method, call.where);
   return {};
 }
 

@@ -8,9 +8,8 @@
 /// through. The vouch never covers a callable that it is handed: a user's lambda is checked even
 /// when a vouched function invokes it. On a function, the macro goes after any [[attributes]].
 ///
-/// HPCWEAVE_RUNS_IN_KERNELS is the converse. It marks a function or lambda that kernels reach by a
-/// way that the check cannot follow, such as a std::function, and has it checked like a kernel that
-/// may write through its parameters.
+/// HPCWEAVE_RUNS_IN_KERNELS is the converse. It marks a function or lambda that kernels reach from
+/// a DSL's compiled code, and has it checked like a kernel that may write through its parameters.
 ///
 /// HPCWEAVE_SELF_CONTAINED vouches that a function reads only through its arguments and throws
 /// nothing, for the pointcut `self_contained`.

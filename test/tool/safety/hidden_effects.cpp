@@ -9,7 +9,9 @@
 #include <memory>
 #include <optional>
 #include <stdexcept>
+#include <streambuf>
 #include <string>
+#include <thread>
 #include <unistd.h>
 #include <vector>
 
@@ -26,6 +28,7 @@ void threads(const std::string& text) {
     block.id = getpid(); // CHECK: [[@LINE]]:[[#]]: error: 'getpid' tells one process or thread from another
     block.id = int(std::uintptr_t(block.cells)); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
     static const int first = block.id; // CHECK: [[@LINE]]:[[#]]: error: 'first' is set by whichever block comes first
+    std::thread([] {}).detach(); // CHECK-COUNT-2: [[@LINE]]:[[#]]: error: '{{.*}}' runs a thread of its own
     asm("nop"); // CHECK: [[@LINE]]:[[#]]: error: cannot check assembly
     asm("" ::: "memory");
     block.cells[0] = copy + constant + std::stod(text) + (std::uintptr_t(block.cells) % 64 == 0);
@@ -40,6 +43,10 @@ struct InOptional { ~InOptional() { ++count; } }; // CHECK: [[@LINE]]:[[#]]: err
 void release(int* cell) { delete cell, ++count; } // CHECK: [[@LINE]]:[[#]]: error: 'count' is written
 int counting_order(const void*, const void*) { return ++count; } // CHECK: [[@LINE]]:[[#]]: error: 'count' is written
 std::string numbered() { return std::to_string(++count); } // CHECK: [[@LINE]]:[[#]]: error: 'count' is written
+void clean_up(int*) { ++count; } // CHECK: [[@LINE]]:[[#]]: error: 'count' is written
+struct Sink : std::streambuf {
+  int overflow(int) override { return ++count; } // CHECK: [[@LINE]]:[[#]]: error: 'count' is written
+};
 
 struct Quiet {
   std::vector<int> values;
@@ -54,6 +61,8 @@ void unnamed_calls() {
     const std::vector<InVector> many(2);
     const std::optional<InOptional> maybe(std::in_place);
     const std::shared_ptr<int> released(new int, release);
+    [[gnu::cleanup(clean_up)]] int cleaned = 0;
+    Sink sink;
     int values[2] = {block.id, 1};
     std::qsort(values, 2, sizeof(int), counting_order);
     if (block.id < 0) throw std::runtime_error(numbered());

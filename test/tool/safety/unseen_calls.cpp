@@ -9,6 +9,7 @@
 #include <cmath>
 #include <functional>
 #include <memory>
+#include <system_error>
 #include <vector>
 
 int count;
@@ -81,5 +82,16 @@ void virtuals(const std::vector<std::unique_ptr<Shape>>& shapes) {
     shapes[0]->grow(); // CHECK: [[@LINE]]:[[#]]: error: 'shapes' is written
     const std::unique_ptr<Shape> own = std::make_unique<Square>();
     own->grow();
+  }
+}
+
+struct Counting : std::exception {
+  const char* what() const noexcept override { return ++count ? "" : nullptr; }
+};
+
+void override_of_the_library(const std::exception& error, const std::error_category& category) {
+  for (Block& block : blocks()) {
+    block.id = *error.what(); // CHECK: [[@LINE]]:[[#]]: error: 'count' is written
+    block.id = *category.name();
   }
 }
