@@ -2,6 +2,7 @@
 /// `using namespace hpcweave::vocabulary`, so that a program needs no other.
 #pragma once
 
+#include <hpcweave/arrays.hpp>
 #include <hpcweave/error.hpp>
 #include <hpcweave/options.hpp>
 #include <hpcweave/output.hpp>
@@ -15,8 +16,10 @@
 
 namespace hpcweave::vocabulary {
 
+using hpcweave::ArrayOptions;
 using hpcweave::at_least;
 using hpcweave::Error;
+using hpcweave::FrameOptions;
 using hpcweave::Index;
 using hpcweave::Max;
 using hpcweave::Min;
@@ -28,6 +31,11 @@ using hpcweave::positive;
 using hpcweave::Progress;
 using hpcweave::progress;
 using hpcweave::Random;
+using hpcweave::RawOptions;
+using hpcweave::read_frame;
+using hpcweave::read_hdf5;
+using hpcweave::read_npy;
+using hpcweave::read_raw;
 using hpcweave::required;
 using hpcweave::Series;
 using hpcweave::Sum;
@@ -35,5 +43,6 @@ using hpcweave::Target;
 using hpcweave::Vec;
 using hpcweave::Vec2;
 using hpcweave::Vec3;
+using hpcweave::write_npy;
 
 } // namespace hpcweave::vocabulary

@@ -1,16 +1,31 @@
-// Takes the place of hdf5_file.cpp in a build without HDF5.
+// Takes the place of hdf5_file.cpp and hdf5_array.cpp in a build without HDF5.
+#include "../input/array_file.hpp"
 #include "hdf5_file.hpp"
 
-namespace hpcweave::output {
+namespace hpcweave {
+namespace {
 
-void Hdf5File::require(const std::string& purpose) {
-  throw Error("cannot write '", purpose, "': this hpcweave was built without HDF5; install the ",
-              "serial library (libhdf5-dev) and build hpcweave again");
+[[noreturn]] void refuse(const char* action, const std::string& path) {
+  throw Error("cannot ", action, " '", path, "': this hpcweave was built without HDF5; install ",
+              "the serial library (libhdf5-dev) and build hpcweave again");
 }
 
-std::unique_ptr<Hdf5File> Hdf5File::create(const detail::PendingFile& file, double /*time*/) {
-  require(file.path());
-  return nullptr;
+} // namespace
+
+std::unique_ptr<input::ArrayFile> input::open_hdf5(const std::string& path, const std::string&) {
+  refuse("read", path);
 }
 
-} // namespace hpcweave::output
+std::unique_ptr<input::ArrayFile> input::open_hdf5_frame(const std::string& path,
+                                                         const std::string&) {
+  refuse("read", path);
+}
+
+void output::Hdf5File::require(const std::string& purpose) { refuse("write", purpose); }
+
+std::unique_ptr<output::Hdf5File> output::Hdf5File::create(const detail::PendingFile& file,
+                                                           double /*time*/) {
+  refuse("write", file.path());
+}
+
+} // namespace hpcweave

@@ -12,6 +12,7 @@
 #include <hpcweave/sgrid/for_each.hpp>
 #include <hpcweave/sgrid/grid.hpp>
 #include <hpcweave/sgrid/output.hpp>
+#include <hpcweave/sgrid/probes.hpp>
 #include <hpcweave/vocabulary.hpp>
 
 namespace hpcweave::sgrid {

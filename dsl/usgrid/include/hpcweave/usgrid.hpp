@@ -6,6 +6,7 @@
 #include <hpcweave/usgrid/for_each.hpp>
 #include <hpcweave/usgrid/mesh.hpp>
 #include <hpcweave/usgrid/output.hpp>
+#include <hpcweave/usgrid/probes.hpp>
 #include <hpcweave/vocabulary.hpp>
 
 namespace hpcweave::usgrid {

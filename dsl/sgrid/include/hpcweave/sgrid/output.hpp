@@ -1,7 +1,8 @@
-/// Fields in files: `Series::write` takes any field of numbers or arrays of numbers, and
-/// `write_png` draws a plane of one.
+/// Fields in files: `Series::write` and the calls of arrays.hpp take any field of numbers or arrays
+/// of numbers, and `write_png` draws a plane of one.
 #pragma once
 
+#include <hpcweave/detail/stored_array.hpp>
 #include <hpcweave/output.hpp>
 #include <hpcweave/picture.hpp>
 #include <hpcweave/sgrid/field.hpp>
@@ -48,6 +49,11 @@ template <class T, int D> void describe(output::Frame& frame, const Field<T, D>&
   detail::describe(
       frame, field.state(),
       {field.name(), output::Format::of<T>(), output::by_address(field.state().store())});
+}
+
+template <class T, int D> hpcweave::detail::StoredArray stored_array(const Field<T, D>& field) {
+  detail::observe(field.state().grid());
+  return {field.state().store(), output::Format::of<T>(), D};
 }
 
 template <class T>

@@ -1,7 +1,9 @@
 /// Fields in files: `Series::write` takes any field of numbers, or of arrays of numbers, on the
-/// nodes, edges, faces or cells of a Mesh. Rows are in the mesh's own numbering.
+/// nodes, edges, faces or cells of a Mesh. The calls of arrays.hpp take those on any set. Rows are
+/// in the set's own numbering.
 #pragma once
 
+#include <hpcweave/detail/stored_array.hpp>
 #include <hpcweave/output.hpp>
 #include <hpcweave/usgrid/detail/drawing.hpp>
 #include <hpcweave/usgrid/field.hpp>
@@ -24,6 +26,10 @@ template <class T> void describe(output::Frame& frame, const ConstField<T>& fiel
   detail::drawing_of(field)->add(
       frame, set,
       {field.name(), output::Format::of<T>(), output::by_key(field.store(), *set.numbers())});
+}
+
+template <class T> hpcweave::detail::StoredArray stored_array(const ConstField<T>& field) {
+  return {field.store(), output::Format::of<T>(), 1, field.set().placed()->numbers().get()};
 }
 
 /// Draws a field on the nodes or cells of a mesh of two dimensions, or on the faces of one of

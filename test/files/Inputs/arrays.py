@@ -1,0 +1,58 @@
+"""Writes the inputs of arrays.cpp with NumPy and h5py, or checks what it wrote."""
+
+import sys
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+k, j, i = np.indices((5, 7, 11))
+BOX = (i + 100 * j + 10_000 * k).astype(float)
+PLANE = BOX[0]
+VECTORS = PLANE[..., None] + np.arange(3) / 4
+TENSORS = PLANE[..., None] + np.arange(4) / 4
+ROWS = np.arange(40_000.0)[:, None] + np.arange(3) / 4
+
+
+def make():
+    for name, array in {
+        "box": BOX,
+        "box_fortran": np.asfortranarray(BOX),
+        "box_xzy": BOX.transpose(2, 0, 1).copy(),
+        "box_big": BOX.astype(">f8"),
+        "box_int": BOX.astype(np.int64),
+        "line": PLANE[0],
+        "plane_padded": PLANE[None, :, :, None],
+        "plane_float": PLANE.astype(np.float32),
+        "halves": PLANE / 2,
+        "mask": PLANE % 2 == 1,
+        "vectors": VECTORS,
+        "vectors_first": np.moveaxis(VECTORS, 2, 0).copy(),
+        "tensors": np.asfortranarray(TENSORS.reshape(7, 11, 2, 2)),
+        "rows": np.asfortranarray(ROWS),
+        "complex": PLANE * 1j,
+    }.items():
+        np.save(f"{name}.npy", array)
+    with open("box_3.npy", "wb") as file:
+        np.lib.format.write_array(file, BOX, version=(3, 0))
+    np.savez("archive.npz", BOX)
+    Path("cut.npy").write_bytes(Path("box.npy").read_bytes()[:-1])
+    BOX.tofile("box.raw")
+    Path("seismic.raw").write_bytes(bytes(13) + PLANE.T.astype(">f4").tobytes())
+    with h5py.File("model.h5", "w") as file:
+        file["rock/box"] = BOX
+        file.create_dataset("packed", data=BOX.astype(">u2"), chunks=(2, 3, 4), compression="gzip")
+        file["mask"] = PLANE % 2 == 1
+        file["rows"] = ROWS
+        file["title"] = "text"
+
+
+def check():
+    wanted = {"box": BOX, "line": PLANE[0], "vectors": VECTORS, "rows": ROWS}
+    wanted["float"] = PLANE.astype(np.float32)
+    for name, array in wanted.items():
+        np.save("wanted.npy", array)
+        assert Path(f"{name}_out.npy").read_bytes() == Path("wanted.npy").read_bytes(), name
+
+
+{"make": make, "check": check}[sys.argv[1]]()
