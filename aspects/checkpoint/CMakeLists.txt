@@ -6,8 +6,9 @@ if(NOT HDF5_FOUND OR HDF5_IS_PARALLEL OR NOT XXHASH_INCLUDE_DIR OR NOT XXHASH_LI
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-hpcweave_add_library(hpcweave_checkpoint SOURCES ${sources} USES hpcweave_runtime
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/outside/*.cpp)
+hpcweave_add_library(hpcweave_checkpoint SOURCES ${sources} USES hpcweave_outside hpcweave_runtime
                      EXTERNAL HDF5::HDF5 ${XXHASH_LIBRARY})
 target_include_directories(hpcweave_checkpoint SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 hpcweave_add_aspect(checkpoint.ah)
+hpcweave_add_aspect_part(checkpoint_version_1.ah)

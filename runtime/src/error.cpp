@@ -8,11 +8,10 @@
 namespace hpcweave {
 namespace {
 
-[[noreturn]] void report_uncaught();
-const std::terminate_handler previous_handler = std::set_terminate(report_uncaught);
+constinit std::terminate_handler previous_handler = nullptr;
 
 /// Bad input is no crash, so an Error that nothing catches ends in a message, not a core dump.
-void report_uncaught() {
+[[noreturn]] void report_uncaught() {
   try {
     if (const std::exception_ptr uncaught = std::current_exception())
       std::rethrow_exception(uncaught);
@@ -26,6 +25,11 @@ void report_uncaught() {
   }
   previous_handler();
   std::abort();
+}
+
+// Before aspects start, which is before the program's globals are made.
+[[gnu::constructor(101)]] void handle_uncaught() {
+  previous_handler = std::set_terminate(report_uncaught);
 }
 
 } // namespace

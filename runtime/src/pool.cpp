@@ -1,4 +1,5 @@
 #include <hpcweave/detail/cache.hpp>
+#include <hpcweave/detail/own_files.hpp>
 #include <hpcweave/error.hpp>
 #include <hpcweave/pool.hpp>
 #include <hpcweave/settings.hpp>
@@ -37,6 +38,7 @@ std::byte* map_memory(std::size_t size) {
 
 /// The file's space is claimed up front, as a full disk would otherwise show as SIGBUS.
 std::byte* map_file(std::size_t size, const std::string& folder) {
+  const detail::OwnFiles on_this_rank_alone;
   std::string path = folder + "/hpcweave-pool-XXXXXX";
   const int file = mkstemp(path.data());
   int error = file < 0 ? errno : 0;
@@ -60,6 +62,7 @@ std::vector<std::unique_ptr<Pool>> configured_pools() {
   std::vector<std::unique_ptr<Pool>> all;
   all.push_back(std::make_unique<Pool>(limit ? std::min(*limit * mebibyte, 0x1p62) : machine));
   if (const auto folder = text_setting("HPCWEAVE_POOL_FOLDER")) {
+    const detail::OwnFiles on_this_rank_alone;
     std::error_code error;
     const auto space = std::filesystem::space(*folder, error);
     if (error) throw Error("HPCWEAVE_POOL_FOLDER is '", *folder, "': ", error.message());

@@ -1,3 +1,4 @@
+#include <hpcweave/detail/own_files.hpp>
 #include <hpcweave/error.hpp>
 #include <hpcweave/progress.hpp>
 #include <hpcweave/settings.hpp>
@@ -20,6 +21,7 @@ double now() {
 
 bool is_wanted() {
   const auto setting = text_setting("HPCWEAVE_PROGRESS");
+  const detail::OwnFiles of_this_run_alone;
   if (!setting) return isatty(STDERR_FILENO) != 0;
   if (*setting != "on" && *setting != "off")
     throw Error("HPCWEAVE_PROGRESS must be 'on' or 'off', not '", *setting, "'");

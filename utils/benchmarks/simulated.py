@@ -67,7 +67,7 @@ def build_for_smpi(build_folder: Path, source: str) -> Path:
     support = [
         path
         for path in (ROOT / "aspects/mpi/src").glob("*.cpp")
-        if path.stem not in ("console", "files", "input")
+        if path.stem not in ("console", "own_calls", "serial_code")
     ]
     shared = ["-fPIC", "-fno-semantic-interposition"]
     compiler = ["c++", *flags("--cxxflags"), *NATIVE, *shared, "-I/usr/include/smpi"]

@@ -1,8 +1,13 @@
 // The process's one Session: its settings, its signals and its end.
+#include "refusal.hpp"
 #include "session.hpp"
 
+#include <hpcweave/aspects/outside.hpp>
 #include <hpcweave/settings.hpp>
 
+#include <unistd.h>
+
+#include <cfenv>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
@@ -13,6 +18,7 @@ namespace {
 
 /// Never destroyed: the program may exit from inside it.
 Session* session = nullptr;
+pid_t process = 0;
 constinit thread_local bool is_main_thread = false;
 
 std::string own_arguments() {
@@ -45,17 +51,39 @@ void catch_signals() {
   for (const int signal : {SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
 }
 
-void end(int status, void* /*unused*/) {
-  detail::active = false;
-  if (status == 0 && session->is_replaying()) session->went_another_way();
+void note_death() {
+  if (session->chronicle() && !is_frozen && getpid() == process) session->chronicle()->note_death();
+}
+
+/// Tells a run that has died of its own errors from one that was killed.
+void watch_for_death() {
+  static const std::terminate_handler earlier_handler = std::set_terminate([] {
+    note_death();
+    earlier_handler();
+  });
+  static std::array<struct sigaction, NSIG> earlier_actions;
+  struct sigaction action{};
+  action.sa_handler = [](int signal) {
+    note_death();
+    sigaction(signal, &earlier_actions[signal], nullptr);
+    raise(signal);
+  };
+  for (const int signal : {SIGABRT, SIGSEGV}) sigaction(signal, &action, &earlier_actions[signal]);
+}
+
+/// Whether the calling code runs alike in a replay, on the lead task.
+Chronicle* chronicle_of_serial_code() {
+  const bool is_serial = is_main_thread && !Unlogged::now() && !hpcweave::detail::OwnFiles::now();
+  return is_serial && !is_frozen && !session->is_unrecorded() ? session->chronicle() : nullptr;
 }
 
 } // namespace
 
 void start(const Collectives& tasks) {
-  static bool started = false;
-  if (started) return;
-  started = is_main_thread = true;
+  if (std::exchange(process, getpid()) != 0) return;
+  is_main_thread = true;
+  const hpcweave::detail::OwnFiles of_this_run_alone;
+  const hpcweave::detail::OwnArithmetic timing;
   try {
     const auto path = text_setting("HPCWEAVE_CHECKPOINT");
     const auto interval = number_setting("HPCWEAVE_CHECKPOINT_EVERY");
@@ -63,23 +91,45 @@ void start(const Collectives& tasks) {
       throw Error("HPCWEAVE_CHECKPOINT_EVERY is set, but HPCWEAVE_CHECKPOINT names no file");
     if (!path) return;
     catch_signals();
+    keep_standard_error();
+    start_hdf5();
     session = new Session(resolved(*path), interval.value_or(std::numeric_limits<double>::max()),
                           own_arguments(), tasks);
   } catch (const Error& error) {
     stop_with(error);
   }
-  on_exit(end, nullptr);
+  watch_for_death();
+  on_exit([](int status, void* /*unused*/) { end(status); }, nullptr);
   detail::active = true;
+}
+
+void end(int status) {
+  // A child that a library has forked ends by itself.
+  if (!std::exchange(detail::active, false) || getpid() != process) return;
+  if (status == 0)
+    session->end();
+  else
+    note_death();
 }
 
 bool is_replaying() { return detail::active && session->is_replaying(); }
 
-void end_step(Env& env) {
-  if (detail::active) session->end_step(env);
+std::chrono::nanoseconds clock_shift() {
+  const Chronicle* chronicle = is_main_thread && session ? session->chronicle() : nullptr;
+  return std::chrono::nanoseconds(chronicle ? chronicle->clock_shift() : 0);
 }
 
-std::chrono::nanoseconds clock_shift() {
-  return is_main_thread && session ? session->clock_shift() : std::chrono::nanoseconds();
+void recall_floating_point_flags() {
+  if (!detail::active) return;
+  int raised = 0;
+  outside::share("fetestexcept", {outside::place_of(raised)},
+                 [&] { raised = std::fetestexcept(FE_ALL_EXCEPT); });
+  fesetexcept(raised);
+}
+
+void write_output(const std::function<void()>& proceed) {
+  if (!detail::active || Unlogged::now()) return proceed();
+  session->write_output(proceed);
 }
 
 void check_stream(const Store& store) {
@@ -87,26 +137,36 @@ void check_stream(const Store& store) {
     session->rule_out_saves("'" + store.name() + "' was streamed outside write_output");
 }
 
+void check_new_process(const char* file, unsigned line) {
+  if (detail::active)
+    refuse(std::string(file) + ':' + std::to_string(line) +
+           ": a resumed run would start this process again; use system or popen, which run once");
+}
+
 namespace detail {
 
 bool skips_kernels() { return session->skips_kernels(); }
 
-void threw(const char* what) {
-  session->rule_out_saves(std::string("the program caught an exception from ") + what);
+void hand_over(std::uint64_t digest, const char* file, unsigned line) {
+  if (Chronicle* chronicle = chronicle_of_serial_code()) chronicle->hand_over(digest, file, line);
 }
 
-bool is_on_main_thread() { return is_main_thread; }
+void replay_failure(Step& step) { session->replay_failure(step); }
 
-std::optional<ByteView> recall(Entry entry, std::uint64_t key) {
-  return session->recall(entry, key);
+void log_failure(const Step& step) { session->log_failure(step); }
+
+void end_step(Env& env) { session->end_step(env); }
+
+bool recall(Entry entry, std::uint64_t key, std::span<std::byte> value) {
+  if (entry == Entry::input && !is_main_thread) return false;
+  const std::optional<ByteView> recalled = session->recall(entry, key);
+  if (!recalled) return false;
+  if (recalled->size() != value.size()) session->went_another_way();
+  std::ranges::copy(*recalled, value.begin());
+  return true;
 }
 
 void record(Entry entry, std::uint64_t key, ByteView value) { session->record(entry, key, value); }
-
-void copy_recalled(ByteView recalled, std::span<std::byte> value) {
-  if (recalled.size() != value.size()) session->went_another_way();
-  std::ranges::copy(recalled, value.begin());
-}
 
 } // namespace detail
 } // namespace hpcweave::checkpoint

@@ -26,6 +26,9 @@ template <class Visit> void for_each_attribute(Header& header, const Visit& visi
   visit("opening_checksum", header.opening.checksum);
   visit("step", header.step);
   visit("clock", header.clock);
+  if (header.version == 1) return;
+  visit("raised", header.raised);
+  visit("unrecorded_steps", header.unrecorded_steps);
 }
 
 hid_t file_access() {
@@ -47,12 +50,27 @@ public:
     put(file, "format", format_name);
     put(file, "version", format_version);
     for_each_attribute(header, [&](const char* name, auto& value) { put(file, name, value); });
+    put(file, "ended", header.ended);
     add_part(file, "log", header.log);
+    add_part(file, "events", header.events);
+    add_part(file, "notes", header.notes);
     {
       const Handle stores = add_group(file, "stores");
       for (std::size_t i = 0; i < header.stores.size(); ++i)
         add_part(stores, std::to_string(i), header.stores[i]);
     }
+    checked(file.reset());
+  }
+
+  // The attribute is there already, unless the file has version 1, so no room is needed.
+  void mark_ended() {
+    errno = 0;
+    Handle file = checked(H5Fopen(path_.c_str(), H5F_ACC_RDWR, access_));
+    constexpr std::uint64_t yes = 1;
+    if (checked(H5Aexists(file, "ended")))
+      checked(H5Awrite(Handle(H5Aopen(file, "ended", H5P_DEFAULT)), H5T_STD_U64LE, &yes));
+    else
+      put(file, "ended", yes);
     checked(file.reset());
   }
 
@@ -116,17 +134,23 @@ public:
     std::string format;
     if (checked(H5Aexists(file, "format"))) get(file, "format", format);
     if (format != format_name) throw Error("it is an HDF5 file, but no checkpoint");
-    std::uint64_t version = 0;
-    get(file, "version", version);
-    if (version != format_version)
-      throw Error("it has version ", version, " of the format, and this hpcweave reads version ",
-                  format_version);
-
     Header header;
+    get(file, "version", header.version);
+    if (header.version < 1 || header.version > format_version)
+      throw Error("it has version ", header.version,
+                  " of the format, and this hpcweave reads up to version ", format_version);
+
+    if (checked(H5Aexists(file, "ended"))) get(file, "ended", header.ended);
     for_each_attribute(header, [&](const char* name, auto& value) { get(file, name, value); });
     if (header.opening.steps < 1 || header.opening.steps > header.step)
       throw Error("it is damaged: its opening is not among its steps");
     header.log = part(file, "log");
+    if (header.version == 1) {
+      header.unrecorded_steps = header.step;
+    } else {
+      header.events = part(file, "events");
+      header.notes = part(file, "notes");
+    }
     H5G_info_t stores{};
     checked(H5Gget_info_by_name(file, "stores", &stores, H5P_DEFAULT));
     for (hsize_t i = 0; i < stores.nlinks; ++i)
@@ -194,5 +218,9 @@ void write_header(const std::string& draft, const std::string& path, Header& hea
 }
 
 Header read_header(const std::string& path) { return Reader().read(path); }
+
+void mark_ended(const std::string& path) { Writer(path).mark_ended(); }
+
+void start_hdf5() { H5open(); }
 
 } // namespace hpcweave::checkpoint

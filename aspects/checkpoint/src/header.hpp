@@ -8,7 +8,7 @@
 
 namespace hpcweave::checkpoint {
 
-inline constexpr std::uint64_t format_version = 1;
+inline constexpr std::uint64_t format_version = 2;
 
 /// One row of a part's table.
 struct BlockEntry {
@@ -29,19 +29,30 @@ struct Opening {
 };
 
 struct Header {
+  std::uint64_t version = format_version;
   std::string arguments; ///< of the command, which must be the same to resume
   Opening opening;
   std::uint64_t step = 0;
   /// The program's steady clock, in nanoseconds.
   std::uint64_t clock = 0;
-  Part log;
-  std::vector<Part> stores;
+  /// The floating-point flags that are raised.
+  std::uint64_t raised = 0;
+  /// The steps that were saved in version 1, which has no events.
+  std::uint64_t unrecorded_steps = 0;
+  /// Whether the run has gone on to its end since.
+  std::uint64_t ended = 0;
+  Part log = {}, events = {}, notes = {};
+  std::vector<Part> stores = {};
 };
 
 /// Makes `draft` an HDF5 file with room for the parts, and fills in their offsets. Errors name
 /// `path`.
 void write_header(const std::string& draft, const std::string& path, Header& header);
-/// Throws the cause, without the path, unless `path` is a checkpoint of this format's version.
+/// Throws the cause, without the path, unless `path` is a checkpoint.
 Header read_header(const std::string& path);
+/// Sets `ended` in the file.
+void mark_ended(const std::string& path);
+/// Has the HDF5 library register its exit handler, so that later ones may still use it.
+void start_hdf5();
 
 } // namespace hpcweave::checkpoint

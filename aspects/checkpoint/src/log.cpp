@@ -1,5 +1,7 @@
 #include "log.hpp"
 
+#include <hpcweave/detail/own_files.hpp>
+
 namespace hpcweave::checkpoint {
 namespace {
 
@@ -7,27 +9,34 @@ constexpr std::size_t longest_size = 10; ///< in bytes of LEB128
 
 } // namespace
 
-void Log::append(Tag tag, ByteView value) {
-  const std::size_t most = sizeof tag + longest_size + value.size();
-  if (most > end_.size() - used_) make_room(most);
-  std::byte* at = &end_[used_];
-  std::memcpy(at, &tag, sizeof tag);
-  at += sizeof tag;
+void append_entry(Bytes& entries, Tag tag, ByteView value) {
+  entries.push_back(std::byte(tag));
+  entries.push_back(std::byte(tag >> 8));
   std::size_t size = value.size();
-  for (; size >= 0x80; size >>= 7) *at++ = std::byte(size | 0x80);
-  *at++ = std::byte(size);
-  used_ = std::ranges::copy(value, at).out - end_.data();
+  for (; size >= 0x80; size >>= 7) entries.push_back(std::byte(size | 0x80));
+  entries.push_back(std::byte(size));
+  ByteWriter(entries).raw(value);
 }
 
-void Log::make_room(std::size_t size) {
+void Log::append(Tag tag, ByteView value) {
+  append_entry(end_, tag, value);
+  if (end_.size() >= spill_at_) spill();
+}
+
+void Log::append_entries(ByteView entries) {
+  ByteWriter(end_).raw(entries);
+  if (end_.size() >= spill_at_) spill();
+}
+
+void Log::spill() {
+  const hpcweave::detail::OwnFiles of_this_run_alone;
   try {
-    if (used_ > 0) file_.append(ByteView(end_).first(used_));
-    used_ = 0;
-    end_.resize(std::max(size, block_size));
-    end_.shrink_to_fit();
+    file_.append(end_);
+    end_ = Bytes();
+    spill_at_ = block_size;
   } catch (const Error&) {
     // The next save reports a disk that is still full.
-    end_.resize(2 * used_ + size);
+    spill_at_ = 2 * end_.size();
   }
 }
 
@@ -52,6 +61,7 @@ bool LogReader::has(std::size_t size) {
 ByteView LogReader::next(std::size_t size) {
   if (!has(size)) throw Error("it is damaged: its log ends within an entry");
   at_ += size;
+  position_ += size;
   return ByteView(buffer_).subspan(at_ - size, size);
 }
 

@@ -20,6 +20,8 @@ inline Tag make_tag(Entry entry, std::uint64_t step, std::uint64_t key) {
 
 inline Entry entry_of(Tag tag) { return Entry(tag & 3); }
 
+void append_entry(Bytes& entries, Tag tag, ByteView value);
+
 /// Keeps its end in memory and the rest in a nameless file, or all in memory while that fails.
 class Log {
 public:
@@ -28,16 +30,17 @@ public:
   explicit Log(std::string folder) : file_(std::move(folder)) {}
 
   void append(Tag tag, ByteView value);
-  std::uint64_t size() const { return file_.size() + used_; }
+  void append_entries(ByteView entries);
+  std::uint64_t size() const { return file_.size() + end_.size(); }
   std::uint64_t block_count() const { return (size() + block_size - 1) / block_size; }
   Bytes block(std::uint64_t index) const;
 
 private:
-  void make_room(std::size_t size);
+  void spill();
 
   hpcweave::detail::ScratchFile file_;
-  Bytes end_ = Bytes(block_size);
-  std::size_t used_ = 0; ///< of `end_`
+  Bytes end_;
+  std::size_t spill_at_ = block_size; ///< the size of `end_`
 };
 
 class LogReader {
@@ -49,12 +52,14 @@ public:
   std::optional<Tag> peek();
   /// The value of the next entry, which lasts until the next call.
   ByteView take();
+  /// How many bytes have been taken.
+  std::uint64_t position() const { return position_; }
 
 private:
   bool has(std::size_t size);
   ByteView next(std::size_t size);
 
-  std::uint64_t block_count_, blocks_read_ = 0;
+  std::uint64_t block_count_, blocks_read_ = 0, position_ = 0;
   std::function<Bytes(std::uint64_t)> block_;
   Bytes buffer_;
   std::size_t at_ = 0;

@@ -18,8 +18,7 @@ void PartWriter::add(ByteView block) {
   table_.push_back({offset_, block.size(), checksum(block, first_ + table_.size(), offset_)});
   if (block.size() >= least_write) {
     flush();
-    file_.write(part_.values_at + offset_, block);
-    file_.start_sync(part_.values_at + offset_, block.size());
+    file_.write(part_.values_at + offset_, block, own_);
   } else {
     ByteWriter(waiting_).raw(block);
   }
@@ -29,11 +28,13 @@ void PartWriter::add(ByteView block) {
 
 void PartWriter::finish() {
   flush();
-  file_.write(part_.table_at + first_ * sizeof(BlockEntry), std::as_bytes(std::span(table_)));
+  const ByteView rows = std::as_bytes(std::span(table_));
+  const std::uint64_t at = part_.table_at + first_ * sizeof(BlockEntry);
+  file_.write(at, rows, {at, at + rows.size()});
 }
 
 void PartWriter::flush() {
-  file_.write(part_.values_at + offset_ - waiting_.size(), waiting_);
+  file_.write(part_.values_at + offset_ - waiting_.size(), waiting_, own_);
   waiting_.clear();
 }
 

@@ -2,18 +2,17 @@
 #pragma once
 
 #include "header.hpp"
-
-#include <hpcweave/detail/files.hpp>
+#include "shared_file.hpp"
 
 namespace hpcweave::checkpoint {
 
-using hpcweave::detail::File;
-
-/// Writes consecutive blocks, from the block `first`, whose bytes start at `offset` in the part.
+/// Writes consecutive blocks, from the block `first`, whose bytes are the stretch `own` of the
+/// part.
 class PartWriter {
 public:
-  PartWriter(const File& file, const Part& part, std::uint64_t first, std::uint64_t offset)
-      : file_(file), part_(part), first_(first), offset_(offset) {}
+  PartWriter(SharedFile& file, const Part& part, std::uint64_t first, Stretch own)
+      : file_(file), part_(part), own_{part.values_at + own.begin, part.values_at + own.end},
+        first_(first), offset_(own.begin) {}
 
   void add(ByteView block);
   void finish();
@@ -21,8 +20,9 @@ public:
 private:
   void flush();
 
-  const File& file_;
+  SharedFile& file_;
   const Part& part_;
+  Stretch own_; ///< in the file
   std::uint64_t first_, offset_;
   std::vector<BlockEntry> table_;
   Bytes waiting_; ///< small blocks, which end at `offset_`

@@ -1,5 +1,6 @@
 #include "replay.hpp"
 
+#include "refusal.hpp"
 #include "stores.hpp"
 
 #include <fcntl.h>
@@ -19,23 +20,38 @@ template <class Work> auto Replay::refusing_on_error(const Work& work) const {
   try {
     return work();
   } catch (const Error& error) {
-    refuse(error.what());
+    refuse_to_resume(path_, error.what());
   }
 }
 
-Replay::Replay(std::string path, const std::string& arguments) : path_(std::move(path)) {
+Replay::Replay(std::string path) : path_(std::move(path)) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path_, ignored))
-    refuse("it is not a regular file");
+    refuse_to_resume(path_, "it is not a regular file");
   const int descriptor = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) refuse(std::strerror(errno));
+  if (descriptor < 0) refuse_to_resume(path_, std::strerror(errno));
   file_.emplace(descriptor, path_);
   header_ = refusing_on_error([&] { return read_header(path_); });
-
-  if (header_.arguments != arguments)
-    refuse("it is from a run with other options: " + described(header_.arguments) +
-           ", where this one has " + described(arguments));
   log_.emplace(header_.log.blocks,
-               [this](std::uint64_t block) { return read_block(*file_, header_.log, block); });
+               [this](std::uint64_t block) { return read(header_.log, block); });
+}
+
+void Replay::check_arguments(const std::string& arguments) const {
+  if (header_.arguments != arguments)
+    refuse_to_resume(path_, "it is from a run with other options: " + described(header_.arguments) +
+                                ", where this one has " + described(arguments));
+}
+
+Bytes Replay::read(const Part& part, std::uint64_t block) const {
+  return refusing_on_error([&] { return read_block(*file_, part, block); });
+}
+
+std::optional<Entry> Replay::next_entry() {
+  const std::optional<Tag> tag = log_->peek();
+  return tag ? std::optional(entry_of(*tag)) : std::nullopt;
+}
+
+ByteView Replay::take_next() {
+  return refusing_on_error([&] { return log_->take(); });
 }
 
 ByteView Replay::take(Tag tag, std::uint64_t step) {
@@ -47,27 +63,24 @@ ByteView Replay::take(Tag tag, std::uint64_t step) {
 
 void Replay::check_opening(const Collectives& tasks) const {
   if (checksum_of_stores(tasks) != header_.opening.checksum)
-    refuse("it is from another problem: the fields differ after step " +
-           std::to_string(header_.opening.steps) + ", so an input or a parameter has changed");
+    refuse_to_resume(path_, "it is from another problem: the fields differ after step " +
+                                std::to_string(header_.opening.steps) +
+                                ", so an input or a parameter has changed");
 }
 
 void Replay::restore() {
   refusing_on_error([&] {
-    // Where kernels were deferred, the program may have gone on to read a clock.
+    // In version 1, where kernels were deferred, the program may have gone on to read a clock.
     for (; const auto tag = log_->peek(); log_->take())
       if (entry_of(*tag) != Entry::input) went_another_way(header_.step);
     restore_stores(*file_, header_.stores);
   });
 }
 
-void Replay::refuse(const std::string& cause) const {
-  stop_with(Error("cannot resume from '", path_, "': ", cause,
-                  "; to start afresh, move it away or set HPCWEAVE_CHECKPOINT to another file"));
-}
-
 void Replay::went_another_way(std::uint64_t step) const {
-  refuse("it is from another problem: at step " + std::to_string(step) + " of " +
-         std::to_string(header_.step) + " the program does not do what it did then");
+  refuse_to_resume(path_, "it is from another problem: at step " + std::to_string(step) + " of " +
+                              std::to_string(header_.step) +
+                              " the program does not do what it did then");
 }
 
 } // namespace hpcweave::checkpoint

@@ -9,9 +9,15 @@ namespace hpcweave::checkpoint {
 
 class Replay {
 public:
-  Replay(std::string path, const std::string& arguments);
+  explicit Replay(std::string path);
 
   const Header& header() const { return header_; }
+  void check_arguments(const std::string& arguments) const;
+  Bytes read(const Part& part, std::uint64_t block) const;
+
+  /// The kind of the log's next entry, if it has one.
+  std::optional<Entry> next_entry();
+  ByteView take_next();
   /// The next value of the log, which the program asks for after `step`.
   ByteView take(Tag tag, std::uint64_t step);
   /// Collective, at the end of the opening.
@@ -19,7 +25,6 @@ public:
   /// At the saved step.
   void restore();
 
-  [[noreturn]] void refuse(const std::string& cause) const;
   [[noreturn]] void went_another_way(std::uint64_t step) const;
 
 private:

@@ -1,5 +1,6 @@
 #include "save.hpp"
 
+#include "outside/paths.hpp"
 #include "stores.hpp"
 
 #include <hpcweave/collect.hpp>
@@ -25,23 +26,28 @@ public:
     if (task_.id == 0) unlink(draft().c_str());
   }
 
-  std::uint64_t run(const Log& log) {
-    header_.log = {"the log", 1, log.block_count(), log.size()};
+  std::uint64_t run(const Records& records) {
     measure_stores();
     tasks_.once([&] {
-      remove_old_drafts();
+      header_.log = {"the log", 1, records.log->block_count(), records.log->size()};
+      header_.events = {"the events", 1, records.events->block_count(), records.events->size()};
+      header_.notes = {"the notes", 1, 1, records.notes.size()};
+      remove_numbered(draft_prefix());
       draft_number_ = std::random_device()();
       write_header(draft(), path_, header_);
+      sharing_.size = fs::file_size(draft());
     });
     share_offsets();
-    on_every_task([&] { write_own_blocks(log); });
+    on_every_task([&] { write_own_blocks(records); });
     tasks_.once([&] {
+      if (task_.count > 1) SharedFile(open_draft(), path_, sharing_, task_).gather();
+      records.before_commit();
       if (std::rename(draft().c_str(), path_.c_str()) != 0) cannot_write(path_);
       if (const int folder = open(path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC); folder >= 0)
         File(folder, path_).sync();
     });
 
-    std::uint64_t bytes = header_.log.bytes;
+    std::uint64_t bytes = header_.log.bytes + header_.events.bytes + header_.notes.bytes;
     for (const Part& part : header_.stores) bytes += part.bytes;
     return bytes;
   }
@@ -50,16 +56,6 @@ private:
   // Each draft has a name of its own, so a job that is still dying cannot write into another's.
   std::string draft_prefix() const { return path_.string() + ".partial-"; }
   std::string draft() const { return draft_prefix() + std::to_string(draft_number_); }
-
-  void remove_old_drafts() const {
-    const std::string prefix = draft_prefix();
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path_.parent_path(), ignored))
-      if (const std::string& name = entry.path().native();
-          name.starts_with(prefix) &&
-          name.find_first_not_of("0123456789", prefix.size()) == name.npos)
-        unlink(name.c_str());
-  }
 
   template <class T> std::vector<T> from_all_tasks(const std::vector<T>& mine) const {
     Collect<T> all;
@@ -81,15 +77,18 @@ private:
       const Store& store = *stores_[i];
       Part part{store.name(), store.element_size(), std::uint64_t(store.env().block_count())};
       for (int task = 0; task < task_.count; ++task) {
-        if (task == task_.id) own_offsets_.push_back(part.bytes);
-        part.bytes += sizes[task * stores_.size() + i];
+        const std::uint64_t size = sizes[task * stores_.size() + i];
+        if (task == task_.id) own_stretches_.push_back({part.bytes, part.bytes + size});
+        part.bytes += size;
       }
       header_.stores.push_back(std::move(part));
     }
+    sharing_.stretches = 2 * stores_.size(); // values, and their table
+    sharing_.page = std::ranges::max(from_all_tasks(std::vector{sysconf(_SC_PAGESIZE)}));
   }
 
   void share_offsets() {
-    std::vector<std::uint64_t*> places{&draft_number_};
+    std::vector<std::uint64_t*> places{&draft_number_, &sharing_.size};
     for (Part& part : header_.stores)
       places.insert(places.end(), {&part.table_at, &part.values_at});
     std::vector<std::uint64_t> values;
@@ -110,30 +109,40 @@ private:
     if (!message.empty()) throw Error(message.data());
   }
 
-  void write_own_blocks(const Log& log) const {
-    const int descriptor = open(draft().c_str(), O_WRONLY | O_CLOEXEC);
+  int open_draft() const {
+    const int descriptor = open(draft().c_str(), O_RDWR | O_CLOEXEC);
     if (descriptor < 0 && errno == ENOENT)
       throw Error("cannot write '", path_.string(), "': rank ", task_.id,
                   " does not see its draft; all ranks must share the folder, and no other job the "
                   "file");
-    const File file(descriptor, path_);
+    return descriptor;
+  }
+
+  template <class Block>
+  static void write_whole(SharedFile& file, const Part& part, const Block& block) {
+    PartWriter writer(file, part, 0, {0, part.bytes});
+    for (std::uint64_t index = 0; index < part.blocks; ++index) writer.add(block(index));
+    writer.finish();
+  }
+
+  void write_own_blocks(const Records& records) const {
+    SharedFile file(open_draft(), path_, sharing_, task_);
     if (task_.id == 0) {
-      PartWriter writer(file, header_.log, 0, 0);
-      for (std::uint64_t block = 0; block < log.block_count(); ++block)
-        writer.add(log.block(block));
-      writer.finish();
+      write_whole(file, header_.log, [&](auto index) { return records.log->block(index); });
+      write_whole(file, header_.events, [&](auto index) { return records.events->block(index); });
+      write_whole(file, header_.notes, [&](auto) { return records.notes; });
     }
     Bytes values;
     for (std::size_t i = 0; i < stores_.size(); ++i) {
       const Env& env = stores_[i]->env();
-      PartWriter writer(file, header_.stores[i], env.firsts()[task_.id], own_offsets_[i]);
+      PartWriter writer(file, header_.stores[i], env.firsts()[task_.id], own_stretches_[i]);
       for (const Block* block : env.owned()) {
         values = stores_[i]->save(*block, std::move(values));
         writer.add(values);
       }
       writer.finish();
     }
-    file.sync();
+    file.finish();
   }
 
   const fs::path path_;
@@ -141,15 +150,16 @@ private:
   const Task task_;
   const Collectives& tasks_;
   const std::vector<Store*> stores_ = all_stores();
-  std::vector<std::uint64_t> own_offsets_;
+  std::vector<Stretch> own_stretches_;
+  Sharing sharing_;
   std::uint64_t draft_number_ = 0;
 };
 
 } // namespace
 
-std::uint64_t save(const std::string& path, Header header, const Log& log, Task task,
+std::uint64_t save(const std::string& path, Header header, const Records& records, Task task,
                    const Collectives& tasks) {
-  return Save(path, std::move(header), task, tasks).run(log);
+  return Save(path, std::move(header), task, tasks).run(records);
 }
 
 } // namespace hpcweave::checkpoint

@@ -1,15 +1,22 @@
 #include "session.hpp"
 
+#include "refusal.hpp"
 #include "save.hpp"
 #include "stores.hpp"
+
+#include <hpcweave/detail/exceptions.hpp>
+#include <hpcweave/detail/own_files.hpp>
 
 #include <unistd.h>
 
 #include <bit>
-#include <cinttypes>
+#include <cfenv>
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <iomanip>
+#include <iostream>
+#include <thread>
 #include <utility>
 
 namespace hpcweave::checkpoint {
@@ -21,6 +28,8 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t opening_steps = 32;
 constexpr double opening_seconds = 10;
 constexpr double seconds_between_meetings = 0.05;
+/// Of the clock that stamps files.
+constexpr std::chrono::milliseconds longest_tick(10);
 
 /// Good to a few milliseconds, and several times quicker to read than a precise clock.
 double coarse_seconds() {
@@ -29,8 +38,23 @@ double coarse_seconds() {
   return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
 }
 
-std::chrono::nanoseconds steady_time() {
-  return std::chrono::steady_clock::now().time_since_epoch();
+struct Flags {
+  int raised = 0;
+
+  void add(const Flags& other) { raised |= other.raised; }
+  int value() const { return raised; }
+};
+
+template <class T> T from_lead(const Collectives& tasks, bool is_lead, const T& value) {
+  Bytes bytes;
+  ByteWriter writer(bytes);
+  hpcweave::detail::send(writer, value);
+  Collect<std::byte> all;
+  if (is_lead) all.add(0, bytes);
+  tasks.combine(all);
+  bytes = all.value();
+  ByteReader reader(bytes);
+  return hpcweave::detail::receive<T>(reader);
 }
 
 /// Between the steps of a DSL that interleaves several, the Stores are no state to go back to.
@@ -50,9 +74,33 @@ Session::Session(std::string path, double interval, std::string arguments, const
     : path_(std::move(path)), interval_(interval), arguments_(std::move(arguments)), tasks_(tasks),
       log_(fs::path(path_).parent_path()), pacer_(std::min(interval, seconds_between_meetings)),
       started_(coarse_seconds()), last_save_(started_), last_step_(started_) {
-  if (access(path_.c_str(), F_OK) == 0) replay_.emplace(path_, arguments_);
-  if (replay_) opening_ = replay_->header().opening;
+  if (access(path_.c_str(), F_OK) == 0) replay_ = std::make_shared<Replay>(path_);
+  has_ended_file_ = replay_ && replay_->header().ended != 0;
+  if (has_ended_file_) replay_.reset();
+  if (replay_) {
+    replay_->check_arguments(arguments_);
+    opening_ = replay_->header().opening;
+    unrecorded_steps_ = replay_->header().unrecorded_steps;
+    has_file_ = may_skip_output_ = true;
+  }
+  agree_on_file();
 
+  tasks_.once([&] {
+    if (replay_)
+      say("resuming from step " + std::to_string(replay_->header().step) + " of '" + path_ + "'");
+    else if (access(fs::path(path_).replace_filename(".").c_str(), W_OK) != 0)
+      hpcweave::detail::cannot_write(path_);
+    if (has_ended_file_)
+      say("starting afresh, as the run in '" + path_ +
+          "' has ended; the first save will keep that "
+          "file as '" +
+          path_ + ".ended'");
+    chronicle_ = std::make_unique<Chronicle>(path_, replay_);
+  });
+  if (chronicle_ && !is_unrecorded()) outside::install(*chronicle_);
+}
+
+void Session::agree_on_file() const {
   const std::uint64_t step = replay_ ? replay_->header().step : 0;
   Sum<std::uint64_t> dissent;
   Max<std::uint64_t> latest;
@@ -62,15 +110,6 @@ Session::Session(std::string path, double interval, std::string arguments, const
   tasks_.combine(dissent);
   if (dissent.value() > 0)
     throw Error("not all ranks see the same '", path_, "'; put it in a folder that they share");
-
-  tasks_.once([&] {
-    is_lead_ = true;
-    if (replay_)
-      std::fprintf(stderr, "hpcweave: resuming from step %" PRIu64 " of '%s'\n", step,
-                   path_.c_str());
-    else if (access(fs::path(path_).replace_filename(".").c_str(), W_OK) != 0)
-      hpcweave::detail::cannot_write(path_);
-  });
 }
 
 // A layer that defers kernels lets the program read a clock before they have run.
@@ -81,15 +120,15 @@ Tag Session::tag(Entry entry, std::uint64_t key) const {
 // The opening computes for real, and so sees real values: another problem's could crash it.
 std::optional<ByteView> Session::recall(Entry entry, std::uint64_t key) {
   const bool is_computed = entry == Entry::reduction || entry == Entry::cell;
-  if (is_computed ? !skips_kernels() : !is_replaying()) return std::nullopt;
+  if (is_computed ? !skips_kernels() : !is_unrecorded()) return std::nullopt;
   const ByteView value = replay_->take(tag(entry, key), step_);
-  if (is_lead_) log_.append(tag(entry, key), value);
+  if (chronicle_) log_.append(tag(entry, key), value);
   return value;
 }
 
 void Session::record(Entry entry, std::uint64_t key, ByteView value) {
   if (replay_) replay_->take(tag(entry, key), step_);
-  if (is_lead_) log_.append(tag(entry, key), value);
+  if (chronicle_) log_.append(tag(entry, key), value);
 }
 
 void Session::rule_out_saves(std::string cause) {
@@ -104,9 +143,60 @@ void Session::settle(Reduction& reduction, std::uint64_t number) {
     record(Entry::reduction, key, reduction.save());
 }
 
+void Session::write_output(const std::function<void()>& write) {
+  const bool is_old = is_unrecorded() && recall(Entry::output, 0);
+  if (is_frozen || is_old) return;
+  std::optional<Bytes> left_out = chronicle_ ? chronicle_->begin_output() : std::nullopt;
+  if (may_skip_output_)
+    std::tie(left_out, may_skip_output_) =
+        from_lead(tasks_, chronicle_ != nullptr,
+                  std::pair(left_out, chronicle_ && chronicle_->is_replaying()));
+  if (left_out && left_out->empty()) return;
+  if (left_out) hpcweave::detail::throw_packed(*left_out);
+  try {
+    const Unlogged left_out_as_a_whole;
+    write();
+  } catch (...) {
+    if (chronicle_)
+      chronicle_->end_output(hpcweave::detail::pack_exception(std::current_exception()));
+    throw;
+  }
+  if (chronicle_) chronicle_->end_output({});
+}
+
+std::optional<Session::Failure>& Session::next_failure() {
+  if (!next_failure_ && replay_ && !is_unrecorded() && replay_->next_entry() == Entry::failure) {
+    ByteReader reader(replay_->take_next());
+    next_failure_ = {reader.value<std::uint64_t>(), reader.value<bool>(), reader.list<std::byte>()};
+  }
+  return next_failure_;
+}
+
+// Warm-ups depend on the layout, so the failure of one may have to come from the step itself.
+void Session::replay_failure(Step& step) {
+  if (!skips_kernels()) return;
+  const std::optional<Failure>& failure = next_failure();
+  if (failure && failure->step == step_ && (failure->is_warm_up || !step.is_warm_up()))
+    step.fail(0, hpcweave::detail::unpack_exception(failure->exception));
+}
+
+void Session::log_failure(const Step& step) {
+  if (!step.failed()) return;
+  next_failure().reset();
+  const Bytes exception = hpcweave::detail::pack_exception(std::current_exception());
+  if (!hpcweave::detail::is_portable(exception))
+    rule_out_saves("the program caught a kernel's exception of a type that cannot be stored");
+  Bytes entry;
+  ByteWriter writer(entry);
+  writer.value(step_);
+  writer.value(step.is_warm_up());
+  writer.list(exception);
+  if (chronicle_) log_.append(tag(Entry::failure, 0), entry);
+}
+
 void Session::end_step(Env& env) {
   const Step& step = env.step();
-  if (step.is_warm_up()) return;
+  if (step.is_warm_up() || is_frozen) return;
   for (std::size_t i = 0; i < step.reductions().size(); ++i) settle(*step.reductions()[i], i);
   step_ += step.count();
 
@@ -114,40 +204,50 @@ void Session::end_step(Env& env) {
     advance_replay();
   else if (opening_.steps == 0 && step_ >= opening_steps && !is_any_step_running())
     end_opening();
+  if (consider_saving(env, std::fetestexcept(FE_ALL_EXCEPT))) std::exit(stopped_status);
+}
 
+bool Session::consider_saving(Env& env, int raised) {
+  const hpcweave::detail::OwnFiles of_this_run_alone;
+  const hpcweave::detail::OwnArithmetic timing;
   const std::optional<Vote> vote = meet(env);
-  if (!vote) return;
-  if (vote->signal != 0 && replay_) stop(vote->signal, env.task());
+  if (!vote) return false;
+  if (vote->signal != 0 && replay_) {
+    prepare_to_stop(vote->signal, env.task(), raised);
+    return true;
+  }
   const bool is_opening_over = opening_.steps == 0 && vote->since_start >= opening_seconds;
   const bool is_due = vote->signal != 0 || vote->since_save >= interval_;
   if (replay_ || !(is_due || is_opening_over) || (obstacle_.empty() && is_any_step_running()))
-    return;
+    return false;
 
   if (opening_.steps == 0) end_opening();
-  if (vote->signal != 0) stop(vote->signal, env.task());
-  if (!is_due) return;
+  if (vote->signal != 0) {
+    prepare_to_stop(vote->signal, env.task(), raised);
+    return true;
+  }
+  if (!is_due) return false;
   try {
-    save(env.task());
+    save(env.task(), raised);
   } catch (const Error& error) {
     // The run itself is worth more than a copy of it.
-    if (is_lead_)
-      std::fprintf(stderr, "hpcweave: warning: step %" PRIu64 " was not saved: %s\n", step_,
-                   error.what());
+    if (chronicle_)
+      say("warning: step " + std::to_string(step_) + " was not saved: " + error.what());
   }
   last_save_ = last_step_ = coarse_seconds();
+  return false;
 }
 
 void Session::advance_replay() {
   const Header& header = replay_->header();
   if (step_ == opening_.steps) replay_->check_opening(tasks_);
+  if (step_ == unrecorded_steps_ && chronicle_) outside::install(*chronicle_);
   if (step_ < header.step) return;
-  if (step_ > header.step) went_another_way();
+  if (step_ > header.step || next_failure_) went_another_way();
   replay_->restore();
+  fesetexcept(int(header.raised));
 
-  Sum<std::int64_t> shift;
-  if (is_lead_) shift.contribute(header.clock - steady_time().count());
-  tasks_.combine(shift);
-  clock_shift_ = std::chrono::nanoseconds(shift.value());
+  const hpcweave::detail::OwnArithmetic timing;
   replay_.reset();
   pacer_.forget();
   last_save_ = last_step_ = coarse_seconds();
@@ -172,33 +272,73 @@ std::optional<Session::Vote> Session::meet(Env& env) {
 
 void Session::end_opening() { opening_ = {step_, checksum_of_stores(tasks_)}; }
 
-std::uint64_t Session::save(Task task) {
+std::uint64_t Session::save(Task task, int raised) {
   if (!obstacle_.empty()) throw Error("a replay could not get here, since ", obstacle_);
-  const auto clock = std::uint64_t((steady_time() + clock_shift_).count());
-  return checkpoint::save(path_, {arguments_, opening_, step_, clock, {}, {}}, log_, task, tasks_);
+  BasicReduction<Flags> flags;
+  flags.contribute(Flags{raised});
+  tasks_.combine(flags);
+  Header header{.arguments = arguments_,
+                .opening = opening_,
+                .step = step_,
+                .raised = std::uint64_t(flags.result()),
+                .unrecorded_steps = unrecorded_steps_};
+  if (!chronicle_) return checkpoint::save(path_, header, {}, task, tasks_);
+
+  const auto before_commit = [&] {
+    chronicle_->sync();
+    if (has_ended_file_ && std::rename(path_.c_str(), (path_ + ".ended").c_str()) != 0 &&
+        errno != ENOENT)
+      hpcweave::detail::cannot_write(path_ + ".ended");
+    has_ended_file_ = false;
+  };
+  std::uint64_t bytes = 0;
+  chronicle_->save([&](const Log& events, const Notes& notes) {
+    header.clock = notes.clock;
+    Records records{&log_, &events, {}, before_commit};
+    ByteWriter writer(records.notes);
+    notes.pack(writer);
+    bytes = checkpoint::save(path_, header, records, task, tasks_);
+  });
+  has_file_ = true;
+  return bytes;
 }
 
-void Session::stop(int signal, Task task) {
-  const char* name = signal == SIGTERM ? "SIGTERM" : "SIGUSR1";
+void Session::prepare_to_stop(int signal, Task task, int raised) {
+  std::ostringstream line;
+  line << "stopped by " << (signal == SIGTERM ? "SIGTERM" : "SIGUSR1");
   if (replay_) {
-    if (is_lead_)
-      std::fprintf(stderr, "hpcweave: stopped by %s; '%s' still holds step %" PRIu64 "\n", name,
-                   path_.c_str(), replay_->header().step);
-    std::exit(stopped_status);
+    line << "; '" << path_ << "' still holds step " << replay_->header().step;
+  } else {
+    std::cout.flush();
+    std::fflush(nullptr);
+    try {
+      const std::int64_t start = steady_time();
+      const std::uint64_t bytes = save(task, raised);
+      line << ", and saved step " << step_ << " in '" << path_ << "' (" << bytes << " bytes, "
+           << std::fixed << std::setprecision(3) << 1e-9 * double(steady_time() - start)
+           << " s); the same command resumes";
+    } catch (const Error& error) {
+      refuse(line.str() + ", but step " + std::to_string(step_) +
+             " was not saved: " + error.what());
+    }
   }
+  is_frozen = true;
+  if (chronicle_) say(line.str());
+  // Whatever is edited next must have a later stamp than the save.
+  std::this_thread::sleep_for(longest_tick);
+}
+
+void Session::end() {
+  if (replay_) went_another_way();
+  if (!chronicle_) return;
+  const hpcweave::detail::OwnFiles of_this_run_alone;
+  std::fflush(nullptr);
   try {
-    const auto start = steady_time();
-    const std::uint64_t bytes = save(task);
-    const std::chrono::duration<double> time = steady_time() - start;
-    if (is_lead_)
-      std::fprintf(stderr,
-                   "hpcweave: stopped by %s, and saved step %" PRIu64 " in '%s' (%" PRIu64
-                   " bytes, %.3f s); the same command resumes\n",
-                   name, step_, path_.c_str(), bytes, time.count());
+    if (has_file_ && access(path_.c_str(), F_OK) == 0) mark_ended(path_);
+    chronicle_->end();
   } catch (const Error& error) {
-    stop_with(Error("stopped by ", name, ", but step ", step_, " was not saved: ", error.what()));
+    say(std::string("warning: the run has ended, but the next would resume it: ") + error.what());
   }
-  std::exit(stopped_status);
 }
 
 } // namespace hpcweave::checkpoint

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t stamp_bytes = sizeof(std::uint64_t);
 constexpr double seconds_between_probes = 0.5;
-constexpr int unknown_rank = -1;
+constexpr int all_ranks = -1;
 
 std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
   hash = (hash ^ value) * 0x9e3779b97f4a7c15;
@@ -42,14 +42,18 @@ Channel::Channel(Job& job, MPI_Comm communicator)
     : job_(job), communicator_(communicator),
       piece_bytes_(
           std::min<double>(number_setting("HPCWEAVE_MPI_MESSAGE_BYTES", 1).value_or(1 << 30),
-                           std::numeric_limits<int>::max())) {
+                           std::numeric_limits<int>::max())),
+      fingerprint_(job, communicator), relay_(job.task(), communicator) {
   MPI_Op_create(merge_records, /*commute=*/1, &merge_op_);
 }
 
 void Channel::begin(const char* what, std::uint64_t detail) {
+  relay_.settle();
   what_ = what;
-  position_ = {position_.count + 1, mix(mix(position_.stamp, hash_of(what)), detail)};
+  const std::uint64_t before = mix(position_.stamp, fingerprint_.value());
+  position_ = {position_.count + 1, mix(mix(before, hash_of(what)), detail)};
   history_[position_.count % history_.size()] = position_.stamp;
+  console::forget_output();
   if (position_.count % 256 == 0) console::forget();
 }
 
@@ -63,8 +67,7 @@ void Channel::add_stamp(Bytes& bytes) const { ByteWriter(bytes).value(position_.
 
 void Channel::remove_stamp(Bytes& bytes, int sender) {
   if (ByteReader(ByteView(bytes).last(stamp_bytes)).value<std::uint64_t>() != position_.stamp)
-    diverged(sender == unknown_rank ? "another rank is not"
-                                    : "rank " + std::to_string(sender) + " is not");
+    diverged(sender, "rank " + std::to_string(sender) + " is not");
   bytes.resize(bytes.size() - stamp_bytes);
 }
 
@@ -164,7 +167,9 @@ void Channel::reduce(Bytes& bytes, const Merge& merge) {
   current_merge = &merge;
   current_size = bytes.size();
   traffic.bytes_sent += bytes.size();
-  add_stamp(bytes);
+  // A loop that the user writes hands its values over after its step has begun.
+  const std::uint64_t stamp = mix(position_.stamp, fingerprint_.value());
+  ByteWriter(bytes).value(stamp);
   // As one element of its own type, the record is never cut into segments.
   const auto [type, is_new] = record_types_.try_emplace(bytes.size());
   if (is_new) {
@@ -174,7 +179,10 @@ void Channel::reduce(Bytes& bytes, const Merge& merge) {
   check(MPI_Iallreduce(MPI_IN_PLACE, bytes.data(), 1, type->second, merge_op_, communicator_,
                        &requests_.emplace_back()));
   wait();
-  remove_stamp(bytes, unknown_rank);
+  if (ByteReader(ByteView(bytes).last(stamp_bytes)).value<std::uint64_t>() != stamp)
+    diverged(all_ranks, "another rank is not");
+  bytes.resize(bytes.size() - stamp_bytes);
+  fingerprint_.verified();
 }
 
 void Channel::broadcast(Bytes& bytes, int root) {
@@ -223,7 +231,8 @@ Bytes Channel::join(const Bytes& mine) {
   std::vector<int> counts, offsets;
   std::uint64_t total = 0;
   for (const auto [size, stamp] : sizes) {
-    if (stamp != position_.stamp) diverged("rank " + std::to_string(counts.size()) + " is not");
+    if (stamp != position_.stamp)
+      diverged(all_ranks, "rank " + std::to_string(counts.size()) + " is not");
     counts.push_back(int(size));
     offsets.push_back(int(total));
     total += size;
@@ -243,6 +252,7 @@ void Channel::meet_at_exit(int status) {
   begin("its exit", exit_status_);
   meet();
   watch();
+  relay_.finish();
   if (probe_request_ != MPI_REQUEST_NULL) MPI_Request_free(&probe_request_);
 }
 
@@ -287,6 +297,7 @@ void Channel::wait() {
     if (done) break;
     if (answerer_ && polls % 4 == 0) answer_questions();
     if (polls % 256 != 0) continue;
+    relay_.serve(position_.count);
 
     const double now = MPI_Wtime();
     if (next_probe == 0) next_probe = now + seconds_between_probes;
@@ -309,6 +320,7 @@ void Channel::wait() {
 // If ranks have diverged and all are stuck, some rank's probe reaches a neighbour that has been
 // through the same number of operations, but not the same ones.
 void Channel::watch() {
+  fingerprint_.answer_inquiry();
   int arrived = 0;
   MPI_Status status;
   MPI_Iprobe(MPI_ANY_SOURCE, probe_tag, communicator_, &arrived, &status);
@@ -322,7 +334,8 @@ void Channel::watch() {
                           ? history_[count % history_.size()] != theirs.position.stamp
                           : theirs.exiting;
   if (differ)
-    diverged("rank " + std::to_string(status.MPI_SOURCE) + " is at " + theirs.where.data());
+    diverged(status.MPI_SOURCE,
+             "rank " + std::to_string(status.MPI_SOURCE) + " is at " + theirs.where.data());
 }
 
 std::string Channel::where() const {
@@ -336,20 +349,27 @@ std::string Channel::where() const {
 void Channel::check(int code) {
   if (code == MPI_SUCCESS) return;
   int kind = 0;
+  int peer = (job_.task().id + 1) % job_.task().count;
   MPI_Error_class(code, &kind);
   for (std::size_t i = 0; i < statuses_.size() && kind == MPI_ERR_IN_STATUS; ++i)
-    if (statuses_[i].MPI_ERROR != MPI_SUCCESS && statuses_[i].MPI_ERROR != MPI_ERR_PENDING)
+    if (statuses_[i].MPI_ERROR != MPI_SUCCESS && statuses_[i].MPI_ERROR != MPI_ERR_PENDING) {
       MPI_Error_class(code = statuses_[i].MPI_ERROR, &kind);
-  if (kind == MPI_ERR_TRUNCATE) diverged("another rank is not");
+      if (!incoming_.empty() && statuses_[i].MPI_SOURCE >= 0) peer = statuses_[i].MPI_SOURCE;
+    }
+  if (kind == MPI_ERR_TRUNCATE) diverged(peer, "another rank is not");
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int length = 0;
   MPI_Error_string(code, text.data(), &length);
-  job_.fail("MPI failed on rank " + std::to_string(job_.task().id) + " at " + where() + ": " +
-            text.data());
+  job_.abort("MPI failed on rank " + std::to_string(job_.task().id) + " at " + where() + ": " +
+             text.data());
 }
 
-void Channel::diverged(const std::string& other) {
+void Channel::diverged(int peer, const std::string& other) {
   if (exit_status_ > 0) console::show_recent();
+  if (peer == all_ranks)
+    fingerprint_.compare_with_all();
+  else
+    fingerprint_.compare_with(peer);
   job_.fail("ranks have taken different paths: rank " + std::to_string(job_.task().id) + " is at " +
                 where() + ", but " + other +
                 "; the code between kernels must do the same on every rank",

@@ -2,10 +2,13 @@
 ///
 /// Every rank makes the same operations in the same order. A stamp, the hash of all operations so
 /// far, travels with each message, so data is never taken for that of another kernel. A rank that
-/// has waited long sends its stamp to the next, so a divergence that would hang is found too.
+/// has waited long sends its stamp to the next, so a divergence that would hang is found too. The
+/// stamp also covers the fingerprint of what the serial code has handed over.
 #pragma once
 
+#include "fingerprint.hpp"
 #include "job.hpp"
+#include "relay.hpp"
 
 #include <hpcweave/bytes.hpp>
 
@@ -29,6 +32,17 @@ public:
   /// Starts the next operation. `what` is a literal that names it; `detail` tells it from its like.
   void begin(const char* what, std::uint64_t detail = 0);
   void begin_kernel(const std::source_location& site);
+  /// How many operations have begun.
+  std::uint64_t count() const { return position_.count; }
+
+  Fingerprint& fingerprint() { return fingerprint_; }
+  /// Returns once all ranks are known to have the same fingerprint.
+  void verify() {
+    if (fingerprint_.unverified() == 0) return;
+    begin("a comparison of what the ranks have been given");
+    meet();
+  }
+  Relay& relay() { return relay_; }
 
   /// Posts messages, which must stay in place until `finish`. `incoming` already has its sizes.
   void start(std::span<Message> outgoing, std::span<Message> incoming);
@@ -89,7 +103,8 @@ private:
   void answer_questions();
   std::string where() const;
   void check(int code);
-  [[noreturn]] void diverged(const std::string& other);
+  /// `other` says where `peer` is. If it is `all_ranks`, they have all noticed in one collective.
+  [[noreturn]] void diverged(int peer, const std::string& other);
 
   Job& job_;
   MPI_Comm communicator_;
@@ -98,6 +113,8 @@ private:
   std::size_t piece_bytes_;
   std::recursive_mutex mutex_;
 
+  Fingerprint fingerprint_;
+  Relay relay_;
   Position position_;
   std::array<std::uint64_t, 4096> history_{};
   const char* what_ = "the start";

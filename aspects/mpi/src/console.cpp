@@ -1,24 +1,49 @@
 #include "console.hpp"
 
+#include <hpcweave/aspects/outside/layers.hpp>
+
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csignal>
+#include <cstdio>
 #include <tuple>
 
 namespace hpcweave::mpi::console {
 namespace {
 
+constexpr std::size_t most_shown = 8192;
+
 int real_error = STDERR_FILENO;
-int kept = -1;
+int kept_errors = -1;
+/// The process that has something to show, which is not one that it forks.
+std::atomic<pid_t> muted = 0;
 std::array<struct sigaction, NSIG> earlier_actions;
+
+/// A ring, as a program may print any amount.
+std::array<std::byte, most_shown> kept_output;
+std::atomic<std::size_t> output_size = 0;
+
+class KeptOutput final : public outside::OpenFile {
+public:
+  long write(int /*descriptor*/, ByteView bytes, std::optional<std::int64_t> /*offset*/) override {
+    const ByteView latest = bytes.last(std::min(bytes.size(), most_shown));
+    std::size_t at = output_size.fetch_add(latest.size(), std::memory_order_relaxed);
+    for (const std::byte letter : latest) kept_output[at++ % most_shown] = letter;
+    return long(bytes.size());
+  }
+};
+
+void print(ByteView bytes) { syscall(SYS_write, real_error, bytes.data(), bytes.size()); }
 
 void on_crash(int signal) {
   show_recent();
-  dup2(real_error, STDERR_FILENO);
+  syscall(SYS_dup3, real_error, STDERR_FILENO, 0);
   sigaction(signal, &earlier_actions[signal], nullptr);
   raise(signal);
 }
@@ -29,11 +54,14 @@ void mute() {
   const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
   dup2(nowhere, STDOUT_FILENO);
   close(nowhere);
+  outside::divert_standard(STDOUT_FILENO, std::make_shared<KeptOutput>());
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
 
   real_error = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-  kept = memfd_create("stderr", MFD_CLOEXEC);
-  fcntl(kept, F_SETFL, O_APPEND);
-  dup2(kept, STDERR_FILENO);
+  kept_errors = memfd_create("stderr", MFD_CLOEXEC);
+  fcntl(kept_errors, F_SETFL, O_APPEND);
+  dup2(kept_errors, STDERR_FILENO);
+  muted = getpid();
 
   struct sigaction action{};
   action.sa_handler = on_crash;
@@ -41,18 +69,32 @@ void mute() {
     sigaction(signal, &action, &earlier_actions[signal]);
 }
 
-void print(const std::string& text) { std::ignore = write(real_error, text.data(), text.size()); }
+void print(const std::string& text) { print(std::as_bytes(std::span(text))); }
 
 void show_recent() {
-  if (kept < 0) return;
-  std::array<char, 8192> tail{};
-  const off_t first = std::max<off_t>(0, lseek(kept, 0, SEEK_END) - off_t(tail.size()));
-  const ssize_t size = pread(kept, tail.data(), tail.size(), first);
-  if (size > 0) std::ignore = write(real_error, tail.data(), size);
+  if (pid_t self = getpid(); !muted.compare_exchange_strong(self, 0)) return;
+  const std::size_t split = output_size % most_shown;
+  if (output_size >= most_shown) print(ByteView(kept_output).subspan(split));
+  print(ByteView(kept_output).first(split));
+
+  std::array<std::byte, most_shown> tail{};
+  const off_t first = std::max<off_t>(0, lseek(kept_errors, 0, SEEK_END) - off_t(tail.size()));
+  const ssize_t size = pread(kept_errors, tail.data(), tail.size(), first);
+  if (size > 0) print(ByteView(tail).first(size));
 }
+
+void stay_silent() { muted = 0; }
 
 void forget() {
-  if (kept >= 0) std::ignore = ftruncate(kept, 0);
+  if (kept_errors >= 0) std::ignore = ftruncate(kept_errors, 0);
 }
 
+void forget_output() { output_size.store(0, std::memory_order_relaxed); }
+
 } // namespace hpcweave::mpi::console
+
+// How MPI itself, and many a library, leaves after printing a fatal error.
+extern "C" [[gnu::weak]] void _exit(int status) {
+  if (status != 0) hpcweave::mpi::console::show_recent();
+  std::_Exit(status);
+}

@@ -5,13 +5,16 @@
 
 namespace hpcweave::mpi::console {
 
-/// Discards standard output. Keeps the latest of standard error, and shows it if this rank crashes.
+/// Keeps only the latest of both, and shows that if this rank crashes or ends abruptly.
 void mute();
 /// Writes to the real standard error.
 void print(const std::string& text);
-/// Prints what was kept.
+/// Prints what was kept, unless that has been done.
 void show_recent();
-/// Drops what was kept, which the lead has printed too.
+/// Has `show_recent` print nothing any more.
+void stay_silent();
+/// Drop what was kept of standard error, and of standard output. The lead has printed it too.
 void forget();
+void forget_output();
 
 } // namespace hpcweave::mpi::console

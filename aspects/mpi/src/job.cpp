@@ -2,10 +2,11 @@
 
 #include "channel.hpp"
 #include "console.hpp"
-#include "input.hpp"
+#include "serial_code.hpp"
 
 #include <hpcweave/aspects/mpi.hpp>
 #include <hpcweave/cores.hpp>
+#include <hpcweave/detail/own_files.hpp>
 #include <hpcweave/settings.hpp>
 
 #include <sched.h>
@@ -34,7 +35,7 @@ CoreShare survey_cores(MPI_Comm world) {
   cpu_set_t mine{}, used{}, offered{};
   sched_getaffinity(0, sizeof mine, &mine);
   std::vector<cpu_set_t> all(share.processes);
-  MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, node);
+  PMPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, node);
   MPI_Comm_free(&node);
 
   share.sharers = 0;
@@ -67,39 +68,52 @@ Job::Job() {
   if (!started) PMPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_dup(MPI_COMM_WORLD, &communicator_);
   MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_RETURN);
-  MPI_Comm_rank(communicator_, &task_.id);
+  PMPI_Comm_rank(communicator_, &task_.id);
   MPI_Comm_size(communicator_, &task_.count);
   core_share = survey_cores(communicator_);
   if (task_.id != 0) console::mute();
   channel_ = std::make_unique<Channel>(*this, communicator_);
   on_exit([](int status, void* job) { static_cast<Job*>(job)->leave(status); }, this);
-  if (task_.count > 1) share_standard_input();
+  std::set_terminate([] { Job::instance().fail_with_exception(); });
   running_here_ = this;
+  start_serial_code(*this);
 }
 
-bool Job::in_step_with_others() {
+bool Job::runs_serial_code() {
   const Job* job = running_here_;
-  return job != nullptr && job->task_.count > 1 && !job->in_kernel && !job->in_effect;
+  return job != nullptr && job->task_.count > 1 && !job->in_effect;
 }
 
 // A launcher kills all ranks once one exits with an error, so none leaves before all have flushed.
 void Job::leave(int status) {
   running_here_ = nullptr;
+  end_serial_code();
   flush_output();
-  if (in_kernel && task_.count > 1) {
-    console::show_recent();
-    fail("a kernel on rank " + std::to_string(task_.id) + " called exit(" + std::to_string(status) +
-             ")",
-         status != 0 ? status : 1);
-  }
+  const detail::OwnFiles finalizing;
+  if (in_kernel && task_.count > 1)
+    abort("a kernel on rank " + std::to_string(task_.id) + " called exit(" +
+              std::to_string(status) + ")",
+          status != 0 ? status : 1);
   channel_->meet_at_exit(status);
   PMPI_Finalize();
 }
 
 void Job::fail(const std::string& message, int status) {
+  wait_for_turn_to_fail();
+  end(message, status);
+}
+
+void Job::abort(const std::string& message, int status) {
+  wait_for_turn_to_fail();
+  console::show_recent();
+  end(message, status);
+}
+
+void Job::wait_for_turn_to_fail() {
   static std::mutex one_thread;
   one_thread.lock();
   running_here_ = nullptr;
+  end_serial_code();
   flush_output();
 
   // A notice reaches the near ranks above and a few far ones, so that a failure of all costs
@@ -116,9 +130,13 @@ void Job::fail(const std::string& message, int status) {
     MPI_Iprobe(MPI_ANY_SOURCE, failure_tag, communicator_, &lower_failed, MPI_STATUS_IGNORE);
   }
   if (lower_failed) std::this_thread::sleep_for(10s);
+}
 
+void Job::end(const std::string& message, int status) {
+  const detail::OwnFiles finalizing;
   console::print("hpcweave: error: " + message + "\n");
-  if (task_.count > 1) MPI_Abort(MPI_COMM_WORLD, status);
+  console::stay_silent();
+  if (task_.count > 1) PMPI_Abort(MPI_COMM_WORLD, status);
   PMPI_Finalize();
   std::_Exit(status);
 }
@@ -137,27 +155,6 @@ void Job::fail_with_exception() {
 
 Task task() { return Job::instance().task(); }
 
-void enter_main() {
-  Job::instance();
-  std::set_terminate([] { Job::instance().fail_with_exception(); });
-}
+bool is_in_step() { return Job::in_step_with_others(); }
 
 } // namespace hpcweave::mpi
-
-// An application, or a library of its, may start and end MPI itself. Through MPI's profiling
-// interface, those calls join the job that is already running.
-extern "C" {
-
-int MPI_Init(int* /*argc*/, char*** /*argv*/) {
-  hpcweave::mpi::task();
-  return MPI_SUCCESS;
-}
-
-int MPI_Init_thread(int* argc, char*** argv, int /*required*/, int* provided) {
-  MPI_Init(argc, argv);
-  return MPI_Query_thread(provided);
-}
-
-int MPI_Finalize() { return MPI_SUCCESS; }
-
-} // extern "C"

@@ -12,7 +12,16 @@ namespace hpcweave::mpi {
 
 class Channel;
 
-enum Tag { data_tag, probe_tag, failure_tag, answer_tag, question_tag /* and the next */ };
+enum Tag {
+  data_tag,
+  probe_tag,
+  failure_tag,
+  inquiry_tag,
+  relay_tag,
+  nudge_tag,
+  answer_tag,
+  question_tag, ///< and the next
+};
 
 class Job {
 public:
@@ -23,6 +32,8 @@ public:
 
   /// Ends every rank. If several fail together, the message of the lowest is printed.
   [[noreturn]] void fail(const std::string& message, int status = 1);
+  /// Likewise, after what this rank has last printed, which may be the only word on the cause.
+  [[noreturn]] void abort(const std::string& message, int status = 1);
   /// Likewise, with the exception being handled.
   [[noreturn]] void fail_with_exception();
 
@@ -30,13 +41,18 @@ public:
   std::atomic<bool> in_kernel = false;
   /// Whether all ranks are running the caller's code: it is outside kernels and effects of the
   /// lead, on the main thread, and there are other ranks. Safe to call before and after the job.
-  static bool in_step_with_others();
+  static bool in_step_with_others() { return runs_serial_code() && !running_here_->in_kernel; }
+  /// Likewise, but also between `get_blocks` and `refresh`, where no collective may be started.
+  static bool runs_serial_code();
   /// Set while the lead runs an effect that the others wait for.
   bool in_effect = false;
 
 private:
   Job();
   void leave(int status);
+  /// Returns if no lower rank is failing too.
+  void wait_for_turn_to_fail();
+  [[noreturn]] void end(const std::string& message, int status);
 
   /// Set between the start and the end of MPI, on the main thread.
   static inline thread_local const Job* running_here_ = nullptr;

@@ -119,6 +119,7 @@ PageCache& cache() {
 
 bool load_cell(const Store& store, const Block& block, Address address, void* value) {
   if (store.env().task().count == 1) return false;
+  channel().verify();
   const std::byte* cached = cache().fetch(store, block, address);
   if (cached) std::memcpy(value, cached, store.element_size());
   return cached != nullptr;

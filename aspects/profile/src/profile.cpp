@@ -3,6 +3,7 @@
 
 #include <hpcweave/aspects/profile.hpp>
 #include <hpcweave/detail/files.hpp>
+#include <hpcweave/detail/own_files.hpp>
 #include <hpcweave/error.hpp>
 #include <hpcweave/settings.hpp>
 
@@ -34,6 +35,7 @@ Profile& profile() {
 }
 
 void write(const std::string& path, const std::string& text) {
+  const detail::OwnFiles of_this_run_alone;
   const detail::PendingFile file(path);
   file.fill(std::as_bytes(std::span(text)));
   file.commit();
@@ -61,6 +63,7 @@ void start(const Collectives& tasks) {
   profile().tasks = tasks;
   // A bad path is better found before the run than after it.
   tasks.once([] {
+    const detail::OwnFiles of_this_run_alone;
     for (const auto& path : {profile().json, profile().timeline})
       if (path) detail::PendingFile(*path).fill({});
   });

@@ -42,6 +42,7 @@ public:
 
   bool done() const { return rest_.empty(); }
   ByteView raw(std::size_t size);
+  ByteView rest() { return raw(rest_.size()); }
   template <class T> T value() {
     T item;
     std::memcpy(static_cast<void*>(&item), raw(sizeof(T)).data(), sizeof(T));

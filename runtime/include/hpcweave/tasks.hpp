@@ -1,8 +1,10 @@
 /// Collective operations for the code between kernels. Unwoven, there is one task.
 #pragma once
 
+#include <hpcweave/collect.hpp>
 #include <hpcweave/detail/alone.hpp>
 #include <hpcweave/detail/join_point.hpp>
+#include <hpcweave/detail/sendable.hpp>
 #include <hpcweave/error.hpp>
 #include <hpcweave/reduction.hpp>
 
@@ -11,7 +13,7 @@
 namespace hpcweave {
 
 /// Runs `effect`, such as writing a file, on the lead task alone. It must make no collective call.
-/// If it throws, every task throws, the others an Error with the same message.
+/// If it throws, every task throws, the others a copy of the exception.
 HPCWEAVE_JOIN_POINT inline void once(const std::function<void()>& effect) {
   const detail::Alone alone("once");
   effect();
@@ -20,6 +22,33 @@ HPCWEAVE_JOIN_POINT inline void once(const std::function<void()>& effect) {
 /// Finishes a reduction to which each task has contributed outside a kernel. For aspects: a
 /// checkpoint does not replay it.
 HPCWEAVE_JOIN_POINT inline void combine(Reduction& reduction) { reduction.finish(); }
+
+namespace detail::with_result {
+
+/// `once` for an effect that returns a value, which every task then gets: numbers and plain
+/// structs, and strings, containers, tuples and optionals of those. It has a namespace of its own
+/// so that advice on `hpcweave::once` meets only the function above.
+template <class Effect, class Result = std::remove_cvref_t<std::invoke_result_t<Effect&>>>
+  requires(is_sendable<Result>())
+Result once(Effect&& effect) {
+  std::optional<Result> result;
+  Collect<std::byte> from_lead;
+  hpcweave::once([&] {
+    Bytes bytes;
+    ByteWriter writer(bytes);
+    send(writer, result.emplace(effect()));
+    from_lead.add(0, bytes);
+  });
+  combine(from_lead);
+  if (result) return std::move(*result);
+  const Bytes bytes = from_lead.value();
+  ByteReader reader(bytes);
+  return receive<Result>(reader);
+}
+
+} // namespace detail::with_result
+
+using detail::with_result::once;
 
 /// `once` and `combine` for an aspect's compiled code, which must be handed their woven forms.
 struct Collectives {

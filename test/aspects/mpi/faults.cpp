@@ -9,7 +9,6 @@
 
 #include <csignal>
 #include <cstdio>
-#include <fstream>
 
 using namespace hpcweave::sgrid;
 
@@ -58,11 +57,25 @@ int main(int /*argc*/, char** argv) {
   // RUN: %{run} all throw | %{check} --check-prefix=THROW
   if ((where == "rank" && rank == 1) || where == "all") go_wrong(how);
 
+  // A rank's last words are shown, though only the lead's output is as a rule.
+  // RUN: %{run} words abort | FileCheck %s --check-prefixes=WORDS,ABORT
+  // RUN: %{run} words error | FileCheck %s --check-prefixes=WORDS,FATAL
+  // RUN: %{run} words crash | FileCheck %s --check-prefix=WORDS
+  // WORDS-DAG: the matrix is singular
+  // WORDS-DAG: giving up
+  // ABORT: hpcweave: error: rank 2 called MPI_Abort with the code 7
+  // FATAL: hpcweave: error: a call of MPI failed on rank 2: {{.*}}rank
+  if (where == "words" && rank == 2) {
+    std::puts("the matrix is singular");
+    std::fputs("giving up\n", stderr);
+    if (how == "abort") MPI_Abort(MPI_COMM_WORLD, 7);
+    if (how == "error") MPI_Send(&rank, 1, MPI_INT, 99, 0, MPI_COMM_WORLD);
+    go_wrong(how);
+  }
+
   // RUN: %{run} branch other | %{check} --check-prefix=PATHS
   // RUN: %{run} branch extra | FileCheck %s --check-prefix=PATHS
-  // RUN: %{run} branch file | %{check} --check-prefix=PATHS
   // PATHS: hpcweave: error: ranks have taken different paths: rank {{[0-2]}} is at
-  if (how == "file") std::ofstream(argv[0] + std::to_string(rank) + ".txt") << rank;
   for (int step = 0; step < 4; ++step) {
     u.update(smooth);
     const bool strays = step == 3 && rank == 1;

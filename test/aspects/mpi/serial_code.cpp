@@ -7,7 +7,7 @@
 // RUN: FileCheck %s --check-prefix=ERRORS < errors
 // RUN: cat moved/log.txt c.txt posix.txt both.txt shell.txt once.txt | FileCheck %s --check-prefix=FILES
 // RUN: %mpirun -n 2 %t whole-input < input | FileCheck %s --check-prefix=WHOLE
-// RUN: not %mpirun -n 2 %t entropy-file 2>&1 | FileCheck %s --check-prefix=ENTROPY
+// RUN: %mpirun -n 2 %t entropy-file | FileCheck %s --check-prefix=ENTROPY
 #include <hpcweave/sgrid.hpp>
 #include <hpcweave/tasks.hpp>
 
@@ -53,7 +53,6 @@ void read_outside() {
   double third = 0;
   std::cin >> first >> word;
   if (std::scanf("%d", &second) != 1) return;
-  std::ios::sync_with_stdio(false);
   std::cin >> third;
   std::cout << first << word << second << ' ' << third << '\n';
   expect_same("input", first + second + third);
@@ -113,11 +112,11 @@ void write_files() {
 
 int main(int argc, char** argv) {
   if (argc > 1) {
-    int number = 0;
-    std::ifstream(argv[1][0] == 'w' ? "/dev/stdin" : "/dev/urandom") >> number;
+    int number = std::ifstream("/dev/urandom").get();
+    if (argv[1][0] == 'w') std::ifstream("/dev/stdin") >> number;
     expect_same(std::to_string(number).c_str(), number);
     // WHOLE: 12 same
-    // ENTROPY: error: /dev/urandom would give each rank other bytes; use std::random_device
+    // ENTROPY: {{[0-9]+}} same
     return 0;
   }
   read_outside();

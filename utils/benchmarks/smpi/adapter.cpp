@@ -2,7 +2,9 @@
 // It stands in for the aspect's files that act on a whole process, and the linker's --wrap routes
 // some calls here.
 #include "../../../aspects/mpi/src/console.hpp"
-#include "../../../aspects/mpi/src/input.hpp"
+#include "../../../aspects/mpi/src/serial_code.hpp"
+
+#include <hpcweave/aspects/outside.hpp>
 
 #include <mpi.h>
 
@@ -50,13 +52,21 @@ void leave() { exit_handler(0, exit_context); }
 
 namespace hpcweave::mpi {
 
-void share_standard_input() {}
+void start_serial_code(Job& /*job*/) {}
+void end_serial_code() {}
 void console::mute() {}
 void console::print(const std::string& text) { std::fputs(text.c_str(), stderr); }
 void console::show_recent() {}
+void console::stay_silent() {}
 void console::forget() {}
+void console::forget_output() {}
 
 } // namespace hpcweave::mpi
+
+void hpcweave::outside::share(const char* /*name*/, std::initializer_list<Place> /*places*/,
+                              const std::function<void()>& read) {
+  read();
+}
 
 extern "C" {
 

@@ -2,11 +2,11 @@
 /// takes `proceed`, that is the original code, which a replay may leave out.
 #pragma once
 
+#include <hpcweave/detail/own_files.hpp>
 #include <hpcweave/store.hpp>
 #include <hpcweave/tasks.hpp>
 
 #include <chrono>
-#include <optional>
 
 namespace hpcweave::checkpoint {
 
@@ -15,15 +15,23 @@ inline constexpr int stopped_status = 75;
 
 /// Reads the settings, and opens the checkpoint if there is one. Later calls do nothing.
 void start(const Collectives& tasks);
+/// When the program exits. With the status 0, its run is never resumed.
+void end(int status);
 bool is_replaying();
-/// After a `refresh` that succeeded. It may save, restore or exit.
-void end_step(Env& env);
-/// What makes a steady clock go on from the time at which the checkpoint was saved.
+
+/// What makes a steady clock go on from the earlier run's last reading. Not collective.
 std::chrono::nanoseconds clock_shift();
+/// Before the program looks at them: raises those that the skipped kernels had raised.
+void recall_floating_point_flags();
+
+void write_output(const std::function<void()>& proceed);
 /// Before a Store is streamed, which outside `write_output` cannot be replayed.
 void check_stream(const Store& store);
+/// Before `fork` and its like, which cannot be replayed either.
+void check_new_process(const char* file, unsigned line);
 
-/// While one lives, nothing that its thread does is logged or replayed. Not collective.
+/// While one lives, its thread runs code that only some tasks do, or that a replay leaves out, so
+/// nothing of it enters the log. Not collective.
 class Unlogged {
 public:
   Unlogged() { ++depth_; }
@@ -38,68 +46,71 @@ private:
 
 namespace detail {
 
-/// What the log holds.
-enum class Entry { reduction, cell, output, input };
+/// What the log holds. Steps that were saved in version 1 have `output` and `input` entries, in
+/// place of events, and no `failure`.
+enum class Entry { reduction, cell, failure, output = failure, input };
 
-/// Whether there is a checkpoint file to keep, and `main` has not ended.
+/// Whether there is a checkpoint file to keep, and the program has not ended.
 inline constinit bool active = false;
 
 bool skips_kernels();
-/// Rules out further saves, since a replay would not throw as `what` has.
-void threw(const char* what);
-bool is_on_main_thread();
-/// The logged value, if it is to be used in place of the real one. `key` tells entries apart.
-std::optional<ByteView> recall(Entry entry, std::uint64_t key);
+void hand_over(std::uint64_t digest, const char* file, unsigned line);
+void replay_failure(Step& step);
+void log_failure(const Step& step);
+/// It may save, restore or exit.
+void end_step(Env& env);
+/// Fills `value` from the log, if that is to be used in place of the real one. `key` tells entries
+/// apart.
+bool recall(Entry entry, std::uint64_t key, std::span<std::byte> value);
 /// Takes the real value, after `recall` gave none.
 void record(Entry entry, std::uint64_t key, ByteView value);
-void copy_recalled(ByteView recalled, std::span<std::byte> value);
-
-template <class Proceed>
-void learn(Entry entry, std::uint64_t key, std::span<std::byte> value, const Proceed& proceed) {
-  if (const auto recalled = recall(entry, key)) return copy_recalled(*recalled, value);
-  proceed();
-  record(entry, key, value);
-}
 
 } // namespace detail
 
-template <class Proceed> void run_kernel(const Proceed& proceed) {
+/// See detail/hand_over.hpp.
+inline void hand_over(std::uint64_t digest, const char* file, unsigned line) {
+  if (detail::active) detail::hand_over(digest, file, line);
+}
+
+template <class Proceed> void run_kernel(const BlockRange& blocks, const Proceed& proceed) {
   if (detail::active && detail::skips_kernels()) return;
+  const Unlogged on_some_tasks_alone;
+  const hpcweave::detail::OwnFiles left_out_by_a_replay;
   try {
-    const Unlogged on_some_tasks_alone;
     proceed();
   } catch (...) {
-    if (detail::active) detail::threw("a kernel");
+    blocks.fail(); // so that every exception passes through `refresh`
+  }
+}
+
+/// `proceed` returns whether the step is over.
+template <class Proceed> void refresh(Env& env, const Proceed& proceed) {
+  if (!detail::active) return void(proceed());
+  detail::replay_failure(env.step());
+  try {
+    if (!proceed()) return;
+  } catch (...) {
+    detail::log_failure(env.step());
     throw;
   }
+  detail::end_step(env);
 }
 
 template <class Proceed>
 void read_cell(const Store& store, Address address, void* value, const Proceed& proceed) {
   if (!detail::active || Unlogged::now()) return proceed();
   const std::uint64_t key = address.x + 1009 * (address.y + 1009 * std::uint64_t(address.z));
-  detail::learn(detail::Entry::cell, key, {static_cast<std::byte*>(value), store.element_size()},
-                proceed);
+  const std::span bytes(static_cast<std::byte*>(value), store.element_size());
+  if (detail::recall(detail::Entry::cell, key, bytes)) return;
+  proceed();
+  detail::record(detail::Entry::cell, key, bytes);
 }
 
-/// For a clock, or entropy.
-template <class T, class Proceed> void read_input(T& value, const Proceed& proceed) {
-  if (!detail::is_on_main_thread() || !detail::active || Unlogged::now()) return proceed();
-  detail::learn(detail::Entry::input, sizeof(T), std::as_writable_bytes(std::span(&value, 1)),
-                proceed);
-}
-
-template <class Proceed> void write_output(const Proceed& proceed) {
-  if (!detail::active || Unlogged::now()) return proceed();
-  if (detail::recall(detail::Entry::output, 0)) return;
-  try {
-    const Unlogged skipped_by_a_replay;
-    proceed();
-  } catch (...) {
-    detail::threw("writing output");
-    throw;
-  }
-  detail::record(detail::Entry::output, 0, {});
+/// Within the steps that were saved in version 1: fills `value` with what a call gave then.
+template <class T> bool recall_old_input(T& value) {
+  return detail::active && !Unlogged::now() &&
+         detail::recall(detail::Entry::input, sizeof(T),
+                        std::as_writable_bytes(std::span(&value, 1)));
 }
 
 } // namespace hpcweave::checkpoint

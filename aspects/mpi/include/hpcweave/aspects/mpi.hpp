@@ -11,10 +11,15 @@
 namespace hpcweave::mpi {
 
 /// This rank. The first call starts MPI, which ends when the program exits. Only rank 0 keeps its
-/// standard output and error.
+/// standard output and error, and an exception that nothing catches ends the whole job.
 Task task();
-/// From here on, an exception that nothing catches ends the whole job with its message.
-void enter_main();
+/// Whether other ranks run the caller's code too: it is on the main thread, and outside kernels
+/// and `on_lead`. Not collective.
+bool is_in_step();
+/// Runs `effect` on rank 0, once all ranks have come this far. All get its errno or its exception.
+void on_lead(const std::function<void()>& effect);
+/// Adds to the fingerprint that ranks compare; see detail/hand_over.hpp.
+void hand_over(std::uint64_t digest, const char* file, unsigned line);
 
 /// Posts the messages of the open step.
 void start_exchange(Env& env);

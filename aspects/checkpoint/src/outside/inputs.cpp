@@ -1,0 +1,122 @@
+#include "inputs.hpp"
+
+#include "../refusal.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <algorithm>
+
+namespace hpcweave::checkpoint {
+namespace {
+
+using hpcweave::detail::File;
+
+/// Of the file or of the link to it. Unlike the time of modification, no program can set it.
+std::int64_t last_change(const std::filesystem::path& path) {
+  std::int64_t latest = 0;
+  for (const std::optional<Status>& status : {status_of(path), status_of_link(path)})
+    if (status) latest = std::max(latest, nanoseconds(status->st_ctim));
+  return latest;
+}
+
+int open_in_memory(ByteView contents, const std::string& name) {
+  const int descriptor = memfd_create("input", MFD_CLOEXEC);
+  File(dup(descriptor), name).write(0, contents);
+  return descriptor;
+}
+
+} // namespace
+
+Inputs::Inputs(const std::string& checkpoint, History& history)
+    : checkpoint_(checkpoint), folder_(resolved_path(AT_FDCWD, checkpoint.c_str()).parent_path()),
+      history_(history) {}
+
+// Relative, so that a run can move to another folder together with its files.
+std::uint64_t Inputs::hash_of(const Path& path) const {
+  const std::string text = path.lexically_relative(folder_);
+  return XXH3_64bits(text.data(), text.size());
+}
+
+std::string Inputs::copy_of(const Path& path, const Signature& signature) const {
+  return copy_prefix() +
+         std::to_string(XXH3_64bits_withSeed(&signature, sizeof signature, hash_of(path)));
+}
+
+bool Inputs::is_touched(const Path& path) const {
+  const std::set<std::uint64_t>& touched = history_.notes().touched;
+  return touched.contains(hash_of(path)) || touched.contains(hash_of(followed(path)));
+}
+
+bool Inputs::is_changed_by_run(const Path& path) const {
+  return is_touched(path) ||
+         std::ranges::any_of(history_.notes().runs, [changed = last_change(path)](Period run) {
+           return run.start < changed && changed < run.end;
+         });
+}
+
+bool Inputs::is_edited(const Path& path) const {
+  const std::optional<Status> status = status_of(path);
+  return status && S_ISREG(status->st_mode) &&
+         last_change(path) > history_.notes().runs.front().start && !is_changed_by_run(path);
+}
+
+Bytes Inputs::remember(const Path& path, int descriptor) {
+  const Signature signature = Signature::of(status_of(descriptor));
+  Bytes remembered;
+  ByteWriter(remembered).value(signature);
+  const auto [known, is_new] = known_.try_emplace(path, Known{signature});
+  if (!is_new && known->second.signature == signature) return remembered;
+
+  known->second = {signature, signature.size <= std::min(largest_held, most_held - held_bytes_)};
+  if (!known->second.is_held) return remembered;
+  held_bytes_ += signature.size;
+  remembered.resize(sizeof signature + signature.size);
+  const ssize_t size = pread(descriptor, remembered.data() + sizeof signature, signature.size, 0);
+  remembered.resize(sizeof signature + std::max<ssize_t>(size, 0));
+  return remembered;
+}
+
+std::optional<int> Inputs::open_copy(const Path& path, ByteView remembered) {
+  const auto signature = ByteReader(remembered).value<Signature>();
+  const std::optional<Status> status = status_of(path);
+  const bool had_commands = history_.notes().touched.contains(any_path);
+  if (status && !is_touched(path) && !(had_commands && is_changed_by_run(path)))
+    return std::nullopt;
+
+  Known& known = known_[path];
+  if (const ByteView contents = remembered.subspan(sizeof signature);
+      !contents.empty() || signature.size == 0) {
+    known = {signature, true, Bytes(contents.begin(), contents.end())};
+    held_bytes_ += signature.size;
+  }
+  if (known.signature == signature && std::ssize(known.contents) == signature.size)
+    return open_in_memory(known.contents, path);
+  if (const int copy = open(copy_of(path, signature).c_str(), O_RDONLY | O_CLOEXEC); copy >= 0)
+    return copy;
+  if (status && Signature::of(*status) == signature) return std::nullopt;
+  refuse_to_resume(checkpoint_, "the run has read '" + path.string() + "', which has since been " +
+                                    (status ? "changed" : "removed") +
+                                    " and was too large to keep; put it back as it was");
+}
+
+void Inputs::before_change(const Path& path) {
+  history_.touch(hash_of(path));
+  // A folder takes its files along.
+  for (auto input = known_.lower_bound(path);
+       input != known_.end() && std::ranges::mismatch(path, input->first).in1 == path.end();
+       ++input) {
+    const auto& [file, known] = *input;
+    const std::optional<Status> status = known.is_held ? std::nullopt : status_of(file);
+    if (!status || Signature::of(*status) != known.signature) continue;
+    const hpcweave::detail::PendingFile copy(copy_of(file, known.signature));
+    std::error_code error; // a replay reports the copy's absence
+    if (!exists(Path(copy.path()), error) &&
+        copy_file(file, copy.draft(), std::filesystem::copy_options::overwrite_existing, error))
+      copy.commit();
+  }
+}
+
+} // namespace hpcweave::checkpoint

@@ -1,0 +1,167 @@
+#include "own_calls.hpp"
+
+#include "channel.hpp"
+
+#include <hpcweave/aspects/mpi.hpp>
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <set>
+
+namespace hpcweave::mpi {
+namespace {
+
+/// The addresses of the program, or of a shared library.
+struct Module {
+  std::uintptr_t first = 0, end = 0;
+
+  bool holds(const void* address) const {
+    return first <= std::uintptr_t(address) && std::uintptr_t(address) < end;
+  }
+};
+
+Module module_of(const void* address) {
+  std::pair<const void*, Module> search{address, {}};
+  const auto visit = [](dl_phdr_info* info, std::size_t /*size*/, void* context) {
+    auto& [wanted, found] = *static_cast<decltype(search)*>(context);
+    for (const ElfW(Phdr) & segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+      const std::uintptr_t first = info->dlpi_addr + segment.p_vaddr;
+      const Module candidate{first, first + segment.p_memsz};
+      if (segment.p_type == PT_LOAD && candidate.holds(wanted)) found = candidate;
+    }
+    return int(found.end != 0);
+  };
+  dl_iterate_phdr(visit, &search);
+  return search.second;
+}
+
+struct Callers {
+  Module program = module_of(reinterpret_cast<const void*>(&is_rank_aware));
+  std::mutex mutex;
+  std::vector<Module> rank_aware{module_of(dlsym(RTLD_NEXT, "PMPI_Init"))};
+  std::set<pid_t> threads_of_mpi;
+
+  bool is_in_rank_aware(const void* address) {
+    const std::lock_guard lock(mutex);
+    return std::ranges::any_of(rank_aware, [&](const Module& it) { return it.holds(address); });
+  }
+};
+
+Callers& callers() {
+  static auto* const known = new Callers; // never destroyed: a global's destructor may write
+  return *known;
+}
+
+void note_rank_aware(const void* caller) {
+  if (Job::runs_serial_code()) channel().relay().never_wait_for_followers();
+  if (callers().program.holds(caller) || callers().is_in_rank_aware(caller)) return;
+  const std::lock_guard lock(callers().mutex);
+  callers().rank_aware.push_back(module_of(caller));
+}
+
+// A follower that opens a file alone waits to hear that the lead does not. The lead would never say
+// so from inside the program's own collective, so all ranks meet on the Channel first.
+void before_collective(MPI_Comm communicator, const void* caller) {
+  if (!is_in_step() || !callers().program.holds(caller)) return;
+  int size = 0;
+  MPI_Comm_size(communicator, &size);
+  if (size != task().count) return;
+  channel().begin("a collective of the program's own");
+  channel().meet();
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
+void on_fatal_error(MPI_Comm* /*communicator*/, int* code, ...) {
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(*code, text.data(), &length);
+  Job::instance().abort("a call of MPI failed on rank " + std::to_string(task().id) + ": " +
+                        text.data());
+}
+
+} // namespace
+
+void watch_own_calls() {
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task"))
+    callers().threads_of_mpi.insert(std::stoi(thread.path().filename()));
+  callers().threads_of_mpi.erase(gettid());
+
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  MPI_Comm_create_errhandler(on_fatal_error, &handler);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+  MPI_Errhandler_free(&handler);
+}
+
+bool is_rank_aware(const void* caller) {
+  Callers& known = callers();
+  if (known.threads_of_mpi.contains(gettid())) return true;
+  if (known.program.holds(caller)) return false;
+  // The libraries between the caller and the program's own code.
+  std::array<void*, 64> frames{};
+  const std::span stack(frames.data(), backtrace(frames.data(), int(frames.size())));
+  for (auto frame = std::ranges::find(stack, caller);
+       frame != stack.end() && !known.program.holds(*frame); ++frame)
+    if (known.is_in_rank_aware(*frame)) return true;
+  return false;
+}
+
+} // namespace hpcweave::mpi
+
+#define HPCWEAVE_COLLECTIVE(name, parameters, arguments)                                           \
+  [[gnu::weak]] int name parameters {                                                              \
+    hpcweave::mpi::before_collective(all, __builtin_return_address(0));                            \
+    return P##name arguments;                                                                      \
+  }
+
+extern "C" {
+
+int MPI_Init(int* /*argc*/, char*** /*argv*/) {
+  hpcweave::mpi::task();
+  return MPI_SUCCESS;
+}
+
+int MPI_Init_thread(int* argc, char*** argv, int /*required*/, int* provided) {
+  MPI_Init(argc, argv);
+  return MPI_Query_thread(provided);
+}
+
+int MPI_Finalize() { return MPI_SUCCESS; }
+
+[[gnu::weak]] int MPI_Comm_rank(MPI_Comm communicator, int* rank) {
+  hpcweave::mpi::note_rank_aware(__builtin_return_address(0));
+  return PMPI_Comm_rank(communicator, rank);
+}
+
+[[gnu::weak]] int MPI_Abort(MPI_Comm /*communicator*/, int status) {
+  hpcweave::mpi::Job::instance().abort("rank " + std::to_string(hpcweave::mpi::task().id) +
+                                           " called MPI_Abort with the code " +
+                                           std::to_string(status),
+                                       status);
+}
+
+HPCWEAVE_COLLECTIVE(MPI_Barrier, (MPI_Comm all), (all))
+HPCWEAVE_COLLECTIVE(MPI_Bcast, (void* data, int count, MPI_Datatype type, int root, MPI_Comm all),
+                    (data, count, type, root, all))
+HPCWEAVE_COLLECTIVE(MPI_Reduce,
+                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
+                     int root, MPI_Comm all),
+                    (in, out, count, type, operation, root, all))
+HPCWEAVE_COLLECTIVE(MPI_Allreduce,
+                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
+                     MPI_Comm all),
+                    (in, out, count, type, operation, all))
+HPCWEAVE_COLLECTIVE(MPI_Gather,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
+                     MPI_Datatype out_type, int root, MPI_Comm all),
+                    (in, in_count, in_type, out, out_count, out_type, root, all))
+HPCWEAVE_COLLECTIVE(MPI_Allgather,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
+                     MPI_Datatype out_type, MPI_Comm all),
+                    (in, in_count, in_type, out, out_count, out_type, all))
+
+} // extern "C"

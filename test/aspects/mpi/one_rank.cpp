@@ -1,0 +1,36 @@
+// A file that only one rank opens is that rank's, in a shared library, a static one or the program.
+// RUN: rm -rf %t && mkdir %t && cd %t
+// RUN: mpicc -fPIC -c %S/Inputs/rank_aware.c && mpicc -shared rank_aware.o -o rank_aware.so
+// RUN: hpcweave-c++ --aspects=mpi -c %s -o app.o
+// DEFINE: %{check} = rm -f *.txt; timeout 60 %mpirun -n 3 ./app | grep 'sum 123' && \
+// DEFINE:   cat 0.txt 1.txt 2.txt own.txt all.txt | FileCheck %s --match-full-lines
+// RUN: hpcweave-c++ --aspects=mpi app.o %t/rank_aware.so -o app && %{check}
+// RUN: hpcweave-c++ --aspects=mpi app.o rank_aware.o -o app && %{check}
+// CHECK:      40
+// CHECK-NEXT: 41
+// CHECK-NEXT: 42
+// CHECK-NEXT: from 2
+// CHECK-NEXT: from all
+// CHECK-NOT:  {{.}}
+#include <hpcweave/sgrid.hpp>
+
+#include <mpi.h>
+
+#include <fstream>
+
+extern "C" int through_file(int rank, const char* path);
+
+int main() {
+  using namespace hpcweave::sgrid;
+  const Grid<1> grid({12}, {.block = {2}});
+  Field<double, 1> u(grid, "u");
+  for (int rank = 0; rank < 3; ++rank) {
+    const int number = through_file(rank, (std::to_string(rank) + ".txt").c_str());
+    u.update([number](auto u) { return u(0) + number; });
+  }
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  if (rank == 2) std::ofstream("own.txt", std::ios::app) << "from 2\n";
+  std::ofstream("all.txt", std::ios::app) << "from all\n";
+  std::printf("sum %g\n", u.at(11));
+}

@@ -1,0 +1,21 @@
+/* Stands for a library that the weaver never sees. */
+#include <stdio.h>
+#include <sys/time.h>
+
+double wall_time(void) {
+  struct timeval now;
+  gettimeofday(&now, NULL);
+  return (double)now.tv_sec + 1e-6 * (double)now.tv_usec;
+}
+
+int append_line(const char* path, const char* line) {
+  FILE* file = fopen(path, "a");
+  return file != NULL && fprintf(file, "%s\n", line) > 0 && fclose(file) == 0;
+}
+
+int first_byte(const char* path) {
+  FILE* file = fopen(path, "r");
+  const int byte = file == NULL ? EOF : fgetc(file);
+  if (file != NULL) fclose(file);
+  return byte;
+}
