@@ -190,6 +190,23 @@ void finished() {
   simulate([&](int, const auto&) { return double(engine()); });
 }
 
+// What a checkpoint relies on is on disk before it is, and no two ranks write into one page of it.
+// RUN: cc -shared -fPIC %S/Inputs/trace.c -o trace.so
+// RUN: env HPCWEAVE_CHECKPOINT=run.h5 STOP=30 not %mpirun -n 3 \
+// RUN:   bash -c 'LD_PRELOAD=%t/trace.so exec ./woven on-disk 99>>trace'
+// RUN: %python %S/Inputs/check_trace.py u.xdmf u.frames/000000.h5 u.png u.log < trace | grep '3 ranks'
+// RUN: env HPCWEAVE_CHECKPOINT=run.h5 ./woven on-disk | grep 'mean 100' && rm run.h5
+void on_disk() {
+  Series series("u");
+  std::ofstream log("u.log");
+  simulate([&](int step, const auto& u) {
+    log << step << std::flush;
+    if (step == 0) series.write(0, u);
+    if (step == 1) write_png("u.png", u);
+    return 1;
+  });
+}
+
 // RUN: env HPCWEAVE_CHECKPOINT=run.h5 not ./woven background-open 2>&1 | FileCheck %s --check-prefix=THREAD
 // THREAD: error: a checkpoint cannot replay this open to write of 'late.txt', which is made on another thread
 void background_open() {
@@ -200,12 +217,19 @@ void background_open() {
 
 int main(int /*argc*/, char** argv) {
   const Cases cases{
-      {"resume-append", append},          {"resume-own-files", own_files},
-      {"resume-rename", rename_pictures}, {"resume-system", couple},
-      {"resume-backup", backup},          {"resume-hdf5", own_hdf5},
-      {"resume-redirected", redirected},  {"resume-changed-input", changed_input},
-      {"resume-mended", mended},          {"unsavable-after-catch", after_catch},
-      {"finished-checkpoint", finished},  {"background-open", background_open},
+      {"resume-append", append},
+      {"resume-own-files", own_files},
+      {"resume-rename", rename_pictures},
+      {"resume-system", couple},
+      {"resume-backup", backup},
+      {"resume-hdf5", own_hdf5},
+      {"resume-redirected", redirected},
+      {"resume-changed-input", changed_input},
+      {"resume-mended", mended},
+      {"unsavable-after-catch", after_catch},
+      {"finished-checkpoint", finished},
+      {"on-disk", on_disk},
+      {"background-open", background_open},
   };
   cases.at(argv[1])();
 }

@@ -19,3 +19,9 @@ int first_byte(const char* path) {
   if (file != NULL) fclose(file);
   return byte;
 }
+
+double next_random(void) {
+  static unsigned state = 1;
+  state = state * 1664525u + 1013904223u;
+  return state / 4294967296.0;
+}
