@@ -40,9 +40,10 @@ void background_writer() {
   Field u(grid, "u", neumann());
   for (int step = 0; step < 3; ++step) {
     u.update([](auto u) { return u(0, 0) + 1; });
-    const auto writing = std::async(std::launch::async, [step, sum = total(u)] {
+    auto writing = std::async(std::launch::async, [step, sum = total(u)] {
       std::ofstream("sums.txt", std::ios::app) << step << ' ' << sum << '\n';
     });
+    writing.get();
   }
 }
 

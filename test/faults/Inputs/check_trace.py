@@ -1,4 +1,4 @@
-"""Checks what trace.c has printed of a run that saves once. The arguments are files that it wrote."""
+"""Checks what trace.c has printed of a run that saves once, and writes the given files."""
 
 import mmap
 import sys
@@ -6,7 +6,9 @@ from collections import defaultdict
 from pathlib import Path
 
 calls = [line.split() for line in sys.stdin]
-commit = next(i for i, call in enumerate(calls) if call[1] == "rename" and call[2].endswith("run.h5"))
+commit = next(
+    i for i, call in enumerate(calls) if call[1] == "rename" and call[2].endswith("run.h5")
+)
 synced = {path for _, name, path, *_ in calls[:commit] if name == "sync"}
 for name in sys.argv[1:]:
     assert {str(Path(name).resolve()), str(Path(name).resolve().parent)} <= synced, name

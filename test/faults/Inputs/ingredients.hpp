@@ -18,6 +18,8 @@
 using namespace hpcweave::sgrid;
 namespace fs = std::filesystem;
 
+constexpr auto overwriting = fs::copy_options::overwrite_existing;
+
 inline void mix(double& x, double news) { x = std::fmod(std::abs(1.7 * x + news) + 0.1, 1.0); }
 
 inline void may_stop() {

@@ -32,7 +32,7 @@ INGREDIENTS = [
     'std::fprintf(piped, "%a\\n", x);',
     'std::ofstream("draft") << x << "\\n"; fs::rename("draft", "NAME");',
     'if (fs::exists("NAME")) fs::rename("NAME", "NAME.bak");',
-    'if (fs::exists("NAME")) fs::copy_file("NAME", "copy.txt", fs::copy_options::overwrite_existing);',
+    'if (fs::exists("NAME")) fs::copy_file("NAME", "copy.txt", overwriting);',
     'mix(x, fs::remove("NAME"));',
     'if (fs::exists("NAME")) mix(x, double(fs::file_size("NAME")));',
     'std::ofstream(new_folder() / "x.txt") << x << "\\n";',
@@ -57,7 +57,7 @@ INGREDIENTS = [
     "mix(x, fail_above(u, u.at(NUMBER, NUMBER)));",
     "mix(x, overflows(u, x > 0.5));",
     "mix(x, agrees_with_itself(grid));",
-    'std::thread([&] { log << x << std::endl; }).join();',
+    "std::thread([&] { log << x << std::endl; }).join();",
 ]
 
 
@@ -85,7 +85,9 @@ def build(seeds):
         source += f"  if (std::atoi(argv[1]) == {seed}) Program{seed}().run();\n"
     Path("programs.cpp").write_text(source + "}\n")
     for name, aspects in ("serial", []), ("woven", [ASPECTS]):
-        subprocess.run(["hpcweave-c++", *aspects, f"-I{HERE}", "programs.cpp", "-o", name], check=True)
+        subprocess.run(
+            ["hpcweave-c++", *aspects, f"-I{HERE}", "programs.cpp", "-o", name], check=True
+        )
 
 
 def start_in(folder):
@@ -98,8 +100,14 @@ def start_in(folder):
 def run(command, folder, settings):
     typed = " ".join(map(str, range(100)))
     return subprocess.run(
-        command, cwd=folder, env=os.environ | settings, input=typed, text=True,
-        capture_output=True, timeout=120, check=False,
+        command,
+        cwd=folder,
+        env=os.environ | settings,
+        input=typed,
+        text=True,
+        capture_output=True,
+        timeout=120,
+        check=False,
     )
 
 
@@ -130,15 +138,20 @@ def check(seed):
         ranks = dice.randint(1, 3)
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
         result = run([*launcher, "../woven", str(seed)], stopped, settings)
-        story.append(f"{ranks} ranks, stop {stop}, kill {kill}: {result.returncode}\n{result.stderr}")
+        story.append(
+            f"{ranks} ranks, stop {stop}, kill {kill}: {result.returncode}\n{result.stderr}"
+        )
         if result.returncode not in (75, 128 + signal.SIGKILL):
             break
 
     differences = subprocess.run(
-        ["diff", "-r", "--no-dereference", whole, stopped], capture_output=True, text=True, check=False
+        ["diff", "-r", "--no-dereference", whole, stopped],
+        capture_output=True,
+        text=True,
+        check=False,
     ).stdout
-    assert result.returncode == 0 and result.stdout == expected.stdout and not differences, "\n".join(
-        [f"seed {seed}", *story, expected.stdout, result.stdout, differences]
+    assert result.returncode == 0 and result.stdout == expected.stdout and not differences, (
+        "\n".join([f"seed {seed}", *story, expected.stdout, result.stdout, differences])
     )
     return len(story) - 1
 

@@ -43,7 +43,7 @@ template <class JoinPoint> void share_reading(JoinPoint* call) {
 
 /// Around a call that fills the buffer which its first two arguments give.
 template <class JoinPoint> void share_buffer(JoinPoint* call) {
-  const Place buffer(static_cast<std::byte*>(static_cast<void*>(*call->template arg<0>())),
+  const Place buffer(reinterpret_cast<std::byte*>(*call->template arg<0>()),
                      *call->template arg<1>());
   if constexpr (std::is_void_v<typename JoinPoint::Result>) {
     share(call->signature(), {buffer}, [&] { call->proceed(); });
