@@ -78,6 +78,7 @@ LinkCheck check_link(const Words& linker_words) {
 
   const bool is_whole = !llvm::is_contained(linker_words, "-shared");
   std::vector<const safety::Summary*> summaries;
+  summaries.reserve(units.size());
   for (const Unit& unit : units) summaries.push_back(&unit.summary);
   const safety::Program program(std::move(summaries), std::move(opaque_files), is_whole);
 

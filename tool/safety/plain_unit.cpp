@@ -10,8 +10,9 @@ namespace hpcweave::safety {
 std::string summary_text_of_plain_unit(const std::string& text, const std::string& path,
                                        std::vector<std::string> parser_flags) {
   using namespace clang::tooling;
-  llvm::append_range(parser_flags,
-                     std::array{"-w", "-D__HPCWEAVE__", "-resource-dir=" HPCWEAVE_CLANG_RESOURCES});
+  parser_flags.insert(parser_flags.end(),
+                      {"-Wno-everything", "-D__HPCWEAVE__",
+                       std::string("-resource-dir=") + HPCWEAVE_CLANG_RESOURCES});
   clang::IgnoringDiagConsumer silence;
   const std::unique_ptr<clang::ASTUnit> unit = buildASTFromCodeWithArgs(
       text, parser_flags, path, "clang", std::make_shared<clang::PCHContainerOperations>(),

@@ -183,6 +183,7 @@ const FunctionDecl* named_function(const Expr& value) {
 
 const FunctionDecl& behind_pointer(const FunctionDecl& function) {
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): declarations are never temporaries.
   if (!method || !method->isLambdaStaticInvoker()) return function;
   const CXXMethodDecl* lambda = method->getParent()->getLambdaCallOperator();
   FunctionTemplateDecl* generic = lambda->getDescribedFunctionTemplate();
