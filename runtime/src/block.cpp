@@ -10,6 +10,7 @@ extern "C" [[gnu::weak]] const char hpcweave_has_early_exit;
 namespace hpcweave {
 namespace {
 
+thread_local const Block* in_hand = nullptr;
 /// The block that an exception has just taken this thread out of.
 thread_local std::optional<BlockId> left_block;
 
@@ -24,11 +25,15 @@ std::int64_t thread_nanoseconds() {
 
 bool detail::has_early_exit() { return &hpcweave_has_early_exit != nullptr; }
 
+const Block* detail::block_in_hand() { return in_hand; }
+
 std::int64_t BlockRange::enter(Env& env) noexcept {
   left_block.reset();
   if (env.step().is_running()) env.step().floating_point_.enter();
   return env.task().count > 1 && env.load().timing() ? thread_nanoseconds() : untimed;
 }
+
+void BlockRange::enter_block(const Block& block) noexcept { in_hand = &block; }
 
 std::int64_t BlockRange::charge_time(Env& env, const Block& block, std::int64_t started) noexcept {
   const detail::OwnArithmetic own;
@@ -37,7 +42,10 @@ std::int64_t BlockRange::charge_time(Env& env, const Block& block, std::int64_t 
   return now;
 }
 
-void BlockRange::leave(Env& env) noexcept { env.step().floating_point_.leave(); }
+void BlockRange::leave(Env& env) noexcept {
+  in_hand = nullptr;
+  env.step().floating_point_.leave();
+}
 
 void BlockRange::leave_early(Env& env, const Block& block, std::size_t range_size) noexcept {
   leave(env);

@@ -130,11 +130,22 @@ void Store::follow_owners() {
 Window Store::current(const Block& block) const {
   if (!block.is_valid())
     throw Error("block ", block.id, " of ", purpose_, " is on another task; gather it with a Plan");
+  if (writing_ == Writing::in_place) check_own(block, "reads");
   return window(buffers(block).current);
 }
 
-void Store::check_writable() const {
+void Store::check_writable(const Block& block) const {
   if (writing_ == Writing::no) throw Error("a kernel writes ", purpose_, " without declaring it");
+  check_own(block, "writes");
+}
+
+void Store::check_own(const Block& block, const char* use) const {
+  const Block* own = detail::block_in_hand();
+  if (own == nullptr || own->id == block.id) return;
+  const std::source_location site = env_.step().site();
+  throw Error(site.file_name(), ':', site.line(), ": the kernel of block ", own->id, " ", use,
+              " block ", block.id, " of ", purpose_,
+              ", which another thread may be writing; let each block gather with a Plan");
 }
 
 Index Store::page_count(const Block& block) const {
@@ -159,7 +170,7 @@ Window Store::stage(const Block& block, Index first_page, Index end_page) {
 }
 
 Window Store::overwrite(const Block& block) {
-  check_writable();
+  check_writable(block);
   buffers(block).written = true;
   if (writing_ != Writing::in_place) return stage(block, 0, page_count(block));
   keep_old_values(block, elements(block));
@@ -167,7 +178,7 @@ Window Store::overwrite(const Block& block) {
 }
 
 Window Store::modify(const Block& block, const Box& part) {
-  check_writable();
+  check_writable(block);
   buffers(block).written = true;
   const Box all = elements(block), changed = all & part;
   if (writing_ == Writing::in_place) keep_old_values(block, changed);
@@ -182,7 +193,7 @@ Window Store::modify(const Block& block, const Box& part) {
 }
 
 Window Store::resize(const Block& block, Index size) {
-  check_writable();
+  check_writable(block);
   if (layout_ != Layout::ragged) throw Error(purpose_, " is not ragged, so it cannot be resized");
   Buffers& own = buffers(block);
   // Some room to grow spares most later steps an allocation.

@@ -102,6 +102,21 @@ int main(int argc, char** /*argv*/) {
   // CHECK-NEXT: total 36864
   // CHECK-NEXT: boundary 192.5, still 6
 
+  {
+    using namespace hpcweave::particle;
+    Particles<2> discs({{0, 0}, {20, 20}, {Condition::periodic, Condition::wall}},
+                       {.cutoff = 1.1, .wall_spacing = 1, .block = 4});
+    discs.add_lattice({0, 0}, {20, 20}, 1.0);
+    Attribute<double> u(discs, "u", 1), sum(discs, "sum");
+    discs.on_walls(u, [](Vec2 x) { return Limited{20}(x[1]); });
+    try {
+      for_each(discs.pairs(), u, write(sum), [](auto, auto u, double& sum) { sum += u.other; });
+    } catch (const Unstable& error) {
+      std::printf("wall %g, still %g\n", error.value, sum.at(1));
+    }
+  }
+  // CHECK-NEXT: wall 20.5, still 0
+
   const auto what = [](const std::exception& error) { std::puts(error.what()); };
   carry<long>([](Index i) -> int { throw long(i); }, [](long i) { std::printf("%ld\n", i); });
   carry<Code>([](Index) -> int { throw Code::negative; },

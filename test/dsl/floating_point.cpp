@@ -1,5 +1,4 @@
 // Kernels compute in the program's floating-point mode, and it sees their flags and no others.
-// RUN: hpcweave-c++ %s -o %t.serial
 // RUN: hpcweave-c++ --aspects=mpi,omp,tile -O2 %s -o %t
 // RUN: env HPCWEAVE_TILE_DEPTH=4 %layouts '1x1 1x3 3x2' %t | FileCheck %s
 #include "Inputs/every_dsl.hpp"

@@ -45,7 +45,9 @@ Call::Call(Engine& engine, bool pairs, std::source_location site)
 
 void Call::reads(Column& column) {
   engine_.storage.check_owns(column, step_.site());
-  if (pairs_) engine_.neighbours.declare(step_, column.store);
+  if (!pairs_) return;
+  engine_.neighbours.declare(step_, column.store);
+  calls_on_walls_ |= bool(column.on_walls);
 }
 
 void Call::writes(Column& column) {

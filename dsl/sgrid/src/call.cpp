@@ -36,6 +36,13 @@ void read_beyond_ring(const Tile& tile, std::size_t port, Address cell, Address 
     store.read_once(step, *tile.block, cell + offset, value);
 }
 
+void refuse_axis(const Tile& tile, std::size_t port, int axis) {
+  const Store& store = *tile.ports[port].store;
+  const std::source_location site = store.env().step().site();
+  throw Error(site.file_name(), ':', site.line(), ": the kernel reads field '", store.name(),
+              "' along the axis ", axis, ", which its grid lacks; axes count from 0");
+}
+
 Pass::Pass(const Call& call)
     : call_(call), env_(call.grid->env), footprint_(call.grid->footprints[call.identity]) {
   if (call.grid->in_kernel) throw error_at(call, "a kernel cannot run inside another");

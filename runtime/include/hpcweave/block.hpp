@@ -43,6 +43,8 @@ namespace detail {
 }
 /// False if no exception can leave the body of any loop over blocks.
 bool has_early_exit();
+/// The block that this thread's loop over blocks is at, if it is in one.
+const Block* block_in_hand();
 
 } // namespace detail
 
@@ -64,6 +66,7 @@ public:
 
     const Block& operator*() const {
       in_block_ = true;
+      enter_block(**position_);
       return **position_;
     }
     Iterator& operator++() {
@@ -121,6 +124,7 @@ private:
 
   // These take no iterator's address, so that the optimiser can follow its members.
   static std::int64_t enter(Env& env) noexcept;
+  static void enter_block(const Block& block) noexcept;
   static std::int64_t charge_time(Env& env, const Block& block, std::int64_t started) noexcept;
   static void leave(Env& env) noexcept;
   static void leave_early(Env& env, const Block& block, std::size_t range_size) noexcept;

@@ -178,7 +178,9 @@ private:
   void set_span(const Box& span);
   Window stage(const Block& block, Index first_page, Index end_page);
   void copy_pages(const Block& block, Window from, Window to, Index first, Index end) const;
-  void check_writable() const;
+  void check_writable(const Block& block) const;
+  /// Throws if the kernel of another block would `use` this one.
+  void check_own(const Block& block, const char* use) const;
   void commit();
   void discard();
   /// Before the addresses in `part` change ahead of `refresh`.

@@ -32,6 +32,8 @@ int main() {
   report([&] { u.update([](auto u) { return u(2, 0); }); });
   // CHECK-NEXT: no block holds the address (0, 300) of field 'u', which spans (0, 0) to (5, 3)
   report([&] { u.update([](auto u) { return u(0, 300); }); });
+  // CHECK-NEXT: mistakes.cpp:[[@LINE+1]]: the kernel reads field 'u' along the axis 2, which its grid lacks
+  report([&] { u.update([axis = 2](auto u) { return u.along(axis, 1); }); });
   // CHECK-NEXT: no block holds the address (-1, 2) of field 'u'
   report([&] { u.at(-1, 2); });
   // CHECK-NEXT: cannot set (6, 0) of field 'u'

@@ -30,6 +30,18 @@ TEST(Env, FindsEveryAddressFromAnyBlockWithOrWithoutJoints) {
   }
 }
 
+TEST(Env, RefusesAKernelThatWouldRaceWithAnotherBlock) {
+  Env env({4, 1, 1}, ones);
+  Store written(env, "written", sizeof(int)), constant(env, "constant", sizeof(int));
+  const auto run = [&](const auto& use) {
+    env.begin().writes(written);
+    env.run([&](const Block& block) { use(env.block((block.id + 1) % 4)); });
+  };
+  EXPECT_NO_THROW(run([&](const Block& next) { constant.current(next); }));
+  EXPECT_THROW(run([&](const Block& next) { written.current(next); }), Error);
+  EXPECT_THROW(run([&](const Block& next) { written.overwrite(next); }), Error);
+}
+
 TEST(Env, MmatSparesSearchesUntilItIsReset) {
   Env env({64, 1, 1}, ones);
   const auto searches_after_ten_finds = [&] {

@@ -11,6 +11,8 @@ namespace detail {
 HPCWEAVE_PARALLEL_SAFE void read_beyond_ring(const Tile& tile, std::size_t port, Address cell,
                                              Address offset, void* value);
 
+[[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse_axis(const Tile& tile, std::size_t port, int axis);
+
 template <class T, int D> struct Read;
 
 } // namespace detail
@@ -26,6 +28,11 @@ public:
   }
   /// The value `offset` cells along `axis`.
   HPCWEAVE_PART_OF_SWEEP HPCWEAVE_PARALLEL_SAFE T along(int axis, Index offset) const {
+    // A survey that cannot rule this out finds no bound, and then reads are checked.
+    if (touched_ && (axis < 0 || axis >= D)) [[unlikely]] {
+      if (!digest_) detail::refuse_axis(*tile_, port_, axis);
+      *touched_ |= detail::ring_bits;
+    }
     return read(axis == 0 ? offset : 0, D > 1 && axis == 1 ? offset : 0,
                 D > 2 && axis == 2 ? offset : 0);
   }

@@ -109,6 +109,8 @@ public:
   void reads(Column& column);
   void writes(Column& column);
   void reduces(Reduction& reduction) { step_.reduces(reduction); }
+  /// Whether a user's function gives the wall particles some value that the kernel reads.
+  bool calls_on_walls() const { return calls_on_walls_; }
   /// After the step: what it did to the positions, if it wrote them.
   const Motion* motion() const { return moves_ ? &motion_.result() : nullptr; }
 
@@ -134,7 +136,7 @@ public:
 private:
   Engine& engine_;
   Step& step_;
-  bool pairs_, moves_ = false;
+  bool pairs_, moves_ = false, calls_on_walls_ = false;
   BasicReduction<Motion> motion_;
 };
 

@@ -78,7 +78,7 @@ void run_step(Engine& engine, bool pairs, bool may_throw, std::source_location s
               const Visit& visit, const Arguments&... arguments) {
   Call call(engine, pairs, site);
   (arguments.declare(call), ...);
-  if (!may_throw) engine.env.step().cannot_throw();
+  if (!may_throw && !call.calls_on_walls()) engine.env.step().cannot_throw();
   engine.env.run([&](const Block& block) {
     HPCWEAVE_PARALLEL_SAFE {
       if (const Slot count = engine.storage.count(block); count > 0) {
