@@ -1,7 +1,6 @@
 // A checked build reports reads of cells that were never written, and changes no other result.
 // RUN: hpcweave-c++ --aspects=mpi,omp -DHPCWEAVE_CHECKED %s -o %t
-// RUN: %t | FileCheck %s
-// RUN: %root/test/Inputs/fails-in-time %mpirun -n 3 %t | FileCheck %s --check-prefix=RANKS
+// RUN: %layouts '1x1 3x1' %t | FileCheck %s
 #include <hpcweave/sgrid.hpp>
 
 #include <cstdio>
@@ -17,8 +16,7 @@ int main() {
   // CHECK: 6
 
   try {
-    // CHECK-NEXT: checked.cpp:[[@LINE+2]]: at the cell (4, 1) the kernel reads field 'u' at the offset (1, 0), where it was never written
-    // RANKS: error: {{.*}}checked.cpp:[[@LINE+1]]: at the cell (4, {{[12]}}) the kernel reads field 'u' at the offset (1, 0)
+    // CHECK-NEXT: checked.cpp:[[@LINE+1]]: at the cell (4, 1) the kernel reads field 'u' at the offset (1, 0), where it was never written
     for_each(u.interior(), u, write(v), [](auto u, double& v) { v = u(1, 0); });
   } catch (const Error& error) {
     std::puts(error.what());
