@@ -26,19 +26,6 @@ bool holds_only_values(QualType type) {
          llvm::all_of(record->bases(), [](auto& it) { return holds_only_values(it.getType()); });
 }
 
-void add_call_operators(const CXXRecordDecl& record, std::vector<const FunctionDecl*>& found) {
-  const auto name = record.getASTContext().DeclarationNames.getCXXOperatorName(OO_Call);
-  for (const NamedDecl* member : record.lookup(name)) {
-    if (const auto* generic = dyn_cast<FunctionTemplateDecl>(member))
-      llvm::copy_if(generic->specializations(), std::back_inserter(found),
-                    [](const FunctionDecl* it) { return it->isUsed() || it->hasBody(); });
-    else if (const auto* plain = dyn_cast<FunctionDecl>(member))
-      found.push_back(plain);
-  }
-  for (const CXXBaseSpecifier& base : record.bases())
-    add_call_operators(*base.getType()->getAsCXXRecordDecl(), found);
-}
-
 /// Follows calls from the functions that it starts with.
 class Reach {
 public:
@@ -128,6 +115,19 @@ private:
 };
 
 } // namespace
+
+void add_call_operators(const CXXRecordDecl& record, std::vector<const FunctionDecl*>& found) {
+  const auto name = record.getASTContext().DeclarationNames.getCXXOperatorName(OO_Call);
+  for (const NamedDecl* member : record.lookup(name)) {
+    if (const auto* generic = dyn_cast<FunctionTemplateDecl>(member))
+      llvm::copy_if(generic->specializations(), std::back_inserter(found),
+                    [](const FunctionDecl* it) { return it->isUsed() || it->hasBody(); });
+    else if (const auto* plain = dyn_cast<FunctionDecl>(member))
+      found.push_back(plain);
+  }
+  for (const CXXBaseSpecifier& base : record.bases())
+    add_call_operators(*base.getType()->getAsCXXRecordDecl(), found);
+}
 
 bool is_self_contained_if_callable(QualType argument) {
   const QualType type = argument.getNonReferenceType();

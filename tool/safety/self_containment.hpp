@@ -10,4 +10,8 @@ namespace hpcweave::safety {
 /// nothing that it runs may read a variable outside it, throw, or be out of sight.
 bool is_self_contained_if_callable(clang::QualType argument);
 
+/// Those of its bases too, and the instantiations of those that are generic.
+void add_call_operators(const clang::CXXRecordDecl& record,
+                        std::vector<const clang::FunctionDecl*>& found);
+
 } // namespace hpcweave::safety

@@ -5,13 +5,19 @@ add_library(hpcweave_language STATIC
             language/words.cpp)
 target_link_libraries(hpcweave_language PUBLIC hpcweave_clang)
 
-add_library(hpcweave_weaver STATIC
+# Clang's headers take longer to read than all of these sources.
+file(GLOB digest_sources CONFIGURE_DEPENDS front/digest/*.cpp)
+set_source_files_properties(${digest_sources} PROPERTIES UNITY_GROUP digest)
+
+add_library(hpcweave_weaver STATIC ${digest_sources}
             front/ast_matchers.cpp front/bodies.cpp front/calls.cpp front/collect.cpp
             front/entities.cpp front/exceptions.cpp front/matching.cpp front/names.cpp
             front/parse.cpp front/recorder.cpp front/slices.cpp front/spelling.cpp front/walk.cpp
-            output/edits.cpp output/render.cpp output/sites.cpp output/unit.cpp
+            output/edits.cpp output/layouts.cpp output/render.cpp output/sites.cpp output/unit.cpp
             plan/attributes.cpp plan/join_point.cpp plan/order.cpp plan/selection.cpp
             weave.cpp)
+set_target_properties(hpcweave_weaver PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_include_directories(hpcweave_weaver PRIVATE ../support/include)
 target_link_libraries(hpcweave_weaver PUBLIC hpcweave_llvm PRIVATE hpcweave_language hpcweave_safety)
 set_source_files_properties(
   front/parse.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -8,7 +8,7 @@
 #ifdef CUSTOM_TARGET
 int main(int argc, char** argv) {
   static_assert(std::is_base_of_v<hpcweave::Target, CUSTOM_TARGET>);
-  CUSTOM_TARGET target;
+  auto target = CUSTOM_TARGET(); // zeroes the members that have no initialiser
   // This form of cast also reaches a private base, which `class Sample : Base` declares.
   ((hpcweave::Target&)target).execute(argc, argv);
 }

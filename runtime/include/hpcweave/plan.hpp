@@ -25,6 +25,8 @@ public:
   bool is_current() const {
     return reader_epoch_ == readers_.epoch() && source_epoch_ == sources_.epoch();
   }
+  /// Whether it has been built since it was made or invalidated.
+  bool was_built() const { return reader_epoch_ != 0; }
   void invalidate() { reader_epoch_ = 0; }
 
   /// Collective; a warm-up step of its own. `transfers_of(block)` returns a vector of Transfer,

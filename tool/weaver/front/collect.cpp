@@ -1,6 +1,7 @@
 #include "weaver/front/collect.hpp"
 
 #include "safety/safety.hpp"
+#include "weaver/front/digest/digests.hpp"
 #include "weaver/front/exceptions.hpp"
 #include "weaver/front/matching.hpp"
 #include "weaver/front/spelling.hpp"
@@ -105,7 +106,7 @@ public:
       : source_(parsed.ast, parsed.recording), program_(walk(source_, parsed.instantiations)),
         entities_(source_, program_, parsed.recording.declarations.attributes, diagnostics),
         matcher_(source_, program_, entities_, aspects, diagnostics), aspects_(aspects),
-        diagnostics_(diagnostics) {}
+        instantiated_(parsed.instantiations), diagnostics_(diagnostics) {}
 
   JoinPoints collect() {
     llvm::MapVector<Key, std::vector<const Occurrence*>, std::map<Key, unsigned>> groups;
@@ -127,6 +128,9 @@ public:
                      find_exceptions(source_, program_)};
     for (auto& entry : points_) found.points.push_back(std::move(entry.second));
     if (is_concurrent) found.safety_summary = safety_.summary_text();
+    if (llvm::any_of(aspects_.advice,
+                     [](const Advice& it) { return it.declared->body.uses_digest; }))
+      found.digests = find_digests(source_, program_, instantiated_, digested_, diagnostics_);
     report_unused_advice();
     return found;
   }
@@ -210,6 +214,8 @@ private:
       } else {
         point.syntax = body_syntax(source_, occurrences, point.instances);
       }
+      for (const auto& [occurrence, instance] : llvm::zip(occurrences, point.instances))
+        if (needs_of(instance.steps).uses_digest) digested_.push_back(occurrence);
       keep(point, location);
     });
   }
@@ -335,8 +341,10 @@ private:
   Entities entities_;
   Matcher matcher_;
   const Aspects& aspects_;
+  llvm::ArrayRef<const Decl*> instantiated_;
   Diagnostics& diagnostics_;
   safety::UnitCheck safety_{source_.ast};
+  std::vector<const Occurrence*> digested_;
   std::vector<std::pair<TokenIndex, JoinPoint>> points_;
   /// An occurrence without a statement for each instantiation, by the place of its template.
   std::map<SourceLocation, std::vector<Occurrence>> instantiations_;

@@ -148,7 +148,8 @@ private:
 /// The twin of `describe` in <hpcweave/weaving/instantiation.hpp>.
 class Describer {
 public:
-  Describer(const ASTContext& ast, int detail) : ast_(ast), detail_(detail) {}
+  Describer(const ASTContext& ast, int detail, MarkOf mark_of = nullptr)
+      : ast_(ast), detail_(detail), mark_of_(mark_of) {}
 
   std::string describe_all(llvm::ArrayRef<TemplateArgument> arguments) const {
     std::string text;
@@ -178,6 +179,11 @@ private:
     if (type->isPointerType()) return describe(type->getPointeeType()) + "*";
     if (const TagDecl* tag = type->getAsTagDecl()) return describe(*tag);
     if (type->isNullPtrType()) return "std::nullptr_t";
+    if (const auto* function = type->getAs<FunctionProtoType>(); function && mark_of_) {
+      std::string text = describe(function->getReturnType()) + ";";
+      for (const QualType parameter : function->param_types()) text += describe(parameter) + ";";
+      return "(" + (function->isVariadic() ? "" : text) + ")";
+    }
     const std::string name = type.getAsString(ast_.getPrintingPolicy());
     const bool is_listed = type->isBuiltinType() && !llvm::StringRef(name).contains("__") &&
                            name.front() != '_' && !type->isChar8Type();
@@ -185,6 +191,7 @@ private:
   }
 
   std::string describe(const TagDecl& tag) const {
+    if (const auto mark = mark_of_ ? mark_of_(tag) : std::nullopt) return *mark;
     std::string text = name_of(tag).str();
     const auto* scope = dyn_cast<NamedDecl>(tag.getDeclContext()->getRedeclContext());
     if (detail_ == 2 && scope && !isa<FunctionDecl>(scope) && !name_of(*scope).empty() &&
@@ -209,6 +216,7 @@ private:
 
   const ASTContext& ast_;
   int detail_;
+  MarkOf mark_of_;
 };
 
 const Decl* lexical_parent(const Decl& declaration) {
@@ -320,11 +328,15 @@ Column make_column(const ASTContext& ast, std::string types, const TemplateArgum
   return column;
 }
 
-std::vector<Column> template_columns(const Decl& owner) {
-  std::vector<Column> columns;
-  const ASTContext& ast = owner.getASTContext();
+std::string describe_with_marks(const ASTContext& ast, const TemplateArgument& value,
+                                MarkOf mark_of) {
+  return Describer(ast, 1, mark_of).describe_all(value);
+}
+
+void for_each_column(const Decl& owner,
+                     llvm::function_ref<void(const std::string&, const TemplateArgument&)> visit) {
   const std::vector<const TemplateArgumentList*> arguments = argument_lists(&owner);
-  if (arguments.empty()) return columns;
+  if (arguments.empty()) return;
 
   const std::vector<const TemplateParameterList*> lists =
       parameter_lists(written_declaration(owner));
@@ -335,8 +347,7 @@ std::vector<Column> template_columns(const Decl& owner) {
         continue;
       std::string name = parameter->getName().str();
       if (isa<NonTypeTemplateParmDecl>(parameter)) name = "weave_::Value<" + name + ">";
-      columns.push_back(
-          make_column(ast, name + (parameter->isParameterPack() ? "..." : ""), value));
+      visit(name + (parameter->isParameterPack() ? "..." : ""), value);
     }
   }
 
@@ -350,12 +361,17 @@ std::vector<Column> template_columns(const Decl& owner) {
       for (const ParmVarDecl* parameter : function->parameters())
         if (parameter->getIdentifier() == written->getIdentifier())
           types.emplace_back(parameter->getType());
-      columns.push_back(make_column(
-          ast,
-          ("decltype(" + written->getName() + (written->isParameterPack() ? ")..." : ")")).str(),
-          TemplateArgument(types)));
+      visit(("decltype(" + written->getName() + (written->isParameterPack() ? ")..." : ")")).str(),
+            TemplateArgument(types));
     }
   }
+}
+
+std::vector<Column> template_columns(const Decl& owner) {
+  std::vector<Column> columns;
+  for_each_column(owner, [&](const std::string& types, const TemplateArgument& value) {
+    columns.push_back(make_column(owner.getASTContext(), types, value));
+  });
   return columns;
 }
 

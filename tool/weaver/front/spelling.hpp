@@ -23,6 +23,17 @@ std::optional<std::string> spell(const clang::ASTContext& ast, clang::QualType t
 Column make_column(const clang::ASTContext& ast, std::string types,
                    const clang::TemplateArgument& value);
 
+/// The text of a type's mark, if it has one.
+using MarkOf = llvm::function_ref<std::optional<std::string>(const clang::TagDecl&)>;
+/// What `describe_all<with_marks>` writes for `value`.
+std::string describe_with_marks(const clang::ASTContext& ast, const clang::TemplateArgument& value,
+                                MarkOf mark_of);
+
+/// Visits what `template_columns` makes columns of.
+void for_each_column(
+    const clang::Decl& owner,
+    llvm::function_ref<void(const std::string& types, const clang::TemplateArgument& value)> visit);
+
 /// A column for each template parameter that the code of `owner` can name.
 std::vector<Column> template_columns(const clang::Decl& owner);
 

@@ -124,6 +124,7 @@ private:
 
   void walk_in(const Decl& owner, const Stmt* code, bool at_run_time) {
     if (!code || !source_.has_join_points(code->getBeginLoc())) return;
+    program_.code.emplace_back(&owner, code);
     if (is_instantiated(owner) &&
         !llvm::is_contained(llvm::ArrayRef(program_.instantiated_code).take_back(), &owner))
       program_.instantiated_code.push_back(&owner);

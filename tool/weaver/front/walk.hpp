@@ -28,6 +28,8 @@ struct Program {
   std::vector<Occurrence> occurrences;
   /// Those with a body, lambdas' call operators among them.
   std::vector<const clang::FunctionDecl*> functions;
+  /// Each body and initialiser, after the declaration that it belongs to.
+  std::vector<std::pair<const clang::Decl*, const clang::Stmt*>> code;
   /// Those that are not dependent.
   std::vector<const clang::CXXRecordDecl*> classes;
   std::vector<const clang::CXXRecordDecl*> class_templates;

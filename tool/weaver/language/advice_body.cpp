@@ -47,7 +47,7 @@ private:
   void read_use(size_t i, llvm::StringRef accessor) {
     facts_.uses_join_point = true;
     if (text(i + 1) != accessor) {
-      facts_ = {true, true, true, true, true, true, true};
+      facts_ = {true, true, true, true, true, true, true, facts_.uses_digest};
       return;
     }
     const bool has_template = text(i + 2) == "template";
@@ -58,7 +58,7 @@ private:
                      member))
       file_.fail(body_[at], "AspectC++'s 'JoinPoint::" + member + "' is not supported");
 
-    if (is_contained({"arg", "args", "Arg", "ARGS"}, member)) {
+    if (is_contained({"arg", "args", "Arg", "ARGS", "digest"}, member)) {
       facts_.uses_arguments = true;
       facts_.needs_arguments_kept |= proceeds_ > 0;
     }
@@ -66,6 +66,7 @@ private:
     facts_.uses_that |= member == "that" || member == "That";
     facts_.uses_target |= member == "target" || member == "Target";
     facts_.uses_signature |= member == "signature";
+    facts_.uses_digest |= member == "digest";
     if (member == "proceed") {
       if (timing_ != Timing::around) file_.fail(body_[at], "only around advice can proceed");
       ++proceeds_;

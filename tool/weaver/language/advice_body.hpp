@@ -22,6 +22,8 @@ struct BodyFacts {
   bool uses_signature = false;
   /// It may proceed more than once, or look at an argument after proceeding.
   bool needs_arguments_kept = false;
+  /// This one is false unless the text spells it out.
+  bool uses_digest = false;
 };
 
 /// Replaces `length` bytes at `offset`.

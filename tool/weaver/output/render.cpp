@@ -1,6 +1,7 @@
 #include "weaver/output/render.hpp"
 
 #include "weaver/output/edits.hpp"
+#include "weaver/output/layouts.hpp"
 #include "weaver/output/sites.hpp"
 #include "weaver/text.hpp"
 
@@ -37,6 +38,7 @@ public:
     for (const auto& [operand, layouts] : found.exceptions.throws)
       edits_.wrap(operand, " weave_::thrown<\"" + join(layouts, "\\n") + "\\n\">(", ")",
                   Edits::operand);
+    if (found.digests) loop_inputs_ = found.digests->loop_inputs;
     // A call needs to know what the bodies and loops around it have hoisted.
     for (const bool calls : {false, true})
       for (const JoinPoint& point : found.points)
@@ -46,6 +48,7 @@ public:
       edits_.wrap(use.span, (is_opener(closer - 1) ? "" : ", ") + use.earlier_defaults + here(use),
                   "", Edits::name);
     for (const auto& entry : classes_) add_lifetime_member(entry.second);
+    if (found.digests) add_wraps(*found.digests);
     for (const auto& [span, place] : moved_)
       if (edits_.has_wrap_inside(span))
         diagnostics_.error(place, "cannot weave both this join point and another inside '" +
@@ -67,6 +70,12 @@ private:
           point.place, llvm::Twine("cannot weave this ") + name_of(point.kind) +
                            ": advice differs between instantiations that cannot be told apart");
     std::visit([&](const auto& syntax) { edit(point, syntax, *choice); }, point.syntax);
+  }
+
+  void add_wraps(const Digests& digests) {
+    for (const auto& [span, before, after] : digests.wraps)
+      if (llvm::none_of(moved_, [&](const auto& moved) { return moved.first.contains(span); }))
+        edits_.wrap(span, before, after, Edits::operand);
   }
 
   bool is_opener(TokenIndex token) const {
@@ -203,7 +212,10 @@ private:
                        ", weave_range, [" + join(captures, ", ") +
                        "](decltype((weave_range)) weave_part) __attribute__((noinline)) { " +
                        guard + "for (" + unit_.spelling(syntax.declaration) + " : weave_part)");
-    edits_.wrap({syntax.keyword, syntax.last}, "", " }); " + closing + "}");
+    const auto inputs = loop_inputs_.find(syntax.keyword);
+    edits_.wrap({syntax.keyword, syntax.last}, "",
+                " }" + (inputs == loop_inputs_.end() ? "" : ", " + inputs->second) + "); " +
+                    closing + "}");
   }
 
   void edit(const JoinPoint&, const ImplicitMemberSyntax& syntax, const Choice& choice) {
@@ -389,6 +401,7 @@ private:
   /// By the bracket that closes the call, until that call is woven itself.
   std::map<TokenIndex, ContextUse> default_locations_;
   std::map<TokenIndex, Lifetime> classes_;
+  std::map<TokenIndex, std::string> loop_inputs_;
   /// Tokens that were copied elsewhere without their edits.
   std::vector<std::pair<Span, Place>> moved_;
 };
@@ -404,9 +417,11 @@ std::string render(const Unit& unit, const Aspects& aspects, const JoinPoints& f
   std::string text = "// Woven by hpcweave. Edit the source or the aspects, not this file.\n"
                      "#include <hpcweave/weaving.hpp>\n" +
                      marks(found.exceptions) + sites.declarations();
+  if (found.digests) text += layout_tables(*found.digests);
   for (const std::string& aspect_file : llvm::drop_begin(files)) text += aspect_file;
-  return text + sites.step_definitions() + files.front() + sites.type_tests() +
-         found.safety_summary;
+  text += sites.step_definitions() + files.front() + sites.type_tests();
+  if (found.digests) text += listings(*found.digests);
+  return text + found.safety_summary;
 }
 
 } // namespace hpcweave::weaver

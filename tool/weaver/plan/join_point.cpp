@@ -22,6 +22,7 @@ BodyFacts needs_of(llvm::ArrayRef<Step> steps) {
     needs.uses_that |= advice.body.uses_that;
     needs.uses_target |= advice.body.uses_target;
     needs.uses_signature |= advice.body.uses_signature;
+    needs.uses_digest |= advice.body.uses_digest;
     needs.needs_arguments_kept |=
         advice.body.needs_arguments_kept || (binds_argument && advice.timing == Timing::after);
   }

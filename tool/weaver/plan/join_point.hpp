@@ -3,6 +3,7 @@
 
 #include "weaver/language/aspects.hpp"
 #include "weaver/output/unit.hpp"
+#include "weaver/plan/digests.hpp"
 
 #include <array>
 #include <variant>
@@ -191,6 +192,8 @@ struct JoinPoints {
   Exceptions exceptions;
   /// Text that ends the woven file, for the link-time half of the safety check.
   std::string safety_summary = {};
+  /// If any advice asks for digests.
+  std::optional<Digests> digests = {};
 };
 
 const char* name_of(Pointcut::Kind join_point_kind);

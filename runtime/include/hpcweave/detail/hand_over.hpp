@@ -7,6 +7,7 @@
 #include <hpcweave/detail/join_point.hpp>
 
 #include <cstdint>
+#include <source_location>
 
 namespace hpcweave::detail {
 
@@ -15,5 +16,17 @@ namespace hpcweave::detail {
 /// calls depends on the layout, the compiler, its flags or the other aspects. `file` is a literal.
 HPCWEAVE_JOIN_POINT inline void hand_over(std::uint64_t /*digest*/, const char* /*file*/,
                                           unsigned /*line*/) {}
+
+/// Zero, unless an aspect wants digests. Then it covers all of `values` or, of those that are
+/// callables, what they read. An earlier digest may be among them.
+template <class... Values>
+HPCWEAVE_JOIN_POINT std::uint64_t digest_of(const Values&... /*values*/) {
+  return 0;
+}
+
+/// What a DSL calls with the values that its caller at `site` gave it.
+template <class... Values> void receive(std::source_location site, const Values&... values) {
+  hand_over(detail::digest_of(values...), site.file_name(), site.line());
+}
 
 } // namespace hpcweave::detail

@@ -21,6 +21,7 @@ public:
       : engine_(particles.engine_), own_(std::make_unique<detail::Column>(
                                         engine_->storage, std::move(name), sizeof(T), &initial)),
         column_(*own_) {
+    detail::receive(site, initial);
     column_.store.holds<T>();
     engine_->initialise(column_, site);
   }
@@ -38,6 +39,7 @@ public:
   /// One particle's value, on every task. It searches all particles, so it suits probes, not loops.
   T at(Id id, Site site = Site::current()) const {
     const detail::Storage& storage = engine_->storage;
+    detail::receive(site, id);
     Collect<T> found;
     engine_->env.begin(site).reduces(found);
     engine_->env.run([&](const Block& block) {
@@ -117,13 +119,13 @@ template <class T> detail::Write<T, true> from_zero(Attribute<T>& attribute) {
 /// For `Particles::add`: the new particles' values, one for each.
 template <class T>
 detail::Given with(Attribute<T>& attribute, std::type_identity_t<std::span<const T>> values) {
-  return {&attribute.column(), values.data(), values.size()};
+  return {&attribute.column(), values.data(), values.size(), detail::digest_values<T>};
 }
 
 /// For `Particles::add`: one value for them all.
 template <class T>
 detail::Given with(Attribute<T>& attribute, const std::type_identity_t<T>& value) {
-  return {&attribute.column(), &value, std::nullopt};
+  return {&attribute.column(), &value, std::nullopt, detail::digest_values<T>};
 }
 
 } // namespace hpcweave::particle

@@ -30,8 +30,9 @@ template <int D> class Particles {
 
 public:
   /// Starts without particles. Throws if the domain or the options make no sense.
-  Particles(const Domain<D>& domain, const ParticleOptions& options)
-      : domain_(domain),
+  Particles(const Domain<D>& domain, const ParticleOptions& options,
+            std::source_location site = std::source_location::current())
+      : domain_((detail::receive(site, domain, options), domain)),
         engine_(std::make_shared<detail::Engine>(detail::BucketGrid(domain, options))),
         id_(engine_, engine_->storage.id), position_(engine_, engine_->storage.position) {}
 
@@ -63,6 +64,7 @@ public:
   /// Likewise with ids of your own, none of which may be taken.
   void add(const std::vector<Id>& ids, const Points& positions,
            const std::same_as<detail::Given> auto&... values) {
+    detail::receive(positions.site, ids, positions.value, detail::digest_given({values...}));
     const auto* coordinates = reinterpret_cast<const double*>(positions.value.data());
     engine_->add({engine_->storage,
                   ids,
@@ -76,6 +78,7 @@ public:
   /// a box. Ids count on with x running fastest. Each task makes only its own particles.
   void add_lattice(const Vec<D>& lower, const Vec<D>& upper, detail::Located<double> spacing,
                    const std::same_as<detail::Given> auto&... values) {
+    detail::receive(spacing.site, lower, upper, spacing.value, detail::digest_given({values...}));
     const detail::Lattice lattice(lower.components, upper.components, spacing.value, spacing.site);
     engine_->add({engine_->storage, engine_->next_id(), lattice, {values...}, spacing.site},
                  spacing.site);

@@ -6,6 +6,18 @@
 #include <hpcweave/sgrid/grid.hpp>
 
 namespace hpcweave::sgrid {
+namespace detail {
+
+/// An index and the line of its call, where a pack leaves no room for a default argument.
+struct FirstIndex {
+  FirstIndex(std::integral auto index, std::source_location site = std::source_location::current())
+      : index(Index(index)), site(site) {}
+
+  Index index;
+  std::source_location site;
+};
+
+} // namespace detail
 
 /// One `T` per cell, face or node, all zero bytes at first. Fields move and swap, but do not copy.
 template <class T, int D> class Field {
@@ -22,13 +34,15 @@ public:
   }
   /// With `condition` on every side.
   template <class Condition>
-  Field(const Grid<D>& grid, std::string name, Centring centring, const Condition& condition)
+  Field(const Grid<D>& grid, std::string name, Centring centring, const Condition& condition,
+        Site site = Site::current())
       : Field(grid, std::move(name), centring) {
-    set_boundary(Side::all, condition);
+    set_boundary(Side::all, condition, site);
   }
   template <class Condition>
-  Field(const Grid<D>& grid, std::string name, const Condition& condition)
-      : Field(grid, std::move(name), Centring::cell, condition) {}
+  Field(const Grid<D>& grid, std::string name, const Condition& condition,
+        Site site = Site::current())
+      : Field(grid, std::move(name), Centring::cell, condition, site) {}
   Field(Field&&) noexcept = default;
   Field& operator=(Field&&) noexcept = default;
 
@@ -40,7 +54,8 @@ public:
   auto cell() const { return detail::Computed(state_->grid().placement(centring())); }
 
   /// Puts one of the conditions of conditions.hpp on `sides`, at any time.
-  template <class Condition> void set_boundary(Side sides, const Condition& condition) {
+  template <class Condition>
+  void set_boundary(Side sides, const Condition& condition, Site site = Site::current()) {
     detail::observe(state_->grid());
     if (sides != Side::all && int(sides) >> 2 * D != 0)
       throw Error("field '", name(), "' has ", D, " dimensions, so it lacks one of those sides");
@@ -48,6 +63,13 @@ public:
     for (int side = 0; side < 2 * D; ++side)
       if (int(sides) >> side & 1)
         rules[side] = condition.template rule<T>({&state_->grid(), centring(), side});
+    auto digest = std::uint64_t(sides);
+    // Kernels hand over the functions that vary.
+    for (const auto& rule : rules)
+      if (rule)
+        digest = detail::digest_of(digest, rule->kind,
+                                   rule->varies ? 0 : detail::digest_of(rule->function));
+    detail::receive(site, digest, name());
     state_->set_rules(rules);
   }
 
@@ -86,13 +108,15 @@ public:
   }
 
   /// One value, boundaries included, outside any kernel. Every rank gets the same.
-  template <std::integral... Indices> T at(Indices... indices) const {
-    static_assert(sizeof...(indices) == D, "a field takes one index for each axis of its grid");
+  template <std::integral... Indices> T at(detail::FirstIndex first, Indices... others) const {
+    static_assert(1 + sizeof...(others) == D, "a field takes one index for each axis of its grid");
+    const Address address{first.index, Index(others)...};
     detail::observe(state_->grid());
+    detail::receive(first.site, address.x, address.y, address.z);
     std::array<std::byte, sizeof(T)> value alignas(T){};
-    state_->store().get(Address{Index(indices)...}, &value);
+    state_->store().get(address, &value);
     if (detail::is_unwritten(std::bit_cast<T>(value)))
-      throw Error("field '", name(), "' was never written at ", Address{Index(indices)...});
+      throw Error("field '", name(), "' was never written at ", address);
     return std::bit_cast<T>(value);
   }
   template <class... Indices> T operator()(Indices... indices) const {
@@ -102,17 +126,22 @@ public:
   }
   /// `u.set({i, j}, value)`, outside any kernel.
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): only this form counts the numbers in braces.
-  template <std::size_t N> void set(const Index (&indices)[N], const T& value) {
+  template <std::size_t N>
+  void set(const Index (&indices)[N], const T& value, Site site = Site::current()) {
     static_assert(N == D, "a field takes one index for each axis of its grid");
     detail::observe(state_->grid());
     Address address;
     for (int axis = 0; axis < D; ++axis) address[axis] = indices[axis];
+    detail::receive(site, address.x, address.y, address.z, value);
     state_->store().set(address, &value);
   }
 
   /// Exchanges values in constant time. Names and boundary conditions stay.
   // NOLINTNEXTLINE(performance-noexcept-swap): it throws for fields of different shapes.
-  friend void swap(Field& a, Field& b) { detail::swap_values(*a.state_, *b.state_); }
+  friend void swap(Field& a, Field& b) {
+    detail::receive(Site::current(), a.name(), b.name());
+    detail::swap_values(*a.state_, *b.state_);
+  }
 
   detail::FieldState& state() const { return *state_; }
 

@@ -65,7 +65,8 @@ public:
   /// `Grid<2> grid({nx, ny}, {.size = {2.0, 1.0}})`. Throws for an extent under 1.
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): only this form counts the numbers in braces.
   template <std::size_t N>
-  explicit Grid(const Index (&cells)[N], const GridOptions<D>& options = {}) {
+  explicit Grid(const Index (&cells)[N], const GridOptions<D>& options = {},
+                std::source_location site = std::source_location::current()) {
     static_assert(N == D, "a grid takes one extent for each of its axes");
     detail::GridShape shape;
     shape.dimensions = D;
@@ -75,6 +76,7 @@ public:
       shape.size[axis] = options.size[axis];
       shape.block[axis] = options.block[axis];
     }
+    detail::receive(site, shape);
     state_ = std::make_shared<detail::GridState>(shape);
   }
 
@@ -84,8 +86,9 @@ public:
 
   /// The time that boundary functions are given.
   double time() const { return state_->time; }
-  void set_time(double time) {
+  void set_time(double time, std::source_location site = std::source_location::current()) {
     detail::refuse_in_kernel(*state_);
+    detail::receive(site, time);
     state_->time = time;
   }
 

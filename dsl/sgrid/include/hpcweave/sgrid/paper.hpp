@@ -148,7 +148,10 @@ protected:
 
   /// Call it first, in Initialize. An Arithmetic block holds `outside`, a constant or a function of
   /// a GA_t, at every address beyond the grid.
-  template <class Outside> void CreateGrid(AddrE nx, AddrE ny, const Outside& outside) {
+  template <class Outside>
+  void CreateGrid(AddrE nx, AddrE ny, const Outside& outside,
+                  std::source_location site = std::source_location::current()) {
+    hpcweave::detail::receive(site, nx, ny);
     const auto compute = [outside](T& value, [[maybe_unused]] hpcweave::Address at,
                                    double /*time*/) {
       if constexpr (std::invocable<Outside, GA_t>)
@@ -165,12 +168,15 @@ protected:
   }
 
   /// One cell, outside any kernel.
-  T Get(GA_t address) {
+  T Get(GA_t address, std::source_location site = std::source_location::current()) {
+    hpcweave::detail::receive(site, address[0], address[1]);
     alignas(T) std::array<std::byte, sizeof(T)> value{};
     env.settled_store().get({address[0], address[1], 0}, &value);
     return std::bit_cast<T>(value);
   }
-  void Set(GA_t address, const T& value) {
+  void Set(GA_t address, const T& value,
+           std::source_location site = std::source_location::current()) {
+    hpcweave::detail::receive(site, address[0], address[1], value);
     env.settled_store().set({address[0], address[1], 0}, &value);
   }
 };

@@ -58,7 +58,8 @@ public:
   const Set& set() const { return set_; }
   const std::string& name() const { return name_; }
 
-  T at(Index element) const {
+  T at(Index element, std::source_location site = std::source_location::current()) const {
+    detail::receive(site, element);
     T value{};
     store().get({set_.placed()->position(element), 0, 0}, &value);
     return value;
@@ -105,7 +106,9 @@ template <class T> class Field : public ConstField<T> {
 public:
   Field(Set set, std::string name) : ConstField<T>(std::move(set), std::move(name)) {}
   /// `values` has one value for each element.
-  Field(const Set& set, std::string name, std::span<const T> values) : Field(set, std::move(name)) {
+  Field(const Set& set, std::string name, std::span<const T> values, Site site = Site::current())
+      : Field(set, std::move(name)) {
+    detail::receive(site, values);
     if (std::ssize(values) != set.size())
       throw Error("field '", this->name(), "' is given ", values.size(), " values for the ",
                   set.size(), " elements of '", set.name(), "'");
@@ -117,21 +120,26 @@ public:
     const auto assign = [&value](Id id, T& out) {
       out = hpcweave::detail::value_for<T>(value, id);
     };
+    detail::receive(site, this->name(), assign);
     detail::run({this->set(), site}, assign,
                 detail::Direct<Id, detail::Access::read>(*this->set().placed()->numbers()),
                 detail::Direct<T, detail::Access::overwrite>(this->store()));
   }
 
   using ConstField<T>::set;
-  void set(Index element, const T& value) {
+  void set(Index element, const T& value, Site site = Site::current()) {
+    detail::receive(site, element, value);
     this->store().set({this->set().placed()->position(element), 0, 0}, &value);
   }
 
   /// What kernels read where a map says `outside(0)`, `outside(1)` and so on.
-  void set_outside(std::span<const T> values) {
+  void set_outside(std::span<const T> values, Site site = Site::current()) {
+    detail::receive(site, values);
     detail::set_outside(this->store(), std::as_bytes(values));
   }
-  void set_outside(const T& value) { set_outside(std::span(&value, 1)); }
+  void set_outside(const T& value, Site site = Site::current()) {
+    set_outside(std::span(&value, 1), site);
+  }
 
   /// Replaces every value with `next(value, around)`, `steps` times over, where `around` holds the
   /// values in the element's row of `neighbours`. For no steps it does just the dry run.
@@ -143,14 +151,15 @@ public:
     if (steps < 0) throw Error("cannot update field '", this->name(), "' ", steps, " times");
     const detail::Loop loop(this->set(), site);
     detail::Relation& map = *neighbours.relation();
+    const auto assign = [next](T value, Around<T> around, T& out) {
+      if constexpr (fits) out = static_cast<T>(next(value, around));
+    };
+    detail::receive(site, this->name(), steps, assign);
     loop.check_path(this->name(), *this->set().elements(), {&map});
     loop.check_outside(this->store(), map);
     map.forward().make_room(this->store());
     map.forward().prepare();
 
-    const auto assign = [next](T value, Around<T> around, T& out) {
-      if constexpr (fits) out = static_cast<T>(next(value, around));
-    };
     for (Index step = 0; step < steps; ++step)
       detail::run(loop, assign, detail::Direct<T, detail::Access::read>(this->store()),
                   detail::OneHop<T>(this->store(), map.forward(), 0),
@@ -163,7 +172,10 @@ public:
 
   /// Exchanges values in constant time. Names and outside values stay.
   // NOLINTNEXTLINE(performance-noexcept-swap): it throws for fields of different sets.
-  friend void swap(Field& a, Field& b) { a.store().swap_values(b.store()); }
+  friend void swap(Field& a, Field& b) {
+    detail::receive(Site::current(), a.name(), b.name());
+    a.store().swap_values(b.store());
+  }
 };
 
 /// A value for each entry of a map, as in a sparse matrix. A kernel over the map's first set gets a

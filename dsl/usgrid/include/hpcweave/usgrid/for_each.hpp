@@ -106,12 +106,25 @@ void run_if_fit(const Loop& loop, const Kernel& kernel, const std::tuple<Bound..
   }
 }
 
+/// Of which field it names, if any.
+template <class Part> std::uint64_t digest_of_argument(const Part& part) {
+  if constexpr (requires { part.field.name(); })
+    return digest_of(part.field.name());
+  else if constexpr (requires { part.name(); })
+    return digest_of(part.name());
+  else
+    return 0;
+}
+
 /// `parts` holds the arguments and then the kernel.
 template <class Parts, std::size_t... N>
 void bind_and_run(const Loop& loop, const Parts& parts, std::index_sequence<N...> arguments) {
   constexpr bool known = (Bindable<std::tuple_element_t<N, Parts>> && ...);
   static_assert(known, "for_each takes u, write(u), u[map], u[map][map] or add(u, map) of a field, "
                        "or a Sum, Min or Max that is not const; let the kernel capture all else");
+  std::uint64_t digest = loop.members() ? loop.members()->size() : loop.set().size();
+  ((digest = digest_of(digest, detail::digest_of_argument(std::get<N>(parts)))), ...);
+  receive(loop.site(), digest, digest_of(std::get<sizeof...(N)>(parts)));
   // Binding makes Stores, whose order a checkpoint relies on, so braces fix it.
   if constexpr (known)
     run_if_fit(loop, std::get<sizeof...(N)>(parts),

@@ -7,10 +7,14 @@
 namespace hpcweave::usgrid {
 
 class Map {
+  using Site = std::source_location;
+
 public:
   /// `rows` has a row for each element of `from`, of numbers in `to` or `outside(k)`. A set that
   /// has no order yet gets one from this map.
-  Map(Set from, Set to, const Rows& rows) : from_(std::move(from)), to_(std::move(to)) {
+  Map(Set from, Set to, const Rows& rows, Site site = Site::current())
+      : from_(std::move(from)), to_(std::move(to)) {
+    detail::receive(site, rows);
     detail::check_rows(*from_.elements(), *to_.elements(), rows);
     place_sets(rows);
     relation_ = std::make_shared<detail::Relation>(from_.elements(), to_.elements(), rows);
@@ -25,9 +29,15 @@ public:
 
   Rows rows() const { return relation_->rows(); }
   /// Replaces all rows. The sets keep their order.
-  void assign(const Rows& rows) { relation_->assign(rows); }
+  void assign(const Rows& rows, Site site = Site::current()) {
+    detail::receive(site, rows);
+    relation_->assign(rows);
+  }
   /// Makes entry `k` of the row of `element` name `target`.
-  void set(Index element, Index k, Index target) { relation_->set(element, k, target); }
+  void set(Index element, Index k, Index target, Site site = Site::current()) {
+    detail::receive(site, element, k, target);
+    relation_->set(element, k, target);
+  }
 
   // For hpcweave's own use.
 

@@ -16,7 +16,8 @@ namespace hpcweave::usgrid {
 
 class Mesh {
 public:
-  explicit Mesh(MeshArrays arrays) : Mesh(std::move(validated(arrays)), Valid{}) {}
+  explicit Mesh(MeshArrays arrays, std::source_location site = std::source_location::current())
+      : Mesh(std::move(validated(arrays, site)), Valid{}) {}
 
   int dimension() const { return outline_.dimension; }
 
@@ -168,7 +169,9 @@ private:
     nodes_.elements()->draw_as(drawings_.front());
   }
 
-  static MeshArrays& validated(MeshArrays& arrays) {
+  static MeshArrays& validated(MeshArrays& arrays, std::source_location site) {
+    detail::receive(site, arrays.dimension, arrays.points, arrays.cells, arrays.groups,
+                    arrays.node_tags, arrays.cell_tags);
     detail::validate(arrays);
     return arrays;
   }

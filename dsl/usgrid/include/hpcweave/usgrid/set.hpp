@@ -4,9 +4,13 @@
 /// every number that a program gives or gets is its own.
 #pragma once
 
+#include <hpcweave/detail/hand_over.hpp>
 #include <hpcweave/usgrid/detail/elements.hpp>
 
 namespace hpcweave::usgrid {
+namespace detail {
+using hpcweave::detail::digest_of, hpcweave::detail::receive;
+} // namespace detail
 
 /// How a set is stored. It affects speed, and the last bits of a Sum.
 enum class Storage {
@@ -19,12 +23,17 @@ class Set {
 public:
   /// The first Map that names the set decides how it is renumbered, so make that before using its
   /// fields.
-  Set(std::string name, Index size, Storage storage = Storage::renumbered)
+  Set(std::string name, Index size, Storage storage = Storage::renumbered,
+      std::source_location site = std::source_location::current())
       : elements_(std::make_shared<detail::Elements>(std::move(name), size)) {
+    detail::receive(site, size, storage);
     if (storage == Storage::as_numbered) elements_->place();
   }
   /// One element at each of `points`, which decide its order.
-  Set(std::string name, std::span<const Vec3> points) : Set(std::move(name), std::ssize(points)) {
+  Set(std::string name, std::span<const Vec3> points,
+      std::source_location site = std::source_location::current())
+      : Set(std::move(name), std::ssize(points), Storage::renumbered, site) {
+    detail::receive(site, points);
     elements_->place(detail::z_order(points));
   }
 
@@ -52,8 +61,11 @@ private:
 class Subset {
 public:
   /// The `ids` may come in any order, and may repeat.
-  Subset(const Set& set, std::span<const Id> ids)
-      : set_(set), members_(std::make_shared<detail::Members>(set.placed(), ids)) {}
+  Subset(const Set& set, std::span<const Id> ids,
+         std::source_location site = std::source_location::current())
+      : set_(set), members_(std::make_shared<detail::Members>(set.placed(), ids)) {
+    detail::receive(site, ids);
+  }
 
   const Set& set() const { return set_; }
   Id size() const { return members_->size(); }

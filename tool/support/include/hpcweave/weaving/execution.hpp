@@ -38,7 +38,9 @@ template <> struct Exit<void> {
   constexpr void take() const {}
 };
 
-template <class Site_, class That_, class Range, class Loop> struct LoopContext {
+struct NoInputs {};
+
+template <class Site_, class That_, class Range, class Loop, class Inputs> struct LoopContext {
   using Site = Site_;
   using That = That_;
   using Target = void;
@@ -50,15 +52,17 @@ template <class Site_, class That_, class Range, class Loop> struct LoopContext 
   That* that;
   Range* range;
   const Loop& loop;
+  const Inputs& inputs;
 
   void proceed() const { loop(*range); }
 };
 
-template <class Site, class That, class Range, class Loop>
-constexpr void loop(That* that, Range& range, const Loop& over) {
+template <class Site, class That, class Range, class Loop, class Inputs = NoInputs>
+constexpr void loop(That* that, Range& range, const Loop& over, const Inputs& inputs = {}) {
   if (__builtin_is_constant_evaluated()) return over(range);
-  weaving::run(LoopContext<Site, That, Range, Loop>{that, __builtin_addressof(range), over},
-               typename Site::Advice{});
+  weaving::run(
+      LoopContext<Site, That, Range, Loop, Inputs>{that, __builtin_addressof(range), over, inputs},
+      typename Site::Advice{});
 }
 
 } // namespace hpcweave::weaving

@@ -3,7 +3,7 @@
 /// The types that matter are often declared after the template, or are local, so woven code cannot
 /// name them. Instead the weaver and `describe` each write a type out in the same notation, and
 /// `which` looks the text up in the weaver's table. `detail` is how much of a class is written:
-/// 0 its name, 1 also its template arguments, 2 also the name of its scope.
+/// 0 its name, 1 also its template arguments, 2 also the name of its scope. See also `with_marks`.
 #pragma once
 
 #include <cstddef>
@@ -56,6 +56,11 @@ struct Description {
   }
 };
 
+/// A detail for run time: like 1, but a class that digest.hpp has marked is written by its mark,
+/// and a function's type in full.
+inline constexpr int with_marks = 3;
+template <class T> inline void (*mark_of)(Description& out) = nullptr;
+
 /// The end of T's name, in a text that ends "T = name]".
 template <class T> constexpr const char* end_of_name() {
   const char* end = __PRETTY_FUNCTION__;
@@ -75,6 +80,11 @@ struct ArgumentsOf<C<T, first, rest...>>
     : std::type_identity<TypeList<T, Value<first>, Value<rest>...>> {};
 template <template <auto, class, class...> class C, auto first, class T, class... Rest>
 struct ArgumentsOf<C<first, T, Rest...>> : std::type_identity<TypeList<Value<first>, T, Rest...>> {
+};
+
+template <class T> struct SignatureOf : std::type_identity<TypeList<>> {};
+template <class R, class... Types, bool is_noexcept>
+struct SignatureOf<R(Types...) noexcept(is_noexcept)> : std::type_identity<TypeList<R, Types...>> {
 };
 
 template <class T> constexpr const char* builtin_name = "?";
@@ -133,12 +143,18 @@ template <int detail, class T> constexpr void describe(Description& out, TypeLis
     weaving::describe<detail>(out, TypeList<std::remove_pointer_t<T>>{});
     out.write('*');
   } else if constexpr (std::is_class_v<T> || std::is_union_v<T> || std::is_enum_v<T>) {
-    out.write_names(weaving::end_of_name<T>(), detail < 2 ? 1 : 2);
+    if constexpr (detail == with_marks)
+      if (mark_of<T>) return mark_of<T>(out);
+    out.write_names(weaving::end_of_name<T>(), detail == 2 ? 2 : 1);
     if constexpr (detail > 0) {
       out.write('<');
       weaving::describe_all<detail>(out, typename ArgumentsOf<T>::type{});
       out.write('>');
     }
+  } else if constexpr (detail == with_marks && std::is_function_v<T>) {
+    out.write('(');
+    weaving::describe_all<detail>(out, typename SignatureOf<T>::type{});
+    out.write(')');
   } else {
     out.write(builtin_name<T>);
   }

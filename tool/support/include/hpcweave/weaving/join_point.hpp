@@ -194,6 +194,9 @@ public:
     return reinterpret_cast<typename Arg<index>::ReferredType*>(context_.arguments[index]);
   }
 
+  /// digest.hpp has the function, in the units whose advice asks for it.
+  auto digest() const { return digest_context(context_); }
+
   Result* result() const {
     if constexpr (!std::is_void_v<Result>) {
       if (slot_) return slot_->claim();

@@ -2,17 +2,31 @@
 /// migration that follows puts it in order.
 #pragma once
 
+#include <hpcweave/detail/hand_over.hpp>
 #include <hpcweave/particle/detail/storage.hpp>
 #include <hpcweave/reduction.hpp>
 
 namespace hpcweave::particle::detail {
+
+using hpcweave::detail::digest_of, hpcweave::detail::receive;
 
 /// What `with` returns: the new particles' values of one attribute.
 struct Given {
   const Column* column;
   const void* values;
   std::optional<std::size_t> count; ///< Absent if there is one value for them all.
+  std::uint64_t (*digest)(const Given&) = nullptr;
 };
+
+template <class T> std::uint64_t digest_values(const Given& given) {
+  return digest_of(std::span(static_cast<const T*>(given.values), given.count.value_or(1)));
+}
+
+inline std::uint64_t digest_given(std::initializer_list<Given> all) {
+  std::uint64_t digest = 0;
+  for (const Given& given : all) digest = digest_of(digest, given.digest(given));
+  return digest;
+}
 
 /// The middles of the equal cells that fill a box.
 struct Lattice {

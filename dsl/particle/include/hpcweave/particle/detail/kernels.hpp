@@ -72,6 +72,25 @@ public:
   }
 };
 
+/// Of which attribute it names, if any, and of what the wall particles' values of that depend on.
+template <class Argument> std::uint64_t digest_of_argument(const Argument& argument, bool pairs) {
+  if constexpr (requires { argument.column; }) {
+    const Column& column = argument.column;
+    return digest_of(column.store.name(),
+                     pairs && column.on_walls ? digest_of(column.on_walls) : 0);
+  }
+  return 0;
+}
+
+/// `cutoff` is negative unless it is a pair kernel.
+template <class Kernel, class... Arguments>
+void receive_kernel(std::source_location site, double cutoff, const Kernel& kernel,
+                    const Arguments&... arguments) {
+  std::uint64_t digest = digest_of(kernel);
+  ((digest = digest_of(digest, detail::digest_of_argument(arguments, cutoff >= 0))), ...);
+  receive(site, digest, cutoff);
+}
+
 /// Runs `visit(block, access, count)` on each block that has particles, as one step.
 template <class Visit, class... Arguments>
 void run_step(Engine& engine, bool pairs, bool may_throw, std::source_location site,
@@ -97,6 +116,7 @@ void run_kernel(const Everyone& range, const Kernel& kernel, const Arguments&...
     const auto visit = [&](const Block&, Call::Access& access, Slot count) {
       visit_particles(count, kernel, arguments.open(access)...);
     };
+    detail::receive_kernel(range.site, -1, kernel, arguments...);
     run_step(range.engine, false, may_throw<Kernel, Parameter<Arguments>&...>(), range.site, visit,
              arguments...);
   }
@@ -113,6 +133,7 @@ void run_kernel(const Pairs<D>& range, const Kernel& kernel, const Arguments&...
                   Packed<CursorOf<Arguments>>{arguments.open(access)}...);
       engine.env.charge(block, double(around.list.pairs() + count));
     };
+    detail::receive_kernel(range.site, range.cutoff, kernel, arguments...);
     engine.check_usable();
     engine.neighbours.prepare(range.site);
     run_step(engine, true, may_throw<Kernel, const Pair<D>&, PairParameter<Arguments>&...>(),

@@ -22,6 +22,7 @@ using Local = std::conditional_t<std::is_trivially_copyable_v<Function> && sizeo
 struct Argument {
   static constexpr std::size_t operand_count = 0, reduction_count = 0;
   void list(Operand*& /*operands*/, Reduction**& /*reductions*/) const {}
+  std::uint64_t digest() const { return 0; }
 };
 struct Cursor {
   /// From now on, reads are checked, and add their reach to `touched`.
@@ -51,6 +52,7 @@ template <class Function> struct Computed : Argument {
   using Parameter = std::invoke_result_t<const Function&, Address>;
 
   explicit Computed(Function function) : function(function) {}
+  std::uint64_t digest() const { return digest_of(function); }
   Walker cursor(Tile& tile, std::size_t /*port*/) const { return {{}, function, tile.box.lo}; }
 
   Function function;

@@ -106,6 +106,14 @@ public:
   /// Whether a boundary function may throw.
   bool may_throw() const;
 
+  /// Of which field this is and, if a kernel reads it, of what its boundary functions read now.
+  std::uint64_t digest(bool is_read) const {
+    std::uint64_t digest = digest_of(store_.name());
+    for (const SideRule& rule : rules_)
+      if (is_read && rule.varies) digest = digest_of(digest, rule.function);
+    return digest;
+  }
+
   Ring& ring(const Ring::Shape& shape);
   /// Has each ring filled again before it is next read.
   void forget_fills();

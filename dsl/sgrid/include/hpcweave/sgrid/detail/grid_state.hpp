@@ -1,6 +1,7 @@
 /// What the fields of one grid share: its blocks, its geometry and what is known of its kernels.
 #pragma once
 
+#include <hpcweave/detail/hand_over.hpp>
 #include <hpcweave/env.hpp>
 #include <hpcweave/sgrid/cell.hpp>
 #include <hpcweave/sgrid/detail/reach.hpp>
@@ -9,6 +10,8 @@
 #include <unordered_map>
 
 namespace hpcweave::sgrid::detail {
+
+using hpcweave::detail::digest_of, hpcweave::detail::receive;
 
 struct GridShape {
   int dimensions = 1;

@@ -30,6 +30,12 @@ public:
     [[maybe_unused]] Operand* operand = operands.data();
     [[maybe_unused]] Reduction** reduction = reductions.data();
     std::apply([&](const auto&... each) { (each.list(operand, reduction), ...); }, arguments_);
+    std::uint64_t digest = digest_of(function_);
+    std::apply([&](const auto&... each) { ((digest = digest_of(digest, each.digest())), ...); },
+               arguments_);
+    for (const Operand& each : operands)
+      digest = digest_of(digest, each.field->digest(!each.written));
+    receive(site, digest, range, steps);
     const auto sweep = [](const void* self, Tile& tile) {
       static_cast<const Kernel*>(self)->sweep(tile);
     };

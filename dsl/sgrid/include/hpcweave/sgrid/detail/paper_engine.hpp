@@ -26,7 +26,8 @@ public:
               const SideFunction& outside, bool outside_may_throw) {
     const GridShape shape{2, cells, {}, {}, {block_side, block_side, 1}};
     adopt(std::make_shared<GridState>(shape), page_size, element_size, outside);
-    grid().env.begin_steps_with([this, outside_may_throw](bool warm_up) {
+    grid().env.begin_steps_with([this, outside, outside_may_throw](bool warm_up) {
+      if (!warm_up) receive(site_, outside);
       if (warm_up) reset_mmat();
       ring_->prepare();
       // A second attempt must not send values that the first has replaced, so all travel now. And

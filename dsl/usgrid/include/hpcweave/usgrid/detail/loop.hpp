@@ -22,6 +22,7 @@ public:
       : set_(subset.set()), members_(subset.members()), site_(site) {}
 
   const Set& set() const { return set_; }
+  std::source_location site() const { return site_; }
   /// Null for the whole set.
   const std::shared_ptr<Members>& members() const { return members_; }
 

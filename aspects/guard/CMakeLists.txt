@@ -1,0 +1,1 @@
+hpcweave_add_aspect_part(guard.ah)

@@ -1,0 +1,95 @@
+// Whatever a program gives a grid, or a DSL of its own, is handed over at its line, in a sequence
+// that depends on neither the layout nor the other aspects.
+// RUN: hpcweave-c++ --aspects=mpi,omp,tile,%S/Inputs/record.ah -I%samples %s -o %t
+// RUN: %layouts '1x1 3x2' %t > %t.out
+// RUN: FileCheck %s --implicit-check-not=line < %t.out
+// RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --aspects=checkpoint,%S/Inputs/record.ah \
+// RUN:   -I%samples %s -o %t.other
+// RUN: %t.other | diff %t.out -
+// CHECK-COUNT-16: line {{.*}} noticed there
+#include "Inputs/routes.hpp"
+#include "own_dsl/network.hpp"
+
+#include <hpcweave/sgrid.hpp>
+#include <hpcweave/sgrid/paper.hpp>
+
+using namespace hpcweave::sgrid;
+
+namespace {
+
+class Paper : SU_Target_SGrid2D<double, 3, 4> {
+public:
+  Paper(double rate, double edge) : rate_(rate), edge_(edge) {
+    CreateGrid(40, 40, [this](GA_t) { return edge_; });
+    Processing();
+  }
+
+private:
+  // CHECK: line {{.*}} noticed at grids.cpp:[[@LINE+5]]
+  // CHECK: line {{.*}} noticed at grids.cpp:[[@LINE+1]]
+  void Processing() override { Run(Kernel); }
+
+  template <bool isWarmUp> bool Kernel() {
+    for (auto el : env.get_blocks<isWarmUp>()) {
+      InitKernelMacros(el);
+      SetD(LA_t{{0, 0}}, rate_ * GetD(GA_t{{39, 39}}, false));
+    }
+    return env.refresh<isWarmUp>();
+  }
+
+  double rate_, edge_;
+  const void* unread_ = this;
+};
+
+double spread(Stencil<double, 2> u) { return u(-1, 0) + u(1, 0); }
+
+} // namespace
+
+int main() {
+  Grid<2> grid({64, 64}, {.block = {16, 16}});
+  Field u(grid, "u", neumann()), v(grid, "v", neumann());
+  const auto clear = [](double& out) { out = 0; };
+
+  check([&](int a) { Grid<2>({8, 8}, {.size = {1.0 * a, 1}}); });
+  check([&](int a) { grid.set_time(a); });
+  check([&](int a) { u.fill(a); });
+  check([&](int a) { u.fill([&](Cell c) { return a * c.x; }); });
+  check([&](int a) { u.update([=](auto u) { return u(20 * a - 10, 0); }); });
+  check([&](int a) { u.update(a, spread); });
+  check([&](int a) { (a == 1 ? u : v).update(spread); });
+  check([&](int a) { for_each(grid.cells().interior(a), write(u), clear); });
+  check([&](int a) {
+    for_each(grid.cells(), grid.random(a), write(u), [](auto r, double& u) { u = r.uniform(); });
+  });
+  check([&](int a) { u.set({1, 1}, a); });
+  check([&](int a) { u.set({a, 1}, 0); });
+  check([&](int a) { u.at(a, 1); });
+  check([&](int a) { v.set_boundary(Side::left, dirichlet(1.0 * a)); });
+  check([&](int a) { v.set_boundary(Side::left, mirrored(3 - 2 * a)); });
+  check([&](int a) { v.set_boundary(a == 1 ? Side::left : Side::top, neumann()); });
+  double inflow = 0;
+  v.set_boundary(Side::left, wall([&](Cell) { return inflow; }));
+  check([&](int a) {
+    inflow = a;
+    v.update(spread);
+  });
+
+  // NOLINTBEGIN(bugprone-unused-raii)
+  check([](int a) { Paper(a, 0); });
+  check([](int a) { Paper(0, a); });
+  // NOLINTEND(bugprone-unused-raii)
+
+  using hpcweave::Index;
+  const auto relax = [](int nodes, int shift, int start, int gain) {
+    network::Network net(nodes, 1, [=](Index node, Index) { return (node + shift) % nodes; });
+    net.fill([&](Index) { return start; });
+    for (int step = 0; step < 2; ++step)
+      net.update([=](Index, double, auto heard) { return gain * heard[0]; });
+  };
+  // CHECK: line {{.*}} noticed at env.hpp
+  // CHECK-COUNT-3: line {{.*}} noticed at network.hpp
+  check([&](int a) { relax(1000 + a, 300, 1, 1); });
+  check([&](int a) { relax(1000, 300 + a, 1, 1); });
+  check([&](int a) { relax(1000, 300, a, 1); });
+  check([&](int a) { relax(1000, 300, 1, a); });
+}

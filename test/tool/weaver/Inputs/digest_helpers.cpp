@@ -1,0 +1,23 @@
+#include "digest_helpers.hpp"
+
+double elsewhere_unread;
+
+namespace {
+
+double g;
+
+struct Spring : Force {
+  Spring(double stiffness, double unread) : stiffness(stiffness), unread(unread) {}
+  double at(double x) const override { return -stiffness * x; }
+  double stiffness, unread;
+};
+
+} // namespace
+
+double pressure(const Gas& gas) { return gas.gamma - 1; }
+double gravity() { return g; }
+void set_gravity(double value) { g = value; }
+std::function<double(double)> scaling(double factor) {
+  return [=](double x) { return factor * x; };
+}
+Force* make_spring(double stiffness, double unread) { return new Spring(stiffness, unread); }

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+struct Gas {
+  double gamma, seconds;
+};
+extern double elsewhere_unread;
+
+double pressure(const Gas& gas);
+double gravity();
+void set_gravity(double value);
+std::function<double(double)> scaling(double factor);
+
+struct Force {
+  virtual ~Force() = default;
+  virtual double at(double x) const = 0;
+};
+Force* make_spring(double stiffness, double unread);

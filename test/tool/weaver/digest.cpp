@@ -1,0 +1,331 @@
+// A digest changes with each value that the code reads, by any route, and with nothing else: not
+// with addresses, padding, what goes unread, the compiler or its flags.
+// RUN: hpcweave-c++ --aspects=%S/Inputs/digest.ah -Wall -Wextra -Werror %s %S/Inputs/digest_helpers.cpp -o %t
+// RUN: %t > %t.out
+// RUN: FileCheck %s --implicit-check-not=MISSED --implicit-check-not=ALARM < %t.out
+// RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --aspects=%S/Inputs/digest.ah -Wall -Wextra -Werror -O1 -DNDEBUG %S/Inputs/digest_helpers.cpp %s -o %t.clang
+// RUN: %t.clang | diff %t.out -
+// CHECK: by value: right
+// CHECK: a large table that changes late: right
+#include "Inputs/digest_helpers.hpp"
+
+#include <hpcweave/parallel_safe.hpp>
+
+#include <array>
+#include <cassert>
+#include <cmath>
+#include <complex>
+#include <cstdio>
+#include <cstring>
+#include <deque>
+#include <forward_list>
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <variant>
+#include <vector>
+
+using Digest = std::uint64_t;
+template <class... Values> Digest digest_of(const Values&...) { return 0; }
+
+/// As a DSL would, it calls the kernel through a closure of its own.
+template <class Kernel> Digest of(const Kernel& kernel) {
+  const auto outer = [&kernel](int i) -> double { return kernel(i); };
+  return digest_of(outer);
+}
+
+/// Leaves `noise` in the stack and the heap that come next, and moves both.
+[[gnu::noinline]] void litter(int noise) {
+  volatile char stack[8192];
+  for (volatile char& byte : stack) byte = char(noise);
+  for (int size = 8; size < 1024; size += 8) {
+    auto* volatile block = static_cast<char*>(std::malloc(size));
+    std::memset(block, noise, size);
+    if (size % 24 != 0) std::free(block);
+  }
+}
+
+/// `make(value, noise)` must depend on `value` alone.
+template <class Make> void check(const char* route, const Make& make) {
+  const auto run = [&](int value, int noise) {
+    litter(noise);
+    Digest (*volatile call)(const Make&, int, int) = [](const Make& it, int a, int b) { return it(a, b); };
+    return call(make, value, noise);
+  };
+  const Digest first = run(1, 3), again = run(1, 4), other = run(2, 3);
+  std::printf("%s: %s %016lx\n", route,
+              first != again ? "FALSE ALARM" : first == other ? "MISSED" : "right", first);
+}
+#define ROUTE(route, ...) \
+  check(route, []([[maybe_unused]] int a, [[maybe_unused]] int noise) -> Digest __VA_ARGS__)
+
+struct Padded {
+  char tag;
+  double value;
+  long double wide;
+  unsigned low : 3, unread : 4, high : 9;
+};
+struct Parameters {
+  double rate, seconds;
+  double unset[4];
+};
+class Model {
+public:
+  Model(double rate, double seconds) : rate_(rate), seconds_(seconds) {}
+  double operator()(int i) const { return rate() * i; }
+  double seconds() const { return seconds_; }
+  Digest through_this() const { return of([this](int) { return rate(); }); }
+  Digest through_copy() const { return of([*this](int) { return rate_; }); }
+  static void set(double value) { shared_ = value; }
+  static double get() { return shared_; }
+
+private:
+  double rate() const { return rate_; }
+  double rate_, seconds_;
+  static inline double shared_ = 0;
+};
+struct Link {
+  int value;
+  Link* next;
+};
+namespace first { struct Rule { double a; double operator()(int) const { return a; } }; }
+namespace second { struct Rule { float unread, b; double operator()(int) const { return b; } }; }
+
+double global, unread_global;
+const double* global_pointer;
+namespace { Parameters settings; }
+double helper(int i) { return global * i; }
+double doubled(double x) { return 2 * x; }
+double halved(double x) { return x / 2; }
+Parameters& singleton() {
+  static Parameters only;
+  return only;
+}
+int lazy_source;
+double lazy() {
+  static const double value = lazy_source;
+  return value;
+}
+
+template <int D, class... Values> Digest in_template(double x, double y, Values... values) {
+  return of([=](auto) {
+    if constexpr (D == 2) return y + x + (values + ... + 0);
+    else return x;
+  });
+}
+
+template <int D> Digest only_in_3d(double dz, float dx) {
+  const auto kernel = [=](int) {
+    if constexpr (D == 3) return dz;
+    return double(dx);
+  };
+  return of([kernel, last = 'c'](int i) { return kernel(i) + last; });
+}
+
+std::array<int, 1> steps() { return {}; }
+struct Solver {
+  double alpha, seconds;
+  template <bool> Digest run(double beta, double unread) {
+    for (const int i : steps()) {
+      const double inner = alpha * beta * i;
+      (void)inner;
+    }
+    (void)unread;
+    return loop_digest;
+  }
+};
+
+int main() {
+  // Closures.
+  ROUTE("by value", { return of([=](int) { return a; }); });
+  ROUTE("by reference", { return of([&](int) { return a; }); });
+  ROUTE("initialised", { return of([b = a + 0.5, c = 'c'](int) { return b + c; }); });
+  ROUTE("never named", { return of([a, noise = std::to_string(noise)](int) { return a; }); });
+  ROUTE("among constants", {
+    const int n = 3; constexpr double k = 2; char c = 1; short s = 2; double d = a;
+    return of([=](auto i) { int m = n; return (i > m ? k * i : c) + n * i + d * s; });
+  });
+  ROUTE("nested", {
+    const auto inner = [=](int i) { return a * i; };
+    const auto outer = [&](auto i) { return [&] { return inner(i); }(); };
+    return of(outer);
+  });
+  ROUTE("a binding", {
+    const auto [x, y] = std::pair(a, noise);
+    return of([&x = x](int) { return x; });
+  });
+  ROUTE("instantiations", { return in_template<1>(a, noise); });
+  ROUTE("other instantiations", { return in_template<2>(0, a) ^ in_template<1>(0, noise); });
+  ROUTE("a pack", { return in_template<2>(0, 0, 'c', a, 2.0); });
+  ROUTE("a branch that is never taken", { return only_in_3d<2>(noise, a); });
+  ROUTE("only asserted", { return of([=](int) { assert(noise > 0); return a; }); });
+  ROUTE("only thrown", { return of([=](int i) { return i < 0 ? throw noise : a; }); });
+
+  // Classes.
+  ROUTE("padding", {
+    Padded p; std::memset(&p, noise, sizeof p);
+    p.tag = 1; p.value = 2; p.wide = a; p.low = 1; p.high = 300;
+    return of([&](int) { return p.tag + p.value + p.wide + p.low + p.high; });
+  });
+  ROUTE("bit-fields", {
+    Padded p{}; p.high = 256 * (a - 1); p.unread = noise;
+    return of([=](int) { return p.low + p.high; });
+  });
+  ROUTE("unread members", {
+    Parameters p; p.rate = a; p.seconds = p.unset[1] = noise;
+    return of([=](int) { Parameters copy = p; return copy.rate; });
+  });
+  ROUTE("assigned whole", {
+    Gas gas{0, double(a)};
+    return digest_of([=](Gas& out) { out = gas; });
+  });
+  ROUTE("data", { Padded p; std::memset(&p, noise, sizeof p); p.tag = p.value = p.wide = p.low = p.high = 0; p.unread = a; return digest_of(1, p); });
+  ROUTE("a function object", { return of(Model(a, noise)); });
+  ROUTE("this", { return Model(a, noise).through_this(); });
+  ROUTE("a copy of this", { return Model(a, noise).through_copy(); });
+  ROUTE("namesakes", { return of(first::Rule{1}) + of(second::Rule{float(noise), float(a)}); });
+  ROUTE("a local class", {
+    struct Rule { int unread, c; double operator()(int) const { return c; } };
+    return of(Rule{noise, a});
+  });
+  ROUTE("a union", {
+    union { float narrow; double wide; } u;
+    u.wide = noise * 1e100; u.narrow = a;
+    return of([&](int i) { return i ? u.narrow : u.wide; });
+  });
+  ROUTE("overriders", {
+    struct Constant : Force { double at(double) const override { return value; } double value, unread; };
+    auto force = std::make_shared<Constant>(); force->value = a; force->unread = noise;
+    return of([base = std::shared_ptr<Force>(force)](int i) { return base->at(i); });
+  });
+
+  // The standard library.
+  ROUTE("vector", { std::vector<double> v(100); v.reserve(100 * noise); v[57] = a; return of([&](int i) { return v[i]; }); });
+  ROUTE("vectors of structs", {
+    std::vector<std::vector<Gas>> v(2, {{0, double(noise)}, {1, 1}}); v[1][1].gamma = a;
+    return of([=](int i) { return v[i][i].gamma; });
+  });
+  ROUTE("vector<bool>", {
+    std::vector<bool> v(100, noise == 3); v.resize(70); v.assign(70, false); v[67] = a == 1;
+    return of([&](int i) { return bool(v[i]); });
+  });
+  ROUTE("array", { std::array<std::complex<float>, 3> v{}; v[2].imag(a); return of([=](int i) { return abs(v[i]); }); });
+  ROUTE("string", { std::string s(9, char(noise)); s = std::to_string(a); return of([&](int i) { return s[i]; }); });
+  ROUTE("string_view", { return of([s = std::string_view(a == 1 ? "one" : "two")](int i) { return s[i]; }); });
+  ROUTE("span", { int v[] = {0, a, noise}; return of([s = std::span<int>(v, 2)](int i) { return s[i]; }); });
+  ROUTE("fixed span", { int v[] = {0, a, noise}; return of([s = std::span(v).first<2>()](int i) { return s[i]; }); });
+  ROUTE("deque", {
+    std::deque<int> v(300 + noise, noise); v.erase(v.begin(), v.begin() + noise); v.assign(300, 0); v[290] = a;
+    return of([&](int i) { return v[i]; });
+  });
+  ROUTE("list", { std::list<long double> v{0, 1.0L * a}; return of([&](int) { return v.back(); }); });
+  ROUTE("forward_list", { std::forward_list<long double> v{0, 1.0L * a}; return of([&](int) { return v.front(); }); });
+  ROUTE("map", {
+    std::map<int, Gas> m;
+    for (int i = 0; i < 101; ++i) m[i * noise % 101] = {0, double(noise)};
+    m[99].gamma = a;
+    return of([&](int i) { return m.at(i).gamma; });
+  });
+  ROUTE("unordered_map", {
+    std::unordered_map<std::string, int> m;
+    for (int i = 0; i < 41; ++i) m[std::to_string(i * noise % 41)] = 0;
+    m["7"] = a;
+    return of([&](int) { return m.at("7"); });
+  });
+  ROUTE("pointers that are looked up", {
+    int v[] = {a, a}; v[noise % 2] = 0;
+    const std::set<const int*> s{&v[0], &v[1]};
+    return of([&](int i) { return s.count(&i); });
+  });
+  ROUTE("pointers that are gone through", {
+    int v[] = {5, 5}; v[a % 2] = 0;
+    const std::set<const int*> s{&v[0], &v[1]};
+    return of([&](int) { double x = 1; for (const int* p : s) x = 2 * x + *p; return x; });
+  });
+  ROUTE("optional", {
+    std::optional<int> none = noise; none.reset();
+    return of([&, some = std::optional(a)](int) { return none.value_or(*some); });
+  });
+  ROUTE("variant", {
+    std::variant<double, char> v = noise * 1.1; v = char(a);
+    return of([&](int) { return std::visit([](auto x) -> double { return x; }, v); });
+  });
+  ROUTE("tuple", { return of([t = std::tuple<char, const int&, double>(1, a, 2)](int) { return get<1>(t); }); });
+  ROUTE("unique_ptr", { auto p = std::make_unique<Model>(a, noise); return of([&](int i) { return (*p)(i); }); });
+  ROUTE("reference_wrapper", { Model m(a, noise); return of(std::cref(m)); });
+  ROUTE("function", { std::function<double(int)> f = Model(a, noise); return of(f); });
+  ROUTE("a recursive function", {
+    std::function<long(long)> f = [&](long i) { return i ? f(i - 1) : a; };
+    return of(f);
+  });
+  ROUTE("which function", {
+    std::function<float(int)> f = [](int) { return 1.0f; };
+    if (a == 2) f = [](int) { return 2.0f; };
+    return of(f);
+  });
+
+  // Pointers and C's arrays.
+  ROUTE("a pointer", { Gas gas{1.0 * a, 1.0 * noise}; return of([p = &gas](int) { return p->gamma; }); });
+  ROUTE("a pointer that is not followed", {
+    const auto* wild = reinterpret_cast<const Gas*>(std::uintptr_t(4096 * noise));
+    return of([=](int) { return a > 5 ? wild->gamma : 0; });
+  });
+  ROUTE("a long ring", {
+    std::vector<Link> links(100000);
+    for (int i = 0; i < 100000; ++i) links[i] = {i == 99999 ? a : 0, &links.at((i + 1) % 100000)};
+    return of([p = &links.front()](int) { return p->next->value; });
+  });
+  ROUTE("data()", { std::vector<float> v(50); v[49] = a; return of([p = v.data()](int i) { return p[i]; }); });
+  ROUTE("&v[1]", { std::vector<float> v(50); v[0] = a; return of([p = &v[1]](int i) { return *(p - i); }); });
+  ROUTE("an array's name", { float v[9] = {}; v[8] = a; const float* p = v; return of([=](int i) { return p[i]; }); });
+  ROUTE("new[]", { auto* p = new short[40]; p[30] = a; return of([=](int i) { return p[i]; }); });
+  ROUTE("malloc", { auto* p = (short*)std::malloc(80); p[30] = a; return of([=](int i) { return p[i]; }); });
+  ROUTE("make_unique<T[]>", { auto p = std::make_unique<long[]>(40); p[30] = a; return of([&](int i) { return p[i]; }); });
+  ROUTE("an array that is partly set", { double v[64]; v[1] = a; return of([&](int i) { return v[i]; }); });
+  ROUTE("a member that is partly set", { Parameters p; p.unset[1] = a; return of([&](int i) { return p.unset[i]; }); });
+  ROUTE("which pointer to a function", { return of([f = a == 1 ? doubled : halved](int i) { return f(i); }); });
+
+  // Variables.
+  ROUTE("a global", { global = a; unread_global = noise; return of([](int i) { return helper(i); }); });
+  ROUTE("a function", { global = a; return of(helper); });
+  ROUTE("a global's member", { settings = {1.0 * a, 1.0 * noise, {}}; return of([](int) { return settings.rate; }); });
+  ROUTE("a global pointer", { double x = a; global_pointer = &x; return of([](int) { return *global_pointer; }); });
+  ROUTE("a private static", { Model::set(a); return of([](int) { return Model::get(); }); });
+  ROUTE("a local static", { static int kept; kept = a; return of([](int) { return kept; }); });
+  ROUTE("a singleton", { singleton().rate = a; return of([](int) { return singleton().rate; }); });
+  ROUTE("a static that the code sets", {
+    lazy_source = 7;
+    if (noise == 4) lazy();
+    return of([=](int) { return lazy() + a; });
+  });
+  check("changed under a vouch", [](int a, int noise) {
+    std::vector<int> hits(3, noise), table(3, a);
+    return of([&](int i) { HPCWEAVE_PARALLEL_SAFE hits[i] += table[i]; return hits[0]; });
+  });
+
+  // Other units.
+  ROUTE("their function", { Gas gas{1.0 * a, 1.0 * noise}; return of([=](int) { return pressure(gas); }); });
+  ROUTE("their global", { set_gravity(a); elsewhere_unread = noise; return of([](int) { return gravity(); }); });
+  ROUTE("their closure", { return of(scaling(a)); });
+  ROUTE("their class", { return of([force = make_spring(a, noise)](int i) { return force->at(i); }); });
+
+  // Loops.
+  ROUTE("a loop's member", { return Solver{1.0 * a, 1.0 * noise}.run<true>(1, noise); });
+  ROUTE("a loop's variable", { return Solver{1, 1.0 * noise}.run<false>(a, noise); });
+
+  // Once large tables have cost enough, one that seems unchanged is read only now and then.
+  std::vector<double> table(1 << 20);
+  const auto look_up = [&](int i) { return table[i]; };
+  for (int step = 0; step < 100; ++step) of(look_up);
+  std::set<Digest> before;
+  for (int step = 0; step < 130; ++step) before.insert(of(look_up));
+  table[5] = 1;
+  int whole_reads = 0;
+  for (int step = 0; step < 130; ++step) whole_reads += !before.contains(of(look_up));
+  std::printf("a large table that changes late: %s\n", whole_reads == 1 || whole_reads == 2 ? "right" : "MISSED");
+}

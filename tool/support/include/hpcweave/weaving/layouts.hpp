@@ -1,0 +1,89 @@
+/// The tables in which the weaver tells `digest` how a unit's types lie in memory, and what its
+/// code reads.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace hpcweave::weaving {
+
+/// The hash of the name of a type, field, variable or function. All units agree on it.
+using Key = std::uint64_t;
+
+/// Leads to the fields and variables that vouched code changes, which each process has to itself.
+inline constexpr Key changed_under_vouch = 1;
+
+/// A member of a record. In other types, the first part has the element's type, and the parts'
+/// offsets are those that the Shape lists.
+struct Part {
+  std::size_t offset;
+  unsigned type;
+  /// It counts only for code that reads this field. Zero if it always does.
+  Key field;
+};
+
+enum class Shape : unsigned char {
+  opaque,
+  bytes,     ///< `detail` of them
+  bits,      ///< those of one byte that are set in `detail`
+  record,    ///< members
+  overlay,   ///< the members of a union
+  array,     ///< the first of `detail` elements
+  reference, ///< an address that is valid or null
+  pointer,   ///< an address that may be anything; `detail` is the Key of indexing such pointers
+  code,      ///< the address of a function
+  range,     ///< begin, end
+  counted,   ///< begin, count
+  bit_range, ///< first word, last word, bits in that
+  deque,     ///< begin, end
+  ring,      ///< the head of a doubly linked list
+  chain,     ///< the head of a singly linked list, perhaps the count
+  tree,      ///< the header, the count
+  optional,  ///< value, flag
+  variant,   ///< an index of `detail` bytes, and then the alternatives
+  function,  ///< a std::function: storage, manager
+};
+
+struct Layout {
+  Shape shape;
+  unsigned first_part, parts;
+  /// The size is zero if it is not known.
+  std::size_t size, alignment;
+  /// For a chain or a tree, the Key of iterating over it, or zero if its order always counts. For a
+  /// record, whether it is polymorphic.
+  std::uint64_t detail;
+  /// A closure's Key, so that its size can be checked against the compiler's. Otherwise zero.
+  Key mark;
+};
+
+/// Whatever uses `key` uses these as well. Every unit may add to a node.
+struct Node {
+  Key key;
+  unsigned first_edge, edges;
+};
+
+/// A type that a digest starts from. Its `key` is also the node of what is read of it.
+struct Root {
+  Key key;
+  unsigned type;
+  /// Tells it from the other types that a base class or a std::function may stand for.
+  Key name;
+};
+
+/// A variable with static storage.
+struct Global {
+  Key key;
+  unsigned type;
+};
+
+/// Each array ends with an entry that is all zeros.
+struct Layouts {
+  const Layout* types;
+  const Part* parts;
+  const Node* nodes;
+  const Key* edges;
+  const Root* roots;
+  const Global* globals;
+};
+
+} // namespace hpcweave::weaving

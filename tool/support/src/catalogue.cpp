@@ -1,0 +1,43 @@
+#include "catalogue.hpp"
+
+#include <algorithm>
+
+namespace hpcweave::weaving {
+
+Catalogue& Catalogue::instance() {
+  static auto* const catalogue = new Catalogue;
+  return *catalogue;
+}
+
+std::unordered_set<Key> Catalogue::reads_of(const Layouts& unit, Key start) const {
+  std::vector<Key> waiting;
+  for (const Node* node = unit.nodes; node->key != 0; ++node)
+    if (node->key == start)
+      waiting.assign(unit.edges + node->first_edge, unit.edges + node->first_edge + node->edges);
+
+  std::unordered_set<Key> reads;
+  while (!waiting.empty()) {
+    const Key key = waiting.back();
+    waiting.pop_back();
+    if (!reads.insert(key).second) continue;
+    for (auto [node, end] = edges.equal_range(key); node != end; ++node)
+      waiting.insert(waiting.end(), node->second.begin(), node->second.end());
+  }
+  for (auto [node, end] = edges.equal_range(changed_under_vouch); node != end; ++node)
+    for (const Key key : node->second) reads.erase(key);
+  return reads;
+}
+
+bool Catalogue::has_size(Key type, std::size_t size) const {
+  const auto [first, end] = sizes.equal_range(size);
+  return std::any_of(first, end, [&](const auto& entry) { return entry.second() == type; });
+}
+
+std::span<const std::byte> Catalogue::array_around(const std::byte* address) const {
+  const auto next = arrays.upper_bound(address);
+  if (next == arrays.begin()) return {};
+  const auto [first, bytes] = *std::prev(next);
+  return {first, address < first + bytes ? bytes : 0};
+}
+
+} // namespace hpcweave::weaving

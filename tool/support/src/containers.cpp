@@ -1,0 +1,87 @@
+#include "containers.hpp"
+
+namespace hpcweave::weaving {
+namespace {
+
+// The links that start each node. The element follows them.
+struct ChainLinks {
+  Address next;
+};
+struct RingLinks {
+  Address next, previous;
+};
+struct TreeLinks {
+  int colour;
+  Address parent, left, right;
+};
+
+struct DequePosition {
+  Address element, chunk_begin, chunk_end, chunk_entry;
+};
+
+template <class Links> Address element_in(Address node, const Selection& element) {
+  return node + (sizeof(Links) + element.alignment - 1) / element.alignment * element.alignment;
+}
+
+/// `node` must not be the last.
+Address next_in_tree(Address node) {
+  if (Address next = load<TreeLinks>(node).right) {
+    while (load<TreeLinks>(next).left) next = load<TreeLinks>(next).left;
+    return next;
+  }
+  Address parent = load<TreeLinks>(node).parent;
+  while (load<TreeLinks>(parent).right == node) {
+    node = parent;
+    parent = load<TreeLinks>(node).parent;
+  }
+  return parent;
+}
+
+} // namespace
+
+std::vector<Address> linked_elements(const Selection& container, Address object,
+                                     std::size_t limit) {
+  const Selection& element = container.element();
+  const Address head = object + container.members.front().offset;
+  const Address second = object + container.members.back().offset;
+  std::vector<Address> found;
+  if (container.shape == Shape::deque) {
+    auto at = load<DequePosition>(head);
+    const std::ptrdiff_t chunk = at.chunk_end - at.chunk_begin;
+    while (at.element != load<DequePosition>(second).element && found.size() < limit) {
+      found.push_back(at.element);
+      if ((at.element += element.size) != at.chunk_end) continue;
+      at.chunk_entry += sizeof(Address);
+      at.element = load(at.chunk_entry);
+      at.chunk_end = at.element + chunk;
+    }
+  } else if (container.shape == Shape::ring) {
+    for (Address node = load(head); node != head && found.size() < limit; node = load(node))
+      found.push_back(element_in<RingLinks>(node, element));
+  } else if (container.shape == Shape::chain) {
+    for (Address node = load(head); node && found.size() < limit; node = load(node))
+      found.push_back(element_in<ChainLinks>(node, element));
+  } else {
+    const std::size_t count = std::min(load<std::size_t>(second), limit);
+    for (Address node = nullptr; found.size() < count;) {
+      node = node ? next_in_tree(node) : load<TreeLinks>(head).left;
+      found.push_back(element_in<TreeLinks>(node, element));
+    }
+  }
+  return found;
+}
+
+FunctionTarget target_of(const Selection& function, Address object) {
+  enum Request { get_type, get_object };
+  using Manager = bool (*)(void* answer, const void* storage, Request);
+  const auto manager = load<Manager>(object + function.members.back().offset);
+  if (!manager) return {};
+  const auto ask = [&](Request request) {
+    const void* answer[2] = {};
+    manager(static_cast<void*>(answer), object + function.members.front().offset, request);
+    return answer[0];
+  };
+  return {static_cast<const std::type_info*>(ask(get_type)), static_cast<Address>(ask(get_object))};
+}
+
+} // namespace hpcweave::weaving

@@ -1,0 +1,29 @@
+/// Finds the elements of libstdc++'s containers without knowing their C++ types.
+#pragma once
+
+#include "reader.hpp"
+
+#include <cstring>
+
+namespace hpcweave::weaving {
+
+using Address = const std::byte*;
+
+template <class Value = Address> Value load(Address from) {
+  Value value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+/// The first `limit` elements of a deque, a ring, a chain or a tree.
+std::vector<Address> linked_elements(const Selection& container, Address object, std::size_t limit);
+
+struct FunctionTarget {
+  const std::type_info* type = nullptr;
+  Address object = nullptr;
+};
+
+/// Empty if the std::function is.
+FunctionTarget target_of(const Selection& function, Address object);
+
+} // namespace hpcweave::weaving

@@ -1,0 +1,118 @@
+#include "reader.hpp"
+
+#include <algorithm>
+
+namespace hpcweave::weaving {
+namespace {
+
+const Root* find_root(const Layouts& unit, Key key) {
+  for (const Root* root = unit.roots; root->key != 0; ++root)
+    if (root->key == key) return root;
+  return nullptr;
+}
+
+/// Turns a record whose members follow each other without a gap into one run of bytes.
+void merge_members(Selection& record) {
+  std::size_t end = 0;
+  for (const auto& [offset, type] : record.members) {
+    if (type->shape != Shape::bytes || offset != end) return;
+    end += type->detail;
+  }
+  record.shape = end == 0 ? Shape::opaque : Shape::bytes;
+  record.detail = end;
+}
+
+/// Of the members that are read, any may be the live one. Only the bytes of the smallest are sure
+/// to have been written.
+void keep_smallest_member(Selection& overlay) {
+  auto& members = overlay.members;
+  if (std::ranges::all_of(members, [](auto member) { return member.type->is_flat; }))
+    std::ranges::stable_sort(members, {}, [](auto member) { return member.type->size; });
+  else if (members.size() > 1)
+    members.clear();
+  members.resize(std::min<std::size_t>(members.size(), 1));
+  overlay.shape = Shape::record;
+}
+
+} // namespace
+
+const Reader* Reader::find(const Layouts& unit, Key key) {
+  static auto& readers = *new std::map<std::pair<const Layouts*, Key>, Reader>;
+  if (const auto known = readers.find({&unit, key}); known != readers.end()) return &known->second;
+  const Root* root = find_root(unit, key);
+  return root ? &readers.try_emplace({&unit, key}, unit, *root).first->second : nullptr;
+}
+
+Reader::Dynamic Reader::find(const std::type_info* type) {
+  static auto& found = *new std::unordered_map<const std::type_info*, Dynamic>;
+  if (const auto known = found.find(type); known != found.end()) return known->second;
+  const auto& types = Catalogue::instance().types;
+  const auto listed = types.find(type);
+  if (listed == types.end()) return {};
+  const auto [unit, key] = listed->second;
+  return found[type] = {unit, find_root(*unit, key())};
+}
+
+Reader::Reader(const Layouts& unit, const Root& root)
+    : reads_(Catalogue::instance().reads_of(unit, root.key)), type_(&select(unit, root.type)) {
+  for (const auto& [key, variable] : Catalogue::instance().variables) {
+    if (!reads_.contains(key)) continue;
+    // Several units may have listed it.
+    const auto is_same = [key, address = variable.address()](const Variable& known) {
+      return known.key == key && known.address() == address;
+    };
+    if (std::ranges::none_of(variables_, is_same))
+      variables_.push_back({key, variable.address, &select(*variable.unit, variable.type)});
+  }
+}
+
+const Selection& Reader::select(const Layouts& unit, unsigned type) const {
+  const Layout& layout = unit.types[type];
+  const auto [entry, is_new] = selections_.try_emplace(&layout);
+  Selection& selection = entry->second;
+  if (!is_new) return selection;
+  selection = {layout.shape, layout.size, layout.alignment, layout.detail, {}};
+  if (layout.mark != 0 && !Catalogue::instance().has_size(layout.mark, layout.size)) {
+    selection.shape = Shape::opaque;
+    return selection;
+  }
+
+  const std::span parts(unit.parts + layout.first_part, layout.parts);
+  if (layout.shape == Shape::record || layout.shape == Shape::overlay) {
+    select_members(unit, parts, selection);
+    return selection;
+  }
+  for (const Part& part : parts)
+    selection.members.push_back({part.offset, &select(unit, part.type)});
+  switch (layout.shape) {
+  case Shape::opaque:
+  case Shape::bytes:
+  case Shape::bits: selection.is_flat = true; break;
+  case Shape::array: selection.is_flat = selection.element().is_flat; break;
+  case Shape::pointer:
+    if (!reads_.contains(layout.detail)) selection.detail = 0;
+    break;
+  case Shape::chain:
+  case Shape::tree:
+    if (reads_.contains(layout.detail)) selection.detail = 0;
+    break;
+  default: break;
+  }
+  return selection;
+}
+
+void Reader::select_members(const Layouts& unit, std::span<const Part> parts,
+                            Selection& record) const {
+  for (const Part& part : parts) {
+    if (part.field != 0 && !reads_.contains(part.field)) continue;
+    const Selection& member = select(unit, part.type);
+    if (member.shape != Shape::opaque) record.members.push_back({part.offset, &member});
+  }
+  if (record.shape == Shape::overlay) keep_smallest_member(record);
+  const bool is_polymorphic = record.detail != 0;
+  if (is_polymorphic) return;
+  record.is_flat = std::ranges::all_of(record.members, [](auto it) { return it.type->is_flat; });
+  merge_members(record);
+}
+
+} // namespace hpcweave::weaving

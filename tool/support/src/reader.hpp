@@ -1,0 +1,60 @@
+/// A type's layout, cut down to what one piece of code reads of it.
+#pragma once
+
+#include "catalogue.hpp"
+
+namespace hpcweave::weaving {
+
+struct Selection {
+  struct Member {
+    std::size_t offset;
+    const Selection* type;
+  };
+
+  const Selection& element() const { return *members.front().type; }
+  /// Whether a row of them is one run of bytes.
+  bool is_dense() const { return shape == Shape::bytes && detail == size; }
+
+  Shape shape = Shape::opaque;
+  std::size_t size = 0, alignment = 1;
+  /// As in Layout, but zero for a pointer that is not indexed or a container whose order counts.
+  std::uint64_t detail = 0;
+  std::vector<Member> members;
+  /// It leads to no other memory.
+  bool is_flat = false;
+};
+
+class Reader {
+public:
+  struct Variable {
+    Key key;
+    const volatile void* (*address)();
+    const Selection* type;
+  };
+  /// The most derived object, or the target of a std::function.
+  struct Dynamic {
+    const Layouts* unit = nullptr;
+    const Root* root = nullptr;
+  };
+
+  /// Null if the unit has no such root.
+  static const Reader* find(const Layouts& unit, Key key);
+  /// Empty if no unit has listed it.
+  static Dynamic find(const std::type_info* type);
+
+  Reader(const Layouts& unit, const Root& root);
+
+  const Selection& type() const { return *type_; }
+  const std::vector<Variable>& variables() const { return variables_; }
+  const Selection& select(const Layouts& unit, unsigned type) const;
+
+private:
+  void select_members(const Layouts& unit, std::span<const Part> parts, Selection& record) const;
+
+  std::unordered_set<Key> reads_;
+  mutable std::unordered_map<const Layout*, Selection> selections_;
+  const Selection* type_;
+  std::vector<Variable> variables_;
+};
+
+} // namespace hpcweave::weaving

@@ -1,0 +1,139 @@
+#include "weaver/front/digest/captures.hpp"
+
+#include "weaver/front/spelling.hpp"
+#include "weaver/front/walk.hpp"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace hpcweave::weaver::digest {
+
+using namespace clang;
+
+namespace {
+
+/// The same in all instantiations.
+SourceLocation place_of(const ValueDecl* variable) {
+  return variable ? variable->getLocation() : SourceLocation();
+}
+
+const ValueDecl* variable_of(const LambdaCapture& capture) {
+  return capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
+}
+
+/// The call operator as the text has it, before any template around it is instantiated.
+const FunctionDecl& written_operator(const CXXRecordDecl& closure) {
+  const FunctionTemplateDecl* generic = closure.getDependentLambdaCallOperator();
+  if (!generic) return written_definition(*closure.getLambdaCallOperator());
+  while (generic->getInstantiatedFromMemberTemplate())
+    generic = generic->getInstantiatedFromMemberTemplate();
+  return *generic->getTemplatedDecl();
+}
+
+using ByPlace = llvm::MapVector<SourceLocation, const ValueDecl*>;
+
+/// Adds the outer variables that the text of `code` names, other than constants.
+void add_named_outside(const Stmt* code, const FunctionDecl& lambda, ByPlace& named) {
+  if (!code || isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, RequiresExpr>(code)) return;
+  if (isa<CXXThisExpr>(code)) named.insert({{}, nullptr});
+  if (const auto* name = dyn_cast<DeclRefExpr>(code)) {
+    const ValueDecl* outer = name->getDecl();
+    const VarDecl* variable = outer->getPotentiallyDecomposedVarDecl();
+    if (isa<VarDecl, BindingDecl>(outer) && variable && variable->hasLocalStorage() &&
+        !lambda.Encloses(variable->getDeclContext()) && !variable->isConstexpr() &&
+        !name->isNonOdrUse() &&
+        !(variable->getType().isConstQualified() && variable->hasInit() &&
+          variable->getType()->isIntegralOrEnumerationType() &&
+          variable->isUsableInConstantExpressions(lambda.getASTContext())))
+      named.insert({place_of(outer), outer});
+  }
+  for (const Stmt* child : code->children()) add_named_outside(child, lambda, named);
+}
+
+/// What a variable of the text has become around `closure`. A pack becomes any number.
+std::vector<const ValueDecl*> instances_around(const CXXRecordDecl& closure, SourceLocation place) {
+  std::vector<const ValueDecl*> found;
+  const auto consider = [&](const Decl* declaration) {
+    if (isa_and_nonnull<VarDecl, BindingDecl>(declaration) && declaration->getLocation() == place &&
+        !llvm::is_contained(found, declaration))
+      found.push_back(cast<ValueDecl>(declaration));
+  };
+  for (const DeclContext* scope = closure.getParent(); scope && found.empty();
+       scope = scope->getParent()) {
+    if (const auto* function = dyn_cast<FunctionDecl>(scope)) {
+      llvm::for_each(function->parameters(), consider);
+      if (found.empty()) llvm::for_each(function->decls(), consider);
+    } else if (isa<CapturedDecl>(scope)) {
+      llvm::for_each(scope->decls(), consider);
+    } else if (const auto* outer = dyn_cast<CXXRecordDecl>(scope); outer && outer->isLambda()) {
+      for (const LambdaCapture& capture : outer->captures()) consider(variable_of(capture));
+    }
+  }
+  return found;
+}
+
+} // namespace
+
+std::optional<Pins> pins_of(ArrayRef<const CXXRecordDecl*> closures) {
+  const CXXRecordDecl& first = *closures.front();
+  if (first.getLambdaCaptureDefault() == LCD_None) return Pins();
+  ByPlace named;
+  const FunctionDecl& written = written_operator(first);
+  if (&written != first.getLambdaCallOperator())
+    add_named_outside(written.getBody(), written, named);
+  for (const CXXRecordDecl* closure : closures)
+    for (const LambdaCapture& capture : closure->captures()) {
+      if (capture.capturesVLAType()) return std::nullopt;
+      named.insert({place_of(variable_of(capture)), variable_of(capture)});
+    }
+  for (const LambdaCapture& capture : first.captures())
+    if (capture.isExplicit()) named.erase(place_of(variable_of(capture)));
+
+  Pins pins;
+  for (const auto& [place, variable] : named) {
+    if (variable && !variable->getIdentifier()) return std::nullopt;
+    pins.push_back(variable);
+  }
+  std::ranges::stable_partition(pins, [](auto* it) { return !it || !it->isParameterPack(); });
+  return pins;
+}
+
+std::string pinning_code(const Pins& pins) {
+  std::string text;
+  for (const ValueDecl* variable : pins)
+    text += "weave_::pin(" + (variable ? variable->getName().str() : "*this") +
+            (variable && variable->isParameterPack() ? "...); " : "); ");
+  return text;
+}
+
+std::optional<std::vector<Capture>> captures_of(const CXXRecordDecl& closure,
+                                                const std::optional<Pins>& pins) {
+  const ASTContext& ast = closure.getASTContext();
+  if (!pins) return std::nullopt;
+  std::vector<Capture> captures;
+  for (const auto [capture, field] : llvm::zip(closure.captures(), closure.fields()))
+    if (capture.isExplicit())
+      captures.push_back({variable_of(capture),
+                          capture.getCaptureKind() == LCK_This
+                              ? ast.getLValueReferenceType(field->getType()->getPointeeType())
+                              : field->getType()});
+
+  for (const ValueDecl* pin : *pins) {
+    if (!pin) {
+      const QualType self = this_type(*closure.getLambdaCallOperator());
+      if (self.isNull()) return std::nullopt;
+      captures.push_back({nullptr, ast.getLValueReferenceType(self)});
+      continue;
+    }
+    const std::vector<const ValueDecl*> variables = instances_around(closure, pin->getLocation());
+    if (variables.size() != 1 && !pin->isParameterPack()) return std::nullopt;
+    for (const ValueDecl* variable : variables) {
+      const QualType type = variable->getType().getNonReferenceType();
+      const bool is_copy =
+          closure.getLambdaCaptureDefault() == LCD_ByCopy && !type->isFunctionType();
+      captures.push_back({variable, is_copy ? type : ast.getLValueReferenceType(type)});
+    }
+  }
+  return captures;
+}
+
+} // namespace hpcweave::weaver::digest

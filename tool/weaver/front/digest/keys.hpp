@@ -1,0 +1,39 @@
+/// The names under which units speak of the same things. None depends on a line number.
+#pragma once
+
+#include "weaver/front/clang.hpp"
+
+#include <hpcweave/weaving/layouts.hpp>
+
+namespace hpcweave::weaver::digest {
+
+using weaving::Key;
+
+Key key_of(llvm::StringRef text);
+/// All instantiations of a template share it.
+Key key_of(const clang::FieldDecl& field);
+Key key_of(const clang::VarDecl& global);
+Key key_of(const clang::FunctionDecl& function);
+
+/// Stands for the method and all that override it.
+Key virtual_key(const clang::CXXMethodDecl& method);
+/// Stands for the functions of this type whose addresses are taken.
+Key signature_key(clang::QualType function);
+/// Code that uses it does arithmetic on pointers to `element`.
+Key indexing_key(clang::QualType element);
+/// Code that uses it goes through such a container in order.
+Key iteration_key(clang::QualType container);
+
+/// As C++.
+std::string literal(Key key);
+
+bool is_users(const clang::Decl& declaration);
+bool is_hpcweaves(const clang::Decl& declaration);
+bool is_standard(const clang::Decl& declaration);
+/// Whether it is a class of the standard library's with one of these names.
+bool is_standard(const clang::CXXRecordDecl* record, llvm::ArrayRef<llvm::StringRef> names);
+
+/// The arguments of a class template that are types.
+std::vector<clang::QualType> type_arguments(const clang::CXXRecordDecl& record);
+
+} // namespace hpcweave::weaver::digest

@@ -1,0 +1,83 @@
+#include "weaver/front/digest/listings.hpp"
+
+#include "weaver/front/spelling.hpp"
+
+namespace hpcweave::weaver::digest {
+
+using namespace clang;
+
+Listings::Listings(const Source& source, const Program& program, Digests& out)
+    : source_(source), out_(out) {
+  for (const auto& [owner, code] : program.code)
+    for_each_own_statement(code, [&](const Stmt& statement) {
+      const auto* declarations = dyn_cast<DeclStmt>(&statement);
+      if (!declarations) return;
+      for (const Decl* declaration : declarations->decls()) {
+        const auto* variable = dyn_cast<VarDecl>(declaration);
+        if (!variable || !variable->isStaticLocal()) continue;
+        types_[variable->getLocation()].insert(variable->getType().getCanonicalType().getTypePtr());
+        const auto first = source.find_token(statement.getBeginLoc());
+        const auto last = source.find_token(statement.getEndLoc());
+        if (first && last && source.unit.text(*first - 1) != "(")
+          statements_[variable] = {*first, *last};
+      }
+    });
+}
+
+std::optional<std::string> Listings::qualified_name(const NamedDecl& entity) const {
+  if (!entity.getIdentifier() || entity.getLexicalDeclContext()->isFunctionOrMethod())
+    return std::nullopt;
+  const DeclContext* scope = entity.getDeclContext()->getRedeclContext();
+  std::string name = "::" + entity.getName().str();
+  if (const auto* record = dyn_cast<CXXRecordDecl>(scope)) {
+    const std::optional<std::string> type = spell(source_.ast, type_of(*record));
+    return type && type->starts_with("::") ? std::optional(*type + name) : std::nullopt;
+  }
+  for (; scope; scope = scope->getParent())
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope); space && !space->isAnonymousNamespace())
+      name.insert(0, "::" + space->getName().str());
+  return name;
+}
+
+void Listings::add(const VarDecl& global, unsigned type) {
+  const std::string index = std::to_string(out_.globals.size());
+  out_.globals.push_back({key_of(global), type});
+  const bool has_constant_address =
+      !global.getType()->isReferenceType() && global.getTLSKind() == VarDecl::TLS_None;
+
+  if (const auto statement = statements_.find(&global); statement != statements_.end()) {
+    if (has_constant_address && global.getIdentifier() &&
+        types_[global.getLocation()].size() == 1 &&
+        listed_statics_.insert(global.getLocation()).second)
+      out_.wraps.push_back({statement->second, "",
+                            " static_cast<void>(&weave_::Hidden<" + index +
+                                ", __builtin_addressof(" + global.getName().str() +
+                                ")>::is_listed);"});
+    return;
+  }
+  const std::optional<std::string> name = qualified_name(global);
+  if (!name || isa<VarTemplateSpecializationDecl>(global)) return;
+  const std::string address = "__builtin_addressof(" + *name + ")";
+  if (global.getAccess() == AS_public || global.getAccess() == AS_none)
+    out_.listings.push_back("weave_::list_global(weave_::own_layouts(), " + index +
+                            ", []() -> const volatile void* { return " + address + "; })");
+  else if (has_constant_address)
+    // An explicit instantiation may name what is private.
+    out_.declarations.push_back("template struct weave_::Hidden<" + index + ", &" + *name + ">;");
+}
+
+void Listings::add(const FunctionDecl& function) {
+  if (!functions_.insert(function.getCanonicalDecl()).second || function.isCXXInstanceMember() ||
+      function.getPrimaryTemplate() || function.isImmediateFunction() || function.isMain() ||
+      function.getFriendObjectKind() || is_hpcweaves(function) ||
+      !llvm::is_contained({AS_public, AS_none}, function.getAccess()))
+    return;
+  const std::optional<std::string> name = qualified_name(function);
+  const auto type = spell(source_.ast, source_.ast.getPointerType(function.getType()));
+  if (name && type)
+    out_.listings.push_back("weave_::list_function(" + literal(key_of(function)) +
+                            ", reinterpret_cast<void (*)()>(static_cast<" + *type + ">(" + *name +
+                            ")))");
+}
+
+} // namespace hpcweave::weaver::digest
