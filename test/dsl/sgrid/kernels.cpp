@@ -54,7 +54,7 @@ int main() {
   // A kernel that starts to read further misses once, and its write in place is not made twice.
   for (int step = 0; step < 100; ++step)
     for_each(q.all(), state, write(q),
-             [step](auto state, double& q) { q += state(0, step < 50 ? 0 : 3).mark == 'x'; });
+             [step](auto state, double& q) { q += state(0, step / 50 * 3).mark == 'x'; });
   std::printf("late %g, %d repeats\n", q.at(4, 4), int(env.statistics().repeats));
   // CHECK-NEXT: late 102, 1 repeats
 

@@ -87,7 +87,7 @@ TEST(Particles, CannotGoOnFromPlacesThatAreUnknown) {
       });
     };
     expect_error(throws ? "mine" : "at step 1, particle 20 is at (nan, 2.5)", move);
-    expect_error("cannot go on after", move);
+    expect_error(throws ? "mine" : "cannot go on after", move);
     EXPECT_EQ(discs.id().values().size(), 32);
   }
 }
