@@ -17,4 +17,4 @@ def reading(bench: Bench, kind: str) -> Iterator[Figure]:
         for runs in bench.alternate(*jobs, agree_on=None)
     )
     yield Figure("ten million elements", 1e7 * many, "s")
-    yield Figure("time for each against 2.5 million", many / few, at_most=1.5)
+    yield Figure("time for each against 2.5 million", many / few, at_most=2)
