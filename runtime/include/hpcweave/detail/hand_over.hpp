@@ -17,6 +17,11 @@ namespace hpcweave::detail {
 HPCWEAVE_JOIN_POINT inline void hand_over(std::uint64_t /*digest*/, const char* /*file*/,
                                           unsigned /*line*/) {}
 
+/// Follows the `hand_over` of a kernel that is to run `count` times. A resumed run may be given
+/// more steps than the saved one, so the count enters only the next digest.
+HPCWEAVE_JOIN_POINT inline void announce_steps(std::int64_t /*count*/, const char* /*file*/,
+                                               unsigned /*line*/) {}
+
 /// Zero, unless an aspect wants digests. Then it covers all of `values` or, of those that are
 /// callables, what they read. An earlier digest may be among them.
 template <class... Values>

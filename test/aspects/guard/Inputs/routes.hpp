@@ -2,6 +2,8 @@
 
 #include "record.hpp"
 
+#include <hpcweave/detail/hand_over.hpp>
+
 #include <algorithm>
 #include <cstdio>
 #include <source_location>
@@ -13,8 +15,10 @@ void check(const Route& route, std::source_location site = std::source_location:
   const auto run = [&](int value) {
     handed_over.clear();
     route(value);
+    hpcweave::detail::receive(site);
     return handed_over;
   };
+  hpcweave::detail::receive(site);
   const std::vector<HandOver> first = run(1), again = run(1), other = run(2);
   const auto differs = std::ranges::mismatch(first, other).in1;
   std::uint64_t all = 0;

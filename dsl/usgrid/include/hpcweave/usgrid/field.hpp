@@ -154,7 +154,8 @@ public:
     const auto assign = [next](T value, Around<T> around, T& out) {
       if constexpr (fits) out = static_cast<T>(next(value, around));
     };
-    detail::receive(site, this->name(), steps, assign);
+    detail::receive(site, this->name(), assign);
+    hpcweave::detail::announce_steps(steps, site.file_name(), site.line());
     loop.check_path(this->name(), *this->set().elements(), {&map});
     loop.check_outside(this->store(), map);
     map.forward().make_room(this->store());

@@ -35,7 +35,8 @@ public:
                arguments_);
     for (const Operand& each : operands)
       digest = digest_of(digest, each.field->digest(!each.written));
-    receive(site, digest, range, steps);
+    receive(site, digest, range);
+    hpcweave::detail::announce_steps(steps, site.file_name(), site.line());
     const auto sweep = [](const void* self, Tile& tile) {
       static_cast<const Kernel*>(self)->sweep(tile);
     };
