@@ -1,14 +1,14 @@
 // Whatever a program gives a grid, or a DSL of its own, is handed over at its line, in a sequence
 // that depends on neither the layout nor the other aspects.
-// RUN: hpcweave-c++ --aspects=mpi,omp,tile,%S/Inputs/record.ah -I%samples %s -o %t
+// RUN: hpcweave-c++ --aspects=mpi,omp,tile,%S/Inputs/record.ah %s -o %t
 // RUN: %layouts '1x1 3x2' %t > %t.out
 // RUN: FileCheck %s --implicit-check-not=line < %t.out
 // RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --aspects=checkpoint,%S/Inputs/record.ah \
-// RUN:   -I%samples %s -o %t.other
+// RUN:   %s -o %t.other
 // RUN: %t.other | diff %t.out -
 // CHECK-COUNT-16: line {{.*}} noticed there
+#include "../../../samples/own_dsl/network.hpp"
 #include "Inputs/routes.hpp"
-#include "own_dsl/network.hpp"
 
 #include <hpcweave/sgrid.hpp>
 #include <hpcweave/sgrid/paper.hpp>

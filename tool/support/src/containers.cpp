@@ -50,7 +50,8 @@ std::vector<Address> linked_elements(const Selection& container, Address object,
     const std::ptrdiff_t chunk = at.chunk_end - at.chunk_begin;
     while (at.element != load<DequePosition>(second).element && found.size() < limit) {
       found.push_back(at.element);
-      if ((at.element += element.size) != at.chunk_end) continue;
+      at.element += element.size;
+      if (at.element != at.chunk_end) continue;
       at.chunk_entry += sizeof(Address);
       at.element = load(at.chunk_entry);
       at.chunk_end = at.element + chunk;

@@ -3,6 +3,8 @@
 
 #include "reader.hpp"
 
+#include <array>
+#include <bit>
 #include <cstring>
 
 namespace hpcweave::weaving {
@@ -10,9 +12,9 @@ namespace hpcweave::weaving {
 using Address = const std::byte*;
 
 template <class Value = Address> Value load(Address from) {
-  Value value;
-  std::memcpy(&value, from, sizeof value);
-  return value;
+  std::array<std::byte, sizeof(Value)> bytes;
+  std::memcpy(bytes.data(), from, bytes.size());
+  return std::bit_cast<Value>(bytes);
 }
 
 /// The first `limit` elements of a deque, a ring, a chain or a tree.

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <source_location>
+#include <string>
 
 /// Runs `route` with 1, 1 and 2. Only the last may hand over something else, and the first
 /// difference should be at the line of this call. What it prints must not depend on the layout.
@@ -31,6 +32,7 @@ void check(const Route& route, std::source_location site = std::source_location:
   else if (differs->file == site.file_name() && differs->line - site.line() < 4)
     std::puts("noticed there");
   else
-    std::printf("noticed at %s:%u\n", differs->file.substr(differs->file.rfind('/') + 1).data(),
+    std::printf("noticed at %s:%u\n",
+                std::string(differs->file.substr(differs->file.rfind('/') + 1)).c_str(),
                 differs->line);
 }
