@@ -118,7 +118,8 @@ void Pass::dry_run(const Block& block) const {
   for (const Operand& operand : call_.operands) cells = cells & operand.field->store().domain();
   if (cells.empty()) return;
 
-  // The cell nearest to the block's middle, which has most of its neighbours at hand.
+  // The cell nearest to the block's middle, which has most of its neighbours at hand. Without
+  // a ring, each read is searched for and noted.
   Address middle;
   for (int axis = 0; axis < 3; ++axis)
     middle[axis] = std::clamp((block.box.lo[axis] + block.box.hi[axis] - 1) / 2, cells.lo[axis],
@@ -127,10 +128,7 @@ void Pass::dry_run(const Block& block) const {
   std::vector<Port> ports;
   for (const Operand& operand : call_.operands) {
     Store& store = operand.field->store();
-    Reach held = diagonal_reach;
-    for (int side = 0; side < 6; ++side)
-      held |= side_reach(side, std::min(clearance(cell, store.elements(block), side), widest_ring));
-    ports.push_back({store.current(block).from(middle - block.box.lo), {}, held, 0, &store});
+    ports.push_back({store.current(block).from(middle - block.box.lo), {}, 0, 0, &store});
   }
   trial({cell, {}, &block}, cell, ports);
   for (std::size_t i = 0; i < ports.size(); ++i) env_.step().note(i, ports[i].touched);

@@ -13,6 +13,9 @@ HPCWEAVE_PARALLEL_SAFE void read_beyond_ring(const Tile& tile, std::size_t port,
 
 [[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse_axis(const Tile& tile, std::size_t port, int axis);
 
+/// A bit that no Reach has. A survey watches it, to see the reads of the cell itself too.
+inline constexpr Reach any_read = far_reach << 1;
+
 template <class T, int D> struct Read;
 
 } // namespace detail
@@ -43,18 +46,18 @@ private:
   friend struct detail::Read<T, D>;
   Stencil() = default;
 
-  // In a covered sweep the optimiser knows that `touched_` is null, so only the last line is left.
-  HPCWEAVE_PART_OF_SWEEP HPCWEAVE_SELF_CONTAINED T read(Index dx, Index dy = 0,
-                                                        Index dz = 0) const {
-    if (touched_) {
-      const detail::Reach reach = detail::reach_of(dx, dy, dz);
+  // In a covered sweep the optimiser knows that nothing is `watched_`, so only the last line is
+  // left. A helper that it does not inline pays one test for each read.
+  HPCWEAVE_SELF_CONTAINED T read(Index dx, Index dy = 0, Index dz = 0) const {
+    const detail::Reach reach = detail::reach_of(dx, dy, dz);
+    if (((reach | detail::any_read) & watched_) != 0) [[unlikely]] {
       *touched_ |= reach;
-      if (digest_) *digest_ = mix(mix(mix(mix(*digest_, Index(port_)), dx), dy), dz);
-      if ((reach & ~valid_) != 0) [[unlikely]] {
+      if (!digest_) {
         T value = at_byte(0);
         detail::read_beyond_ring(*tile_, port_, address_, {dx, dy, dz}, &value);
         return checked(value, {dx, dy, dz});
       }
+      *digest_ = mix(mix(mix(mix(*digest_, Index(port_)), dx), dy), dz);
     }
     return checked(at_byte(dx * Index(sizeof(T)) + dy * row_ + dz * plane_), {dx, dy, dz});
   }
@@ -72,7 +75,7 @@ private:
 
   const std::byte* centre_ = nullptr;
   Index row_ = 0, plane_ = 0;
-  detail::Reach valid_ = 0;
+  detail::Reach watched_ = 0; ///< reads with any of these bits add to `touched_`
   detail::Reach* touched_ = nullptr;
   std::uint64_t* digest_ = nullptr; ///< only in a survey
   const detail::Tile* tile_ = nullptr;

@@ -25,7 +25,7 @@ struct Argument {
   std::uint64_t digest() const { return 0; }
 };
 struct Cursor {
-  /// From now on, reads are checked, and add their reach to `touched`.
+  /// From now on, reads are checked, and those beyond the ring add their reach to `touched`.
   void record_in(Reach& /*touched*/) {}
   /// Asks for those of the rows around `first` that are least likely to be in cache.
   void prefetch(Address /*first*/, Index /*cells*/) const {}
@@ -64,13 +64,13 @@ template <class T, int D> struct Read : Argument {
   using Parameter = Stencil<T, D>;
 
   struct Walker : Cursor {
-    Walker(Tile& tile, std::size_t port) : in(tile.ports[port].in), first(tile.box.lo) {
+    Walker(Tile& tile, std::size_t port)
+        : in(tile.ports[port].in), valid(tile.ports[port].valid), first(tile.box.lo) {
       stencil.row_ = in.stride.y;
       stencil.plane_ = in.stride.z;
-      stencil.valid_ = tile.ports[port].valid & ring_bits;
       stencil.tile_ = &tile;
       stencil.port_ = port;
-      leading[D - 1] = distance_on(2 * D - 1, stencil.valid_);
+      leading[D - 1] = distance_on(2 * D - 1, valid);
     }
     ValueSlot<Parameter> slot(Address at) const {
       Parameter here = stencil;
@@ -78,12 +78,16 @@ template <class T, int D> struct Read : Argument {
       here.address_ = first + at;
       return {here};
     }
-    void record_in(Reach& touched) { stencil.touched_ = &touched; }
+    void record_in(Reach& touched) {
+      stencil.touched_ = &touched;
+      stencil.watched_ = (ring_bits & ~valid) | far_reach;
+    }
     [[gnu::always_inline]] void prefetch(Address row, Index cells) const {
       prefetch_row(in, row + leading, cells);
     }
 
     Window in;
+    Reach valid;
     Parameter stencil; ///< what is the same for all cells
     Address first;
     Address leading; ///< from a cell to the last row that it reads
@@ -99,7 +103,7 @@ template <class T, int D> struct Read : Argument {
     stencil.port_ = port;
     stencil.digest_ = &digest;
     stencil.touched_ = &touched;
-    stencil.valid_ = ~Reach{0};
+    stencil.watched_ = ~Reach{0};
     return stencil;
   }
 

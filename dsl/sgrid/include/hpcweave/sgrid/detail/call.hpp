@@ -23,7 +23,7 @@ struct Port {
   Window in;
   Window out;        ///< of a written operand; may be `in` itself
   Reach valid = 0;   ///< how far around each cell `in` holds true values
-  Reach touched = 0; ///< gains how far a checked sweep read, even if it throws
+  Reach touched = 0; ///< gains a checked sweep's reads beyond that, even if it throws
   Store* store = nullptr;
 };
 
