@@ -109,7 +109,10 @@ void read_planes() {
   write_npy("float_out.npy", single);
   Field<bool, 2> mask(grid, "mask");
   read_npy(in("mask.npy"), mask), check(mask);
-  read_hdf5(in("model.h5"), "mask", mask), check(mask);
+  read_hdf5(in("model.h5"), "mask", mask);
+  write_npy("mask_out.npy", mask);
+  // CHECK-NEXT: mask_255.npy: some of its values are no bool
+  refused([&] { read_npy(in("mask_255.npy"), mask); });
   Field<int, 2> whole(grid, "whole");
   read_npy(in("plane_float.npy"), whole, {.convert = true}), check(whole);
   // CHECK-NEXT: halves.npy: some of its values are no int32, which field 'whole' holds

@@ -46,8 +46,9 @@ public:
       axes_.scatter(numbers_.data(), count, array_.store.overwrite(block));
     }
     if (!all_fit_)
-      throw Error(file_->layout().name, ": some of its values are no ", type_name(array_.format),
-                  ", which field '", array_.store.name(), "' holds");
+      throw Error(file_->layout().name, ": some of its values are no ",
+                  array_.is_boolean ? "bool, 0 or 1" : type_name(array_.format), ", which field '",
+                  array_.store.name(), "' holds");
   }
 
   double time() const { return file_->layout().time; }
@@ -88,6 +89,12 @@ private:
     numbers_.resize(box.volume() * array_.format.components * number.number_size);
     file_->read(start, count, numbers_.data());
     all_fit_ = convert(numbers_, number, array_.format) && all_fit_;
+    if (array_.is_boolean)
+      for (std::byte& value : numbers_)
+        if (value > std::byte{1}) {
+          value = {};
+          all_fit_ = false;
+        }
     return count;
   }
 

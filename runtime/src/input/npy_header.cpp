@@ -99,12 +99,13 @@ NpyHeader parse_npy_header(std::string_view start, const std::string& path) {
   return header;
 }
 
-std::string npy_header(const Format& number, const Shape& shape) {
+std::string npy_header(const Format& number, bool is_boolean, const Shape& shape) {
   constexpr std::size_t alignment = 64, text_start = magic.size() + 4;
   const char order = number.number_size == 1                   ? '|'
                      : std::endian::native == std::endian::big ? '>'
                                                                : '<';
-  std::string text = std::string("{'descr': '") + order + kind_letters[int(number.kind)] +
+  std::string text = std::string("{'descr': '") + order +
+                     (is_boolean ? 'b' : kind_letters[int(number.kind)]) +
                      std::to_string(number.number_size) +
                      "', 'fortran_order': False, 'shape': " + text_of(shape) + ", }";
   text.append(alignment - 1 - (text_start + text.size()) % alignment, ' ').push_back('\n');

@@ -19,6 +19,6 @@ struct NpyHeader {
 NpyHeader parse_npy_header(std::string_view start, const std::string& path);
 
 /// For numbers in this machine's byte order, with the last axis running fastest.
-std::string npy_header(const Format& number, const Shape& shape);
+std::string npy_header(const Format& number, bool is_boolean, const Shape& shape);
 
 } // namespace hpcweave::input

@@ -19,7 +19,7 @@ public:
     input::Shape shape;
     for (int axis = array.dimensions; axis-- > 0;) shape.push_back(domain_.hi[axis]);
     if (array.format.components > 1) shape.push_back(Index(array.format.components));
-    const std::string header = input::npy_header(array.format, shape);
+    const std::string header = input::npy_header(array.format, array.is_boolean, shape);
     file_.write(0, std::as_bytes(std::span(header)));
     start_ = header.size();
   }

@@ -26,6 +26,7 @@ def make():
         "plane_float": PLANE.astype(np.float32),
         "halves": PLANE / 2,
         "mask": PLANE % 2 == 1,
+        "mask_255": (PLANE % 2 * 255).astype(np.uint8),
         "vectors": VECTORS,
         "vectors_first": np.moveaxis(VECTORS, 2, 0).copy(),
         "tensors": np.asfortranarray(TENSORS.reshape(7, 11, 2, 2)),
@@ -49,6 +50,7 @@ def make():
 
 def check():
     wanted = {"box": BOX, "line": PLANE[0], "vectors": VECTORS, "rows": ROWS}
+    wanted["mask"] = PLANE % 2 == 1
     wanted["float"] = PLANE.astype(np.float32)
     for name, array in wanted.items():
         np.save("wanted.npy", array)

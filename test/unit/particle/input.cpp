@@ -299,7 +299,8 @@ TEST(LammpsDump, ReadsAFrame) {
   EXPECT_EQ(read.positions, (std::vector<Vec3>{{1, 2, 3}, {0, 4, 7}}));
   EXPECT_EQ(read.types, (std::vector{2, 1}));
   EXPECT_EQ(read.domain->sides[1].lower, Condition::open);
-  EXPECT_EQ(read.columns.at("vx"), (Numbers{1, 2}));
+  EXPECT_EQ(read.velocities[1], (Vec3{2, 0, 0}));
+  EXPECT_EQ(read.columns.at("c_pe")[1], -3);
   EXPECT_EQ(parse<2>(replaced(dumped, "zs vx", "vx vy")).velocities[1], (Vec2{1, 2}));
 }
 
@@ -309,6 +310,37 @@ TEST(LammpsDump, RefusalsNameTheLineAndTheCause) {
   expect_refusal(dump, replaced(dumped, "OF ATOMS", "OF ENTRIES"), "in:3: this dump does not list");
   for (std::size_t size = 0; size < dumped.size(); ++size)
     expect_refusal(dump, dumped.substr(0, size), "in:");
+}
+
+TEST(LammpsData, ReadsTheRarerThingsThatLammpsWrites) {
+  EXPECT_EQ(data(header + "Atoms # template\n1 1 1 1 2 0 0 0\n2 1 1 2 1 1 1 1\n").types,
+            (std::vector{2, 1}));
+  const Snapshot<3> fixed =
+      data(header + "Atoms\n1 1 0 0 0\n2 1 1 1 1\n1 # mol d_v rmass\n" + "1 4 1 2 7\n2 0 3 4 8\n");
+  EXPECT_EQ(fixed.masses, (Numbers{7, 8}));
+  EXPECT_EQ(fixed.columns.at("d_v"), (Numbers{1, 2, 3, 4}));
+  EXPECT_EQ(data(replaced(header, "title", "LAMMPS data file via write_data") + "0 ellipsoids\n" +
+                 "Atoms # hybrid\n1 1 1.5 2 3 -1 0 2\n2 2 4 5.5 6 -1 0 2\n")
+                .info.at("atom_style"),
+            "hybrid charge ellipsoid");
+  expect_refusal(data, header + "Atoms\n1 1 0.5 1 2 3 0 0 1\n2 2 -0.5 4 5 6 0 0 -1\n",
+                 "in:7: the columns may be of style 'charge' or 'dipole'");
+}
+
+TEST(Xyz, TellsTheCellFromOtherKeys) {
+  EXPECT_FALSE(xyz("1\nargon, lattice = 5.26 A\nAr 0 0 0\n").domain);
+  const Snapshot<3> read =
+      xyz("1\nLattice=\"5 0 0 0 5 0 0 0 5\" lattice=fcc origin=DFT e= pbc=F\nAr 0 0 0\n42\ntext\n");
+  EXPECT_EQ(read.domain->upper, (Vec3{5, 5, 5}));
+  EXPECT_EQ(read.domain->sides[2].lower, Condition::open);
+  EXPECT_EQ(read.info.at("trailer"), "42\ntext\n");
+}
+
+TEST(LammpsDump, TakesEachAxisByItself) {
+  const Snapshot<3> read = dump("ITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS\n0 4\n0 4\n0 4\n"
+                                "ITEM: ATOMS x y zu vx vz\n1 2 7 4 5\n");
+  EXPECT_EQ(read.positions[0], (Vec3{1, 2, 7}));
+  EXPECT_EQ(read.velocities[0], (Vec3{4, 0, 5}));
 }
 
 TEST(ReadParticles, FlattensOnlyAFlatFile) {

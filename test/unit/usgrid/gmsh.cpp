@@ -123,6 +123,7 @@ TEST(Gmsh, ReadsTextAsEditorsSaveIt) {
     expect_square(replaced(file, "\n", " \t\n\n  "));
     expect_square(replaced(file, " 0", "\t0"));
     expect_square(file.substr(0, file.size() - 1));
+    expect_square(replaced(file, "$Nodes", "costs 5 $\n$Nodes") + "the end\n");
     expect_square(replaced(file, "$Nodes", "$Mine\n$Nodes $EndMineField\n$EndMine\n$Nodes"));
   }
 }

@@ -16,7 +16,7 @@ constexpr std::string_view dipole = "dipole dipole dipole";
 constexpr std::string_view omega = "angular_velocity angular_velocity angular_velocity";
 constexpr std::string_view momentum = "angular_momentum angular_momentum angular_momentum";
 
-// As the manual of LAMMPS's read_data lists them.
+// As the manual of LAMMPS's read_data lists them, but for template, which is as LAMMPS writes it.
 constexpr Definition definitions[] = {
     {"atomic", "type"},
     {"charge", "type charge"},
@@ -36,7 +36,7 @@ constexpr Definition definitions[] = {
     {"peri", "type volume density"},
     {"spin", "type", "spin spin spin spin"},
     {"electron", "type charge espin eradius", "", "ervel"},
-    {"template", "type molecule template_index template_atom"},
+    {"template", "molecule template_index template_atom type"},
     {"dpd", "type theta"},
     {"edpd", "type edpd_temp edpd_cv"},
     {"mdpd", "type rho"},
@@ -167,6 +167,8 @@ void StyleSearch::see_atom(WordSpan words) {
   // A line of another length is reported when it is read.
   if (width_ == 0) width_ = words.size();
   if (words.size() != width_) return;
+  has_zero_flags_ |=
+      width_ >= 3 && std::ranges::all_of(words.last(3), [](auto word) { return word == "0"; });
   std::erase_if(candidates_, [&](const AtomStyle& style) {
     if (width_ != style.atoms.size() && width_ != style.atoms.size() + 3) return true;
     for (std::size_t i = 0; i < width_; ++i) {
@@ -182,7 +184,13 @@ void StyleSearch::prefer(const std::function<bool(const AtomStyle&)>& agrees) {
 }
 
 void StyleSearch::prefer_image_flags() {
-  prefer([&](const AtomStyle& style) { return style.atoms.size() < width_; });
+  const auto has_flags = [&](const AtomStyle& style) { return style.atoms.size() < width_; };
+  if (std::ranges::none_of(candidates_, has_flags)) return;
+  // Dipoles along the axes are whole numbers too, but some atom is nearly always in the first
+  // image.
+  prefer([&](const AtomStyle& style) {
+    return has_flags(style) || (style.name == "dipole" && !has_zero_flags_);
+  });
 }
 
 } // namespace hpcweave::particle::detail

@@ -42,7 +42,8 @@ public:
   void see_atom(WordSpan words);
   /// Keeps only the styles that `agree` with other evidence, unless none does.
   void prefer(const std::function<bool(const AtomStyle&)>& agrees);
-  /// After the last atom: three whole numbers that end every line are image flags.
+  /// After the last atom: three whole numbers that end every line are image flags, unless they
+  /// could be dipoles.
   void prefer_image_flags();
 
   const std::vector<AtomStyle>& candidates() const { return candidates_; }
@@ -51,6 +52,7 @@ private:
   std::vector<AtomStyle> candidates_;
   std::function<bool(std::string_view)> is_type_;
   std::size_t width_ = 0;
+  bool has_zero_flags_ = false; ///< On some line.
 };
 
 } // namespace hpcweave::particle::detail

@@ -19,12 +19,14 @@ FileFormat format_of(TextLines& lines, const std::string& name) {
   const Words& first = lines.words();
   const bool is_dump = !first.empty() && lower_case(first[0]) == "item:";
   const bool is_count = first.size() == 1 && to_integer(first[0]);
+  const bool has_atom = is_count && lines.next() && lines.next_with_words() &&
+                        lines.words().size() >= 4 && to_real(lines.words()[3]);
   lines.rewind();
 
   if (is_dump) return FileFormat::lammps_dump;
   // A pipe's name has no extension.
   const bool is_xyz = path.has_extension() ? path.extension().string().ends_with("xyz") : is_count;
-  return is_xyz ? FileFormat::xyz : FileFormat::lammps_data;
+  return is_xyz || has_atom ? FileFormat::xyz : FileFormat::lammps_data;
 }
 
 Snapshot<3> read_solid(std::istream& input, const std::string& name, const ReadOptions& options,

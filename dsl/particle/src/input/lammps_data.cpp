@@ -26,6 +26,16 @@ std::string property_name(std::string_view name) {
   return known == "rmass" ? "mass" : std::string(name);
 }
 
+/// Whether `fix property/atom` has such a property that its user has named, which may be an array.
+bool is_custom_property(std::string_view name) {
+  return std::ranges::any_of(std::array{"i_", "d_", "i2_", "d2_"},
+                             [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+bool is_property(std::string_view name) {
+  return is_custom_property(name) || name == "mol" || name == "q" || name == "rmass";
+}
+
 class DataReader {
 public:
   DataReader(TextLines& lines, std::string_view atom_style)
@@ -53,14 +63,24 @@ private:
 
   void advance() {
     // LAMMPS ends every line, so this one may have lost some digits.
-    if (lines_.next_with_words() && lines_.unterminated() &&
-        header_.title.starts_with("LAMMPS data file via write_data"))
+    if (lines_.next_with_words() && lines_.unterminated() && is_from_lammps())
       lines_.fail("write_data's last line break is missing");
+  }
+
+  bool is_from_lammps() const {
+    return header_.title.starts_with("LAMMPS data file via write_data");
+  }
+
+  /// `fix property/atom` gives its section the id of the fix, which may be a number.
+  bool is_title_of_fix() const {
+    if (words_.size() != 1) return false;
+    const Words names = split(lines_.comment());
+    return !names.empty() && is_property(names[0]);
   }
 
   bool in_section() const {
     const auto is_label = [&](const auto& kind) { return kind.second.contains(words_[0]); };
-    return !words_.empty() &&
+    return !words_.empty() && !is_title_of_fix() &&
            (starts_as_number(words_[0]) || std::ranges::any_of(labels_, is_label));
   }
 
@@ -171,9 +191,10 @@ private:
 
   /// Looks through the rest of the file, and comes back.
   AtomStyle infer_style(bool is_hybrid) {
+    // LAMMPS counts a kind of shape only in styles that have it.
     std::set<std::string> counted_names;
     for (const auto& [name, count] : header_.counts)
-      if (count > 0) counted_names.insert(name);
+      if (count > 0 || is_from_lammps()) counted_names.insert(name);
     StyleSearch search(is_hybrid, counted_names,
                        [&](std::string_view word) { return find_type("atom", word).has_value(); });
     const long title_line = lines_.number();
@@ -188,7 +209,7 @@ private:
     if (words_.empty() && lines_.number() == title_line)
       lines_.fail("the file ends before its atoms; is it truncated?");
     search.prefer_image_flags();
-    if (counted_names.contains("bonds") || counted_names.contains("bond types"))
+    if (header_.count("bonds") > 0 || header_.count("bond types") > 0)
       search.prefer([](const AtomStyle& style) { return style.has("molecule"); });
     bool has_masses = sections_.contains("masses");
     for (; !words_.empty() && search.candidates().size() > 1; advance()) {
@@ -212,6 +233,9 @@ private:
                      "; name it, as in 'Atoms # ", styles[0].name,
                      "', or in the option atom_style of read_particles");
     }
+    if (has_masses && !is_hybrid && styles[0].has_own_masses())
+      lines_.fail_at(title_line, "the columns fit style '", styles[0].name, "', but that has no ",
+                     "section Masses; name the style, as in 'Atoms # hybrid molecular charge'");
     lines_.rewind();
     return styles[0];
   }
@@ -332,6 +356,28 @@ private:
     return width - 1;
   }
 
+  /// A comment does not tell how wide its arrays are. So where it has too few `words`, those from
+  /// the first custom property to the last share the remaining columns.
+  std::vector<std::string> name_columns(const Words& words, std::size_t width,
+                                        const std::string& title) const {
+    std::vector<std::string> names(words.size());
+    std::ranges::transform(words, names.begin(), property_name);
+    if (names.size() == width) return names;
+    const auto first = std::ranges::find_if(names, is_custom_property);
+    if (names.size() > width || first == names.end()) {
+      names.assign(width, title);
+      return names;
+    }
+    const auto last = std::find_if(names.rbegin(), names.rend(), is_custom_property).base();
+    if (!std::all_of(first, last, is_custom_property))
+      lines_.fail("the widths of this section's arrays cannot be told; repeat each name in the ",
+                  "comment once for each of its columns");
+    const std::string shared = last - first == 1 ? *first : title;
+    const auto at = names.erase(first, last);
+    names.insert(at, width - names.size(), shared);
+    return names;
+  }
+
   /// `fix property/atom` writes a section with a line for each atom, and names its columns in the
   /// comment. Any other section is kept as words.
   void read_extra_section(const std::string& title) {
@@ -343,9 +389,7 @@ private:
     }
     const bool is_standard = name.ends_with(" coeffs") || name == "bodies";
     if (const auto width = is_standard ? std::nullopt : per_atom_width()) {
-      std::vector<std::string> names;
-      for (const std::string_view word : split(comment)) names.push_back(property_name(word));
-      if (names.size() != *width) names.assign(*width, title);
+      const std::vector<std::string> names = name_columns(split(comment), *width, title);
       return read_per_atom(header_.count("atoms"), Words(names.begin(), names.end()));
     }
     auto& rows = result_.sections[title];

@@ -155,11 +155,20 @@ private:
       if (FileColumn* column = find(name)) column->role = FileColumn::text;
     if (FileColumn* names = find("typelabel") ? find("typelabel") : find("element"))
       names->role = FileColumn::species;
-    take_vector({"vx", "vy", "vz"}, FileColumn::velocity);
+    for (int axis = 0; axis < 3; ++axis)
+      if (FileColumn* column = find(Names{"vx", "vy", "vz"}[axis]))
+        *column = {FileColumn::velocity, column->name, axis};
     if (FileColumn* x = find("ix"), *y = find("iy"), *z = find("iz"); x && y && z && x < y && y < z)
       x->name = y->name = z->name = "image";
     for (const Coordinates& kind : kinds_of_coordinates)
       if (take_vector(kind.names, FileColumn::position)) return kind;
+    // Some axes may be wrapped and others not.
+    for (const std::size_t kind : {0, 2}) {
+      Names names = kinds_of_coordinates[kind].names;
+      for (int axis = 0; axis < 3; ++axis)
+        if (find(names[axis]) == nullptr) names[axis] = kinds_of_coordinates[kind + 1].names[axis];
+      if (take_vector(names, FileColumn::position)) return kinds_of_coordinates[kind];
+    }
     lines_.fail("the columns include no position, such as ", dimensions_ == 2 ? "x y" : "x y z");
   }
 

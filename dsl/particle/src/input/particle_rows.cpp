@@ -24,6 +24,8 @@ void ParticleRows::read() {
 }
 
 void ParticleRows::read_word(const FileColumn& column, std::string_view word) {
+  if (word.size() >= 2 && word.front() == '"' && word.back() == '"')
+    word = word.substr(1, word.size() - 2);
   switch (column.role) {
   case FileColumn::position:
     result_.positions.back()[column.axis] = lines_.real(word, "a coordinate");

@@ -103,8 +103,10 @@ private:
   void take_standard_masses() {
     std::vector<const Element*> of_types(result_.species.size());
     std::ranges::transform(result_.species, of_types.begin(), find_element);
+    const auto z = std::ranges::find(columns_, FileColumn::atomic_number, &FileColumn::role);
     for (std::size_t i = 0; i < result_.ids.size(); ++i) {
       const Element* element = of_types.empty() ? nullptr : of_types[result_.types[i] - 1];
+      if (z != columns_.end()) element = &elements()[std::size_t(result_.columns.at(z->name)[i])];
       if (element == nullptr)
         lines_.fail_at(comment_line_, "there are momenta without masses, and particle ",
                        result_.ids[i], " is of no chemical element whose mass would be known; ",
@@ -123,10 +125,21 @@ private:
     }
     if (words_.empty()) return;
     if (is_particle()) lines_.fail("there are more particles than the count of ", count);
-    if (words_.size() == 1 && to_integer(words_[0])) return;
-    std::string& trailer = result_.info["trailer"];
-    do trailer.append(lines_.text()).append("\n");
-    while (lines_.next());
+    std::string trailer = std::string(lines_.text()) + '\n';
+    if (starts_frame()) return;
+    while (lines_.next()) trailer.append(lines_.text()).append("\n");
+    result_.info["trailer"] = std::move(trailer);
+  }
+
+  /// Whether the current line is a count, with a comment and its first particle after it.
+  bool starts_frame() {
+    if (words_.size() != 1 || !to_integer(words_[0])) return false;
+    const bool is_empty = to_integer(words_[0]) == 0;
+    lines_.mark();
+    const bool follows =
+        lines_.next() && (is_empty || (lines_.next_with_words() && words_.size() >= 3));
+    lines_.rewind();
+    return follows;
   }
 
   bool is_cell_edge() const {
@@ -152,7 +165,10 @@ private:
     const auto all_are = [&](auto kind) { return std::ranges::all_of(result_.species, kind); };
     const auto is_integer = [](std::string_view name) { return to_integer(name).has_value(); };
     if (result_.species.empty()) return true;
-    if (all_are(find_element)) return find_element(word) != nullptr;
+    // Force fields have names such as OW and HW1.
+    const bool is_short_label = word.size() <= 3 && find_element(word.substr(0, 1)) &&
+                                std::ranges::none_of(word, [](char c) { return c >= 'a'; });
+    if (all_are(find_element)) return find_element(word) != nullptr || is_short_label;
     return all_are(is_integer) ? is_integer(word) : !is_number(word);
   }
 

@@ -74,10 +74,21 @@ XyzComment::XyzComment(const TextLines& lines) : lines_(lines), line_(lines.numb
     skip_blanks();
     if (!text.starts_with('=')) continue;
     text.remove_prefix(1);
+    // ASE writes an empty value as nothing, so the next key may follow.
+    const bool is_apart = text.starts_with(' ');
     skip_blanks();
-    const std::string_view value = take_token(text, " \t");
+    const std::size_t stop = text.find_first_of(" \t\"'=");
+    const bool is_empty = is_apart && stop != std::string_view::npos && text[stop] == '=';
+    const std::string_view value = is_empty ? "" : take_token(text, " \t");
     info_[std::string(key)] = keys_[lower_case(key)] = value;
   }
+  // ASE tells letter cases apart, so its users may have a key "lattice" or "origin" of their own.
+  for (const char* key : {"Lattice", "Origin", "Properties", "pbc"})
+    if (const auto exact = info_.find(key); exact != info_.end())
+      keys_[lower_case(key)] = exact->second;
+  if (keys_.contains("origin") && !info_.contains("Origin") &&
+      split(keys_.at("origin"), ",[]").size() != 3)
+    keys_.erase("origin");
   info_.emplace("comment", joined(lines.words()));
   read_cell();
 }
@@ -91,13 +102,17 @@ Words XyzComment::values(const std::string& key, std::size_t count) const {
 
 void XyzComment::read_cell() {
   if (!keys_.contains("lattice")) return;
+  // A plain file's title may say "lattice = 5.26".
+  if (!names_columns() && split(keys_.at("lattice"), ",[]").size() <= 1) return;
   const Words lattice = values("lattice", 9);
+  const std::size_t flags =
+      keys_.contains("pbc") && split(keys_.at("pbc"), ",[]").size() == 1 ? 1 : 3;
   Domain<3>& box = cell_.emplace();
   if (keys_.contains("origin")) box.lower = lines_.vector(values("origin", 3), "the origin");
   for (int axis = 0; axis < 3; ++axis) {
     set_edge(box, axis,
              lines_.vector(std::span(lattice).subspan(3 * axis), "an entry of the lattice"));
-    if (keys_.contains("pbc") && !lines_.logical(values("pbc", 3)[axis]))
+    if (keys_.contains("pbc") && !lines_.logical(values("pbc", flags)[axis % flags]))
       box.sides[axis] = Condition::open;
   }
 }

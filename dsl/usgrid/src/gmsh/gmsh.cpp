@@ -26,6 +26,7 @@ public:
         in_.close_section();
       else
         in_.skip_section();
+      in_.skip_to_section();
     }
     if (version_ == unknown) in_.fail("the file has no $MeshFormat, so it is no mesh of Gmsh's");
   }

@@ -33,6 +33,11 @@ std::string_view MshScanner::open_section() {
   return section_ = heading.substr(1);
 }
 
+void MshScanner::skip_to_section() {
+  for (skip(is_space); next_ < contents_.size() && contents_[next_] != '$'; skip(is_space))
+    skip([](char c) { return !is_line_break(c); });
+}
+
 void MshScanner::close_section() {
   in_bytes_ = false;
   skip(is_space);

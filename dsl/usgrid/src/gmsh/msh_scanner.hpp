@@ -15,6 +15,8 @@ public:
 
   /// Enters the next section and gives its name without the `$`, or nothing at the file's end.
   std::string_view open_section();
+  /// Passes over any lines that come before the next section.
+  void skip_to_section();
   void close_section();
   /// Leaves the open section, whatever it holds.
   void skip_section();

@@ -12,6 +12,8 @@ struct StoredArray {
   int dimensions = 1;
   /// In one dimension, each element's row in a file, as 32 bits, if that is not its address.
   const Store* numbers = nullptr;
+  /// Whether the numbers are of type bool, which `format` takes for a byte.
+  bool is_boolean = false;
 };
 
 template <class Field>

@@ -53,7 +53,7 @@ template <class T, int D> void describe(output::Frame& frame, const Field<T, D>&
 
 template <class T, int D> hpcweave::detail::StoredArray stored_array(const Field<T, D>& field) {
   detail::observe(field.state().grid());
-  return {field.state().store(), output::Format::of<T>(), D};
+  return {field.state().store(), output::Format::of<T>(), D, nullptr, std::is_same_v<T, bool>};
 }
 
 template <class T>

@@ -29,7 +29,8 @@ template <class T> void describe(output::Frame& frame, const ConstField<T>& fiel
 }
 
 template <class T> hpcweave::detail::StoredArray stored_array(const ConstField<T>& field) {
-  return {field.store(), output::Format::of<T>(), 1, field.set().placed()->numbers().get()};
+  return {field.store(), output::Format::of<T>(), 1, field.set().placed()->numbers().get(),
+          std::is_same_v<T, bool>};
 }
 
 /// Draws a field on the nodes or cells of a mesh of two dimensions, or on the faces of one of
