@@ -25,9 +25,6 @@ add_library(hpcweave_clang INTERFACE)
 target_include_directories(hpcweave_clang SYSTEM INTERFACE ${CLANG_INCLUDE_DIRS})
 target_link_libraries(hpcweave_clang INTERFACE clang-cpp hpcweave_llvm)
 
-# LibTooling would look for Clang's own headers beside our executable.
-set(clang_resources ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
-
 add_subdirectory(safety)
 add_subdirectory(weaver)
 add_subdirectory(driver)

@@ -95,6 +95,7 @@ void weave(const Job& job, bool list_join_points) {
                     CompilerArguments(expand_response_files(job.flags)));
   request.source = job.source;
   request.list_join_points = list_join_points;
+  request.warns_of_idle_advice = true;
   const weaver::WeaveResult result = weaver::weave(request);
   if (!result.ok) throw AlreadyReported();
   if (!job.aspect_files.empty()) refuse_inexact_directives(result.files_read);

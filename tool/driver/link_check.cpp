@@ -4,6 +4,7 @@
 #include "link_inputs.hpp"
 #include "process.hpp"
 #include "safety/program.hpp"
+#include "weaver/idle_advice.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -65,8 +66,10 @@ LinkCheck check_link(const Words& linker_words) {
   std::vector<Unit> units;
   std::vector<safety::OpaqueFile> opaque_files;
   bool copies_opaque_unit = false;
+  weaver::IdleAdvice idle_advice;
   for (const LinkInput& input : inputs) {
     const llvm::StringRef bytes = input.contents->getBuffer();
+    if (!input.is_stock) idle_advice.read_marks(bytes);
     std::vector<safety::Summary> summaries = safety::embedded_summaries(bytes);
     if (!input.is_stock && (summaries.empty() || bytes.contains(partly_opaque))) {
       opaque_files.push_back({input.name, bytes});
@@ -77,6 +80,7 @@ LinkCheck check_link(const Words& linker_words) {
   }
 
   const bool is_whole = !llvm::is_contained(linker_words, "-shared");
+  if (is_whole) llvm::errs() << idle_advice.warnings();
   std::vector<const safety::Summary*> summaries;
   summaries.reserve(units.size());
   for (const Unit& unit : units) summaries.push_back(&unit.summary);

@@ -62,15 +62,20 @@ int run(const Words& command) {
   return finish();
 }
 
-std::string output_of(const Words& command) {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) throw Failure(std::string("no pipe: ") + std::strerror(errno));
+std::string output_of(const Words& command, std::string_view input) {
+  int ends[2], feed[2];
+  if (pipe2(ends, O_CLOEXEC) != 0 || pipe2(feed, O_CLOEXEC) != 0 ||
+      write(feed[1], input.data(), input.size()) < 0)
+    throw Failure(std::string("no pipe: ") + std::strerror(errno));
+  close(feed[1]);
   posix_spawn_file_actions_t redirections;
   posix_spawn_file_actions_init(&redirections);
+  posix_spawn_file_actions_adddup2(&redirections, feed[0], STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&redirections, ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&redirections, ends[1], STDERR_FILENO);
   start(command, &redirections);
   posix_spawn_file_actions_destroy(&redirections);
+  close(feed[0]);
   close(ends[1]);
 
   llvm::SmallString<0> text;

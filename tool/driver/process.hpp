@@ -10,8 +10,8 @@ namespace hpcweave::driver {
 /// Runs `command` and gives its exit status, or 128 plus the signal that ended it.
 int run(const Words& command);
 
-/// What `command` writes to its standard output and error.
-std::string output_of(const Words& command);
+/// What `command` writes to its standard output and error. `input` must fit into a pipe.
+std::string output_of(const Words& command, std::string_view input = "");
 
 /// A private temporary folder. While it exists, a signal that would end this program goes to the
 /// running command instead, later commands do not start, and the program ends by that signal once

@@ -1,8 +1,7 @@
 #include "weaving.hpp"
 
+#include "compiler_facts.hpp"
 #include "failure.hpp"
-#include "process.hpp"
-#include "safety/plain_unit.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>
@@ -12,6 +11,8 @@
 #include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 
+#include <filesystem>
+
 namespace hpcweave::driver {
 namespace {
 
@@ -19,35 +20,10 @@ namespace fs = std::filesystem;
 
 Words flags_that_bear_on_parsing(const CompilerArguments& arguments) {
   Words flags;
-  for (const Argument* argument : arguments.with_role(Role::parse)) {
-    append(flags, argument->words);
-    if (argument->flag == "-fopenmp") flags.push_back("-fopenmp-version=45"); // As g++ has it.
-  }
+  for (const Argument* argument : arguments.with_role(Role::parse)) append(flags, argument->words);
   for (const Argument& argument : arguments)
     if (argument.flag == "-Xpreprocessor" && !argument.value.starts_with("-M"))
       append(flags, argument.words);
-  return flags;
-}
-
-/// The compiler may be a wrapper that adds folders, or use another standard library than the one
-/// that Clang would pick.
-Words compilers_own_folders(const Words& compiler, const CompilerArguments& arguments) {
-  // Clang reads CPATH itself, and its folders must not turn into system folders.
-  Words query{"env", "-u", "CPATH"};
-  append(query, compiler);
-  for (const char* flag : {"--sysroot", "-isysroot", "-stdlib=", "--gcc-toolchain=", "--target=",
-                           "--gcc-install-dir=", "-nostdinc", "-nostdinc++", "-m32"})
-    if (const Argument* argument = arguments.find(flag)) append(query, argument->words);
-  append(query, {"-E", "-v", "-x", "c++", "/dev/null"});
-
-  Words flags;
-  for (const std::string& line : split_list(output_of(query), '\n')) {
-    if (!line.starts_with(" /") || !llvm::sys::fs::is_directory(line.substr(1))) continue;
-    const std::string folder = fs::canonical(line.substr(1));
-    // GCC's private headers would break Clang's if they came first.
-    const bool is_standard_library = folder.find("/c++/") != std::string::npos;
-    append(flags, {is_standard_library ? "-stdlib++-isystem" : "-idirafter", folder});
-  }
   return flags;
 }
 
@@ -74,12 +50,13 @@ std::string aspect_signature(const Words& aspect_files) {
 } // namespace
 
 weaver::WeaveRequest weave_request(const Words& aspect_files, const Words& compiler,
-                                   const Words& cxxflags, const CompilerArguments& arguments) {
+                                   const Words& cxxflags, const CompilerArguments& arguments,
+                                   bool is_c) {
   weaver::WeaveRequest request;
   request.aspect_files = aspect_files;
   request.prologue = aspect_signature(aspect_files);
   // The join points are in hpcweave's headers, even where those lie in /usr/include.
-  request.parser_flags = {"--no-system-header-prefix=hpcweave/", "-x", "c++"};
+  request.parser_flags = {"--no-system-header-prefix=hpcweave/", "-x", is_c ? "c" : "c++"};
   // These are errors to Clang alone.
   append(request.parser_flags, {"-Wno-c++11-narrowing", "-Wno-register"});
   // Lets Clang read GCC's omp.h, where this attribute has an argument, if it has none of its own.
@@ -89,7 +66,7 @@ weaver::WeaveRequest weave_request(const Words& aspect_files, const Words& compi
          flags_that_bear_on_parsing(CompilerArguments({compiler.begin() + 1, compiler.end()})));
   append(request.parser_flags, flags_that_bear_on_parsing(CompilerArguments(cxxflags)));
   append(request.parser_flags, flags_that_bear_on_parsing(arguments));
-  append(request.parser_flags, compilers_own_folders(compiler, arguments));
+  describe_compiler(compiler, cxxflags, arguments, is_c, request);
   return request;
 }
 
@@ -100,16 +77,12 @@ std::string summarised_text(const Argument& source, const Words& compiler, const
   llvm::StringRef text = (*file)->getBuffer();
   text.consume_front("\xEF\xBB\xBF");
 
-  Words flags = weave_request({}, compiler, cxxflags, arguments).parser_flags;
-  if (compiles_as_c(source, compiler)) {
-    std::erase_if(flags,
-                  [](const std::string& it) { return llvm::Regex("^-std=.*[+]").match(it); });
-    append(flags, {"-x", "c"});
-  }
+  weaver::WeaveRequest request =
+      weave_request({}, compiler, cxxflags, arguments, compiles_as_c(source, compiler));
+  request.source = source.value;
   std::string opening;
   llvm::raw_string_ostream(opening).write_escaped(source.value);
-  return "#line 1 \"" + opening + "\"\n" + text.str() +
-         safety::summary_text_of_plain_unit(text.str(), source.value, flags);
+  return "#line 1 \"" + opening + "\"\n" + text.str() + weaver::summary_of_plain_unit(request);
 }
 
 void refuse_to_overwrite(const std::string& output, const Words& inputs) {

@@ -7,9 +7,10 @@
 namespace hpcweave::driver {
 
 /// A request that lacks only its source. The parser gets those of `cxxflags` and `arguments` that
-/// bear on parsing, and the header folders that `compiler` searches of its own accord.
+/// bear on parsing, and the macros and header folders that `compiler` has of its own accord.
 weaver::WeaveRequest weave_request(const Words& aspect_files, const Words& compiler,
-                                   const Words& cxxflags, const CompilerArguments& arguments);
+                                   const Words& cxxflags, const CompilerArguments& arguments,
+                                   bool is_c = false);
 
 /// The text of a source that is not to be woven, followed by its summary for the link-time check.
 std::string summarised_text(const Argument& source, const Words& compiler, const Words& cxxflags,

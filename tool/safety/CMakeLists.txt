@@ -7,11 +7,9 @@ target_link_libraries(hpcweave_link_check PUBLIC hpcweave_llvm)
 target_compile_options(hpcweave_link_check PRIVATE -O1)
 
 add_library(hpcweave_safety STATIC
-            calls.cpp complaints.cpp interpreter.cpp knowledge.cpp memory.cpp plain_unit.cpp
+            calls.cpp complaints.cpp interpreter.cpp knowledge.cpp memory.cpp
             safety.cpp self_containment.cpp summariser.cpp survey.cpp unseen_calls.cpp)
 target_link_libraries(hpcweave_safety PUBLIC hpcweave_clang hpcweave_link_check)
-set_source_files_properties(
-  plain_unit.cpp PROPERTIES COMPILE_DEFINITIONS HPCWEAVE_CLANG_RESOURCES="${clang_resources}")
 # g++ 12 sees a null pointer in Clang's CXXRecordDecl::bases() that is never used.
 target_compile_options(hpcweave_safety PRIVATE -O1 -Wno-nonnull)
 # The headers of Clang and LLVM take longer to read than all of these sources.

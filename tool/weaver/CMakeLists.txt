@@ -8,20 +8,25 @@ target_link_libraries(hpcweave_language PUBLIC hpcweave_clang)
 # Clang's headers take longer to read than all of these sources.
 file(GLOB digest_sources CONFIGURE_DEPENDS front/digest/*.cpp)
 set_source_files_properties(${digest_sources} PROPERTIES UNITY_GROUP digest)
+set(small_sources front/aspect_code.cpp front/data.cpp front/dynamic_types.cpp front/in_place.cpp
+                  front/obstacles.cpp)
+set_source_files_properties(${small_sources} PROPERTIES UNITY_GROUP small)
 
-add_library(hpcweave_weaver STATIC ${digest_sources}
+add_library(hpcweave_weaver STATIC ${digest_sources} ${small_sources}
             front/ast_matchers.cpp front/bodies.cpp front/calls.cpp front/collect.cpp
-            front/entities.cpp front/exceptions.cpp front/matching.cpp front/names.cpp
+            front/compiler_view.cpp front/entities.cpp front/exceptions.cpp front/intrinsics.cpp
+            front/matching.cpp front/names.cpp
             front/parse.cpp front/recorder.cpp front/slices.cpp front/spelling.cpp front/walk.cpp
             output/edits.cpp output/layouts.cpp output/render.cpp output/sites.cpp output/unit.cpp
             plan/attributes.cpp plan/join_point.cpp plan/order.cpp plan/selection.cpp
-            weave.cpp)
+            idle_advice.cpp weave.cpp)
 set_target_properties(hpcweave_weaver PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_include_directories(hpcweave_weaver PRIVATE ../support/include)
 target_link_libraries(hpcweave_weaver PUBLIC hpcweave_llvm PRIVATE hpcweave_language hpcweave_safety)
+# LibTooling would look for Clang's own headers beside our executable.
 set_source_files_properties(
   front/parse.cpp PROPERTIES COMPILE_DEFINITIONS
-  HPCWEAVE_CLANG_RESOURCES="${clang_resources}")
+  HPCWEAVE_CLANG_RESOURCES="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
 
 # Parsing takes nearly all of a weave's time, and that is Clang's code. g++ 12 sees a null pointer
 # in Clang's CXXRecordDecl::bases() that is never used.

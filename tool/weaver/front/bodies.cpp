@@ -274,7 +274,26 @@ std::set<std::string> captures(const Source& source, const Occurrence& occurrenc
   return list;
 }
 
+bool can_stay_in_place(const FunctionDecl& function, const Stmt& body, const BodySyntax& syntax,
+                       llvm::ArrayRef<Instance> instances) {
+  // A static local is named after what holds it, which must not depend on a unit's instantiations.
+  if (isa<CXXTryStmt>(body) || (function.isTemplateInstantiation() && has_static_local(function)))
+    return false;
+  if (written_definition(function).isConstexpr() && has_step(instances, Timing::after) &&
+      !function.getASTContext().getLangOpts().CPlusPlus20)
+    return false;
+  return llvm::all_of(instances, [](const Instance& it) { return is_plain(it.steps); }) &&
+         llvm::all_of(syntax.parameters, [](const Parameter& it) { return it.copy_type.empty(); });
+}
+
 } // namespace
+
+bool has_static_local(const FunctionDecl& function) {
+  return llvm::any_of(function.decls(), [](const Decl* declaration) {
+    const auto* variable = dyn_cast<VarDecl>(declaration);
+    return variable && variable->isStaticLocal();
+  });
+}
 
 BodySyntax body_syntax(const Source& source, Occurrences occurrences,
                        llvm::ArrayRef<Instance> instances) {
@@ -309,6 +328,11 @@ BodySyntax body_syntax(const Source& source, Occurrences occurrences,
           throw Unweavable{"a coroutine takes only before advice; advise its calls instead"};
     return syntax;
   }
+  syntax.is_in_place = llvm::all_of(occurrences, [&](const Occurrence* it) {
+    return can_stay_in_place(*it->function, *body, syntax, instances);
+  });
+  if (syntax.is_in_place) return syntax;
+  for (const Occurrence* occurrence : occurrences) check_vectors_fit(*occurrence->function);
   if (!is_special) syntax.result_type = result_type(source, occurrences);
   if (const auto* target = function.getAttr<TargetAttr>())
     syntax.attributes = " __attribute__((target(\"" + target->getFeaturesStr().str() + "\")))";

@@ -38,6 +38,30 @@ bool is_copyable(QualType type, int depth) {
          llvm::all_of(record->bases(), [&](auto& it) { return part_is_copyable(it.getType()); });
 }
 
+/// Whether `holds` is true of `type`, or of one of its elements, members or bases.
+bool has_part(const ASTContext& ast, QualType type, llvm::function_ref<bool(QualType)> holds) {
+  type = ast.getBaseElementType(type);
+  if (holds(type)) return true;
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  return record && record->hasDefinition() &&
+         (llvm::any_of(record->fields(),
+                       [&](auto* it) { return has_part(ast, it->getType(), holds); }) ||
+          llvm::any_of(record->bases(),
+                       [&](auto& it) { return has_part(ast, it.getType(), holds); }));
+}
+
+/// Whether a `result` could point to a part of a `temporary`, or to memory that this owns.
+bool may_point_into(const ASTContext& ast, QualType result, QualType temporary) {
+  if (result->isRecordType() && !result.isTriviallyCopyableType(ast)) return false;
+  return has_part(ast, result, [&](QualType part) {
+    if (!part->isReferenceType() && !part->isPointerType()) return false;
+    const QualType pointee = ast.getBaseElementType(part->getPointeeType());
+    return temporary.isDestructedType() || pointee->isVoidType() ||
+           has_part(ast, temporary,
+                    [&](QualType it) { return ast.hasSameUnqualifiedType(it, pointee); });
+  });
+}
+
 enum class Mobility { moves, copies_instead, none };
 
 Mobility mobility_of(QualType type) {
@@ -107,8 +131,10 @@ public:
       syntax.callee = source_.unit.spelling(syntax.whole);
     } else if (const auto* written = dyn_cast<CXXOperatorCallExpr>(&call)) {
       read_operator(*written, syntax);
+    } else if (const auto* named = dyn_cast<CallExpr>(&call)) {
+      read_named_call(*named, syntax);
     } else {
-      read_named_call(*cast<CallExpr>(&call), syntax);
+      read_builtin_operator(*cast<Expr>(&call), syntax);
     }
     return syntax;
   }
@@ -138,15 +164,14 @@ public:
     const QualType result = isa<CXXConstructorDecl>(callee)
                                 ? cast<Expr>(occurrence_.statement)->getType()
                                 : callee->getReturnType();
-    const bool may_refer = result->isReferenceType() || result->isPointerType() ||
-                           (result->isRecordType() && result.isTriviallyCopyableType(source_.ast));
     for (const Expr* argument : defaults_) {
       const auto* defaulted = dyn_cast<CXXDefaultArgExpr>(argument->IgnoreImplicit());
       const Expr* value = defaulted ? defaulted->getExpr() : argument;
       if (const auto* whole = dyn_cast<FullExpr>(value)) value = whole->getSubExpr();
       while (const auto* cast = dyn_cast<ImplicitCastExpr>(value)) value = cast->getSubExpr();
       const CXXRecordDecl* record = value->getType()->getAsCXXRecordDecl();
-      if (may_refer && isa<MaterializeTemporaryExpr>(value) &&
+      if (isa<MaterializeTemporaryExpr>(value) &&
+          may_point_into(source_.ast, result, value->getType()) &&
           !(record && (record->isEmpty() || record->getName() == "source_location")))
         throw Unweavable{
             "its result may refer to the temporary of a default argument; write that argument out"};
@@ -283,7 +308,7 @@ private:
     const auto type = spell_here(construction.getType().getUnqualifiedType());
     if (!type) throw Unweavable{"the class has no name here"};
     syntax.form = Form::construction;
-    syntax.callee = "::std::type_identity_t<" + *type + ">";
+    syntax.callee = "::weave_::Same<" + *type + ">";
     syntax.pivot = opening_bracket(syntax.whole.last);
     syntax.whole.first = syntax.pivot;
   }
@@ -309,13 +334,24 @@ private:
                        "operands or result; advise the operator's execution instead"};
   }
 
+  void read_builtin_operator(const Expr& operation, CallSyntax& syntax) const {
+    syntax.object = span_of(*operands_.front().expression);
+    const auto* unary = dyn_cast<UnaryOperator>(&operation);
+    syntax.form = isa<ArraySubscriptExpr>(operation) ? Form::subscript
+                  : !unary                           ? Form::binary
+                  : unary->isPostfix()               ? Form::postfix
+                                                     : Form::prefix;
+    syntax.pivot = syntax.form == Form::prefix ? syntax.whole.first : syntax.object->last + 1;
+    syntax.callee = getOperatorSpelling(occurrence_.function->getOverloadedOperator());
+  }
+
   /// After a dependent object, the templates that a qualifier names would need their keyword too.
   std::string qualifier_of(const MemberExpr& member) const {
     const Span span = source_.span(member.getQualifierLoc().getSourceRange());
     const std::string scope = source_.unit.spelling({span.first, span.last - 1});
     if (scope.find('<') == std::string::npos) return scope + "::";
     const bool is_member = !llvm::StringRef(scope).rtrim().ends_with(">");
-    return "::std::type_identity<" + (is_member ? "typename " + scope : scope) + ">::type::";
+    return "::weave_::Identity<" + (is_member ? "typename " + scope : scope) + ">::type::";
   }
 
   void read_named_call(const CallExpr& call, CallSyntax& syntax) const {
@@ -381,9 +417,9 @@ void add_pack_columns(const Source& source, const Occurrence& occurrence, Span c
     if (!inner || is_implicit_call(inner)) continue;
     const Span span = source.span(inner->getSourceRange());
     if (source.unit.spelling(span).find('[') == std::string::npos)
-      columns.push_back(make_column(
-          source.ast, "std::remove_cvref_t<decltype(" + source.unit.spelling(span) + ")>",
-          inner->getType().getCanonicalType().getUnqualifiedType()));
+      columns.push_back(make_column(source.ast,
+                                    "weave_::Bare<decltype(" + source.unit.spelling(span) + ")>",
+                                    inner->getType().getCanonicalType().getUnqualifiedType()));
   }
 }
 

@@ -1,6 +1,8 @@
 #include "weaver/front/collect.hpp"
 
 #include "safety/safety.hpp"
+#include "weaver/front/aspect_code.hpp"
+#include "weaver/front/data.hpp"
 #include "weaver/front/digest/digests.hpp"
 #include "weaver/front/exceptions.hpp"
 #include "weaver/front/matching.hpp"
@@ -34,28 +36,49 @@ Key key_of(const Occurrence& occurrence) {
   return {occurrence.kind, range.getBegin(), range.getEnd(), occurrence.is_hidden ? -3 : layer};
 }
 
+bool is_access(const Occurrence& occurrence) {
+  return is_about_data(occurrence.kind) && occurrence.kind != Kind::builtin;
+}
+
+/// The static type of the object that `member` is used on.
+QualType class_of(const Expr& object, const Decl& member) {
+  QualType type = object.IgnoreImpCasts()->getType();
+  if (type->isPointerType()) type = type->getPointeeType();
+  return type->isRecordType() ? type : type_of(*cast<TagDecl>(member.getDeclContext()));
+}
+
 Subject subject_of(const Occurrence& occurrence) {
   Subject subject{occurrence.kind, occurrence.function, occurrence.statement, occurrence.owner,
                   this_type(*occurrence.owner)};
   if (occurrence.kind == Kind::loop) return subject;
+  if (is_access(occurrence)) {
+    const auto& use = *cast<Expr>(occurrence.statement);
+    const auto [variable, name] = *named_variable(use);
+    subject.entity = variable;
+    if (isa<FieldDecl>(variable))
+      subject.target = class_of(*cast<MemberExpr>(name)->getBase(), *variable);
+    if (occurrence.kind == Kind::set)
+      subject.arguments = {use.getType()};
+    else
+      subject.result = occurrence.kind == Kind::get
+                           ? use.getType()
+                           : variable->getASTContext().getLValueReferenceType(use.getType());
+    return subject;
+  }
   const FunctionDecl& function = *occurrence.function;
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
   for (const ParmVarDecl* parameter : function.parameters())
     subject.arguments.push_back(parameter->getType());
   subject.result = function.getReturnType();
   if (occurrence.kind != Kind::call) {
-    subject.target = subject.that;
-    if (occurrence.kind != Kind::execution) subject.entity = method->getParent();
+    if (isa<CXXConstructorDecl, CXXDestructorDecl>(function)) subject.entity = method->getParent();
   } else if (isa<CXXConstructorDecl>(function)) {
     subject.result = type_of(*method->getParent());
   } else if (method && !method->isStatic()) {
     const auto& call = *cast<CallExpr>(occurrence.statement);
     const auto* member = dyn_cast<CXXMemberCallExpr>(&call);
-    const QualType object = (member ? member->getImplicitObjectArgument() : call.getArg(0))
-                                ->IgnoreImpCasts()
-                                ->getType();
-    subject.target = object->isPointerType() ? object->getPointeeType() : object;
-    if (!subject.target->isRecordType()) subject.target = type_of(*method->getParent());
+    subject.target =
+        class_of(*(member ? member->getImplicitObjectArgument() : call.getArg(0)), *method);
   }
   if (const auto* call = dyn_cast_or_null<CallExpr>(occurrence.statement);
       call && function.isVariadic())
@@ -93,20 +116,33 @@ std::string implicit_signature(const CXXRecordDecl& record, Role role) {
          ")";
 }
 
-bool has_static_local(const FunctionDecl& function) {
-  return llvm::any_of(function.decls(), [](const Decl* declaration) {
-    const auto* variable = dyn_cast<VarDecl>(declaration);
-    return variable && variable->isStaticLocal();
+bool asks_about_data(const Aspects& aspects) {
+  return llvm::any_of(aspects.advice, [](const Advice& advice) {
+    return llvm::any_of(data_kinds, [&](Kind kind) { return advice.pointcut.mentions(kind); });
   });
+}
+
+bool is_whole_program(const Source& source, const Program& program) {
+  const auto is_elsewhere = [&](const Occurrence& it) {
+    return it.kind == Kind::call && it.function && !it.function->isDefined() &&
+           !it.function->isImplicit() && !it.function->isPureVirtual() &&
+           source.has_join_points(it.function->getLocation()) &&
+           !it.function->getQualifiedNameAsString().starts_with("hpcweave::");
+  };
+  return llvm::any_of(program.functions, [](const FunctionDecl* it) { return it->isMain(); }) &&
+         llvm::none_of(program.occurrences, is_elsewhere);
 }
 
 class Collector {
 public:
-  Collector(const Parsed& parsed, const Aspects& aspects, Diagnostics& diagnostics)
-      : source_(parsed.ast, parsed.recording), program_(walk(source_, parsed.instantiations)),
+  Collector(const Parsed& parsed, const Aspects& aspects, IdleAdvice& idle_advice,
+            Diagnostics& diagnostics)
+      : source_(parsed.ast, parsed.recording),
+        program_(walk(source_, parsed.instantiations, asks_about_data(aspects))),
         entities_(source_, program_, parsed.recording.declarations.attributes, diagnostics),
         matcher_(source_, program_, entities_, aspects, diagnostics), aspects_(aspects),
-        instantiated_(parsed.instantiations), diagnostics_(diagnostics) {}
+        instantiated_(parsed.instantiations), idle_advice_(idle_advice), diagnostics_(diagnostics) {
+  }
 
   JoinPoints collect() {
     llvm::MapVector<Key, std::vector<const Occurrence*>, std::map<Key, unsigned>> groups;
@@ -131,7 +167,12 @@ public:
     if (llvm::any_of(aspects_.advice,
                      [](const Advice& it) { return it.declared->body.uses_digest; }))
       found.digests = find_digests(source_, program_, instantiated_, digested_, diagnostics_);
-    report_unused_advice();
+    for (const auto& [advice, halves] : halves_)
+      if (halves) found.halves.push_back(*halves);
+    found.open_classes = classes_open_to_aspects(source_, program_);
+    found.heirs = matcher_.dynamic_types.heirs();
+    found.is_whole_program = is_whole_program(source_, program_);
+    note_idle_advice();
     return found;
   }
 
@@ -146,6 +187,10 @@ private:
     JoinPoint point{kind, {}, {}, {}, {}};
     try {
       read(point);
+    } catch (const LeftAlone& obstacle) {
+      const std::string message = "this " + std::string(name_of(kind)) + " " + obstacle.reason;
+      for (const Instance& instance : point.instances)
+        for (const Step& step : instance.steps) warn_of_no_advice(step, location, message);
     } catch (const Unweavable& failure) {
       diagnostics_.error(source_.place(location),
                          llvm::Twine("cannot weave this ") + name_of(kind) + ": " + failure.reason);
@@ -194,20 +239,28 @@ private:
     attempt(first.kind, location, [&](JoinPoint& point) {
       for (const Occurrence* occurrence : occurrences) {
         Instance& instance = point.instances.emplace_back();
-        if (!occurrence->function && occurrence->kind != Kind::loop) continue;
+        if (!occurrence->function && occurrence->kind == Kind::call) continue;
         Subject subject = subject_of(*occurrence);
         subject.occurrences = occurrences;
         instance.steps = matcher_.steps_at(subject);
+        if (first.kind != Kind::loop && !first.is_hidden)
+          check_arguments(instance.steps, subject, location);
       }
       if (is_refused(point, location) || (!note_advice(point) && !needs_same_form(first))) return;
       if (first.is_hidden) return report_hidden(point, occurrences, location);
+      if (llvm::any_of(occurrences, [](const Occurrence* it) { return it->is_bound_by_openmp; }))
+        throw LeftAlone{"is part of an OpenMP loop's header or of an atomic statement"};
+      if (first.kind != Kind::loop)
+        for (Instance& instance : point.instances) halve_around_advice(instance.steps);
 
       if (first.statement && is_implicit_call(first.statement))
         add_callless_instantiations(occurrences);
       point.instances.resize(occurrences.size());
       describe(point, occurrences);
-      if (first.kind == Kind::call) {
-        point.syntax = call_syntax(source_, occurrences, point.instances);
+      if (first.kind == Kind::call || first.kind == Kind::builtin) {
+        read_call(point, occurrences);
+      } else if (is_access(first)) {
+        point.syntax = access_syntax(source_, occurrences);
       } else if (first.kind == Kind::loop) {
         if (!check_safety(point, occurrences)) return;
         point.syntax = loop_syntax(source_, occurrences);
@@ -218,6 +271,46 @@ private:
         if (needs_of(instance.steps).uses_digest) digested_.push_back(occurrence);
       keep(point, location);
     });
+  }
+
+  void read_call(JoinPoint& point, Occurrences occurrences) const {
+    for (const Occurrence* occurrence : occurrences)
+      if (occurrence->function) check_can_be_called_elsewhere(*occurrence->function);
+    if (const auto in_place = call_in_place(source_, occurrences, point.instances))
+      point.syntax = *in_place;
+    else
+      point.syntax = call_syntax(source_, occurrences, point.instances);
+  }
+
+  void check_arguments(llvm::ArrayRef<Step> steps, const Subject& subject,
+                       SourceLocation location) {
+    for (const Step& step : steps) {
+      if (!step.advice || step.advice->declared->body.arguments_needed <= subject.arguments.size())
+        continue;
+      const AdviceDeclaration& advice = *step.advice->declared;
+      diagnostics_.error(advice.place,
+                         "this advice asks for arg<" +
+                             llvm::Twine(advice.body.arguments_needed - 1) +
+                             ">(), which one of its join points lacks; select them with args()");
+      diagnostics_.note(source_.place(location),
+                        "this one has " + llvm::Twine(subject.arguments.size()));
+    }
+  }
+
+  /// Only if none is then left around the join point, which can so stay in its place.
+  void halve_around_advice(std::vector<Step>& steps) {
+    std::vector<Step> halved;
+    for (const Step& step : steps) {
+      halved.push_back(step);
+      if (step.timing() != Timing::around) continue;
+      if (!step.advice || !step.condition.empty()) return;
+      const auto [entry, is_new] = halves_.try_emplace(step.advice->declared);
+      if (is_new) entry->second = halves_of(source_, *step.advice->declared);
+      if (!entry->second) return;
+      halved.back().part = Step::Part::first_half;
+      if (entry->second->has_second()) halved.emplace_back(step).part = Step::Part::second_half;
+    }
+    steps = std::move(halved);
   }
 
   /// A static local is named after the lambda that holds it, so a template that has one is woven in
@@ -239,30 +332,47 @@ private:
       if (!owners.contains(blank.owner)) occurrences.push_back(&blank);
   }
 
-  void describe(JoinPoint& point, Occurrences occurrences) const {
+  const std::string& signature(const FunctionDecl& function) {
+    const auto [entry, is_new] = signatures_.try_emplace(&function);
+    if (is_new) entry->second = signature_of(function);
+    return entry->second;
+  }
+
+  void describe(JoinPoint& point, Occurrences occurrences) {
     std::set<std::string> signatures;
     for (const auto& [occurrence, instance] : llvm::zip(occurrences, point.instances)) {
       if (occurrences.size() > 1) instance.columns = template_columns(*occurrence->owner);
+      if (is_access(*occurrence))
+        point.shared_signature = instance.signature =
+            signature_of_variable(*named_variable(*cast<Expr>(occurrence->statement))->variable);
       if (instance.steps.empty() || !occurrence->function) continue;
-      instance.signature = signature_of(*occurrence->function);
+      instance.signature = signature(*occurrence->function);
       if (signatures.insert(instance.signature).second && signatures.size() == 1)
-        point.shared_signature = signature_of(written_definition(*occurrence->function));
+        point.shared_signature = signature(written_definition(*occurrence->function));
     }
   }
 
   void report_hidden(const JoinPoint& point, Occurrences occurrences, SourceLocation location) {
     for (const auto& [occurrence, instance] : llvm::zip(occurrences, point.instances))
       for (const Step& step : instance.steps) {
-        const Pointcut& pointcut =
-            step.advice ? step.advice->pointcut : aspects_.flows.at(step.flow);
         const std::string reason = "the compiler writes this " + std::string(name_of(point.kind)) +
                                    " of '" + signature_of(*occurrence->function) + "' itself";
-        if (entities_.spells_out(pointcut, *occurrence->function)) throw Unweavable{reason};
-        if (!warned_of_hidden_.insert(&pointcut).second) continue;
-        diagnostics_.warning(source_.place(location),
-                             reason + ", so advice does not run here or at others of its kind");
-        diagnostics_.note(pointcut.place, "this pointcut matches it");
+        if (entities_.spells_out(pointcut_of(step), *occurrence->function))
+          throw Unweavable{reason};
+        if (warned_of_hidden_.insert(&pointcut_of(step)).second)
+          warn_of_no_advice(step, location, reason);
       }
+  }
+
+  const Pointcut& pointcut_of(const Step& step) const {
+    return step.advice ? step.advice->pointcut : aspects_.flows.at(step.flow);
+  }
+
+  void warn_of_no_advice(const Step& step, SourceLocation location, const std::string& reason) {
+    if (!warned_.emplace(&pointcut_of(step), reason).second) return;
+    diagnostics_.warning(source_.place(location),
+                         reason + ", so advice does not run here or at others of its kind");
+    diagnostics_.note(pointcut_of(step).place, "this pointcut matches it");
   }
 
   bool check_safety(const JoinPoint& point, Occurrences occurrences) {
@@ -304,7 +414,7 @@ private:
       const ASTContext& ast = source_.ast;
       for (const CXXRecordDecl* record : records) {
         const QualType type = type_of(*record);
-        Subject subject{kind, record, nullptr, record, type, type, ast.VoidTy};
+        Subject subject{kind, record, nullptr, record, type, {}, ast.VoidTy};
         if (role == Role::copy_constructor)
           subject.arguments = {ast.getLValueReferenceType(type.withConst())};
         if (role == Role::move_constructor) subject.arguments = {ast.getRValueReferenceType(type)};
@@ -322,17 +432,15 @@ private:
     });
   }
 
-  void report_unused_advice() {
+  void note_idle_advice() {
     for (const Advice& advice : aspects_.advice) {
       const AdviceDeclaration& declared = *advice.declared;
-      if (used_.contains(&advice) || declared.maybe_unused || diagnostics_.failed()) continue;
+      if (declared.maybe_unused) continue;
       const std::string aspect = "aspect '" + aspects_.names[advice.aspect] + "'";
-      const std::string file = "'" + source_.unit.files.front().name + "'";
-      diagnostics_.warning(declared.place,
-                           declared.is_concurrent
-                               ? aspect + " has nothing to distribute: no loop of " + file +
-                                     " matches"
-                               : "this advice of " + aspect + " matches nothing in " + file);
+      idle_advice_.add(aspect + declared.name, used_.contains(&advice), declared.place,
+                       declared.is_concurrent
+                           ? aspect + " has nothing to distribute: no loop of the program matches"
+                           : "this advice of " + aspect + " matches nothing in the program");
     }
   }
 
@@ -342,31 +450,36 @@ private:
   Matcher matcher_;
   const Aspects& aspects_;
   llvm::ArrayRef<const Decl*> instantiated_;
+  IdleAdvice& idle_advice_;
   Diagnostics& diagnostics_;
   safety::UnitCheck safety_{source_.ast};
   std::vector<const Occurrence*> digested_;
   std::vector<std::pair<TokenIndex, JoinPoint>> points_;
   /// An occurrence without a statement for each instantiation, by the place of its template.
   std::map<SourceLocation, std::vector<Occurrence>> instantiations_;
+  std::map<const FunctionDecl*, std::string> signatures_;
   std::set<const Advice*> used_;
   std::set<const Pointcut*> warned_of_hidden_;
+  std::set<std::pair<const Pointcut*, std::string>> warned_;
+  std::map<const AdviceDeclaration*, std::optional<Halves>> halves_;
 };
 
 } // namespace
 
-Aspects aspects_of(const Parsed& parsed, Diagnostics& diagnostics) {
+Aspects aspects_of(const Parsed& parsed, llvm::ArrayRef<std::string> order,
+                   Diagnostics& diagnostics) {
   const auto is_abstract = [&](const std::string& name) {
     return llvm::any_of(look_up(parsed.ast, name), [](const NamedDecl* found) {
       const auto* record = dyn_cast<CXXRecordDecl>(found);
       return record && record->hasDefinition() && record->isAbstract();
     });
   };
-  return resolve_aspects(parsed.recording.declarations, is_abstract, diagnostics);
+  return resolve_aspects(parsed.recording.declarations, order, is_abstract, diagnostics);
 }
 
 JoinPoints collect_join_points(const Parsed& parsed, const Aspects& aspects,
-                               Diagnostics& diagnostics) {
-  return Collector(parsed, aspects, diagnostics).collect();
+                               IdleAdvice& idle_advice, Diagnostics& diagnostics) {
+  return Collector(parsed, aspects, idle_advice, diagnostics).collect();
 }
 
 } // namespace hpcweave::weaver

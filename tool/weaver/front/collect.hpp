@@ -2,17 +2,21 @@
 #pragma once
 
 #include "weaver/front/parse.hpp"
+#include "weaver/idle_advice.hpp"
 #include "weaver/plan/join_point.hpp"
 
 namespace hpcweave::weaver {
 
-Aspects aspects_of(const Parsed& parsed, Diagnostics& diagnostics);
+/// `order` has the names of the aspects, outermost first.
+Aspects aspects_of(const Parsed& parsed, llvm::ArrayRef<std::string> order,
+                   Diagnostics& diagnostics);
 
 /// The new text of each file that has a class to which a slice is added.
-Overrides add_slices(const Parsed& parsed, const Aspects& aspects, Diagnostics& diagnostics);
+Overrides add_slices(const Parsed& parsed, const Aspects& aspects, IdleAdvice& idle_advice,
+                     Diagnostics& diagnostics);
 
-/// Also reports advice that matches nothing, and loops that are not safe to run concurrently.
+/// Also reports loops that are not safe to run concurrently.
 JoinPoints collect_join_points(const Parsed& parsed, const Aspects& aspects,
-                               Diagnostics& diagnostics);
+                               IdleAdvice& idle_advice, Diagnostics& diagnostics);
 
 } // namespace hpcweave::weaver

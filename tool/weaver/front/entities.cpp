@@ -70,7 +70,7 @@ bool Entities::names(const Pointcut& pointcut, const NamedDecl& entity, Reach re
 bool Entities::names(const Pointcut& pointcut, QualType type) {
   return evaluate(pointcut, [&](const Pointcut& leaf) {
     if (leaf.kind == Kind::pattern)
-      return !leaf.pattern->function &&
+      return !leaf.pattern->function && leaf.pattern->variable.empty() &&
              (names_.fits(leaf.pattern->type, type) ||
               names_.fits(leaf.pattern->type, type.getNonReferenceType()) ||
               names_.fits(leaf.pattern->type,
@@ -132,6 +132,14 @@ bool Entities::has_attribute(const NamedDecl& entity, const std::string& name) c
     return token && attributes.touches(*token + offset, name);
   };
   const auto is_marked = [&](const Decl* declaration) {
+    if (llvm::any_of(declaration->attrs(), [&](const Attr* known) {
+          return known->getAttrName() &&
+                 (known->isGNUAttribute() ? "gnu::" : "") + known->getNormalizedFullName() == name;
+        }))
+      return true;
+    if (isa<VarDecl, FieldDecl>(declaration))
+      return touches(cast<DeclaratorDecl>(declaration)->getInnerLocStart(), 0) ||
+             touches(declaration->getLocation(), 1);
     if (const auto* function = dyn_cast<FunctionDecl>(declaration))
       return touches(function->getInnerLocStart(), 0) ||
              touches(function->getNameInfo().getEndLoc(), 1);

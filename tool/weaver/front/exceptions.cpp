@@ -195,6 +195,7 @@ private:
 } // namespace
 
 Exceptions find_exceptions(const Source& source, const Program& program) {
+  if (!source.ast.getLangOpts().CPlusPlus20) return {};
   Finder finder(source);
   for (const Decl* function : program.functions) finder.visit(*function);
   return finder.take();

@@ -59,10 +59,34 @@ std::string spell_class(const ASTContext& ast, QualType type) {
 
 Matcher::Matcher(const Source& source, const Program& program, Entities& entities,
                  const Aspects& aspects, Diagnostics& diagnostics)
-    : source_(source), program_(program), entities_(entities), aspects_(aspects),
-      diagnostics_(diagnostics) {
+    : dynamic_types(source, program, entities), source_(source), program_(program),
+      entities_(entities), aspects_(aspects), diagnostics_(diagnostics) {
   for (const Advice& advice : aspects.advice) entities.matchers.check(advice.pointcut);
   for (const Order& order : aspects.orders) entities.matchers.check(order.pointcut);
+  for (const Advice& advice : aspects.advice) {
+    advice_ = advice.declared;
+    note_questions_of_type(advice.pointcut, advice.pointcut);
+  }
+}
+
+void Matcher::note_questions_of_type(const Pointcut& whole, const Pointcut& part) {
+  if (part.kind != Kind::that && part.kind != Kind::target) {
+    for (const Pointcut& operand : part.operands)
+      note_questions_of_type(part.kind == Kind::cflow ? operand : whole, operand);
+    return;
+  }
+  const Pointcut& wanted = part.operands.front();
+  if (wanted.kind == Kind::variable) {
+    const QualType type = class_of_variable(wanted.text);
+    if (const CXXRecordDecl* bound = type->getAsCXXRecordDecl(); bound && bound->hasDefinition())
+      dynamic_types.add(whole, part.kind, name_of_class(*bound), [&](const CXXRecordDecl& record) {
+        return declaresSameEntity(&record, bound);
+      });
+  } else if (!wanted.mentions(Kind::negation)) {
+    dynamic_types.add(whole, part.kind, wanted.spelling(), [&](const CXXRecordDecl& record) {
+      return entities_.names(wanted, type_of(record));
+    });
+  }
 }
 
 std::vector<Step> Matcher::steps_at(const Subject& subject) {
@@ -99,11 +123,12 @@ void Matcher::nest(std::vector<Step>& steps, const Subject& subject) {
   });
 }
 
-/// Loops and calls of constructors are join points only for a pointcut that asks for them.
+/// Loops, data and calls of constructors are join points only for a pointcut that asks for them.
 Matcher::Outcome Matcher::select(const Pointcut& pointcut, const Subject& subject) {
   if (subject.kind == Kind::loop && !pointcut.mentions(Kind::loop) &&
       !pointcut.mentions(Kind::matcher))
     return std::nullopt;
+  if (is_about_data(subject.kind) && !pointcut.mentions(subject.kind)) return std::nullopt;
   if (subject.kind == Kind::call && isa<CXXConstructorDecl>(subject.entity) &&
       !entities_.spells_out(pointcut, *subject.entity))
     return std::nullopt;
@@ -214,6 +239,8 @@ Matcher::Outcome Matcher::match_object(const Pointcut& wanted, QualType type,
   if (is_wanted(record) ||
       (!wanted.mentions(Kind::negation) && llvm::any_of(ancestors_of(*record), is_wanted)))
     return Match{};
+  if (const auto test = dynamic_types.test(wanted.spelling(), *record, pointer))
+    return Match{*test};
   if (!may_have_heirs(type)) return std::nullopt;
 
   const auto [named, is_new] = named_classes_.try_emplace(&wanted);
@@ -231,14 +258,25 @@ Matcher::Outcome Matcher::match_object(const Pointcut& wanted, QualType type,
 
 Matcher::Outcome Matcher::bind_object(const std::string& variable, QualType type,
                                       const std::string& pointer) {
-  const QualType parameter = type_of_variable(variable).getNonReferenceType();
-  const QualType wanted = parameter->isPointerType() ? parameter->getPointeeType() : parameter;
+  const QualType wanted = class_of_variable(variable);
   const bool is_certain = wanted->isVoidType() || is_or_derives_from(type, wanted);
-  if (!is_certain && !(may_have_heirs(type) && is_or_derives_from(wanted, type)))
-    return std::nullopt;
-  const std::string view = "view_as<" + spell_class(source_.ast, wanted) + ">(" + pointer + ")";
-  return Match{is_certain ? "" : view,
-               {{variable, parameter->isPointerType() ? view : "*" + view}}};
+  if (!is_certain && !is_or_derives_from(wanted, type)) return std::nullopt;
+  std::optional<std::string> listed;
+  if (!is_certain && !may_have_heirs(type)) {
+    listed = dynamic_types.test(name_of_class(*wanted->getAsCXXRecordDecl()),
+                                *type->getAsCXXRecordDecl(), pointer);
+    if (!listed) return std::nullopt;
+  }
+  const std::string view = (listed ? "view_as_heir<" : "view_as<") +
+                           spell_class(source_.ast, wanted) + ">(" + pointer + ")";
+  const bool takes_pointer = type_of_variable(variable).getNonReferenceType()->isPointerType();
+  return Match{is_certain ? "" : listed.value_or(view),
+               {{variable, takes_pointer ? view : "*" + view}}};
+}
+
+QualType Matcher::class_of_variable(const std::string& name) const {
+  const QualType parameter = type_of_variable(name).getNonReferenceType();
+  return parameter->isPointerType() ? parameter->getPointeeType() : parameter;
 }
 
 bool Matcher::is_within(const Pointcut& names, const Decl& owner) {

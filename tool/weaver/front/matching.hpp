@@ -1,7 +1,7 @@
 /// Finds the advice that applies to a join point, in the order in which it nests.
 #pragma once
 
-#include "weaver/front/entities.hpp"
+#include "weaver/front/dynamic_types.hpp"
 #include "weaver/plan/join_point.hpp"
 
 namespace hpcweave::weaver {
@@ -9,7 +9,8 @@ namespace hpcweave::weaver {
 /// What a pointcut can ask about a join point. A type is null where there is no such thing.
 struct Subject {
   Pointcut::Kind kind;
-  /// The function that is called or executed, or the class that is constructed or destroyed.
+  /// The function that is called or executed, the variable, or the class that is constructed or
+  /// destroyed.
   const clang::NamedDecl* entity = nullptr;
   const clang::Stmt* statement = nullptr;
   const clang::Decl* owner = nullptr;
@@ -31,6 +32,7 @@ public:
 
   /// As JoinPoints has them.
   std::map<std::string, std::vector<std::string>> type_tests;
+  DynamicTypes dynamic_types;
 
 private:
   /// C++ that may use `tjp`: what is left to test at run time, and each bound variable's value.
@@ -49,6 +51,8 @@ private:
   Outcome match_object(const Pointcut& wanted, clang::QualType type, const std::string& pointer);
   Outcome bind_object(const std::string& variable, clang::QualType type,
                       const std::string& pointer);
+  void note_questions_of_type(const Pointcut& whole, const Pointcut& part);
+  clang::QualType class_of_variable(const std::string& name) const;
   bool is_within(const Pointcut& names, const clang::Decl& owner);
   clang::QualType type_of_variable(const std::string& name) const;
   void nest(std::vector<Step>& steps, const Subject& subject);

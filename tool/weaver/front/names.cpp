@@ -63,6 +63,15 @@ llvm::ArrayRef<const NamedDecl*> Names::meanings(llvm::ArrayRef<NamePart> name) 
 bool Names::fits(const Pattern& pattern, const NamedDecl& entity) {
   if (const auto* function = dyn_cast<FunctionDecl>(&entity))
     return pattern.function && fits(*pattern.function, *function);
+  if (!pattern.variable.empty()) {
+    if (!isa<VarDecl, FieldDecl>(entity) || !fits(pattern.variable, &entity)) return false;
+    const QualType type = cast<ValueDecl>(entity).getType();
+    const auto* variable = dyn_cast<VarDecl>(&entity);
+    return (!pattern.is_static_variable ||
+            (variable && variable->getStorageClass() == SC_Static)) &&
+           (fits(pattern.type, type) ||
+            fits(pattern.type, ast_.getBaseElementType(type).getUnqualifiedType()));
+  }
   if (pattern.function || !isa<TagDecl, NamespaceDecl>(entity)) return false;
   if (pattern.type.kind == TypeKind::any) return true;
   return pattern.type.kind == TypeKind::named && fits(pattern.type.name, &entity);

@@ -1,5 +1,7 @@
 #include "weaver/front/parse.hpp"
 
+#include "weaver/front/compiler_view.hpp"
+
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/DeclGroup.h>
 #include <clang/Basic/Version.h>
@@ -14,7 +16,8 @@ namespace {
 
 /// What advice and slices may name of <hpcweave/weaving.hpp>, which the parser does not read.
 constexpr llvm::StringLiteral prelude =
-    "namespace AC { enum JPType { CALL, EXECUTION, CONSTRUCTION, DESTRUCTION, LOOP }; }\n"
+    "namespace AC { enum JPType { CALL, EXECUTION, CONSTRUCTION, DESTRUCTION, LOOP, "
+    "GET, SET, REF, BUILTIN }; typedef const char* Type; struct Action { void trigger(); }; }\n"
     "#define HPCWEAVE_CONSUME(counter) HPCWEAVE_DISCARD(counter)\n"
     "#define HPCWEAVE_DISCARD(counter)\n";
 
@@ -40,24 +43,74 @@ private:
   std::vector<const clang::Decl*>& list_;
 };
 
+/// Keeps Clang's messages, since an error may turn out to be none in a later parse.
+class ErrorList : public clang::TextDiagnosticPrinter {
+public:
+  ErrorList(clang::CompilerInstance& compiler, llvm::raw_ostream& messages,
+            const Recording& recording, Errors& errors)
+      : TextDiagnosticPrinter(messages,
+#if CLANG_VERSION_MAJOR < 21
+                              &
+#endif
+                              compiler.getDiagnosticOpts()),
+        recording_(recording), errors_(errors) {
+  }
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& diagnostic) override {
+    if (level != clang::DiagnosticsEngine::Note) is_shown_ = add(diagnostic);
+    if (is_shown_) TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+  }
+
+private:
+  static constexpr unsigned most_shown = 20;
+
+  /// Whether to show it.
+  bool add(const clang::Diagnostic& diagnostic) {
+    if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid()) {
+      const clang::SourceManager& sources = diagnostic.getSourceManager();
+      const clang::SourceLocation location = sources.getExpansionLoc(diagnostic.getLocation());
+      // Woven classes befriend the aspects.
+      if (recording_.aspect_files.contains(sources.getFileID(location)) &&
+          clang::DiagnosticIDs::getDiagnosticSFINAEResponse(diagnostic.getID()) ==
+              clang::DiagnosticIDs::SFINAE_AccessControl)
+        return false;
+      if (sources.isInSystemHeader(location))
+        errors_.in_library |= !errors_.any;
+      else
+        errors_.locations.push_back(location);
+    }
+    errors_.any = true;
+    // What follows from too old a standard is noise.
+    if (is_too_old_) return false;
+    is_too_old_ = says_too_old(diagnostic);
+    return getNumErrors() < most_shown;
+  }
+
+  static bool says_too_old(const clang::Diagnostic& diagnostic) {
+    llvm::SmallString<128> text;
+    diagnostic.FormatDiagnostic(text);
+    return text.str().contains("hpcweave needs C++");
+  }
+
+  const Recording& recording_;
+  Errors& errors_;
+  bool is_shown_ = true;
+  bool is_too_old_ = false;
+};
+
 class Action : public clang::ASTFrontendAction {
 public:
-  Action(const WeaveRequest& request, const Overrides& overrides, Diagnostics& diagnostics,
+  Action(const WeaveRequest& request, const Reading& reading, Diagnostics& diagnostics,
          llvm::raw_ostream& messages, llvm::function_ref<void(const Parsed&)> use)
-      : request_(request), overrides_(overrides), diagnostics_(diagnostics), messages_(messages),
+      : request_(request), reading_(reading), diagnostics_(diagnostics), messages_(messages),
         use_(use) {}
 
 private:
   bool BeginInvocation(clang::CompilerInstance& compiler) override {
-    // An error may turn out to be none, once slices have been added.
-    compiler.getDiagnostics().setClient(
-        new clang::TextDiagnosticPrinter(messages_,
-#if CLANG_VERSION_MAJOR < 21
-                                         &
-#endif
-                                         compiler.getDiagnosticOpts()));
+    compiler.getDiagnostics().setClient(new ErrorList(compiler, messages_, recording_, errors_));
     compiler.setVerboseOutputStream(messages_);
-    for (const auto& [path, text] : overrides_)
+    for (const auto& [path, text] : reading_.overrides)
       compiler.getPreprocessorOpts().addRemappedFile(
           path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
     return true;
@@ -66,7 +119,9 @@ private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
                                                         llvm::StringRef) override {
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-    preprocessor.setPredefines(prelude.str() + preprocessor.getPredefines());
+    if (compiler.getLangOpts().CPlusPlus)
+      preprocessor.setPredefines(prelude.str() + preprocessor.getPredefines());
+    show_macros_of(request_.compiler, !reading_.libraries_see_clang, preprocessor);
     record(preprocessor, request_.aspect_files, recording_, diagnostics_);
     return std::make_unique<InstantiationList>(instantiations_);
   }
@@ -74,37 +129,43 @@ private:
   void ExecuteAction() override {
     ASTFrontendAction::ExecuteAction();
     clang::CompilerInstance& compiler = getCompilerInstance();
-    use_({compiler.getASTContext(), recording_, instantiations_,
-          compiler.getDiagnostics().hasErrorOccurred()});
+    use_({compiler.getASTContext(), recording_, instantiations_, errors_});
   }
 
   const WeaveRequest& request_;
-  const Overrides& overrides_;
+  const Reading& reading_;
   Diagnostics& diagnostics_;
   llvm::raw_ostream& messages_;
   llvm::function_ref<void(const Parsed&)> use_;
   Recording recording_;
+  Errors errors_;
   std::vector<const clang::Decl*> instantiations_;
 };
 
 } // namespace
 
-std::string parse(const WeaveRequest& request, const Overrides& overrides, Diagnostics& diagnostics,
+std::string parse(const WeaveRequest& request, const Reading& reading, Diagnostics& diagnostics,
                   llvm::function_ref<void(const Parsed&)> use) {
   // The last -resource-dir counts, so the request may have its own.
-  std::vector<std::string> command{"clang++", "-fsyntax-only", "-w", "-D__HPCWEAVE__",
+  std::vector<std::string> command{"clang++",
+                                   "-fsyntax-only",
+                                   "-w",
+                                   "-Wno-everything",
+                                   "-ferror-limit=0",
+                                   "-D__HPCWEAVE__",
                                    std::string("-resource-dir=") + HPCWEAVE_CLANG_RESOURCES};
   llvm::append_range(command, request.parser_flags);
   for (const std::string& path : request.aspect_files)
-    command.insert(command.end(), {"-Xclang", "-include", "-Xclang", path});
+    if (!reading.late_aspect_files.contains(path))
+      command.insert(command.end(), {"-Xclang", "-include", "-Xclang", path});
   command.insert(command.end(), {"--", request.source});
 
   std::string messages;
   llvm::raw_string_ostream out(messages);
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
-  clang::tooling::ToolInvocation(
-      std::move(command), std::make_unique<Action>(request, overrides, diagnostics, out, use),
-      files.get())
+  clang::tooling::ToolInvocation(std::move(command),
+                                 std::make_unique<Action>(request, reading, diagnostics, out, use),
+                                 files.get())
       .run();
   return messages;
 }

@@ -1,5 +1,6 @@
 #include "weaver/front/recorder.hpp"
 
+#include "weaver/front/intrinsics.hpp"
 #include "weaver/text.hpp"
 
 #include <clang/Basic/SourceManager.h>
@@ -51,6 +52,9 @@ public:
     added.follows_space = token.hasLeadingSpace() || token.isAtStartOfLine();
     added.names_macro = token.isExpandDisabled() && !expands_to_itself(token);
     out_.token_at[token.getLocation()] = out_.unit.tokens.size() - 1;
+    intrinsics_.add_token(token.getLocation());
+    if (token.is(clang::tok::kw_for) && simd_depth_ > 0)
+      out_.simd_loops[token.getLocation()] = std::exchange(simd_depth_, 0);
   }
 
   void LexedFileChanged(clang::FileID id, LexedFileChangeReason reason,
@@ -103,24 +107,25 @@ public:
     last_pragma_was_operator_ = introducer != clang::PIK_HashPragma;
     if (!current_) return;
     if (introducer == clang::PIK_HashPragma) {
+      note_simd_pragma(text().substr(offset(at) + 1).ltrim().drop_front(strlen("pragma")));
       static const llvm::Regex for_headers(
           "^#[ \t]*pragma[ \t]+(once|(GCC|clang)[ \t]+system_header)");
       llvm::SmallVector<StringRef> found;
       if (for_headers.match(text().substr(offset(at), 100), &found))
         directives().push_back({offset(at), offset(at) + unsigned(found[0].size()), "", {}});
-    } else if (auto* lexer = static_cast<clang::Lexer*>(preprocessor_.getCurrentLexer());
-               lexer && at.isMacroID()) {
+    } else if (auto* lexer = static_cast<clang::Lexer*>(preprocessor_.getCurrentLexer()); lexer) {
       const StringRef pragma = StringRef(lexer->getBufferLocation()).split('\n').first.trim();
-      // The real compiler may not be Clang, and the macro that chose this pragma is gone.
-      if (!pragma.starts_with("clang"))
+      note_simd_pragma(pragma);
+      if (at.isMacroID())
         add_token(llvm::StringSaver(out_.spellings).save("_Pragma(" + string_literal(pragma) + ")"),
                   at, 0);
     }
   }
 
-  void MacroExpands(const clang::Token& name, const clang::MacroDefinition&,
-                    clang::SourceRange range, const clang::MacroArgs*) override {
+  void MacroExpands(const clang::Token& name, const clang::MacroDefinition& definition,
+                    clang::SourceRange range, const clang::MacroArgs* arguments) override {
     if (!current_) return;
+    intrinsics_.add_invocation(name, *definition.getMacroInfo(), arguments);
     const clang::CharSourceRange outer = sources_.getExpansionRange(range);
     // A macro in another's argument belongs to that invocation.
     if (outer.getBegin() < invocation_.getBegin() || invocation_.getEnd() < outer.getBegin())
@@ -146,6 +151,16 @@ public:
 
 private:
   enum class Pending { nothing, header, aspect_file };
+
+  /// Without -fopenmp the parser drops this pragma, and the real compiler does not.
+  void note_simd_pragma(StringRef pragma) {
+    pragma = pragma.split('\n').first.ltrim();
+    if (preprocessor_.getLangOpts().OpenMP || !pragma.starts_with("omp") ||
+        !pragma.contains(" simd") || pragma.contains("declare") || pragma.contains("ordered"))
+      return;
+    if (pragma.split("collapse").second.ltrim(" (").consumeInteger(10, simd_depth_))
+      simd_depth_ = 1;
+  }
 
   void refuse_system_header(SourceLocation at) {
     const clang::PresumedLoc where = sources_.getPresumedLoc(at);
@@ -239,7 +254,9 @@ private:
                                {},
                                {}});
     inlined_[id] = index;
-    if (aspect_files_.contains(entry->getUniqueID())) out_.aspect_files.insert(id);
+    if (!aspect_files_.contains(entry->getUniqueID())) return;
+    out_.aspect_files.insert(id);
+    out_.unit.files.back().is_aspect = true;
   }
 
   /// At the end of an aspect file, when it is known what the preprocessor skipped.
@@ -263,6 +280,7 @@ private:
 
   Recording& out_;
   Diagnostics& diagnostics_;
+  IntrinsicRecorder intrinsics_{preprocessor_, out_.unit};
 
   std::set<llvm::sys::fs::UniqueID> named_aspects_;
   std::set<llvm::sys::fs::UniqueID> prepared_;
@@ -278,6 +296,8 @@ private:
   clang::PresumedLoc resume_at_;
   /// The latest outermost macro invocation.
   clang::SourceRange invocation_;
+  /// How many loops an `omp simd` covers that the parser has dropped, until the first begins.
+  unsigned simd_depth_ = 0;
   bool last_pragma_was_operator_ = false;
   bool in_pragma_operator_ = false;
 };

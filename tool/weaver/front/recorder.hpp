@@ -30,6 +30,8 @@ struct Recording {
 
   llvm::DenseMap<clang::SourceLocation, TokenIndex> token_at;
   llvm::DenseSet<clang::FileID> aspect_files;
+  /// The `for` of each loop under an `omp simd` that the AST lacks, and how many loops that covers.
+  llvm::DenseMap<clang::SourceLocation, unsigned> simd_loops;
   llvm::BumpPtrAllocator spellings;
 };
 

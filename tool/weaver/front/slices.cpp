@@ -1,6 +1,7 @@
 // Writes slices into the text of the classes that they are added to.
 #include "weaver/front/collect.hpp"
 #include "weaver/front/entities.hpp"
+#include "weaver/front/spelling.hpp"
 #include "weaver/output/edits.hpp"
 #include "weaver/text.hpp"
 
@@ -11,16 +12,18 @@ using namespace clang;
 namespace {
 
 /// Whole lines. `qualified` stands for the slice's name, except after a `::`.
-std::string fill_in(const SliceText& text, const std::string& name, const std::string& qualified,
-                    llvm::StringRef prefix) {
+std::string fill_in(const SliceText& text, const CXXRecordDecl& record,
+                    const std::string& qualified, llvm::StringRef prefix) {
   std::string out = "\n" + line_directive(text.place.line, text.place.file) + prefix.str();
-  for (const std::string& piece : text.pieces) {
+  for (const auto& [piece, gap] : llvm::zip(text.pieces, text.gaps)) {
     out += piece;
     const llvm::StringRef before = llvm::StringRef(piece).rtrim();
-    if (&piece != &text.pieces.back())
-      out += before.ends_with("::") || before.ends_with("~") ? name : qualified;
+    if (gap == SliceText::Gap::signature)
+      out += string_literal(name_of_class(record));
+    else
+      out += before.ends_with("::") || before.ends_with("~") ? record.getName().str() : qualified;
   }
-  return out + "\n";
+  return out + text.pieces.back() + "\n";
 }
 
 class Slicer {
@@ -42,7 +45,7 @@ public:
       const PresumedLoc end =
           source_.ast.getSourceManager().getPresumedLoc(record.getBraceRange().getEnd());
       edits_.wrap({braces.last, braces.last},
-                  fill_in(slice.members, name, name, slice.is_struct ? "public: " : "private: ") +
+                  fill_in(slice.members, record, name, slice.is_struct ? "public: " : "private: ") +
                       line_directive(end.getLine(), source_.place(record.getEndLoc()).file),
                   "");
     }
@@ -74,8 +77,7 @@ private:
         qualified.insert(0, outer->getName().str() + "::");
       }
     }
-    definitions_ += opening + fill_in(definition, record.getName().str(), qualified, "inline ") +
-                    closing + "\n";
+    definitions_ += opening + fill_in(definition, record, qualified, "inline ") + closing + "\n";
   }
 
   const Source& source_;
@@ -88,7 +90,8 @@ private:
 
 } // namespace
 
-Overrides add_slices(const Parsed& parsed, const Aspects& aspects, Diagnostics& diagnostics) {
+Overrides add_slices(const Parsed& parsed, const Aspects& aspects, IdleAdvice& idle_advice,
+                     Diagnostics& diagnostics) {
   if (aspects.introductions.empty()) return {};
   const Source source(parsed.ast, parsed.recording);
   const Program program = walk_classes(source);
@@ -96,7 +99,7 @@ Overrides add_slices(const Parsed& parsed, const Aspects& aspects, Diagnostics& 
   Slicer slicer(source);
   for (const Introduction& introduction : aspects.introductions) {
     entities.matchers.check(introduction.pointcut);
-    bool is_used = introduction.declared->maybe_unused;
+    bool is_used = false;
     for (const CXXRecordDecl* record :
          llvm::concat<const CXXRecordDecl* const>(program.classes, program.class_templates)) {
       if (record->isAnonymousStructOrUnion() || record->getTemplateInstantiationPattern() ||
@@ -111,9 +114,10 @@ Overrides add_slices(const Parsed& parsed, const Aspects& aspects, Diagnostics& 
         diagnostics.note(introduction.declared->place, "this advice matches the class");
       }
     }
-    if (!is_used)
-      diagnostics.warning(introduction.declared->place, "this slice matches no class in '" +
-                                                            source.unit.files.front().name + "'");
+    const IntroductionDeclaration& declared = *introduction.declared;
+    if (!declared.maybe_unused)
+      idle_advice.add(declared.qualified_name() + introduction.pointcut.spelling(), is_used,
+                      declared.place, "this slice matches no class in the program");
   }
   return slicer.finish();
 }

@@ -25,6 +25,11 @@ public:
            !recording_.aspect_files.contains(sources_.getFileID(location));
   }
 
+  /// How many nested loops from this `for` on are under an `omp simd` that the AST lacks.
+  unsigned simd_depth(clang::SourceLocation keyword) const {
+    return recording_.simd_loops.lookup(keyword);
+  }
+
   std::optional<TokenIndex> find_token(clang::SourceLocation location) const {
     auto found = recording_.token_at.find(location);
     if (found == recording_.token_at.end() && location.isValid()) {

@@ -49,9 +49,7 @@ public:
 
 private:
   /// Makes a type fit where a simple name is expected.
-  static std::string alias(const std::string& type) {
-    return "::std::type_identity_t<" + type + ">";
-  }
+  static std::string alias(const std::string& type) { return "::weave_::Same<" + type + ">"; }
 
   std::string fail() {
     failed_ = true;
@@ -274,6 +272,7 @@ const Decl* written_declaration(const Decl& instance) {
 std::string signature_of(const FunctionDecl& function) {
   PrintingPolicy policy = function.getASTContext().getPrintingPolicy();
   policy.AnonymousTagLocations = policy.SplitTemplateClosers = false;
+  policy.SuppressDefaultTemplateArgs = false;
   const auto shown = [&](QualType type) {
     return function.isTemplated() ? type : type.getCanonicalType();
   };

@@ -1,9 +1,10 @@
 /// Reads off the AST what weaving a join point takes. Each function is given the join point's
 /// occurrences, one for each instantiation, since one text must serve them all.
 ///
-/// Each throws Unweavable.
+/// Each throws Unweavable or LeftAlone.
 #pragma once
 
+#include "weaver/front/obstacles.hpp"
 #include "weaver/front/walk.hpp"
 #include "weaver/plan/join_point.hpp"
 
@@ -21,6 +22,12 @@ LoopSyntax loop_syntax(const Source& source, Occurrences occurrences);
 CallSyntax call_syntax(const Source& source, Occurrences occurrences,
                        llvm::MutableArrayRef<Instance> instances);
 
+/// Empty if the call, or what its advice asks of it, needs `call_syntax`.
+std::optional<CallInPlace> call_in_place(const Source& source, Occurrences occurrences,
+                                         llvm::ArrayRef<Instance> instances);
+
+AccessSyntax access_syntax(const Source& source, Occurrences occurrences);
+
 ImplicitMemberSyntax implicit_member_syntax(const Source& source,
                                             const clang::CXXRecordDecl& record,
                                             ImplicitMemberSyntax::Role role);
@@ -30,6 +37,8 @@ std::optional<ContextUse> default_location(const Source& source, const clang::St
 
 /// C++ for a default argument that is a plain constant, and so means the same anywhere.
 std::optional<std::string> spell_constant(const Source& source, const clang::Expr& argument);
+
+bool has_static_local(const clang::FunctionDecl& function);
 
 /// Whether copying compiles, as far as the types of its parts tell.
 bool is_copyable(clang::QualType type);

@@ -1,5 +1,9 @@
 #include "weaver/front/walk.hpp"
 
+#include "weaver/front/data.hpp"
+#include "weaver/front/intrinsics.hpp"
+#include "weaver/front/obstacles.hpp"
+
 #include <clang/AST/StmtOpenMP.h>
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -14,7 +18,8 @@ using Kind = Pointcut::Kind;
 const FunctionDecl* advisable_callee(const CallExpr& call) {
   const FunctionDecl* callee = call.getDirectCallee();
   if (!callee || callee->isImplicit() || callee->isImmediateFunction() ||
-      isa<CXXDestructorDecl>(callee) || is_in_lambda_class(*callee))
+      isa<CXXDestructorDecl>(callee) || is_in_lambda_class(*callee) ||
+      is_intrinsic(callee->getASTContext().getSourceManager(), callee->getLocation()))
     return nullptr;
   return callee;
 }
@@ -39,7 +44,8 @@ const Expr* test_of_declared_condition(const Stmt& statement) {
 
 class Walker {
 public:
-  Walker(const Source& source, bool wants_code) : source_(source), wants_code_(wants_code) {}
+  Walker(const Source& source, bool wants_code, bool wants_data)
+      : source_(source), wants_code_(wants_code), wants_data_(wants_data) {}
 
   Program take() { return std::move(program_); }
 
@@ -148,7 +154,68 @@ private:
     const bool is_hidden =
         (token && source_.unit.text(*token) == "...") || &call == unwritten_test_;
     if (at_run_time_)
-      program_.occurrences.push_back({Kind::call, callee, &call, owner_, rewritten, is_hidden});
+      program_.occurrences.push_back({Kind::call, callee, &call, owner_, rewritten, is_hidden,
+                                      false, is_bound_by_openmp(rewritten ? *rewritten : call)});
+  }
+
+  bool is_bound_by_openmp(const Stmt& code) const {
+    return is_atomic_ || loop_controls_.contains(&code);
+  }
+
+  void bind_loop_controls(const Stmt* nest, unsigned depth) {
+    for (const Stmt* control : loop_controls(nest, depth)) loop_controls_.insert(control);
+  }
+
+  void add_data(Kind kind, const Expr& code, const FunctionDecl* function, bool is_assigned) {
+    const SourceManager& sources = source_.ast.getSourceManager();
+    if (!is_intrinsic(sources, code.getExprLoc()))
+      program_.occurrences.push_back({kind, function, &code, owner_, nullptr, false, false,
+                                      is_bound_by_openmp(code), is_assigned});
+  }
+
+  /// The first to ask for a variable, which is the outermost, says how it is used.
+  void add_access(const Expr& use, std::initializer_list<Kind> kinds, bool is_assigned = false) {
+    const std::optional<NamedVariable> named = named_variable(use);
+    if (!named || !accessed_.insert(named->name).second) return;
+    for (const Kind kind : kinds) add_data(kind, *use.IgnoreParens(), nullptr, is_assigned);
+  }
+
+  void add_data(const Expr& code) {
+    if (const FunctionDecl* operation = builtins_.declaration_of(code))
+      if (const auto token = source_.find_token(code.getExprLoc());
+          token && source_.unit.text(*token) != "...")
+        add_data(Kind::builtin, code, operation, false);
+    const auto* load = dyn_cast<ImplicitCastExpr>(&code);
+    const auto* binary = dyn_cast<BinaryOperator>(&code);
+    const auto* unary = dyn_cast<UnaryOperator>(&code);
+    if (load && load->getCastKind() == CK_LValueToRValue)
+      add_access(*load->getSubExpr(), {Kind::get});
+    else if (binary && binary->isCompoundAssignmentOp())
+      add_access(*binary->getLHS(), {Kind::get, Kind::set}, true);
+    else if (binary && binary->isAssignmentOp())
+      add_access(*binary->getLHS(), {Kind::set}, true);
+    else if (unary && unary->isIncrementDecrementOp())
+      add_access(*unary->getSubExpr(), {Kind::get, Kind::set}, true);
+    else
+      add_access(code, {Kind::ref});
+    if (const auto* member = dyn_cast<MemberExpr>(&code); member && !member->isArrow())
+      add_access(*member->getBase()->IgnoreImpCasts(), {});
+  }
+
+  void walk_directive(const OMPExecutableDirective& directive) {
+    const bool wanted_data = std::exchange(wants_data_, false);
+    for (const OMPClause* clause : directive.clauses())
+      for (const Stmt* part : clause->children()) walk(part);
+    wants_data_ = wanted_data;
+
+    if (const auto* loop = dyn_cast<OMPLoopBasedDirective>(&directive)) {
+      directed_ = directive.getRawStmt();
+      bind_loop_controls(directed_, loop->getLoopsNumber());
+    }
+    const auto* atomic = dyn_cast<OMPAtomicDirective>(&directive);
+    if (atomic && atomic->getExpr()) atomic_operand_ = atomic->getExpr()->IgnoreParenImpCasts();
+    const llvm::SaveAndRestore inside(is_atomic_, atomic != nullptr);
+    for (const Stmt* child : directive.children()) walk(child);
   }
 
   void add_construction(const CXXConstructExpr& construction) {
@@ -208,6 +275,8 @@ private:
     } else if (const auto* yield = dyn_cast<CoyieldExpr>(&statement)) {
       if (const auto* call = dyn_cast<CallExpr>(yield->getOperand()->IgnoreImplicit()))
         walk(call->getArg(0));
+    } else if (const auto* directive = dyn_cast<OMPExecutableDirective>(&statement)) {
+      walk_directive(*directive);
     } else if (const auto* region = dyn_cast<CapturedStmt>(&statement)) {
       walk(region->getCapturedStmt());
     } else if (const auto* type = dyn_cast<CXXTypeidExpr>(&statement)) {
@@ -220,7 +289,9 @@ private:
   }
 
   void walk(const Stmt* statement) {
+    const llvm::SaveAndRestore atomic(is_atomic_, is_atomic_ && statement != atomic_operand_);
     if (!statement || walk_special(*statement)) return;
+    if (wants_data_ && at_run_time_ && isa<Expr>(statement)) add_data(*cast<Expr>(statement));
     if (const auto* call = dyn_cast<CallExpr>(statement)) {
       add_call(*call, advisable_callee(*call));
     } else if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
@@ -230,10 +301,8 @@ private:
         directed_ = attributed->getSubStmt();
     } else if (isa<UnaryOperator, BinaryOperator, ArraySubscriptExpr>(statement)) {
       add_call(*statement, nullptr);
-    } else if (const auto* directive = dyn_cast<OMPExecutableDirective>(statement)) {
-      for (const OMPClause* clause : directive->clauses())
-        for (const Stmt* part : clause->children()) walk(part);
-      if (isa<OMPLoopBasedDirective>(directive)) directed_ = directive->getRawStmt();
+    } else if (const auto* loop = dyn_cast<ForStmt>(statement)) {
+      bind_loop_controls(loop, source_.simd_depth(loop->getForLoc()));
     } else if (const auto* name = dyn_cast<DeclRefExpr>(statement)) {
       if (const auto* clause = dyn_cast<OMPCapturedExprDecl>(name->getDecl()))
         walk(clause->getInit());
@@ -247,6 +316,9 @@ private:
 
   const Source& source_;
   bool wants_code_;
+  bool wants_data_;
+  BuiltinOperators builtins_{source_.ast};
+  llvm::DenseSet<const Expr*> accessed_;
   Program program_;
   llvm::DenseSet<const Decl*> seen_;
   const Decl* owner_ = nullptr;
@@ -254,19 +326,23 @@ private:
   /// The statement to which the latest pragma applies.
   const Stmt* directed_ = nullptr;
   const Stmt* unwritten_test_ = nullptr;
+  llvm::DenseSet<const Stmt*> loop_controls_;
+  /// Inside an `omp atomic`, of which only this operand is ordinary code.
+  bool is_atomic_ = false;
+  const Stmt* atomic_operand_ = nullptr;
 };
 
 } // namespace
 
-Program walk(const Source& source, llvm::ArrayRef<const Decl*> instantiations) {
-  Walker walker(source, true);
+Program walk(const Source& source, llvm::ArrayRef<const Decl*> instantiations, bool with_data) {
+  Walker walker(source, true, with_data);
   walker.walk(source.ast.getTranslationUnitDecl());
   for (const Decl* instantiation : instantiations) walker.walk(instantiation);
   return walker.take();
 }
 
 Program walk_classes(const Source& source) {
-  Walker walker(source, false);
+  Walker walker(source, false, false);
   walker.walk(source.ast.getTranslationUnitDecl());
   return walker.take();
 }

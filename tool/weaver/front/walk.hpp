@@ -11,7 +11,7 @@ struct Occurrence {
   /// What is called or executed. Null for a call that is none in this instantiation, such as a
   /// built-in operator.
   const clang::FunctionDecl* function = nullptr;
-  /// The call or the loop.
+  /// The call, the loop, the built-in operation or the use of a variable.
   const clang::Stmt* statement = nullptr;
   /// The declaration that holds it: a function, a lambda's call operator, a variable or a field.
   const clang::Decl* owner = nullptr;
@@ -21,6 +21,10 @@ struct Occurrence {
   bool is_hidden = false;
   /// A pragma applies to the loop.
   bool has_directive = false;
+  /// OpenMP needs it as it is written.
+  bool is_bound_by_openmp = false;
+  /// The variable is the operand of an assignment, `++` or `--`.
+  bool is_assigned = false;
 };
 
 struct Program {
@@ -37,8 +41,10 @@ struct Program {
   std::vector<const clang::Decl*> instantiated_code;
 };
 
-/// `instantiations` are the functions, classes and variables that the parser instantiated.
-Program walk(const Source& source, llvm::ArrayRef<const clang::Decl*> instantiations);
+/// `instantiations` are the functions, classes and variables that the parser instantiated. Uses of
+/// variables and built-in operators are many, so they are found only `with_data`.
+Program walk(const Source& source, llvm::ArrayRef<const clang::Decl*> instantiations,
+             bool with_data);
 
 /// The classes alone, and also those with errors in them.
 Program walk_classes(const Source& source);

@@ -23,14 +23,16 @@ public:
       } else if (word == "JoinPoint") {
         read_use(i, "::");
       } else if (is_contained(parameters, word)) {
-        facts_.needs_arguments_kept |= proceeds_ > 0;
+        facts_.needs_arguments_kept |= facts_.proceeds > 0;
       }
       may_repeat_ |= is_contained({"for", "while", "do", "goto", "_Pragma"}, word) ||
                      (word == "[" && is_contained({"&", "=", "tjp", "this"}, text(i + 1)));
     }
+    facts_.tells_sites_apart |=
+        facts_.uses_join_point && (has_word("static") || has_word("thread_local"));
     if (timing_ == Timing::around) {
       facts_.needs_arguments_kept |=
-          proceeds_ > 1 || may_repeat_ || text_of(body_).contains("pragma");
+          facts_.proceeds > 1 || may_repeat_ || text_of(body_).contains("pragma");
     } else {
       facts_.needs_arguments_kept = timing_ == Timing::after && facts_.uses_arguments;
     }
@@ -44,32 +46,59 @@ private:
     edits_.push_back({body_[i].offset, 0, std::string(keyword) + " "});
   }
 
+  bool has_word(llvm::StringRef word) const {
+    return llvm::any_of(body_, [&](const Word& it) { return it.text == word; });
+  }
+
+  void use_everything() {
+    facts_.uses_arguments = facts_.uses_result = facts_.uses_that = facts_.uses_target = true;
+    facts_.uses_signature = facts_.needs_arguments_kept = facts_.tells_sites_apart = true;
+  }
+
+  void check_member(size_t at) const {
+    const llvm::StringRef member = text(at);
+    const Word& word = body_[std::min(at, body_.size() - 1)];
+    if (is_contained(
+            {"type", "memberptr", "MemberPtr", "array", "Array", "idx", "Idx", "Dim", "DIMS"},
+            member))
+      file_.fail(word, "AspectC++'s 'JoinPoint::" + member + "' is not supported");
+    if (!is_contained({"action", "arg",    "Arg",        "args",      "ARGS",   "argtype",
+                       "digest", "entity", "Entity",     "filename",  "id",     "JPID",
+                       "jptype", "JPTYPE", "line",       "proceed",   "range",  "Res",
+                       "result", "Result", "resulttype", "signature", "target", "Target",
+                       "that",   "That"},
+                      member))
+      file_.fail(word, "a join point has no member '" + member + "'");
+  }
+
   void read_use(size_t i, llvm::StringRef accessor) {
     facts_.uses_join_point = true;
-    if (text(i + 1) != accessor) {
-      facts_ = {true, true, true, true, true, true, true, facts_.uses_digest};
-      return;
-    }
+    if (text(i + 1) != accessor) return use_everything();
     const bool has_template = text(i + 2) == "template";
     const size_t at = i + 2 + has_template;
     const llvm::StringRef member = text(at);
-    if (is_contained({"action", "argtype", "resulttype", "type", "entity", "Entity", "memberptr",
-                      "MemberPtr", "array", "Array", "idx", "Idx", "Dim", "DIMS", "Res"},
-                     member))
-      file_.fail(body_[at], "AspectC++'s 'JoinPoint::" + member + "' is not supported");
-
-    if (is_contained({"arg", "args", "Arg", "ARGS", "digest"}, member)) {
-      facts_.uses_arguments = true;
-      facts_.needs_arguments_kept |= proceeds_ > 0;
+    check_member(at);
+    facts_.tells_sites_apart |= member != "proceed";
+    if (member == "action") {
+      if (timing_ != Timing::around) file_.fail(body_[at], "only around advice has an action");
+      use_everything();
     }
-    facts_.uses_result |= member == "result";
+    if (unsigned index = 0; member == "arg" && text(at + 1) == "<" &&
+                            !text(at + 2).getAsInteger(10, index) && !has_word("constexpr"))
+      facts_.arguments_needed = std::max(facts_.arguments_needed, index + 1);
+
+    if (is_contained({"arg", "args", "argtype", "Arg", "ARGS", "digest"}, member)) {
+      facts_.uses_arguments = true;
+      facts_.needs_arguments_kept |= facts_.proceeds > 0;
+    }
+    facts_.uses_result |= is_contained({"result", "resulttype", "Result", "Res"}, member);
     facts_.uses_that |= member == "that" || member == "That";
     facts_.uses_target |= member == "target" || member == "Target";
     facts_.uses_signature |= member == "signature";
     facts_.uses_digest |= member == "digest";
     if (member == "proceed") {
       if (timing_ != Timing::around) file_.fail(body_[at], "only around advice can proceed");
-      ++proceeds_;
+      ++facts_.proceeds;
     }
 
     if (accessor == "::" && text(i - 1) != "typename" && names_type(at))
@@ -80,8 +109,9 @@ private:
 
   /// `JoinPoint::That::name` is a value unless the user writes `typename`.
   bool names_type(size_t member) const {
-    if (text(member) == "Arg") return true;
-    return is_contained({"Result", "That", "Target"}, text(member)) && text(member + 1) != "::";
+    if (text(member) == "Arg" || text(member) == "Res") return true;
+    return is_contained({"Result", "That", "Target", "Entity"}, text(member)) &&
+           text(member + 1) != "::";
   }
 
   llvm::ArrayRef<Word> body_;
@@ -89,7 +119,6 @@ private:
   const Cursor& file_;
   std::vector<TextEdit>& edits_;
   BodyFacts facts_;
-  int proceeds_ = 0;
   bool may_repeat_ = false;
 };
 

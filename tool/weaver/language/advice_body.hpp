@@ -24,6 +24,13 @@ struct BodyFacts {
   bool needs_arguments_kept = false;
   /// This one is false unless the text spells it out.
   bool uses_digest = false;
+  /// It can tell one join point from another: by more of `tjp` than `proceed`, or by a static
+  /// local.
+  bool tells_sites_apart = false;
+  /// How often the text says `proceed`.
+  int proceeds = 0;
+  /// One more than the highest `i` of an `arg<i>()` that is under no `if constexpr`.
+  unsigned arguments_needed = 0;
 };
 
 /// Replaces `length` bytes at `offset`.

@@ -111,11 +111,32 @@ private:
     return true;
   }
 
+  bool at_aspect() const {
+    return in_.at("aspect") && (in_.at(identifier, 1) || (in_.at("[", 1) && in_.at("[", 2)) ||
+                                (at_declaration() && (in_.at("{", 1) || in_.at(":", 1))));
+  }
+
+  /// The names in the `[[...]]` that come next.
+  std::vector<std::string> parse_attribute_names() {
+    std::vector<std::string> names;
+    while (in_.at("[") && in_.at("[", 1)) {
+      in_.take();
+      in_.take();
+      do {
+        names.push_back(in_.expect_qualified_name("an attribute"));
+        if (in_.at("(")) skip_cxx();
+      } while (in_.accept(","));
+      in_.expect("]");
+      in_.expect("]");
+    }
+    return names;
+  }
+
   void parse_namespace_body() {
     while (!at_scope_end()) {
       if (in_.at("namespace") && in_.at(identifier, 1))
         parse_namespace();
-      else if (in_.at("aspect") && in_.at(identifier, 1))
+      else if (at_aspect())
         parse_aspect();
       else if (at_declaration() && in_.at("advice"))
         in_.fail("advice must be inside an aspect");
@@ -139,7 +160,9 @@ private:
     if (!at_declaration() && in_.previous().text == ">") in_.fail("an aspect cannot be a template");
     const Word& keyword = in_.take();
     replace(keyword, keyword, "struct");
-    AspectDeclaration aspect{declare(keyword, in_.take().text), {}};
+    const std::vector<std::string> attributes = parse_attribute_names();
+    AspectDeclaration aspect{
+        declare(keyword, in_.expect_identifier("the aspect's name").text), {}, attributes};
     if (in_.accept(";")) return;
     in_.accept("final");
     if (in_.accept(":")) parse_bases(aspect);
@@ -148,13 +171,18 @@ private:
 
     const llvm::SaveAndRestore scope(scope_, aspect.qualified_name());
     access_ = "public";
-    bool has_aspectof = false;
+    bool has_aspectof = false, has_other_spelling = false;
     while (!at_scope_end()) {
       if (is_contained({"public", "protected", "private"}, in_.peek().text) && in_.at(":", 1))
         access_ = in_.peek().text;
-      has_aspectof |= (in_.at("aspectof") || in_.at("aspectOf")) && in_.previous().text == "*";
+      has_aspectof |= in_.at("aspectof") && in_.previous().text == "*";
+      has_other_spelling |= in_.at("aspectOf") && in_.previous().text == "*";
       if (in_.at("advice") && at_declaration())
         parse_advice(aspect.name);
+      else if (in_.at("advice") && (in_.at(identifier, 1) || in_.at(Word::Kind::string, 1)))
+        in_.fail_expecting("';'");
+      else if (at_aspect())
+        in_.fail("an aspect cannot be inside another");
       else if (!at_declaration() || !parse_shared_declaration())
         skip_cxx();
     }
@@ -162,8 +190,10 @@ private:
     // As a template, it is not compiled for an abstract aspect.
     if (!has_aspectof)
       replace(in_.peek(), in_.peek(),
-              "public: template <class Self = " + aspect.name +
-                  "> static Self* aspectof() { static Self instance; return &instance; } }");
+              "public: template <class Self = " + aspect.name + "> static Self* aspectof() { " +
+                  (has_other_spelling ? "return Self::aspectOf();"
+                                      : "static Self instance; return &instance;") +
+                  " } }");
     in_.take();
     in_.expect(";");
   }
@@ -215,28 +245,21 @@ private:
   void parse_attribute() {
     const Word& keyword = in_.take();
     const Word& name = in_.take();
-    if (!in_.take_group().empty()) in_.fail(name, "attributes with parameters are not supported");
+    skip_cxx();
     in_.expect(";");
     drop_from(keyword);
     declared_.attributes.push_back(declare(keyword, name.text));
   }
 
   void parse_advice_attributes(AdviceDeclaration& advice) {
-    while (in_.at("[") && in_.at("[", 1)) {
-      in_.take();
-      in_.take();
-      do {
-        const Word& first = in_.peek();
-        const std::string name = in_.expect_qualified_name("an attribute");
-        if (name == "hpcweave::concurrent")
-          advice.is_concurrent = true;
-        else if (name == "maybe_unused")
-          advice.maybe_unused = true;
-        else
-          in_.fail(first, "advice has no attribute '" + name + "'");
-      } while (in_.accept(","));
-      in_.expect("]");
-      in_.expect("]");
+    const Word& first = in_.peek();
+    for (const std::string& name : parse_attribute_names()) {
+      if (name == "hpcweave::concurrent")
+        advice.is_concurrent = true;
+      else if (name == "maybe_unused")
+        advice.maybe_unused = true;
+      else
+        in_.fail(first, "advice has no attribute '" + name + "'");
     }
   }
 
@@ -358,11 +381,20 @@ private:
     if (words.empty()) return {};
     SliceText cut{in_.place(words.front()), {}};
     unsigned done = words.front().offset;
-    for (const Word& word : words) {
-      if (word.text == "JoinPoint") in_.fail(word, "'JoinPoint' in a slice is not supported");
-      if (word.text != name) continue;
-      cut.pieces.push_back(text_.substr(done, word.offset - done));
-      done = word.end();
+    for (size_t at = 0; at < words.size(); ++at) {
+      const auto text = [&](size_t i) { return i < words.size() ? words[i].text : ""; };
+      const Word& first = words[at];
+      if (first.text != name && first.text != "JoinPoint") continue;
+      const bool is_signature = text(at + 2) == "signature" && text(at + 4) == ")";
+      if (first.text == "JoinPoint") {
+        if (text(at + 1) != "::" || (!is_signature && text(at + 2) != "That"))
+          in_.fail(first, "a slice has only 'JoinPoint::That' and 'JoinPoint::signature()'");
+        at += is_signature ? 4 : 2;
+      }
+      cut.pieces.push_back(text_.substr(done, first.offset - done));
+      cut.gaps.push_back(first.text != name && is_signature ? SliceText::Gap::signature
+                                                            : SliceText::Gap::name);
+      done = words[at].end();
     }
     cut.pieces.push_back(text_.substr(done, words.back().end() - done));
     return cut;

@@ -21,6 +21,7 @@ struct Declaration {
 
 struct AspectDeclaration : Declaration {
   std::vector<std::string> bases;
+  std::vector<std::string> attributes;
 };
 
 struct PointcutDeclaration : Declaration {
@@ -48,10 +49,14 @@ struct OrderDeclaration : Declaration {
   std::vector<Pointcut> ranks;
 };
 
-/// C++ text, cut wherever it names the slice, which stands for the class that it is added to.
+/// C++ text, cut wherever it names the class that it is added to.
 struct SliceText {
+  /// The slice's own name or `JoinPoint::That`, or else `JoinPoint::signature()`.
+  enum class Gap { name, signature };
   Place place;
   std::vector<std::string> pieces;
+  /// One after each piece but the last.
+  std::vector<Gap> gaps = {};
 };
 
 struct SliceDeclaration : Declaration {

@@ -41,6 +41,12 @@ void expect_entities(const Pointcut& pointcut) {
   }
 }
 
+void refuse_variables(const Pointcut& pointcut) {
+  if (pointcut.kind == Kind::pattern && !pointcut.pattern->variable.empty())
+    fail(pointcut.place, "a function needs its parameters, or '(...)' for any");
+  llvm::for_each(pointcut.operands, refuse_variables);
+}
+
 using Variables = std::map<std::string, Kind>;
 
 /// Returns the variables that it binds, each with the pointcut function that does so.
@@ -83,9 +89,13 @@ Variables expect_join_points(const Pointcut& pointcut) {
     return bound;
   case Kind::call:
   case Kind::execution:
+  case Kind::builtin:
+  case Kind::loop: refuse_variables(pointcut.operands.front()); [[fallthrough]];
   case Kind::construction:
   case Kind::destruction:
-  case Kind::loop:
+  case Kind::get:
+  case Kind::set:
+  case Kind::ref:
   case Kind::within: expect_entities(pointcut.operands.front()); return bound;
   case Kind::everywhere:
   case Kind::self_contained:
@@ -127,12 +137,18 @@ class Resolver {
 public:
   explicit Resolver(const Declarations& declared) : declared_(declared) {}
 
-  Aspects resolve(llvm::function_ref<bool(const std::string&)> is_abstract_class) {
+  Aspects resolve(llvm::ArrayRef<std::string> order,
+                  llvm::function_ref<bool(const std::string&)> is_abstract_class) {
     index_declarations();
-    for (const AspectDeclaration& aspect : declared_.aspects)
-      if (const std::string name = aspect.qualified_name();
-          !has_pure_pointcut(name) && !is_abstract_class(name))
+    for (const AspectDeclaration& aspect : declared_.aspects) {
+      const std::string name = aspect.qualified_name();
+      result_.classes.push_back(name);
+      if (!has_heir(name) && !has_pure_pointcut(name) && !is_abstract_class(name))
         result_.names.push_back(name);
+    }
+    llvm::stable_sort(result_.names, [&](const std::string& a, const std::string& b) {
+      return llvm::find(order, a) < llvm::find(order, b);
+    });
     for (size_t aspect = 0; aspect < result_.names.size(); ++aspect) {
       aspect_ = result_.names[aspect];
       for (const std::string& scope : lineages_[aspect_]) add_members(aspect, scope);
@@ -183,6 +199,22 @@ private:
     }
   }
 
+  bool has_heir(const std::string& aspect) const {
+    return llvm::any_of(lineages_, [&](const auto& entry) {
+      return llvm::is_contained(llvm::drop_begin(entry.second), aspect);
+    });
+  }
+
+  bool has_attribute(const std::string& aspect, const std::string& attribute) const {
+    return llvm::any_of(declared_.aspects, [&](const AspectDeclaration& declared) {
+      return declared.qualified_name() == aspect &&
+             llvm::any_of(declared.attributes, [&](const std::string& name) {
+               const auto* found = look_up(attributes_, declared.scope, name);
+               return found && (*found)->qualified_name() == attribute;
+             });
+    });
+  }
+
   bool has_pure_pointcut(const std::string& aspect) const {
     return llvm::any_of(declared_.pointcuts, [&](const PointcutDeclaration& pointcut) {
       if (pointcut.definition) return false;
@@ -231,6 +263,7 @@ private:
     case Kind::all_of: return llvm::all_of(names.operands, holds);
     case Kind::any_of: return llvm::any_of(names.operands, holds);
     case Kind::negation: return !holds(names.operands.front());
+    case Kind::attribute: return has_attribute(aspect, names.text);
     case Kind::derived:
       return llvm::any_of(lineages_.at(aspect), [&](const std::string& ancestor) {
         return names_aspect(names.operands.front(), ancestor);
@@ -277,8 +310,10 @@ private:
     if (!found) {
       if (const auto* attribute = look_up(attributes_, scope, use.text))
         return {Kind::attribute, use.place, (*attribute)->qualified_name(), {}, {}};
-      refuse_if_unsupported(use);
-      fail(use.place, "unknown pointcut '" + use.text + "'");
+      const std::optional<Kind> kind = kind_unless_hidden(use);
+      if (!kind) fail(use.place, "unknown pointcut '" + use.text + "'");
+      use.kind = *kind;
+      return use;
     }
     const PointcutDeclaration* named = *found;
     if (!llvm::StringRef(use.text).contains("::") && is_virtual(*named))
@@ -315,11 +350,11 @@ private:
 
 } // namespace
 
-Aspects resolve_aspects(const Declarations& declarations,
+Aspects resolve_aspects(const Declarations& declarations, llvm::ArrayRef<std::string> order,
                         llvm::function_ref<bool(const std::string&)> is_abstract_class,
                         Diagnostics& diagnostics) {
   try {
-    return Resolver(declarations).resolve(is_abstract_class);
+    return Resolver(declarations).resolve(order, is_abstract_class);
   } catch (const SyntaxError& error) {
     diagnostics.error(error.place, error.message);
     return {};

@@ -31,8 +31,10 @@ struct Introduction {
 
 /// It points into the Declarations that it was made from.
 struct Aspects {
-  /// The concrete aspects, qualified, in the order of their definitions.
+  /// Those that have an instance, qualified and outermost first.
   std::vector<std::string> names;
+  /// Also those that are abstract, or that another inherits from.
+  std::vector<std::string> classes;
   /// By aspect; within one, the outermost first.
   std::vector<Advice> advice;
   std::vector<Order> orders;
@@ -41,8 +43,9 @@ struct Aspects {
   std::map<std::string, Pointcut> flows;
 };
 
+/// Aspects that `order` names come first, in that order.
 /// `is_abstract_class` knows of pure virtual functions, which only a C++ parser can tell.
-Aspects resolve_aspects(const Declarations& declarations,
+Aspects resolve_aspects(const Declarations& declarations, llvm::ArrayRef<std::string> order,
                         llvm::function_ref<bool(const std::string&)> is_abstract_class,
                         Diagnostics& diagnostics);
 

@@ -75,6 +75,9 @@ public:
       function.name = parse_name();
     }
     if (function.name.back().is_any_scopes()) in_.fail_expecting("'::' and a name");
+    if (in_.at(Word::Kind::end) && !is_conversion && !function.is_virtual)
+      return {std::nullopt, std::move(function.result), std::move(function.name),
+              function.is_static};
     function.parameters = parse_list("(", ")");
     parse_qualifiers(function.is_const, function.is_volatile);
     if (!in_.at(Word::Kind::end)) in_.fail("unexpected '" + in_.peek().text + "'");

@@ -62,10 +62,13 @@ struct FunctionPattern {
   bool is_volatile = false;
 };
 
-/// Names functions if it has `function`, and otherwise types and namespaces.
+/// Names functions if it has `function`, variables of `type` if it has `variable`, and otherwise
+/// types and namespaces.
 struct Pattern {
   std::optional<FunctionPattern> function;
   TypePattern type;
+  NamePattern variable = {};
+  bool is_static_variable = false;
 };
 
 /// Throws SyntaxError, at `place`.

@@ -88,8 +88,6 @@ private:
       return;
     }
     in_.expect("(");
-    // Their operands name variables, which no match expression of ours does.
-    if (in_.at(Word::Kind::string)) refuse_if_unsupported(node);
     if (!in_.at(")")) {
       do node.operands.push_back(parse());
       while (in_.accept(","));
@@ -144,9 +142,23 @@ bool is_predefined_pointcut(llvm::StringRef name) {
   return kind_of_function(name) != Kind::reference;
 }
 
-void refuse_if_unsupported(const Pointcut& use) {
-  if (llvm::is_contained({"get", "set", "ref", "builtin", "member", "alias"}, use.text))
+std::optional<Kind> kind_unless_hidden(const Pointcut& use) {
+  static constexpr std::pair<llvm::StringLiteral, Kind> known[] = {
+      {"builtin", Kind::builtin}, {"get", Kind::get}, {"ref", Kind::ref}, {"set", Kind::set}};
+  if (use.text == "member" || use.text == "alias")
     throw SyntaxError{use.place, "AspectC++'s '" + use.text + "' pointcut is not supported"};
+  for (const auto& [name, kind] : known) {
+    if (use.text != name) continue;
+    if (use.operands.size() != 1)
+      throw SyntaxError{use.place, "'" + use.text + "' takes one operand"};
+    return kind;
+  }
+  const llvm::StringRef name = use.text;
+  if (use.operands.empty() &&
+      (name.starts_with("gnu::") || name.starts_with("clang::") ||
+       llvm::is_contained({"deprecated", "maybe_unused", "nodiscard", "noreturn"}, name)))
+    return Kind::attribute;
+  return std::nullopt;
 }
 
 bool may_select(const Pointcut& pointcut, Kind kind, llvm::StringRef name) {
@@ -158,6 +170,10 @@ bool may_select(const Pointcut& pointcut, Kind kind, llvm::StringRef name) {
   case Kind::execution:
   case Kind::construction:
   case Kind::destruction:
+  case Kind::builtin:
+  case Kind::get:
+  case Kind::set:
+  case Kind::ref:
   case Kind::loop: return pointcut.kind == kind && may_name(pointcut.operands.front(), name);
   default: return true;
   }

@@ -5,6 +5,10 @@
 #include "weaver/language/pattern.hpp"
 #include "weaver/language/words.hpp"
 
+#include <llvm/ADT/STLExtras.h>
+
+#include <array>
+
 namespace hpcweave::weaver {
 
 struct Pointcut {
@@ -25,6 +29,10 @@ struct Pointcut {
     construction,
     destruction,
     loop,
+    builtin,
+    get,
+    set,
+    ref,
     within,
     cflow,
     that,
@@ -53,14 +61,19 @@ struct Pointcut {
   std::string spelling() const;
 };
 
+inline constexpr std::array data_kinds{Pointcut::Kind::builtin, Pointcut::Kind::get,
+                                       Pointcut::Kind::set, Pointcut::Kind::ref};
+inline bool is_about_data(Pointcut::Kind kind) { return llvm::is_contained(data_kinds, kind); }
+
 /// Throws SyntaxError.
 Pointcut parse_pointcut(Cursor& in);
 
-/// Whether `name` is a pointcut function of the language.
+/// Whether `name` is a pointcut function that no named pointcut may hide.
 bool is_predefined_pointcut(llvm::StringRef name);
 
-/// Throws SyntaxError if `use` has the name of a pointcut function that only AspectC++ has.
-void refuse_if_unsupported(const Pointcut& use);
+/// What `use` is if no aspect declares its name: a pointcut function such as `get`, or one of the
+/// compiler's attributes. Throws SyntaxError for a function that only AspectC++ has.
+std::optional<Pointcut::Kind> kind_unless_hidden(const Pointcut& use);
 
 /// Whether a call or execution (`kind`) of some function called `name` could be selected. It
 /// depends on nothing else, so the answer is the same in every unit.

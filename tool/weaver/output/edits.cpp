@@ -79,9 +79,8 @@ private:
     for (TokenIndex i = span.first; i <= span.last; ++i) {
       end = std::max(end, unit_.tokens[i].end);
       if (unit_.tokens[i].names_macro) macro_names.insert(unit_.tokens[i].text);
-      if (i != span.first && unit_.tokens[i].follows_space) text += ' ';
-      append_token(i, text);
     }
+    append_tokens(span, text);
     if (token.from_macro) {
       const auto uses = std::ranges::equal_range(file.counter_uses, token.begin);
       for (size_t use = 0; use < uses.size(); ++use) text += " HPCWEAVE_CONSUME(__COUNTER__)";
@@ -100,10 +99,50 @@ private:
     return span;
   }
 
-  void append_token(TokenIndex index, std::string& out) const {
+  void append_tokens(Span span, std::string& out) const {
+    for (TokenIndex at = span.first; at <= span.last; ++at) {
+      if (at != span.first && unit_.tokens[at].follows_space) out += ' ';
+      const auto replacement = edits_.replacements_.find(at);
+      if (replacement != edits_.replacements_.end()) {
+        append_wrapped({at, at}, replacement->second, out);
+      } else if (const Intrinsic* intrinsic = intrinsic_at({at, span.last})) {
+        append_wrapped(intrinsic->whole, invocation_of(*intrinsic), out);
+        at = intrinsic->whole.last;
+      } else {
+        append_wrapped({at, at}, unit_.tokens[at].text, out);
+      }
+    }
+  }
+
+  /// One that starts `room` and fits into it. One that is no more than its arguments can go.
+  const Intrinsic* intrinsic_at(Span room) const {
+    const auto start = [](const Intrinsic& it) { return it.whole.first; };
+    for (const Intrinsic& it : std::ranges::equal_range(unit_.intrinsics, room.first, {}, start))
+      if (room.contains(it.whole) &&
+          llvm::none_of(it.arguments, [&](const Intrinsic::Argument& argument) {
+            return argument.tokens && (argument.tokens->first == it.whole.first ||
+                                       argument.tokens->last == it.whole.last);
+          }))
+        return &it;
+    return nullptr;
+  }
+
+  std::string invocation_of(const Intrinsic& intrinsic) const {
+    std::vector<std::string> arguments;
+    for (const auto& [tokens, written] : intrinsic.arguments) {
+      std::string text = tokens ? "" : written;
+      if (tokens) append_tokens(*tokens, text);
+      arguments.push_back(text.find(',') == std::string::npos ? text : "(" + text + ")");
+    }
+    return intrinsic.name.str() +
+           (intrinsic.is_function_like ? "(" + llvm::join(arguments, ", ") + ")" : "");
+  }
+
+  /// Appends `text` in place of `span`, inside what is inserted at its ends.
+  void append_wrapped(Span span, llvm::StringRef text, std::string& out) const {
     using Insertion = Edits::Insertion;
     // Outermost first. Of two wraps that share an end, the longer is outside.
-    const auto insertions = [&](const auto& table) {
+    const auto insertions = [&](const auto& table, TokenIndex index) {
       const auto found = table.find(index);
       std::vector<Insertion> list = found == table.end() ? std::vector<Insertion>{} : found->second;
       const auto rank = [&](const Insertion& insertion) {
@@ -112,12 +151,10 @@ private:
       llvm::stable_sort(list, [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
       return list;
     };
-    for (const Insertion& insertion : insertions(edits_.before_)) append_apart(out, insertion.text);
-    const auto replacement = edits_.replacements_.find(index);
-    append_apart(out, replacement == edits_.replacements_.end()
-                          ? unit_.tokens[index].text
-                          : llvm::StringRef(replacement->second));
-    const std::vector<Insertion> after = insertions(edits_.after_);
+    for (const Insertion& insertion : insertions(edits_.before_, span.first))
+      append_apart(out, insertion.text);
+    append_apart(out, text);
+    const std::vector<Insertion> after = insertions(edits_.after_, span.last);
     for (const Insertion& insertion : llvm::reverse(after)) append_apart(out, insertion.text);
   }
 

@@ -28,10 +28,20 @@ std::string marks(const Exceptions& exceptions) {
   return mark("is_woven") + (exceptions.has_handler ? mark("has_handler") : "");
 }
 
+std::string forward_declarations(const Aspects& aspects) {
+  std::string text;
+  for (const llvm::StringRef name : aspects.classes) {
+    const auto [scope, last] = name.rsplit("::");
+    text += last.empty() ? ("struct " + name + ";\n").str()
+                         : ("namespace " + scope + " { struct " + last + "; }\n").str();
+  }
+  return text;
+}
+
 class Weaving {
 public:
-  Weaving(const Unit& unit, Sites& sites, Diagnostics& diagnostics)
-      : unit_(unit), sites_(sites), diagnostics_(diagnostics) {}
+  Weaving(const Unit& unit, const Aspects& aspects, Sites& sites, Diagnostics& diagnostics)
+      : unit_(unit), aspects_(aspects), sites_(sites), diagnostics_(diagnostics) {}
 
   Edits edit(const JoinPoints& found) {
     for (const Span attribute : found.attributes) edits_.erase(attribute);
@@ -49,6 +59,11 @@ public:
                   "", Edits::name);
     for (const auto& entry : classes_) add_lifetime_member(entry.second);
     if (found.digests) add_wraps(*found.digests);
+    for (const auto& entry : accesses_) add_access(entry.second);
+    for (const Halves& halves : found.halves) separate(halves);
+    for (const TokenIndex brace : found.open_classes) befriend_aspects(brace);
+    if (found.heirs)
+      for (const Heir& heir : *found.heirs) add_heir_member(heir);
     for (const auto& [span, place] : moved_)
       if (edits_.has_wrap_inside(span))
         diagnostics_.error(place, "cannot weave both this join point and another inside '" +
@@ -62,6 +77,87 @@ private:
     const ImplicitMemberSyntax* syntax = nullptr;
     std::array<std::string, 4> sites;
   };
+
+  /// The join points of one use of a variable, of which `x += 1` has two.
+  struct Access {
+    const AccessSyntax* syntax = nullptr;
+    std::string read = "weave_::Unadvised", write = "weave_::Unadvised";
+    bool is_referred_to = false;
+    bool uses_that = false;
+  };
+
+  void insert_before(TokenIndex token, std::string text) {
+    edits_.wrap({token, token}, std::move(text), "");
+  }
+  void insert_after(TokenIndex token, std::string text) {
+    edits_.wrap({token, token}, "", std::move(text));
+  }
+
+  void separate(const Halves& halves) {
+    if (!halves.has_second()) return;
+    insert_after(halves.braces.first, " if constexpr (JoinPoint::runs_first_half) {");
+    insert_before(halves.proceed.first, "} ");
+    insert_after(halves.proceed.last, " if constexpr (JoinPoint::runs_second_half) {");
+    insert_before(halves.braces.last, "} ");
+  }
+
+  void befriend_aspects(TokenIndex closing_brace) {
+    for (const std::string& name : aspects_.classes)
+      insert_before(closing_brace, "friend struct ::" + name + "; ");
+  }
+
+  void add_heir_member(const Heir& heir) {
+    insert_before(heir.closing_brace, "public: [[no_unique_address]] weave_::Heir<" +
+                                          heir.class_name + ", " + join(heir.lists, ", ") +
+                                          "> weave_heir{}; ");
+  }
+
+  void edit(const JoinPoint& point, const AccessSyntax& syntax, const Choice& choice) {
+    Access& access = accesses_[syntax.whole];
+    access.syntax = &syntax;
+    (point.kind == Pointcut::Kind::set ? access.write : access.read) = choice.site();
+    access.is_referred_to = point.kind == Pointcut::Kind::ref;
+    access.uses_that |= needs_of(point.instances).uses_that;
+  }
+
+  void add_access(const Access& access) {
+    const AccessSyntax& syntax = *access.syntax;
+    std::string before = "weave_::access<" + access.read + ", " + access.write + ">(" +
+                         that(syntax.has_this && access.uses_that) + ", ";
+    if (syntax.member) {
+      const bool is_own = syntax.member->first == syntax.name.first;
+      const std::string name =
+          unit_.spelling({syntax.member->first + !is_own, syntax.member->last});
+      edits_.erase(*syntax.member);
+      edits_.replace(
+          syntax.member->last,
+          (is_own ? "this" : "") +
+              (", [](auto, auto, auto& weave_self) -> auto& { return weave_self." + name + "; }"));
+      if (syntax.is_arrow) before += "*";
+    }
+    if (!syntax.is_assigned)
+      edits_.wrap(syntax.whole, "", access.is_referred_to ? ".refer()" : ".get()");
+    edits_.wrap(syntax.name, before, ")");
+  }
+
+  void edit(const JoinPoint&, const CallInPlace& form, const Choice& choice) {
+    using Passing = CallInPlace::Passing;
+    // What passes has parentheses of its own, since its operator may be a comma.
+    const auto passage = [&](const char* name, Passing passing) {
+      return std::string("weave_::") + name + "<" + choice.site() + ">::" +
+             (passing == Passing::nothing ? "pass()"
+              : passing == Passing::value ? "value(("
+                                          : "reference((");
+    };
+    if (form.has_afters && form.result == Passing::nothing)
+      edits_.wrap(form.whole, "(", ", " + passage("AfterCall", form.result) + ")");
+    else if (form.has_afters)
+      edits_.wrap(form.whole, passage("AfterCall", form.result), "))");
+    if (form.has_befores && form.operand == Passing::nothing)
+      edits_.wrap(form.whole, "(" + passage("BeforeCall", form.operand) + ", ", ")");
+    else if (form.has_befores)
+      edits_.wrap(form.last_operand, passage("BeforeCall", form.operand), "))", Edits::operand);
+  }
 
   void edit(const JoinPoint& point) {
     const std::optional<Choice> choice = sites_.declare(point);
@@ -136,6 +232,16 @@ private:
         edits_.wrap({*at, *at}, " " + parameter.name, "", Edits::name);
       types += ", decltype(" + parameter.name + ")" + dots;
       arguments += ", " + parameter.name + dots;
+    }
+    if (syntax.is_in_place) {
+      const bool shows_this = syntax.has_this && (needs.uses_that || needs.uses_target);
+      std::string opening = "{ [[maybe_unused]] weave_::Entering<" + choice.site() +
+                            (shows_this ? ", decltype(this)" : ", void*") + types +
+                            "> weave_entering{" + (shows_this ? "this" : "nullptr") + arguments +
+                            "}; ";
+      if (has_step(point.instances, Timing::after))
+        opening += "weave_::Leaving<decltype(weave_entering)> weave_leaving{weave_entering}; ";
+      return edits_.wrap(syntax.body, opening, " }");
     }
     const std::string execute =
         "weave_::execute<" + choice.site() + types + ">(" + that(syntax.has_this) + ", ";
@@ -393,6 +499,7 @@ private:
   }
 
   const Unit& unit_;
+  const Aspects& aspects_;
   Sites& sites_;
   Diagnostics& diagnostics_;
   Edits edits_;
@@ -402,6 +509,7 @@ private:
   std::map<TokenIndex, ContextUse> default_locations_;
   std::map<TokenIndex, Lifetime> classes_;
   std::map<TokenIndex, std::string> loop_inputs_;
+  std::map<Span, Access> accesses_;
   /// Tokens that were copied elsewhere without their edits.
   std::vector<std::pair<Span, Place>> moved_;
 };
@@ -411,15 +519,19 @@ private:
 std::string render(const Unit& unit, const Aspects& aspects, const JoinPoints& found,
                    Diagnostics& diagnostics) {
   Sites sites(aspects, found);
-  const Edits edits = Weaving(unit, sites, diagnostics).edit(found);
+  const Edits edits = Weaving(unit, aspects, sites, diagnostics).edit(found);
   const std::vector<std::string> files = edits.render(unit);
 
   std::string text = "// Woven by hpcweave. Edit the source or the aspects, not this file.\n"
                      "#include <hpcweave/weaving.hpp>\n" +
                      marks(found.exceptions) + sites.declarations();
   if (found.digests) text += layout_tables(*found.digests);
+  if (found.heirs) text += "#include <hpcweave/weaving/heirs.hpp>\n";
+  if (!found.open_classes.empty()) text += forward_declarations(aspects);
   for (const std::string& aspect_file : llvm::drop_begin(files)) text += aspect_file;
-  text += sites.step_definitions() + files.front() + sites.type_tests();
+  text += found.aspects_follow_source ? files.front() + sites.step_definitions()
+                                      : sites.step_definitions() + files.front();
+  text += sites.type_tests();
   if (found.digests) text += listings(*found.digests);
   return text + found.safety_summary;
 }

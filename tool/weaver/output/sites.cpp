@@ -91,23 +91,39 @@ std::optional<Choice> Sites::declare(const JoinPoint& point, bool exact_signatur
 
 std::string Sites::declare_site(const JoinPoint& point, const Instance& instance,
                                 const std::string& signature) {
-  std::vector<std::string> steps;
-  steps.reserve(instance.steps.size());
-  for (const Step& step : instance.steps) steps.push_back(declare_step(step));
-  const std::string kind = name_of(point.kind);
-  std::string members =
-      formatv("  using Advice = Chain<{0}>;\n"
-              "  static constexpr const char *signature = {1}, *file = {2};\n"
-              "  static constexpr int line = {3}, id = {4};\n"
-              "  static constexpr AC::JPType kind = AC::{5};\n",
-              llvm::join(steps, ", "), string_literal(signature), string_literal(point.place.file),
-              point.place.line, llvm::xxh3_64bits(point.place.text() + kind + signature) >> 33,
-              llvm::StringRef(kind).upper());
-  if (point.kind == Pointcut::Kind::call)
-    members += formatv("  static constexpr bool has_target = {0};\n",
-                       instance.has_target && !steps.empty());
-  const std::string name = name_by_meaning(kind + "_" + std::to_string(point.place.line), members);
-  add(name, "struct " + name + " {\n" + members + "};\n");
+  std::vector<std::string> steps, befores, afters;
+  for (const Step& step : instance.steps) {
+    steps.push_back(declare_step(step));
+    if (step.timing() == Timing::before) befores.push_back(steps.back());
+    if (step.timing() == Timing::after) afters.insert(afters.begin(), steps.back());
+  }
+  const bool is_anonymous = !needs_of(instance.steps).tells_sites_apart;
+  const auto* body = std::get_if<BodySyntax>(&point.syntax);
+  const bool is_in_place =
+      std::holds_alternative<CallInPlace>(point.syntax) || (body && body->is_in_place);
+  const bool is_call = std::holds_alternative<CallSyntax>(point.syntax);
+
+  std::string stem = name_of(point.kind), members;
+  if (!is_in_place) members += "  using Advice = Chain<" + llvm::join(steps, ", ") + ">;\n";
+  if (is_in_place || (is_call && is_blind(instance.steps)))
+    members += formatv("  using Befores = Chain<{0}>;\n  using Afters = Chain<{1}>;\n",
+                       llvm::join(befores, ", "), llvm::join(afters, ", "));
+  if (is_call)
+    members += formatv("  static constexpr bool has_target = {0}, is_blind = {1};\n",
+                       instance.has_target && !steps.empty(), is_blind(instance.steps));
+  if (!is_in_place || !is_anonymous) {
+    members +=
+        formatv("  static constexpr const char *signature = {0}, *file = {1};\n"
+                "  static constexpr int line = {2}, id = {3};\n"
+                "  static constexpr AC::JPType kind = AC::{4};\n",
+                string_literal(signature), string_literal(point.place.file), point.place.line,
+                llvm::xxh3_64bits(point.place.text() + stem + signature) >> 33,
+                llvm::StringRef(stem).upper());
+    stem += "_" + std::to_string(point.place.line);
+  }
+  const std::string name = name_by_meaning(stem, members);
+  add(name, "struct " + name + " {\n  using Shown = " + (is_anonymous ? "Anonymous" : name) +
+                ";\n" + members + "};\n");
   return name;
 }
 
@@ -120,6 +136,8 @@ std::string Sites::declare_step(const Step& step) {
     stem = advice.name;
     base = name_of(advice.timing);
     base[0] = llvm::toUpper(base[0]);
+    if (step.part != Step::Part::whole)
+      base = step.part == Step::Part::first_half ? "FirstHalf" : "SecondHalf";
     body = formatv("::{0}::aspectof()->{1}({2});", aspects_.names[step.advice->aspect], advice.name,
                    llvm::join(values, ", "));
     if (!step.condition.empty())

@@ -52,6 +52,20 @@ struct File {
   std::vector<Directive> directives;
   /// The offsets of the macro invocations that used __COUNTER__, once for each use.
   std::vector<unsigned> counter_uses;
+  bool is_aspect = false;
+};
+
+/// The expansion of a macro that each compiler defines in its own way.
+struct Intrinsic {
+  struct Argument {
+    /// Where the expansion first has it.
+    std::optional<Span> tokens;
+    std::string text;
+  };
+  Span whole;
+  llvm::StringRef name;
+  bool is_function_like;
+  std::vector<Argument> arguments;
 };
 
 struct Unit {
@@ -60,6 +74,8 @@ struct Unit {
   /// The aspect files that precede the source.
   std::vector<unsigned> aspect_files;
   std::vector<Token> tokens;
+  /// By their first tokens.
+  std::vector<Intrinsic> intrinsics;
 
   llvm::StringRef text(TokenIndex token) const {
     return token < tokens.size() ? tokens[token].text : "";

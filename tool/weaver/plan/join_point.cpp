@@ -6,6 +6,27 @@ namespace hpcweave::weaver {
 
 using Kind = Pointcut::Kind;
 
+Timing Step::timing() const {
+  if (part != Part::whole) return part == Part::first_half ? Timing::before : Timing::after;
+  return advice ? advice->declared->timing : Timing::around;
+}
+
+bool is_plain(llvm::ArrayRef<Step> steps) {
+  return !needs_of(steps).uses_result &&
+         llvm::none_of(steps, [](const Step& it) { return it.timing() == Timing::around; });
+}
+
+bool is_blind(llvm::ArrayRef<Step> steps) {
+  const BodyFacts needs = needs_of(steps);
+  return is_plain(steps) && !needs.uses_that && !needs.uses_target && !needs.uses_arguments;
+}
+
+bool has_step(llvm::ArrayRef<Instance> instances, Timing timing) {
+  return llvm::any_of(instances, [&](const Instance& instance) {
+    return llvm::any_of(instance.steps, [&](const Step& it) { return it.timing() == timing; });
+  });
+}
+
 BodyFacts needs_of(llvm::ArrayRef<Step> steps) {
   BodyFacts needs;
   for (const Step& step : steps) {
@@ -23,6 +44,8 @@ BodyFacts needs_of(llvm::ArrayRef<Step> steps) {
     needs.uses_target |= advice.body.uses_target;
     needs.uses_signature |= advice.body.uses_signature;
     needs.uses_digest |= advice.body.uses_digest;
+    needs.tells_sites_apart |= advice.body.tells_sites_apart;
+    if (step.part != Step::Part::whole) continue;
     needs.needs_arguments_kept |=
         advice.body.needs_arguments_kept || (binds_argument && advice.timing == Timing::after);
   }
@@ -41,6 +64,10 @@ const char* name_of(Kind join_point_kind) {
   case Kind::construction: return "construction";
   case Kind::destruction: return "destruction";
   case Kind::loop: return "loop";
+  case Kind::builtin: return "builtin";
+  case Kind::get: return "get";
+  case Kind::set: return "set";
+  case Kind::ref: return "ref";
   default: return "execution";
   }
 }
@@ -54,6 +81,7 @@ std::string list_join_points(const JoinPoints& found, const Aspects& aspects) {
     for (const Instance& instance : point.instances) {
       std::string entry;
       for (const Step& step : instance.steps) {
+        if (step.part == Step::Part::second_half) continue;
         if (step.advice) {
           const AdviceDeclaration& advice = *step.advice->declared;
           entry += "  " + aspects.names[step.advice->aspect] + " " + name_of(advice.timing) +

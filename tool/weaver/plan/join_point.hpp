@@ -19,7 +19,26 @@ struct Step {
   std::string condition;
   /// The arguments for the advice's parameters.
   std::vector<std::string> values;
+  /// Around advice may run as two steps, the first before the join point and the second after it.
+  enum class Part { whole, first_half, second_half } part = Part::whole;
+
+  /// A flow is around its join point.
+  Timing timing() const;
 };
+
+/// The body of such advice.
+struct Halves {
+  Span braces;
+  /// The statement, with its semicolon.
+  Span proceed;
+
+  bool has_second() const { return proceed.last + 1 < braces.last; }
+};
+
+/// Whether the steps only come before and after, and leave the result alone.
+bool is_plain(llvm::ArrayRef<Step> steps);
+/// Whether they also do not look at `this`, the target or the arguments.
+bool is_blind(llvm::ArrayRef<Step> steps);
 
 /// What all the steps at a join point ask of it.
 BodyFacts needs_of(llvm::ArrayRef<Step> steps);
@@ -49,6 +68,7 @@ struct Instance {
 };
 
 BodyFacts needs_of(llvm::ArrayRef<Instance> instances);
+bool has_step(llvm::ArrayRef<Instance> instances, Timing timing);
 
 /// Tokens that would name the lambda that they are moved into, instead of their function.
 struct ContextUse {
@@ -94,6 +114,42 @@ struct BodySyntax {
   bool is_coroutine = false;
   /// `body` is `= default;`.
   bool is_defaulted = false;
+  /// It stays in its function, as <hpcweave/weaving/in_place.hpp> allows.
+  bool is_in_place = false;
+};
+
+/// A call that stays as it is written.
+struct CallInPlace {
+  enum class Passing { nothing, value, reference };
+  Span whole;
+  bool has_befores;
+  bool has_afters;
+  /// The before advice runs when this has been evaluated, or with none, before the whole.
+  Span last_operand = {};
+  Passing operand = Passing::nothing;
+  Passing result = Passing::nothing;
+
+  bool operator==(const CallInPlace&) const = default;
+};
+
+/// A use of a variable.
+struct AccessSyntax {
+  Span whole;
+  /// Without subscripts.
+  Span name;
+  /// For a member, the end of `name`: from the `.` or `->` on, or all of it if it is of `this`.
+  std::optional<Span> member;
+  bool is_arrow = false;
+  /// It is the operand of an assignment, `++` or `--`.
+  bool is_assigned = false;
+  bool has_this = false;
+};
+
+/// A class whose objects list their bases, as in <hpcweave/weaving/heirs.hpp>.
+struct Heir {
+  TokenIndex closing_brace;
+  std::string class_name;
+  std::set<std::string> lists;
 };
 
 struct CallSyntax {
@@ -162,12 +218,12 @@ struct ImplicitMemberSyntax {
 };
 
 struct JoinPoint {
-  /// call, execution, construction, destruction or loop.
   Pointcut::Kind kind;
   Place place;
   /// For instances that need not be told apart.
   std::string shared_signature;
-  std::variant<BodySyntax, LoopSyntax, CallSyntax, ImplicitMemberSyntax> syntax;
+  std::variant<BodySyntax, LoopSyntax, CallSyntax, CallInPlace, AccessSyntax, ImplicitMemberSyntax>
+      syntax;
   std::vector<Instance> instances;
 };
 
@@ -194,6 +250,13 @@ struct JoinPoints {
   std::string safety_summary = {};
   /// If any advice asks for digests.
   std::optional<Digests> digests = {};
+  std::vector<Halves> halves = {};
+  /// The closing braces of the classes that befriend the aspects.
+  std::vector<TokenIndex> open_classes = {};
+  std::optional<std::vector<Heir>> heirs = {};
+  bool aspects_follow_source = false;
+  /// It has `main`, and calls nothing that only another unit could define.
+  bool is_whole_program = false;
 };
 
 const char* name_of(Pointcut::Kind join_point_kind);

@@ -1,5 +1,7 @@
 /// What woven code needs. Only the weaver's output includes it.
 #pragma once
+// A program's own choice of warnings is not meant for this.
+#pragma GCC system_header
 
 // A program may be built with -DT=double.
 #pragma push_macro("C")
@@ -11,11 +13,14 @@
 #undef R
 #undef T
 
+#include <hpcweave/weaving/access.hpp>
 #include <hpcweave/weaving/call.hpp>
 #include <hpcweave/weaving/execution.hpp>
 #include <hpcweave/weaving/instantiation.hpp>
 #include <hpcweave/weaving/lifetime.hpp>
+#if __cplusplus >= 202002L // as the runtime needs, which reads the list
 #include <hpcweave/weaving/thrown.hpp>
+#endif
 
 #pragma pop_macro("C")
 #pragma pop_macro("P")

@@ -66,7 +66,7 @@ struct ByValue {
 
 struct ByObject {
   template <class T> constexpr auto operator()(T&& operand) const {
-    using Object = std::remove_cvref_t<T>;
+    using Object = Bare<T>;
     if constexpr (std::is_same_v<T, Object> && !std::is_trivially_move_constructible_v<Object>) {
       return Argument<Object, Object&&>{static_cast<T&&>(operand)};
     } else {
@@ -146,11 +146,26 @@ decltype(auto) run_member_call(That* that, Body& body, Object& object, Arguments
   return weaving::run_call<Site>(that, __builtin_addressof(object.held), body, arguments...);
 }
 
+/// For advice that does not look at the call, and so needs no context of this site's own.
+template <class Site, class Callee, class... Operands>
+decltype(auto) run_blindly(Callee& callee, Operands&... operands) {
+  const Entering<Site, void*> entering;
+  if constexpr (std::is_same_v<typename Site::Afters, Chain<>>) {
+    return callee(Site{}, operands...);
+  } else {
+    const Leaving<Entering<Site, void*>> leaving(entering);
+    return callee(Site{}, operands...);
+  }
+}
+
 /// `callee` is given the site so that its mangled name differs from that of every other lambda,
 /// whichever calls another unit has woven.
 template <class Site, class That, class Callee, class... Operands>
-constexpr decltype(auto) invoke(That* that, Callee callee, Operands&&... operands) {
-  if constexpr (is_advised<Site>) {
+constexpr decltype(auto) invoke([[maybe_unused]] That* that, Callee callee,
+                                Operands&&... operands) {
+  if constexpr (is_advised<Site> && Site::is_blind) {
+    if (!__builtin_is_constant_evaluated()) return weaving::run_blindly<Site>(callee, operands...);
+  } else if constexpr (is_advised<Site>) {
     if (!__builtin_is_constant_evaluated()) {
       auto body = [&]() -> decltype(auto) { return callee(Site{}, operands...); };
       if constexpr (Site::has_target) {

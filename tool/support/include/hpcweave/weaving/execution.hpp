@@ -1,11 +1,16 @@
 /// Join points whose code stays in place inside a lambda: function bodies and loops.
 #pragma once
 
-#include <hpcweave/weaving/join_point.hpp>
+#include <hpcweave/weaving/in_place.hpp>
 
 namespace hpcweave::weaving {
 
 template <class Site> constexpr bool is_advised = !std::is_same_v<typename Site::Advice, Chain<>>;
+
+/// The site of what no advice applies to.
+struct Unadvised {
+  using Advice = Chain<>;
+};
 
 /// Runs the advice of `Site` around `body`, except during constant evaluation.
 template <class Site, class... Parameters, class That, class Body, class... Arguments>
@@ -13,9 +18,22 @@ constexpr decltype(auto) execute(That* that, Body body, Arguments&... arguments)
   if constexpr (is_advised<Site>) {
     if (!__builtin_is_constant_evaluated()) {
       using Here = Context<Site, That, That, Body, Parameters...>;
-      return static_cast<typename Here::Result>(
-          weaving::run(Here{that, that, body, {weaving::untyped_address(arguments)...}},
-                       typename Site::Advice{}));
+      using Result = typename Here::Result;
+      using First = Outermost<typename Site::Advice>;
+      const Here here{that, that, body, {weaving::untyped_address(arguments)...}};
+      // Calling around advice from here saves a frame. A constexpr function cannot name a Slot.
+      if constexpr (!First::is_around) {
+        return static_cast<Result>(weaving::run(here, typename Site::Advice{}));
+      } else if constexpr (std::is_void_v<Result>) {
+        return First::Step::run(JoinPoint<Here, typename First::Inner>(here).address());
+      } else {
+        Slot<Result>* slot = nullptr;
+        return static_cast<Result>(
+            (First::Step::run(JoinPoint<Here, typename First::Inner>(
+                                  here, nullptr, slot = weaving::address_of(Slot<Result>()))
+                                  .address()),
+             slot->template settle<Site>(), slot->take()));
+      }
     }
   }
   return body();
@@ -44,6 +62,7 @@ template <class Site_, class That_, class Range, class Loop, class Inputs> struc
   using Site = Site_;
   using That = That_;
   using Target = void;
+  using Entity = void;
   using Result = void;
   template <int index> using Parameter = void;
   static constexpr int arity = 0;

@@ -6,8 +6,9 @@
 /// 0 its name, 1 also its template arguments, 2 also the name of its scope. See also `with_marks`.
 #pragma once
 
+#include <hpcweave/weaving/traits.hpp>
+
 #include <cstddef>
-#include <type_traits>
 
 namespace hpcweave::weaving {
 
@@ -69,23 +70,19 @@ template <class T> constexpr const char* end_of_name() {
 }
 
 template <class... Types> struct TypeList {};
-template <class T> struct ArgumentsOf : std::type_identity<TypeList<>> {};
+template <class T> struct ArgumentsOf : Identity<TypeList<>> {};
 template <template <class...> class C, class... Types>
-struct ArgumentsOf<C<Types...>> : std::type_identity<TypeList<Types...>> {};
+struct ArgumentsOf<C<Types...>> : Identity<TypeList<Types...>> {};
 template <template <auto, auto...> class C, auto first, auto... rest>
-struct ArgumentsOf<C<first, rest...>> : std::type_identity<TypeList<Value<first>, Value<rest>...>> {
-};
+struct ArgumentsOf<C<first, rest...>> : Identity<TypeList<Value<first>, Value<rest>...>> {};
 template <template <class, auto, auto...> class C, class T, auto first, auto... rest>
-struct ArgumentsOf<C<T, first, rest...>>
-    : std::type_identity<TypeList<T, Value<first>, Value<rest>...>> {};
+struct ArgumentsOf<C<T, first, rest...>> : Identity<TypeList<T, Value<first>, Value<rest>...>> {};
 template <template <auto, class, class...> class C, auto first, class T, class... Rest>
-struct ArgumentsOf<C<first, T, Rest...>> : std::type_identity<TypeList<Value<first>, T, Rest...>> {
-};
+struct ArgumentsOf<C<first, T, Rest...>> : Identity<TypeList<Value<first>, T, Rest...>> {};
 
-template <class T> struct SignatureOf : std::type_identity<TypeList<>> {};
+template <class T> struct SignatureOf : Identity<TypeList<>> {};
 template <class R, class... Types, bool is_noexcept>
-struct SignatureOf<R(Types...) noexcept(is_noexcept)> : std::type_identity<TypeList<R, Types...>> {
-};
+struct SignatureOf<R(Types...) noexcept(is_noexcept)> : Identity<TypeList<R, Types...>> {};
 
 template <class T> constexpr const char* builtin_name = "?";
 #define HPCWEAVE_BUILTIN(T) template <> inline constexpr const char* builtin_name<T> = #T

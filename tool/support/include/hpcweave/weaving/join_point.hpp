@@ -4,16 +4,28 @@
 /// of steps from the outermost in. A *context* holds what one run of a site has to show.
 #pragma once
 
+#include <hpcweave/weaving/traits.hpp>
+
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <new>
-#include <type_traits>
+#include <typeinfo>
 #include <utility>
 
-/// The kinds of join point, under AspectC++'s names.
+/// What advice knows under AspectC++'s names.
 namespace AC {
-enum JPType { CALL, EXECUTION, CONSTRUCTION, DESTRUCTION, LOOP };
+enum JPType { CALL, EXECUTION, CONSTRUCTION, DESTRUCTION, LOOP, GET, SET, REF, BUILTIN };
+/// A mangled name.
+using Type = const char*;
+
+/// What `proceed()` would do.
+struct Action {
+  const void* join_point;
+  void (*proceed)(const void*);
+
+  void trigger() const { proceed(join_point); }
+};
 } // namespace AC
 
 namespace hpcweave::weaving {
@@ -21,11 +33,24 @@ namespace hpcweave::weaving {
 template <class... Steps> struct Chain {};
 
 /// A step derives from one of these, and has a static `run(tjp)`.
-struct Before {};
-struct After {};
+struct Before {
+  using Role = Before;
+};
+struct After {
+  using Role = After;
+};
 struct Around {};
+/// The parts of around advice on either side of its `proceed()`, where these can run on their own.
+struct FirstHalf : Before {
+  using Role = FirstHalf;
+};
+struct SecondHalf : After {
+  using Role = SecondHalf;
+};
 /// The step that `cflow` adds. Its `run` says whether the join point counts.
-template <class Tag> struct Enters {};
+template <class Tag> struct Enters {
+  using Counted = Tag;
+};
 
 /// Whether this thread is inside a join point of `Tag`.
 template <class Tag> class Flow {
@@ -44,7 +69,7 @@ private:
 constexpr void* none() { return nullptr; }
 
 template <int index, class... Types> struct Nth;
-template <class First, class... Rest> struct Nth<0, First, Rest...> : std::type_identity<First> {};
+template <class First, class... Rest> struct Nth<0, First, Rest...> : Identity<First> {};
 template <int index, class First, class... Rest>
 struct Nth<index, First, Rest...> : Nth<index - 1, Rest...> {};
 template <int index, class... Types> using Pick = typename Nth<index, Types...>::type;
@@ -64,14 +89,23 @@ template <class R>
 using Stored =
     std::conditional_t<std::is_reference_v<R>, std::remove_reference_t<R>*, std::remove_cv_t<R>>;
 
-template <class R, class Make> Stored<R> store(const Make& make) {
-  if constexpr (std::is_reference_v<R>) {
-    R referent = make();
-    return __builtin_addressof(referent);
-  } else {
-    return make();
-  }
+template <class T> constexpr auto* address_of(T&& referent) {
+  return __builtin_addressof(referent);
 }
+
+#if __cpp_rtti
+template <class T> AC::Type mangled_name() {
+  // The name of a function's type, "FvRiE", keeps the reference that typeid would drop.
+  static const struct Name {
+    char text[256];
+    explicit Name(const char* function) {
+      std::snprintf(text, sizeof text, "%.*s", static_cast<int>(__builtin_strlen(function)) - 3,
+                    function + 2);
+    }
+  } name(typeid(void(std::conditional_t<std::is_void_v<T>, int, T>)).name());
+  return std::is_void_v<T> ? "v" : name.text;
+}
+#endif
 
 /// Room for a result that may be made any number of times, or never.
 template <class R> class Slot {
@@ -83,10 +117,20 @@ public:
   explicit operator bool() const { return state_ != State::empty; }
 
   template <class Make> void fill(const Make& make) {
-    clear();
-    ::new (weaving::untyped_address(value_)) Value(weaving::store<R>(make));
-    state_ = State::full;
+    if constexpr (std::is_reference_v<R>) {
+      ::new (vacate()) Value(weaving::address_of(make()));
+    } else {
+      ::new (vacate()) Value(make());
+    }
+    occupy();
   }
+
+  /// The two ends of `fill`, for a caller that makes the value itself.
+  void* vacate() {
+    clear();
+    return weaving::untyped_address(value_);
+  }
+  void occupy() { state_ = State::full; }
 
   /// An empty slot gets a default value, or failing that is left for the caller to construct in.
   Stored<R>* claim() {
@@ -100,6 +144,12 @@ public:
     return __builtin_addressof(value_);
   }
 
+  /// Ends around advice, which must have left a result.
+  template <class Site> void settle() {
+    if (!can_take()) stop_without_result<Site>();
+    occupy();
+  }
+
   bool can_take() {
     if constexpr (std::is_reference_v<R>) return *claim() != nullptr;
     if constexpr (std::is_default_constructible_v<Value>) claim();
@@ -107,7 +157,6 @@ public:
   }
 
   std::remove_cv_t<R> take() {
-    state_ = State::full;
     if constexpr (std::is_reference_v<R>) {
       return static_cast<R>(*value_);
     } else if constexpr (std::is_move_constructible_v<Value>) {
@@ -140,6 +189,7 @@ template <class Site_, class That_, class Target_, class Body, class... Paramete
   using Site = Site_;
   using That = That_;
   using Target = Target_;
+  using Entity = void;
   using Result = decltype(std::declval<Body&>()());
   template <int index> using Parameter = Pick<index, Parameters...>;
   static constexpr int arity = sizeof...(Parameters);
@@ -156,16 +206,32 @@ template <class C> std::remove_cv_t<typename C::Result> run(const C& context, Ch
 template <class C, class Step, class... Inner>
 std::remove_cv_t<typename C::Result> run(const C& context, Chain<Step, Inner...>);
 
-/// `Inner` is the Chain that proceed() runs.
+template <class Steps> struct Outermost {
+  static constexpr bool is_around = false;
+};
+template <class First, class... Others> struct Outermost<Chain<First, Others...>> {
+  using Step = First;
+  using Inner = Chain<Others...>;
+  static constexpr bool is_around = std::is_base_of_v<Around, First>;
+};
+
+template <class R> using RoomFor = Slot<std::conditional_t<std::is_void_v<R>, char, R>>;
+
+/// `Inner` is the Chain that proceed() runs, or else the Role of a step that cannot proceed.
 template <class C, class Inner> class JoinPoint {
   using Site = typename C::Site;
   using Returned = typename C::Result;
-  using Room = Slot<std::conditional_t<std::is_void_v<Returned>, char, Returned>>;
+  using Room = RoomFor<Returned>;
 
 public:
   using That = typename C::That;
   using Target = typename C::Target;
+  using Entity = typename C::Entity;
   using Result = Stored<Returned>;
+  struct Res {
+    using Type = Returned;
+    using ReferredType = std::remove_reference_t<Type>;
+  };
   template <int index> struct Arg {
     using Type = typename C::template Parameter<index>;
     using ReferredType = std::remove_reference_t<Type>;
@@ -173,9 +239,13 @@ public:
   static constexpr int ARGS = C::arity;
   static constexpr int JPID = Site::id;
   static constexpr AC::JPType JPTYPE = Site::kind;
+  static constexpr bool runs_first_half = !std::is_same_v<Inner, SecondHalf>;
+  static constexpr bool runs_second_half = !std::is_same_v<Inner, FirstHalf>;
 
   explicit JoinPoint(const C& context, Result* result = nullptr, Room* slot = nullptr)
       : context_(context), result_(result), slot_(slot) {}
+
+  JoinPoint* address() { return this; }
 
   static constexpr const char* signature() { return Site::signature; }
   static constexpr const char* filename() { return Site::file; }
@@ -184,6 +254,18 @@ public:
   static constexpr int id() { return JPID; }
   static constexpr AC::JPType jptype() { return JPTYPE; }
 
+#if __cpp_rtti
+  static AC::Type resulttype() { return mangled_name<Returned>(); }
+  template <int first = 0> static AC::Type argtype([[maybe_unused]] int index) {
+    if constexpr (first < ARGS) {
+      return index == first ? mangled_name<typename Arg<first>::Type>() : argtype<first + 1>(index);
+    } else {
+      return nullptr;
+    }
+  }
+#endif
+
+  Entity* entity() const { return context_.entity; }
   That* that() const { return context_.that; }
   Target* target() const { return context_.target; }
   auto* range() const { return context_.range; }
@@ -206,11 +288,39 @@ public:
 
   /// Writes nothing but the result, so without one any number of threads may call it at once.
   void proceed() const {
-    if constexpr (std::is_void_v<Result>) {
-      weaving::run(context_, Inner{});
+    // Each case calls what comes next itself, which keeps a backtrace short.
+    using Next = Outermost<Inner>;
+    constexpr bool is_last = std::is_same_v<Inner, Chain<>>;
+    if constexpr (!runs_first_half || !runs_second_half) {
+      return;
+    } else if constexpr (Next::is_around) {
+      if constexpr (!std::is_void_v<Result>) slot_->vacate();
+      Next::Step::run(JoinPoint<C, typename Next::Inner>(context_, nullptr, slot_).address());
+      if constexpr (!std::is_void_v<Result>) slot_->template settle<Site>();
+    } else if constexpr (std::is_void_v<Result>) {
+      if constexpr (is_last && JPTYPE != AC::LOOP) {
+        context_.body();
+      } else {
+        weaving::run(context_, Inner{});
+      }
     } else {
-      slot_->fill([this]() -> decltype(auto) { return weaving::run(context_, Inner{}); });
+      void* const room = slot_->vacate();
+      if constexpr (is_last && std::is_reference_v<Returned>) {
+        ::new (room) Result(weaving::address_of(context_.body()));
+      } else if constexpr (is_last) {
+        ::new (room) Result(context_.body());
+      } else if constexpr (std::is_reference_v<Returned>) {
+        ::new (room) Result(weaving::address_of(weaving::run(context_, Inner{})));
+      } else {
+        ::new (room) Result(weaving::run(context_, Inner{}));
+      }
+      slot_->occupy();
     }
+  }
+
+  AC::Action& action() {
+    action_ = {this, [](const void* self) { static_cast<const JoinPoint*>(self)->proceed(); }};
+    return action_;
   }
 
   /// Runs the inner advice and the loop over another range of the same type.
@@ -220,7 +330,7 @@ public:
       elsewhere.range = __builtin_addressof(other);
       weaving::run(elsewhere, Inner{});
     } else {
-      std::remove_cvref_t<decltype(*range())> copy = other;
+      Bare<decltype(*range())> copy = other;
       proceed(copy);
     }
   }
@@ -229,79 +339,62 @@ private:
   const C& context_;
   Result* result_;
   Room* slot_;
+  AC::Action action_ = {};
 };
-
-template <class Step, class Inner, class C> decltype(auto) apply(Before*, const C& context) {
-  JoinPoint<C, Inner> join_point(context);
-  Step::run(&join_point);
-  return weaving::run(context, Inner{});
-}
-
-template <class Step, class Inner, class C, class Tag>
-decltype(auto) apply(Enters<Tag>*, const C& context) {
-  JoinPoint<C, Inner> join_point(context);
-  const Flow<Tag> flow(Step::run(&join_point));
-  return weaving::run(context, Inner{});
-}
 
 /// A function of its own, so that compilers build `result` in the caller's object.
 template <class Step, class Inner, class C>
-Stored<typename C::Result> hold_for_after(const C& context) {
-  auto result = weaving::store<typename C::Result>(
-      [&]() -> decltype(auto) { return weaving::run(context, Inner{}); });
-  JoinPoint<C, Inner> join_point(context, __builtin_addressof(result));
-  Step::run(&join_point);
+std::remove_cv_t<typename C::Result> hold_for_after(const C& context) {
+  auto result = weaving::run(context, Inner{});
+  Step::run(JoinPoint<C, typename Step::Role>(context, __builtin_addressof(result)).address());
   return result;
 }
 
 /// Runs after advice when a result that cannot be held has been returned.
-template <class Step, class Inner, class C> struct OnReturn {
+template <class Step, class C> struct OnReturn {
   const C& context;
   int exceptions = std::uncaught_exceptions();
 
   ~OnReturn() noexcept(false) {
     if (std::uncaught_exceptions() > exceptions) return;
-    JoinPoint<C, Inner> join_point(context);
-    Step::run(&join_point);
+    Step::run(JoinPoint<C, typename Step::Role>(context).address());
   }
 };
-
-template <class Step, class Inner, class C> decltype(auto) apply(After*, const C& context) {
-  using Result = typename C::Result;
-  if constexpr (std::is_void_v<Result>) {
-    weaving::run(context, Inner{});
-    JoinPoint<C, Inner> join_point(context);
-    Step::run(&join_point);
-  } else if constexpr (std::is_reference_v<Result>) {
-    return static_cast<Result>(*weaving::hold_for_after<Step, Inner>(context));
-  } else if constexpr (std::is_move_constructible_v<Stored<Result>>) {
-    return weaving::hold_for_after<Step, Inner>(context);
-  } else {
-    const OnReturn<Step, Inner, C> on_return{context};
-    return weaving::run(context, Inner{});
-  }
-}
-
-template <class Step, class Inner, class C> decltype(auto) apply(Around*, const C& context) {
-  if constexpr (std::is_void_v<typename C::Result>) {
-    JoinPoint<C, Inner> join_point(context);
-    Step::run(&join_point);
-  } else {
-    Slot<typename C::Result> slot;
-    JoinPoint<C, Inner> join_point(context, nullptr, &slot);
-    Step::run(&join_point);
-    if (!slot.can_take()) stop_without_result<typename C::Site>();
-    return slot.take();
-  }
-}
 
 template <class C> inline std::remove_cv_t<typename C::Result> run(const C& context, Chain<>) {
   return context.proceed();
 }
 
-template <class C, class Step, class... Inner>
-inline std::remove_cv_t<typename C::Result> run(const C& context, Chain<Step, Inner...>) {
-  return weaving::apply<Step, Chain<Inner...>>(static_cast<Step*>(nullptr), context);
+template <class C, class Step, class... Others>
+inline std::remove_cv_t<typename C::Result> run(const C& context, Chain<Step, Others...>) {
+  using Result = typename C::Result;
+  using Inner = Chain<Others...>;
+  if constexpr (std::is_base_of_v<Before, Step>) {
+    Step::run(JoinPoint<C, typename Step::Role>(context).address());
+    return weaving::run(context, Inner{});
+  } else if constexpr (std::is_base_of_v<Around, Step>) {
+    RoomFor<Result> slot;
+    Step::run(JoinPoint<C, Inner>(context, nullptr, &slot).address());
+    if constexpr (!std::is_void_v<Result>) {
+      slot.template settle<typename C::Site>();
+      return slot.take();
+    }
+  } else if constexpr (!std::is_base_of_v<After, Step>) {
+    const Flow<typename Step::Counted> flow(Step::run(JoinPoint<C, Before>(context).address()));
+    return weaving::run(context, Inner{});
+  } else if constexpr (std::is_void_v<Result>) {
+    weaving::run(context, Inner{});
+    Step::run(JoinPoint<C, typename Step::Role>(context).address());
+  } else if constexpr (std::is_reference_v<Result>) {
+    Stored<Result> result = weaving::address_of(weaving::run(context, Inner{}));
+    Step::run(JoinPoint<C, typename Step::Role>(context, &result).address());
+    return static_cast<Result>(*result);
+  } else if constexpr (std::is_move_constructible_v<Stored<Result>>) {
+    return weaving::hold_for_after<Step, Inner>(context);
+  } else {
+    const OnReturn<Step, C> on_return{context};
+    return weaving::run(context, Inner{});
+  }
 }
 
 /// The object as a T, which it is known to be. Advice may write to an object that is const only

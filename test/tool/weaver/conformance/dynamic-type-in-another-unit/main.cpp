@@ -1,0 +1,11 @@
+#include "shape.h"
+struct Circle : Shape { Shape hole; };
+static_assert(sizeof(Circle) == 2 * sizeof(int));
+void draw(Shape& shape) { shape.draw(); }
+int main() {
+  Circle circle;
+  circle.size = 1;
+  Circle copy = circle;
+  draw(copy);
+  draw(copy.hole);
+}

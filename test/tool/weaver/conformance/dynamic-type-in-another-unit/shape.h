@@ -1,0 +1,1 @@
+struct Shape { int size = 0; void draw(); };

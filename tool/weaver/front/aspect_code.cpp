@@ -1,0 +1,117 @@
+#include "weaver/front/aspect_code.hpp"
+
+#include "weaver/front/names.hpp"
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FileSystem.h>
+
+namespace hpcweave::weaver {
+
+using namespace clang;
+
+namespace {
+
+const Stmt* body_of(const ASTContext& ast, const AdviceDeclaration& advice) {
+  const std::vector<const NamedDecl*> found = look_up(ast, advice.qualified_name());
+  const FunctionDecl* function = found.empty() ? nullptr : found.front()->getAsFunction();
+  return function ? function->getBody() : nullptr;
+}
+
+/// In advice that is a template, a call of an unknown function is no error yet.
+void add_calls_of_later_functions(const ASTContext& ast, const Stmt* code,
+                                  std::vector<SourceLocation>& locations) {
+  if (!code) return;
+  if (const auto* name = dyn_cast<UnresolvedLookupExpr>(code))
+    if (name->getNumDecls() == 0 && !look_up(ast, name->getName().getAsString()).empty())
+      locations.push_back(name->getNameLoc());
+  for (const Stmt* child : code->children()) add_calls_of_later_functions(ast, child, locations);
+}
+
+/// The file that the command line names, and that holds or includes `location`.
+OptionalFileEntryRef outermost_file(const SourceManager& sources, SourceLocation location) {
+  OptionalFileEntryRef outermost;
+  for (location = sources.getExpansionLoc(location); location.isValid();
+       location = sources.getIncludeLoc(sources.getFileID(location)))
+    if (const auto file = sources.getFileEntryRefForID(sources.getFileID(location)))
+      outermost = file;
+  return outermost;
+}
+
+bool is_proceeding(const Stmt* statement) {
+  if (const auto* exit = dyn_cast<ReturnStmt>(statement)) statement = exit->getRetValue();
+  const auto* call = dyn_cast_or_null<CallExpr>(statement);
+  const auto* member = call ? dyn_cast<CXXDependentScopeMemberExpr>(call->getCallee()) : nullptr;
+  return member && member->getMember().getAsString() == "proceed" && call->getNumArgs() == 0;
+}
+
+} // namespace
+
+std::vector<std::string>
+aspect_files_that_need_the_program(const Parsed& parsed, llvm::ArrayRef<std::string> aspect_files) {
+  std::vector<SourceLocation> locations = parsed.errors.locations;
+  for (const AdviceDeclaration& advice : parsed.recording.declarations.advice)
+    if (advice.body.uses_join_point)
+      add_calls_of_later_functions(parsed.ast, body_of(parsed.ast, advice), locations);
+
+  std::set<llvm::sys::fs::UniqueID> needy;
+  for (const SourceLocation location : locations)
+    if (const auto file = outermost_file(parsed.ast.getSourceManager(), location))
+      needy.insert(file->getUniqueID());
+  std::vector<std::string> paths;
+  for (const std::string& path : aspect_files)
+    if (llvm::sys::fs::UniqueID id; !llvm::sys::fs::getUniqueID(path, id) && needy.contains(id))
+      paths.push_back(path);
+  return paths;
+}
+
+std::vector<TokenIndex> classes_open_to_aspects(const Source& source, const Program& program) {
+  llvm::StringSet<> words;
+  for (const Token& token : source.unit.tokens)
+    if (source.unit.files[token.file].is_aspect) words.insert(token.text);
+
+  std::set<TokenIndex> braces;
+  for (const CXXRecordDecl* record :
+       llvm::concat<const CXXRecordDecl* const>(program.classes, program.class_templates)) {
+    const auto brace = source.find_token(record->getBraceRange().getEnd());
+    if (!brace || !record->getIdentifier()) continue;
+    // Constructors, operators and bases are used without their names.
+    const bool is_named = words.contains(record->getName()) || words.contains("That");
+    const auto is_wanted = [&](const Decl* member) {
+      const auto* named = dyn_cast<NamedDecl>(member);
+      return named && !named->isImplicit() && named->getAccessUnsafe() != AS_public &&
+             (named->getIdentifier() ? words.contains(named->getName()) : is_named);
+    };
+    const auto is_hidden = [](const CXXBaseSpecifier& base) {
+      return base.getAccessSpecifier() != AS_public;
+    };
+    if (llvm::any_of(record->decls(), is_wanted) ||
+        (is_named && llvm::any_of(record->bases(), is_hidden)))
+      braces.insert(*brace);
+  }
+  return {braces.begin(), braces.end()};
+}
+
+std::optional<Halves> halves_of(const Source& source, const AdviceDeclaration& advice) {
+  if (advice.timing != Timing::around || advice.body.proceeds != 1 || advice.body.uses_result ||
+      advice.body.uses_arguments || !advice.parameters.empty())
+    return std::nullopt;
+  const auto* body = dyn_cast_or_null<CompoundStmt>(body_of(source.ast, advice));
+  if (!body) return std::nullopt;
+  const auto* middle = llvm::find_if(body->body(), is_proceeding);
+  if (middle == body->body_end() || (isa<ReturnStmt>(*middle) && *middle != body->body_back()))
+    return std::nullopt;
+
+  bool is_straight = true;
+  for (const Stmt* statement : llvm::make_range(body->body_begin(), middle)) {
+    is_straight &= !isa<DeclStmt>(statement);
+    for_each_own_statement(statement, [&](const Stmt& part) {
+      is_straight &= !isa<ReturnStmt, GotoStmt, LabelStmt>(part);
+    });
+  }
+  if (!is_straight) return std::nullopt;
+
+  const Span proceed = source.span((*middle)->getSourceRange());
+  return Halves{source.span(body->getSourceRange()), {proceed.first, proceed.last + 1}};
+}
+
+} // namespace hpcweave::weaver

@@ -1,0 +1,21 @@
+/// What the C++ of the aspects asks of the program around it.
+#pragma once
+
+#include "weaver/front/parse.hpp"
+#include "weaver/front/walk.hpp"
+#include "weaver/plan/join_point.hpp"
+
+namespace hpcweave::weaver {
+
+/// Those of `aspect_files` that precede the source, but have errors there or call what it declares.
+std::vector<std::string>
+aspect_files_that_need_the_program(const Parsed& parsed, llvm::ArrayRef<std::string> aspect_files);
+
+/// The closing braces of the classes that must befriend the aspects: those with a member that is
+/// not public, and that an aspect file may name.
+std::vector<TokenIndex> classes_open_to_aspects(const Source& source, const Program& program);
+
+/// The halves of around advice that proceeds exactly once, and keeps nothing across that.
+std::optional<Halves> halves_of(const Source& source, const AdviceDeclaration& advice);
+
+} // namespace hpcweave::weaver
