@@ -82,6 +82,9 @@ void read_boxes() {
   refused([&] { read_hdf5(in("model.h5"), "box", u); });
   // CHECK-NEXT: model.h5:title: the dataset holds text
   refused([&] { read_hdf5(in("model.h5"), "title", u); });
+  read_hdf5(in("views.h5"), "model", u), check(u);
+  // CHECK-NEXT: views.h5:lost: its values are in 'lost.h5', which is missing
+  refused([&] { read_hdf5(in("views.h5"), "lost", u); });
   // CHECK-NEXT: box.npy: this is no HDF5 file
   refused([&] { read_hdf5(in("box.npy"), "box", u); });
   // CHECK-NEXT: cut.npy: the file is cut short: it has 3207 bytes of 3208

@@ -8,6 +8,7 @@
 #include <hdf5.h>
 #include <unistd.h>
 
+#include <climits>
 #include <filesystem>
 
 namespace hpcweave::input {
@@ -48,6 +49,7 @@ public:
     H5Sget_simple_extent_dims(space, extents.data(), nullptr);
     layout_.extents.assign(extents.begin(), extents.end());
     if (H5Sget_simple_extent_type(space) == H5S_NULL) layout_.extents = {0};
+    check_sources();
     cache_chunks(dataset);
   }
 
@@ -100,6 +102,26 @@ private:
     if (!is_supported(layout_.number))
       throw Error(layout_.name, ": numbers of the type ", type_name(layout_.number),
                   " cannot be read");
+  }
+
+  /// The library would give fill values for the parts of a virtual dataset whose file is missing.
+  void check_sources() const {
+    namespace fs = std::filesystem;
+    const Handle creation = H5Dget_create_plist(data_);
+    std::size_t count = 0;
+    if (H5Pget_layout(creation) != H5D_VIRTUAL || std::getenv("HDF5_VDS_PREFIX") != nullptr) return;
+    H5Pget_virtual_count(creation, &count);
+    const fs::path folder = fs::path(path_).parent_path();
+    const auto exists = [](const fs::path& path) { return access(path.c_str(), R_OK) == 0; };
+    for (std::size_t i = 0; i < count; ++i) {
+      std::array<char, PATH_MAX> name{};
+      H5Pget_virtual_filename(creation, i, name.data(), name.size() - 1);
+      const fs::path source = name.data();
+      const bool is_pattern = source.native().find('%') != std::string::npos;
+      if (!is_pattern && !exists(source) && !exists(folder / source) &&
+          !exists(folder / source.filename()))
+        throw Error(layout_.name, ": its values are in '", source.native(), "', which is missing");
+    }
   }
 
   /// A packed chunk is unpacked whole, so each should stay at hand for all blocks that it meets.

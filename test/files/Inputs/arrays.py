@@ -46,6 +46,11 @@ def make():
         file["mask"] = PLANE % 2 == 1
         file["rows"] = ROWS
         file["title"] = "text"
+    with h5py.File("views.h5", "w") as file:
+        for name in "model", "lost":
+            layout = h5py.VirtualLayout(BOX.shape, float)
+            layout[:] = h5py.VirtualSource(f"{name}.h5", "rock/box", BOX.shape)
+            file.create_virtual_dataset(name, layout)
 
 
 def check():
