@@ -188,7 +188,7 @@ TEST(LammpsData, RefusalsNameTheLineAndTheCause) {
   refuses("0 5 ylo", "5 5 ylo", "in:7: the upper bound is not above the lower");
   refuses("Velocities", "Velocity", "in:25: 'Velocity' is not a section");
   refuses("\n", "\r", "in:1: lines end in a lone carriage return");
-  refuses("helium", std::string(1 << 17, 'x'), "in:13: the line is longer than");
+  refuses("helium", std::string(1 << 21, 'x'), "in:13: the line is longer than");
   expect_refusal(data, header + "Atoms\n1 1 2 0 0 0\n", "in:7: the columns may be of style");
   expect_refusal(data, std::string("\xFF\xFEL\0A\0", 6), "in:1: this is not plain text");
 }

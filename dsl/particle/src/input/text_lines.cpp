@@ -8,7 +8,7 @@
 namespace hpcweave::particle::detail {
 namespace {
 
-constexpr std::size_t longest_line = 1 << 16;
+constexpr std::size_t longest_line = 1 << 20;
 
 template <class Number> std::optional<Number> parse(std::string_view word) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
