@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cfenv>
 #include <filesystem>
 #include <fstream>
 #include <future>
@@ -127,6 +128,16 @@ void once_result() {
       once([] { return std::map<std::string, std::vector<double>>{{"rate", {2.5}}}; })["rate"][0]);
 }
 
+// RUN: %{compare} once-rounding '$ranks $app' | grep '0x1.5555555555556p-2 0x1.5555555555556p-2'
+void once_rounding() {
+  const Grid<2> grid = small_grid();
+  Field u(grid, "u");
+  u.fill(1);
+  once([] { std::fesetround(FE_UPWARD); });
+  u.update([](auto u) { return u(0, 0) / 3; });
+  std::printf("%a %a\n", u.at(0, 0), u.at(63, 63));
+}
+
 // RUN: %{fails} once-value | %{no-result} --check-prefix=ONCE
 void once_value() {
   double rate = 0;
@@ -182,6 +193,7 @@ int main(int /*argc*/, char** argv) {
       {"library-file", library_file},
       {"once-result", once_result},
       {"once-value", once_value},
+      {"once-rounding", once_rounding},
       {"unshared-clock", unshared_clock},
       {"pointer-order", pointer_order},
   };

@@ -154,6 +154,38 @@ void changed_input() {
   simulate([&](int step, const auto&) { return step < start ? 0 : forcing; });
 }
 
+// So is one that reaches the program by another way, or that shows only in its files.
+// DEFINE: %{given} = mkdir data; echo 1 | tee p.txt > data/a;
+// RUN: for way in update copy command listing log; do \
+// RUN:   WAY=$way %{compare} indirect-input '%{given} %{stopped} touch p.txt; $app' '%{given} $app' && \
+// RUN:   WAY=$way %{compare} indirect-input '%{given} %{stopped} echo 5 | tee p.txt > data/b; ! $app 2>../errors; rm -r *' true && \
+// RUN:   grep 'error: cannot resume.*another problem' indirect-input/errors || exit 1; done
+void indirect_input() {
+  const std::string way = std::getenv("WAY");
+  double source = 0, scale = 1;
+  if (way == "update") std::fstream("p.txt") >> source;
+  if (way == "log") std::ifstream("p.txt") >> scale;
+  if ((way == "copy" && fs::copy_file("p.txt", "q.txt")) ||
+      (way == "command" && std::system("cat <p.txt >q.txt") == 0))
+    std::ifstream("q.txt") >> source;
+  if (way == "listing") source = double(std::distance(fs::directory_iterator("data"), {}));
+  std::ofstream log("log.txt");
+  simulate([&](int step, const auto&) {
+    log << scale * step << '\n' << std::flush;
+    return source;
+  });
+}
+
+// RUN: %{compare} appending-command %{resumes}
+void appending_command() {
+  std::FILE* pipe = popen("cat >> steps.txt", "w");
+  simulate([&](int step, const auto&) {
+    std::fprintf(pipe, "%d\n", step);
+    return std::fflush(pipe);
+  });
+  pclose(pipe);
+}
+
 // A run that failed for a cause that the user has mended goes on.
 // RUN: %{compare} resume-mended '%{stopped} ! $app 2>/dev/null; mkdir results; $app' 'mkdir results; $app'
 void mended() {
@@ -185,9 +217,12 @@ void after_catch() {
 // RUN: env HPCWEAVE_CHECKPOINT_EVERY=0 %{compare} finished-checkpoint \
 // RUN:   'for run in 1 2 3; do $app; done | sort -u | wc -l' | grep 3
 // RUN: %python -c "import h5py; assert h5py.File('finished-checkpoint/run.h5.ended')['stores/0/values'].size"
+// RUN: env HPCWEAVE_CHECKPOINT_EVERY=0 STATUS=3 %{compare} finished-checkpoint \
+// RUN:   'for run in 1 2 3; do $app || true; done | sort -u | wc -l' | grep 3
 void finished() {
   std::mt19937 engine(std::random_device{}());
   simulate([&](int, const auto&) { return double(engine()); });
+  if (const char* status = std::getenv("STATUS")) std::exit(std::atoi(status));
 }
 
 // What a checkpoint relies on is on disk before it is, and no two ranks write into one page of it.
@@ -213,6 +248,12 @@ void background_open() {
   std::thread([] { std::ofstream("late.txt", std::ios::app) << "line\n"; }).join();
 }
 
+// RUN: env HPCWEAVE_CHECKPOINT=run.h5 not ./woven background-read 2>&1 | grep "cannot replay this open of 'own.txt'"
+void background_read() {
+  std::ofstream("own.txt") << "line\n";
+  std::thread([] { std::ifstream("own.txt").get(); }).join();
+}
+
 } // namespace
 
 int main(int /*argc*/, char** argv) {
@@ -229,6 +270,9 @@ int main(int /*argc*/, char** argv) {
       {"unsavable-after-catch", after_catch},
       {"finished-checkpoint", finished},
       {"on-disk", on_disk},
+      {"indirect-input", indirect_input},
+      {"appending-command", appending_command},
+      {"background-read", background_read},
       {"background-open", background_open},
   };
   cases.at(argv[1])();

@@ -106,7 +106,10 @@ void start(const Collectives& tasks) {
 void end(int status) {
   // A child that a library has forked ends by itself.
   if (!std::exchange(detail::active, false) || getpid() != process) return;
-  if (status == 0)
+  // Another status may be a result too, unless the program leaves in a hurry or for want of a file.
+  const Chronicle* chronicle = session->chronicle();
+  if (status == 0 || !(is_frozen || Unlogged::now() || session->is_replaying() ||
+                       (chronicle && chronicle->has_had_trouble())))
     session->end();
   else
     note_death();

@@ -19,6 +19,8 @@ enum Tag {
   inquiry_tag,
   relay_tag,
   nudge_tag,
+  plea_tag,
+  release_tag,
   answer_tag,
   question_tag, ///< and the next
 };

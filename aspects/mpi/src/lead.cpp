@@ -4,6 +4,8 @@
 #include <hpcweave/aspects/mpi.hpp>
 #include <hpcweave/detail/exceptions.hpp>
 
+#include <cfenv>
+
 namespace hpcweave::mpi {
 namespace {
 
@@ -24,13 +26,18 @@ public:
 
   void share() {
     Bytes bytes;
+    femode_t mode{};
+    fegetmode(&mode);
     ByteWriter(bytes).value(errno_);
+    ByteWriter(bytes).value(mode);
     if (exception_) ByteWriter(bytes).raw(detail::pack_exception(exception_));
     channel().announce(bytes, 0);
     if (exception_) std::rethrow_exception(exception_);
 
     ByteReader reader(bytes);
     errno = reader.value<int>();
+    mode = reader.value<femode_t>();
+    fesetmode(&mode);
     if (!reader.done()) detail::throw_packed(reader.rest());
   }
 

@@ -74,6 +74,20 @@ void before_collective(MPI_Comm communicator, const void* caller) {
   channel().meet();
 }
 
+// Likewise from inside a receive, where it can only be the sender that it waits for in vain.
+void before_receive(int source, int tag, MPI_Comm communicator, const void* caller) {
+  if (!is_in_step() || task().id != 0 || communicator != MPI_COMM_WORLD ||
+      source == MPI_PROC_NULL || !callers().program.holds(caller))
+    return;
+  const int sender = source == MPI_ANY_SOURCE && task().count == 2 ? 1 : source;
+  for (int arrived = 0; sender != MPI_ANY_SOURCE;) {
+    if (MPI_Iprobe(source, tag, communicator, &arrived, MPI_STATUS_IGNORE) != MPI_SUCCESS ||
+        arrived)
+      return;
+    channel().relay().release_if_stuck(sender);
+  }
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
 void on_fatal_error(MPI_Comm* /*communicator*/, int* code, ...) {
   std::array<char, MPI_MAX_ERROR_STRING> text{};
@@ -144,6 +158,12 @@ int MPI_Finalize() { return MPI_SUCCESS; }
                                        status);
 }
 
+[[gnu::weak]] int MPI_Recv(void* data, int count, MPI_Datatype type, int source, int tag,
+                           MPI_Comm communicator, MPI_Status* status) {
+  hpcweave::mpi::before_receive(source, tag, communicator, __builtin_return_address(0));
+  return PMPI_Recv(data, count, type, source, tag, communicator, status);
+}
+
 HPCWEAVE_COLLECTIVE(MPI_Barrier, (MPI_Comm all), (all))
 HPCWEAVE_COLLECTIVE(MPI_Bcast, (void* data, int count, MPI_Datatype type, int root, MPI_Comm all),
                     (data, count, type, root, all))
@@ -163,5 +183,23 @@ HPCWEAVE_COLLECTIVE(MPI_Allgather,
                     (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
                      MPI_Datatype out_type, MPI_Comm all),
                     (in, in_count, in_type, out, out_count, out_type, all))
+
+HPCWEAVE_COLLECTIVE(MPI_Scatter,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
+                     MPI_Datatype out_type, int root, MPI_Comm all),
+                    (in, in_count, in_type, out, out_count, out_type, root, all))
+HPCWEAVE_COLLECTIVE(MPI_Alltoall,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
+                     MPI_Datatype out_type, MPI_Comm all),
+                    (in, in_count, in_type, out, out_count, out_type, all))
+HPCWEAVE_COLLECTIVE(MPI_Gatherv,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out,
+                     const int counts[], const int offsets[], MPI_Datatype out_type, int root,
+                     MPI_Comm all),
+                    (in, in_count, in_type, out, counts, offsets, out_type, root, all))
+HPCWEAVE_COLLECTIVE(MPI_Allgatherv,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out,
+                     const int counts[], const int offsets[], MPI_Datatype out_type, MPI_Comm all),
+                    (in, in_count, in_type, out, counts, offsets, out_type, all))
 
 } // extern "C"

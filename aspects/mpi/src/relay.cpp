@@ -11,7 +11,7 @@ constexpr std::size_t most_messages_in_flight = 256, most_bytes_in_flight = 16 <
 /// The key of a message that only says which epoch the lead has reached.
 constexpr std::uint64_t no_key = 0;
 constexpr std::uint64_t last_epoch = std::numeric_limits<std::uint64_t>::max();
-constexpr double seconds_before_nudging = 0.001;
+constexpr double seconds_before_nudging = 0.001, seconds_between_pleas = 0.05;
 
 } // namespace
 
@@ -29,6 +29,7 @@ void Relay::tell(std::uint64_t epoch, std::uint64_t key, ByteView answer) {
 }
 
 void Relay::pass_on(const Bytes& message) {
+  ++messages_;
   const int first_child = 2 * task_.id + 1;
   if (first_child >= task_.count) return;
   Sending& sending = sending_.emplace_back(Sending{message});
@@ -72,6 +73,8 @@ void Relay::drop_before(std::uint64_t epoch) {
 
 std::optional<Bytes> Relay::hear(std::uint64_t epoch, std::uint64_t key) {
   const double started = MPI_Wtime();
+  double next_plea = started + seconds_between_pleas;
+  ++hearings_;
   for (std::size_t skipped = 0;;) {
     drop_before(epoch);
     for (; skipped < received_.size(); ++skipped) {
@@ -83,13 +86,42 @@ std::optional<Bytes> Relay::hear(std::uint64_t epoch, std::uint64_t key) {
       answer.resize(answer.size() - sizeof(Label));
       return answer;
     }
-    if (receive() || awaited_ > epoch || MPI_Wtime() < started + seconds_before_nudging) continue;
+    if (receive()) continue;
+    if (is_unlimited_ && is_released(next_plea)) return std::nullopt;
+    if (awaited_ > epoch || MPI_Wtime() < started + seconds_before_nudging) continue;
     // The lead may have gone on without a word. It is asked to say so when it next waits.
     awaited_ = epoch + 1;
     MPI_Request nudge = MPI_REQUEST_NULL;
     MPI_Isend(&awaited_, 1, MPI_UINT64_T, 0, nudge_tag, communicator_, &nudge);
     MPI_Request_free(&nudge);
   }
+}
+
+bool Relay::is_released(double& next_plea) {
+  const Plea now{hearings_, messages_};
+  int is_taken = 0, arrived = 0;
+  MPI_Test(&plea_request_, &is_taken, MPI_STATUS_IGNORE);
+  if (is_taken && MPI_Wtime() > next_plea) {
+    next_plea = MPI_Wtime() + seconds_between_pleas;
+    plea_ = now;
+    MPI_Issend(&plea_, sizeof plea_, MPI_BYTE, 0, plea_tag, communicator_, &plea_request_);
+  }
+  MPI_Iprobe(0, release_tag, communicator_, &arrived, MPI_STATUS_IGNORE);
+  if (!arrived) return false;
+  Plea answered;
+  PMPI_Recv(&answered, sizeof answered, MPI_BYTE, 0, release_tag, communicator_, MPI_STATUS_IGNORE);
+  return answered == now;
+}
+
+void Relay::release_if_stuck(int rank) {
+  int arrived = 0;
+  MPI_Iprobe(rank, plea_tag, communicator_, &arrived, MPI_STATUS_IGNORE);
+  if (!arrived) return;
+  Plea plea;
+  PMPI_Recv(&plea, sizeof plea, MPI_BYTE, rank, plea_tag, communicator_, MPI_STATUS_IGNORE);
+  // An answer that is still on its way may be the one that it waits for.
+  if (plea.messages == messages_)
+    MPI_Send(&plea, sizeof plea, MPI_BYTE, rank, release_tag, communicator_);
 }
 
 void Relay::serve(std::uint64_t epoch) {
@@ -119,6 +151,7 @@ void Relay::finish() {
     serve(last_epoch);
   is_unlimited_ = false;
   limit_sending(0, 0);
+  if (plea_request_ != MPI_REQUEST_NULL) MPI_Request_free(&plea_request_);
 }
 
 } // namespace hpcweave::mpi

@@ -27,6 +27,9 @@ public:
 
   /// For a rank that waits for something else, so that no other waits for it here.
   void serve(std::uint64_t epoch);
+  /// For the lead, while the program has it wait for a message from `rank`. If that rank waits in
+  /// `hear` meanwhile, neither could go on, so the call there is its own.
+  void release_if_stuck(int rank);
   /// Before a stretch without calls of MPI, in which long messages would make no progress.
   void settle() {
     if (bytes_in_flight_ > eager_bytes) limit_sending(0, 0);
@@ -42,6 +45,11 @@ private:
   struct Label {
     std::uint64_t epoch = 0, key = 0;
   };
+  struct Plea {
+    std::uint64_t hearing = 0, messages = 0;
+
+    bool operator==(const Plea&) const = default;
+  };
   struct Sending {
     Bytes bytes;
     std::array<MPI_Request, 2> requests{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
@@ -53,6 +61,8 @@ private:
   /// Adds the next message to `received_`, if it has come.
   bool receive();
   void drop_before(std::uint64_t epoch);
+  /// Tells the lead now and then that this follower still waits, and returns whether it need not.
+  bool is_released(double& next_plea);
 
   Task task_;
   MPI_Comm communicator_;
@@ -62,6 +72,10 @@ private:
   std::deque<Bytes> received_;
   /// The epoch that a follower waits for the lead to reach, and that the lead has last told of.
   std::uint64_t awaited_ = 0, told_ = 0;
+  /// How many messages this rank has told or received, and how many times it has begun to `hear`.
+  std::uint64_t messages_ = 0, hearings_ = 0;
+  Plea plea_;
+  MPI_Request plea_request_ = MPI_REQUEST_NULL;
 };
 
 } // namespace hpcweave::mpi

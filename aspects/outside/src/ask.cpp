@@ -74,9 +74,8 @@ Opened open_for_real(const Perform& perform) {
 }
 
 Opened open_in_background(const Call& call, int flags, const Perform& perform) {
-  if (call.kind == Kind::question) return open_for_real(perform);
-  if (record != nullptr) record->before_background_effect(call);
-  if (!is_follower()) return open_for_real(perform);
+  if (record != nullptr) record->before_background_call(call);
+  if (call.kind == Kind::question || !is_follower()) return open_for_real(perform);
   if ((flags & O_ACCMODE) != O_WRONLY) refuse_in_background(call);
   return {{}, open_placeholder(flags)};
 }
@@ -134,7 +133,7 @@ Answer ask(const Call& call, const Perform& perform) {
   const OwnFiles below;
   if (!is_main_thread) {
     if (call.kind == Kind::question) return perform();
-    if (record != nullptr) record->before_background_effect(call);
+    if (record != nullptr) record->before_background_call(call);
     return is_follower() ? Answer() : perform();
   }
   if (is_follower()) {

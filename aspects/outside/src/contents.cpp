@@ -75,7 +75,8 @@ ssize_t copy_between(int from, off_t* from_offset, int to, off_t* to_offset, con
     return -1;
   }
   const off_t from_start = from_offset ? *from_offset : 0, to_start = to_offset ? *to_offset : 0;
-  const ssize_t count = on_descriptor(to, {"copy", Kind::effect}, real);
+  const ssize_t count =
+      on_descriptor(to, {"copy", Kind::effect, "", source ? source->name.c_str() : ""}, real);
   if (from_offset && count > 0) *from_offset = from_start + count;
   if (to_offset && count > 0) *to_offset = to_start + count;
   return count;

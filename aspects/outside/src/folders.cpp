@@ -39,7 +39,7 @@ Listing* listing_of(DIR* handle) {
 
 Answer list(int descriptor, const OpenFile& folder) {
   // Not a call on the descriptor: a replay may have no such folder to open.
-  return ask({"list", Kind::question, "", folder.name.c_str()}, [&] {
+  return ask({"list", Kind::question, ".", folder.name.c_str(), descriptor}, [&] {
     DIR* stream = HPCWEAVE_NEXT(fdopendir)(openat(descriptor, ".", O_RDONLY | O_CLOEXEC));
     if (stream == nullptr) return answer_of(-1);
     Answer answer;

@@ -8,7 +8,9 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include <array>
 #include <climits>
@@ -170,6 +172,15 @@ HPCWEAVE_ALSO_AS(truncate, truncate64);
                             int flags) noexcept {
   return on_path({"utimensat", Kind::effect, path, "", folder},
                  [&] { return HPCWEAVE_NEXT(utimensat)(folder, path, times, flags); });
+}
+
+[[gnu::weak]] int utimes(const char* path, const timeval times[2]) noexcept {
+  return on_path({"utimensat", Kind::effect, path},
+                 [&] { return HPCWEAVE_NEXT(utimes)(path, times); });
+}
+[[gnu::weak]] int utime(const char* path, const utimbuf* times) noexcept {
+  return on_path({"utimensat", Kind::effect, path},
+                 [&] { return HPCWEAVE_NEXT(utime)(path, times); });
 }
 
 [[gnu::weak]] int remove(const char* path) noexcept {

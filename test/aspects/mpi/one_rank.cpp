@@ -31,6 +31,9 @@ int main() {
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (rank == 2) std::ofstream("own.txt", std::ios::app) << "from 2\n";
+  // The lead waits for the rank that opens the file.
+  if (rank == 2) MPI_Send(&rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+  if (int sent = 0; rank == 0) MPI_Recv(&sent, 1, MPI_INT, 2, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   std::ofstream("all.txt", std::ios::app) << "from all\n";
   std::printf("sum %g\n", u.at(11));
 }

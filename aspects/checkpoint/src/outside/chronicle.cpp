@@ -43,11 +43,28 @@ Chronicle::Chronicle(const std::string& path, std::shared_ptr<const Replay> repl
 Answer Chronicle::answer(const Call& call, const Perform& perform) {
   const Inside inside(*this);
   if (call.kind == Kind::question) {
-    const bool is_outdated = *call.subject != '\0' && history_.is_replaying() &&
-                             inputs_.is_edited(resolved_path(call.folder, call.subject));
-    return ask(call, perform, is_outdated);
+    if (*call.subject == '\0' || !history_.is_replaying()) return ask(call, perform);
+    const Inputs::Path path = resolved_path(call.folder, call.subject);
+    return ask(call, perform,
+               call.name == std::string_view("list") ? inputs_.is_edited_folder(path.parent_path())
+                                                     : inputs_.is_edited(path));
   }
-  return act(call, perform, [&] { note_change(call); });
+  if (call.kind != Kind::command) return act(call, perform, [&] { note_change(call); });
+
+  check_inputs_of(call);
+  const auto run = [&] {
+    Answer status = perform();
+    for (const Inputs::Path& path : paths_in(call.subject))
+      if (inputs_.is_changed_by_run(path)) inputs_.adopt(path);
+    return status;
+  };
+  return act(call, run, [&] { note_change(call); });
+}
+
+void Chronicle::check_inputs_of(const Call& command) {
+  if (is_frozen || is_in_output_) return;
+  for (const Inputs::Path& path : paths_in(command.subject))
+    inputs_.require_unchanged(path, std::string("gave it to '") + command.subject + "'");
 }
 
 Answer Chronicle::ask(const Call& call, const Perform& perform, bool is_outdated) {
@@ -106,6 +123,7 @@ void Chronicle::note_change(const Call& call) {
 }
 
 void Chronicle::note_outcome(const Call& call, const Answer& answer, Occasion of_success) {
+  if (is_failure(call, answer)) has_had_trouble_ = true;
   if (!history_.keeps_journal()) return;
   if (is_failure(call, answer)) {
     is_failing_ = true;
@@ -118,7 +136,15 @@ void Chronicle::announce_writing() {
   if (history_.has_news()) history_.write_journal(Occasion::writing);
 }
 
-void Chronicle::before_background_effect(const Call& call) {
+void Chronicle::before_background_call(const Call& call) {
+  const Inside inside(*this);
+  if (call.kind == Kind::question) {
+    // An input is the same in a replay, but a file of the run's own may be a later one by then.
+    const Inputs::Path path = resolved_path(call.folder, call.subject);
+    if (std::error_code ignored;
+        !is_regular_file(path, ignored) || !inputs_.is_changed_by_run(path))
+      return;
+  }
   refuse(std::string("a checkpoint cannot replay this ") + call.name + " of '" + call.subject +
          "', which is made on another thread than the main one; open and change files on the main "
          "thread, and leave only the writing to others");
@@ -133,6 +159,7 @@ void Chronicle::hand_over(std::uint64_t digest, const char* file, unsigned line)
   };
   if (history_.recall_deed(digest, difference)) return history_.keep({Topic::deed, digest});
   history_.add({Topic::deed, digest});
+  has_had_trouble_ = false;
   if (std::exchange(is_failing_, false)) history_.write_journal(Occasion::continuation);
 }
 

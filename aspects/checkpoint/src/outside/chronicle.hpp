@@ -31,7 +31,7 @@ public:
 
   Answer answer(const Call& call, const Perform& perform) override;
   Opened open(const Call& call, int flags, const Perform& perform) override;
-  void before_background_effect(const Call& call) override;
+  void before_background_call(const Call& call) override;
 
   /// See detail/hand_over.hpp.
   void hand_over(std::uint64_t digest, const char* file, unsigned line);
@@ -42,6 +42,8 @@ public:
   void end_output(ByteView thrown);
 
   bool is_replaying();
+  /// Whether a file has failed the program since its last kernel.
+  bool has_had_trouble() const { return has_had_trouble_; }
   std::int64_t clock_shift() const { return history_.clock_shift(); }
 
   /// Returns once the program's files would survive a loss of power, and else throws.
@@ -81,6 +83,8 @@ private:
   Answer
   act(const Call& call, const Perform& perform, const std::function<void()>& prepare = [] {});
   std::optional<Event> recall(const Call& call);
+  /// Before a command, whose work a replay does not repeat.
+  void check_inputs_of(const Call& command);
   void note_change(const Call& call);
   void note_outcome(const Call& call, const Answer& answer, Occasion of_success);
   /// Before a change that a replay makes again.
@@ -97,7 +101,7 @@ private:
   Unsynced unsynced_;
   std::set<LoggedFile*> open_;
   std::uint64_t last_number_ = 0;
-  bool is_failing_ = false;
+  bool is_failing_ = false, has_had_trouble_ = false;
   bool is_in_output_ = false, is_output_recalled_ = false;
 };
 

@@ -8,6 +8,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <fstream>
 
 namespace hpcweave::checkpoint {
 namespace {
@@ -63,6 +64,46 @@ bool Inputs::is_edited(const Path& path) const {
          last_change(path) > history_.notes().runs.front().start && !is_changed_by_run(path);
 }
 
+bool Inputs::is_edited_folder(const Path& folder) const {
+  std::error_code ignored;
+  return is_directory(folder, ignored) && !equivalent(folder, folder_, ignored) &&
+         !history_.notes().touched.contains(hash_of(folder / "*")) &&
+         last_change(folder) > history_.notes().runs.front().start && !is_changed_by_run(folder);
+}
+
+std::uint64_t Inputs::digest_of(const Path& path, const Signature& signature) {
+  if (signature.size > largest_digested) return signature.size;
+  auto& [digested, digest] = digests_[path];
+  if (digested != signature) {
+    Bytes contents(signature.size);
+    std::ifstream(path).read(reinterpret_cast<char*>(contents.data()), signature.size);
+    digested = signature;
+    digest = XXH3_64bits(contents.data(), contents.size());
+  }
+  return digest;
+}
+
+bool Inputs::has_changed(const Path& path) {
+  const std::uint64_t key = hash_of(path);
+  const std::optional<Event> earlier = history_.recall_question(key);
+  if (earlier) history_.keep(*earlier);
+  const std::optional<Status> status = status_of(path);
+  if (!status || !S_ISREG(status->st_mode) || is_changed_by_run(path)) return false;
+  Event event{Topic::question, key};
+  ByteWriter(event.value).value(digest_of(path, Signature::of(*status)));
+  if (!earlier) history_.add(event);
+  if (!earlier || earlier->value == event.value) return false;
+  if (!first_changed_) first_changed_ = path;
+  return true;
+}
+
+void Inputs::require_unchanged(const Path& path, const std::string& use) {
+  if (has_changed(path))
+    refuse_to_resume(checkpoint_, "it is from another problem: '" + path.string() +
+                                      "' has changed since the run " + use +
+                                      "; put it back as it was");
+}
+
 Bytes Inputs::remember(const Path& path, int descriptor) {
   const Signature signature = Signature::of(status_of(descriptor));
   Bytes remembered;
@@ -104,6 +145,7 @@ std::optional<int> Inputs::open_copy(const Path& path, ByteView remembered) {
 
 void Inputs::before_change(const Path& path) {
   history_.touch(hash_of(path));
+  history_.touch(hash_of(path.parent_path() / "*"));
   // A folder takes its files along.
   for (auto input = known_.lower_bound(path);
        input != known_.end() && std::ranges::mismatch(path, input->first).in1 == path.end();
@@ -117,6 +159,18 @@ void Inputs::before_change(const Path& path) {
         copy_file(file, copy.draft(), std::filesystem::copy_options::overwrite_existing, error))
       copy.commit();
   }
+}
+
+std::vector<std::filesystem::path> paths_in(std::string_view command) {
+  constexpr std::string_view separators = " \t\n<>|&;()=\"'`";
+  std::vector<std::filesystem::path> paths;
+  for (std::size_t end = 0, start = 0;
+       (start = command.find_first_not_of(separators, end)) != command.npos;) {
+    end = command.find_first_of(separators, start);
+    paths.push_back(
+        resolved_path(AT_FDCWD, std::string(command.substr(start, end - start)).c_str()));
+  }
+  return paths;
 }
 
 } // namespace hpcweave::checkpoint

@@ -20,6 +20,17 @@ public:
   /// Whether a regular file has been put there, or changed, between two runs.
   bool is_edited(const Path& path) const;
 
+  /// Whether nothing in the folder is the run's doing, and it has been changed between two runs.
+  bool is_edited_folder(const Path& folder) const;
+
+  /// Before the contents of `path` are used. If it is an input, this logs their digest, and in a
+  /// replay tells whether they were others then.
+  bool has_changed(const Path& path);
+  /// Likewise, for a `use` that a replay leaves out, and that therefore ends it if they were.
+  void require_unchanged(const Path& path, const std::string& use);
+  /// The first input that has.
+  const std::optional<Path>& first_changed() const { return first_changed_; }
+
   /// For an input that has been opened as `descriptor`. Returns what `open_copy` needs.
   Bytes remember(const Path& path, int descriptor);
   /// A descriptor of the contents that were remembered, or nothing if `path` itself is to be read.
@@ -39,6 +50,8 @@ private:
   /// unannounced. The others are copied beside it, and only when the program itself changes them.
   static constexpr std::int64_t largest_held = 4 << 20, most_held = 64 << 20;
 
+  /// Of a larger input, only the size is compared.
+  static constexpr std::int64_t largest_digested = 64 << 20;
   static constexpr std::uint64_t any_path = 0;
 
   struct Known {
@@ -50,6 +63,7 @@ private:
 
   std::uint64_t hash_of(const Path& path) const;
   bool is_touched(const Path& path) const;
+  std::uint64_t digest_of(const Path& path, const Signature& signature);
   std::string copy_prefix() const { return checkpoint_ + ".input-"; }
   std::string copy_of(const Path& path, const Signature& signature) const;
 
@@ -58,6 +72,11 @@ private:
   History& history_;
   std::map<Path, Known> known_;
   std::int64_t held_bytes_ = 0;
+  std::map<Path, std::pair<Signature, std::uint64_t>> digests_;
+  std::optional<Path> first_changed_;
 };
+
+/// The words of a shell's command, as paths. Most name no file.
+std::vector<std::filesystem::path> paths_in(std::string_view command);
 
 } // namespace hpcweave::checkpoint

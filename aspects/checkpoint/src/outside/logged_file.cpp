@@ -12,20 +12,54 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool appends_to_file(std::string_view command) {
+  return command.find(">>") != command.npos || command.find("tee -a") != command.npos;
+}
+
 void follow(int descriptor, const Answer& answer) {
   if (answer.offset >= 0) lseek(descriptor, answer.offset, SEEK_SET);
 }
 
 } // namespace
 
-LoggedFile::LoggedFile(Chronicle& chronicle, std::uint64_t number, int flags)
-    : chronicle_(chronicle), number_(number), flags_(flags & ~(O_CREAT | O_EXCL)) {
+LoggedFile::LoggedFile(Chronicle& chronicle, const Call& opening, std::uint64_t number, int flags)
+    : chronicle_(chronicle), number_(number), flags_(flags & ~(O_CREAT | O_EXCL)),
+      is_appending_command_(opening.kind == Kind::command && appends_to_file(opening.subject)) {
+  if (opening.kind == Kind::effect) unchanged_ = resolved_path(opening.folder, opening.subject);
+  XXH3_64bits_reset(digest_.get());
   chronicle_.open_.insert(this);
 }
 
 LoggedFile::~LoggedFile() {
   const Chronicle::Inside inside(chronicle_);
   chronicle_.open_.erase(this);
+  if (written_ == 0 || is_frozen || chronicle_.is_in_output_ || gettid() != getpid()) return;
+  const Answer closed = chronicle_.ask({"close", Kind::question, name.c_str()}, [&] {
+    return Answer{std::int64_t(XXH3_64bits_digest(digest_.get()) >> 1)};
+  });
+  check_written(closed.result);
+}
+
+void LoggedFile::check_written(std::uint64_t earlier_digest) const {
+  const std::optional<fs::path>& input = chronicle_.inputs_.first_changed();
+  if (input && XXH3_64bits_digest(digest_.get()) >> 1 != earlier_digest)
+    refuse_to_resume(chronicle_.path_,
+                     "it is from another problem: '" + input->string() +
+                         "' has changed, and so would what the run has written to '" + name + "'");
+}
+
+void LoggedFile::add_written(ByteView bytes) {
+  const std::size_t settled =
+      std::min<std::uint64_t>(bytes.size(), settled_ - std::min(settled_, written_));
+  XXH3_64bits_update(digest_.get(), bytes.data(), settled);
+  if (settled > 0 && written_ + settled == settled_) check_written(settled_digest_);
+  XXH3_64bits_update(digest_.get(), bytes.data() + settled, bytes.size() - settled);
+  written_ += bytes.size();
+}
+
+void LoggedFile::before_change() {
+  if (const auto path = std::exchange(unchanged_, std::nullopt))
+    chronicle_.note_change({"write", Kind::effect, path->c_str()});
 }
 
 int LoggedFile::placeholder() {
@@ -66,6 +100,7 @@ int LoggedFile::continue_in(const OpenState& state, std::uint64_t first_size) {
   // A log that has been moved away is begun anew, as it would be by a program that is restarted.
   if (is_whole || (appends() && !state.path.empty())) {
     settled_ = state.written;
+    settled_digest_ = state.digest;
     if (appends()) appended_at_ = state.size;
     return open_real(state.path, O_CREAT);
   }
@@ -82,7 +117,13 @@ int LoggedFile::continue_in(const OpenState& state, std::uint64_t first_size) {
 }
 
 int LoggedFile::restart_command(const Perform& start) {
-  if (!chronicle_.history_.notes().open.contains(number_)) return placeholder();
+  const auto& left_open = chronicle_.history_.notes().open;
+  const auto state = left_open.find(number_);
+  if (state == left_open.end()) return placeholder();
+  if (is_appending_command_) {
+    settled_ = state->second.written;
+    settled_digest_ = state->second.digest;
+  }
   is_restarted_ = true;
   const Answer started = start();
   if (started.result < 0)
@@ -93,7 +134,10 @@ int LoggedFile::restart_command(const Perform& start) {
 
 OpenState LoggedFile::state(int descriptor) const {
   const Status status = status_of(descriptor);
-  OpenState state{std::max(written_, settled_), appended_at_.value_or(status.st_size), {}};
+  OpenState state{std::max(written_, settled_),
+                  appended_at_.value_or(status.st_size),
+                  written_ < settled_ ? settled_digest_ : XXH3_64bits_digest(digest_.get()) >> 1,
+                  {}};
   if (std::error_code ignored; status.st_nlink > 0)
     state.path = fs::read_symlink(path_through(descriptor), ignored);
   return state;
@@ -109,8 +153,11 @@ Answer LoggedFile::answer(int descriptor, const Call& call, const Perform& perfo
     is_performed = true;
     return perform();
   };
-  Answer answer = call.kind == Kind::question ? chronicle_.ask(call, for_real, is_restarted_)
-                                              : chronicle_.act(call, for_real);
+  if (*call.new_path != '\0' && !is_frozen)
+    chronicle_.inputs_.require_unchanged(resolved_path(AT_FDCWD, call.new_path), "copied it");
+  Answer answer = call.kind == Kind::question
+                      ? chronicle_.ask(call, for_real, is_restarted_)
+                      : chronicle_.act(call, for_real, [&] { before_change(); });
   if (is_performed || is_frozen) return answer;
   if (call.kind != Kind::question && is_rebuilt_) perform();
   follow(descriptor, answer);
@@ -132,6 +179,7 @@ std::size_t LoggedFile::count_appended(int descriptor, ByteView bytes) {
 
 long LoggedFile::write(int descriptor, ByteView bytes, std::optional<std::int64_t> offset) {
   const Chronicle::Inside inside(chronicle_);
+  if (is_placeholder && !is_frozen) add_written(bytes);
   if (is_frozen || is_placeholder) return long(bytes.size());
 
   std::size_t skipped =
@@ -141,13 +189,17 @@ long LoggedFile::write(int descriptor, ByteView bytes, std::optional<std::int64_
   if (skipped > 0 && !offset) lseek(descriptor, off_t(skipped), SEEK_CUR);
   long count = 0;
   if (skipped < bytes.size()) {
+    before_change();
     chronicle_.announce_writing();
     if (offset) *offset += std::int64_t(skipped);
     count = OpenFile::write(descriptor, bytes.subspan(skipped), offset);
     if (count < 0 && skipped == 0) return count;
   }
   const std::size_t done = skipped + std::max(count, 0L);
-  written_ += done;
+  add_written(bytes.first(done));
+  // What a command has appended cannot be told from its file.
+  if (is_appending_command_ && count > 0)
+    chronicle_.history_.write_journal(Occasion::success, chronicle_.open_states());
   return long(done);
 }
 

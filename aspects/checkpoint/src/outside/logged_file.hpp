@@ -3,13 +3,15 @@
 
 #include "chronicle.hpp"
 
+#include <xxhash.h>
+
 namespace hpcweave::checkpoint {
 
 /// A file that the run has made or changed, or a command's pipe. What is read from it is logged.
 /// What is written is only counted, so that a replay can leave out as much as is settled.
 class LoggedFile final : public outside::OpenFile {
 public:
-  LoggedFile(Chronicle& chronicle, std::uint64_t number, int flags);
+  LoggedFile(Chronicle& chronicle, const Call& opening, std::uint64_t number, int flags);
   LoggedFile(const LoggedFile&) = delete;
   ~LoggedFile() override;
 
@@ -17,7 +19,7 @@ public:
 
   /// `first_size` is what the file had just after the earlier run opened it.
   int reopen(const std::filesystem::path& path, std::uint64_t first_size, bool is_settled);
-  /// A command that had not ended is run again from its start.
+  /// A command that had not ended is run again: from its start, unless it appends to a file.
   int restart_command(const Perform& start);
 
   std::uint64_t number() const { return number_; }
@@ -35,12 +37,23 @@ private:
   int continue_in(const OpenState& state, std::uint64_t first_size);
   /// How many of `bytes` a run that was killed has appended already.
   std::size_t count_appended(int descriptor, ByteView bytes);
+  void before_change();
+  void add_written(ByteView bytes);
+  /// Ends the replay if an edited input has made the program write other bytes than it did then.
+  /// Without an edit, they may differ by what is no input, such as the number of threads.
+  void check_written(std::uint64_t earlier_digest) const;
 
   Chronicle& chronicle_;
   std::uint64_t number_;
   int flags_;
+  /// Until the first change of a file that was opened for update.
+  std::optional<std::filesystem::path> unchanged_;
+  bool is_appending_command_;
   /// Counts of the bytes that the program writes: so far, and that the file has from earlier runs.
   std::uint64_t written_ = 0, settled_ = 0;
+  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> digest_{XXH3_createState(),
+                                                                   XXH3_freeState};
+  std::uint64_t settled_digest_ = 0;
   /// Where the file may have the next bytes that are appended.
   std::optional<std::uint64_t> appended_at_;
   /// Whether the replay makes the contents anew, or runs the command again.

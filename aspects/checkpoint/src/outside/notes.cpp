@@ -11,7 +11,7 @@ void Notes::pack(ByteWriter& writer) const {
   send(writer, std::tie(runs, touched, clock, settled, interruption));
   writer.value(open.size());
   for (const auto& [number, file] : open)
-    send(writer, std::tie(number, file.written, file.size, file.path));
+    send(writer, std::tie(number, file.written, file.size, file.digest, file.path));
 }
 
 Notes Notes::unpack(ByteReader& reader) {
@@ -24,7 +24,7 @@ Notes Notes::unpack(ByteReader& reader) {
   for (auto count = reader.value<std::size_t>(); count > 0; --count) {
     OpenState& file = notes.open[reader.value<std::uint64_t>()];
     file = {reader.value<std::uint64_t>(), reader.value<std::uint64_t>(),
-            receive<std::string>(reader)};
+            reader.value<std::uint64_t>(), receive<std::string>(reader)};
   }
   return notes;
 }

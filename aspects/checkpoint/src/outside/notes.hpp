@@ -20,6 +20,8 @@ struct Period {
 struct OpenState {
   /// How many bytes the program has written to it, and how many it has.
   std::uint64_t written = 0, size = 0;
+  /// Of the bytes that were written.
+  std::uint64_t digest = 0;
   /// Where it is now. Empty if it has no name.
   std::string path;
 };

@@ -17,6 +17,9 @@ bool is_standard_stream(std::string_view path) {
   return false;
 }
 
+/// As std::fstream opens a file by default, which is often only read then.
+bool is_for_update(int flags) { return (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDWR; }
+
 Opened opened_by(const Perform& perform) {
   Answer answer = perform();
   const int descriptor = int(answer.result);
@@ -60,6 +63,13 @@ Opened Chronicle::open(const Call& call, int flags, const Perform& perform) {
     if (changes) note_change(call);
     return opened_by(perform);
   }
+  if (call.kind == Kind::command)
+    check_inputs_of(call);
+  else if (!changes)
+    inputs_.has_changed(resolved_path(call.folder, call.subject));
+  else if (is_for_update(flags))
+    inputs_.require_unchanged(resolved_path(call.folder, call.subject),
+                              "opened it to read and write");
   const std::optional<Event> event = recall(call);
   return event ? open_again(call, flags, perform, *event) : open_first(call, flags, perform);
 }
@@ -74,7 +84,7 @@ Opened Chronicle::open_first(const Call& call, int flags, const Perform& perform
     if (history_.take_interruption() && (flags & O_EXCL) != 0 && is_own && status &&
         S_ISREG(status->st_mode) && status->st_size == 0)
       unlink(path.c_str());
-    note_change(call);
+    if (!is_for_update(flags)) note_change(call);
     if (is_command || (flags & O_EXCL) != 0)
       history_.write_journal(Occasion::attempt, open_states());
     announce_writing();
@@ -84,6 +94,7 @@ Opened Chronicle::open_first(const Call& call, int flags, const Perform& perform
 
   Opened opened = opened_by(perform);
   Opening opening{.answer = opened.answer};
+  if (opened.descriptor < 0) has_had_trouble_ = true;
   if (opened.descriptor >= 0) {
     const Status status = status_of(opened.descriptor);
     const bool is_regular = S_ISREG(status.st_mode);
@@ -97,7 +108,7 @@ Opened Chronicle::open_first(const Call& call, int flags, const Perform& perform
     } else if (is_regular || is_own || (S_ISCHR(status.st_mode) && !changes)) {
       last_number_ = std::max<std::uint64_t>(last_number_ + 1, steady_time() + clock_shift());
       opening = {Role::logged, last_number_, std::uint64_t(status.st_size), {}, opened.answer};
-      opened.file = std::make_shared<LoggedFile>(*this, opening.number, flags);
+      opened.file = std::make_shared<LoggedFile>(*this, call, opening.number, flags);
     }
   }
   history_.add({changes ? Topic::deed : Topic::question, call.key(), opening.pack()});
@@ -133,7 +144,7 @@ Opened Chronicle::open_again(const Call& call, int flags, const Perform& perform
     opened.descriptor = *copy;
     opened.file = std::make_shared<InputFile>(*this, InputFile::Original{path, opening.number});
   } else {
-    const auto file = std::make_shared<LoggedFile>(*this, opening.number, flags);
+    const auto file = std::make_shared<LoggedFile>(*this, call, opening.number, flags);
     opened.descriptor = call.kind == Kind::command
                             ? file->restart_command(perform)
                             : file->reopen(path, opening.size, event.is_settled);

@@ -15,7 +15,7 @@ inline constexpr int stopped_status = 75;
 
 /// Reads the settings, and opens the checkpoint if there is one. Later calls do nothing.
 void start(const Collectives& tasks);
-/// When the program exits. With the status 0, its run is never resumed.
+/// When the program exits. A run that has come to its end is never resumed.
 void end(int status);
 bool is_replaying();
 

@@ -16,7 +16,8 @@ Task task();
 /// Whether other ranks run the caller's code too: it is on the main thread, and outside kernels
 /// and `on_lead`. Not collective.
 bool is_in_step();
-/// Runs `effect` on rank 0, once all ranks have come this far. All get its errno or its exception.
+/// Runs `effect` on rank 0, once all ranks have come this far. All get its errno, its
+/// floating-point mode and its exception.
 void on_lead(const std::function<void()>& effect);
 /// Adds to the fingerprint that ranks compare; see detail/hand_over.hpp.
 void hand_over(std::uint64_t digest, const char* file, unsigned line);

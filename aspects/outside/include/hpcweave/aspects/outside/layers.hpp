@@ -90,8 +90,9 @@ public:
   virtual Answer answer(const Call& call, const Perform& perform) = 0;
   /// Likewise, for a call whose result is a new descriptor with those `flags`.
   virtual Opened open(const Call& call, int flags, const Perform& perform) = 0;
-  /// Before an effect on another thread than the main one, which has no place in their order.
-  virtual void before_background_effect(const Call& call) = 0;
+  /// Before another thread than the main one opens a file or has an effect. Such a call has no
+  /// place in the order of the others.
+  virtual void before_background_call(const Call& call) = 0;
 };
 
 /// The layer that passes the lead's answers on. Ranks need not all make a call.
