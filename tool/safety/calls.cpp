@@ -147,7 +147,11 @@ std::optional<Places> Interpreter::invoke_library(const Call& call) {
   const FunctionDecl& callee = *call.callee;
   if (const std::optional<HazardKind> effect = forbidden_effect(callee)) {
     // The library prints only when it is about to abort, and sets errno before it reads it.
-    const bool is_excused = *effect == HazardKind::input_output || *effect == HazardKind::errno_use;
+    // Its tables hash an address only to find it, and its pointers only compare a count with zero.
+    const bool counts_owners = *effect == HazardKind::hidden_state && callee.isCXXInstanceMember();
+    const bool is_excused = *effect == HazardKind::input_output ||
+                            *effect == HazardKind::errno_use ||
+                            *effect == HazardKind::address_as_number || counts_owners;
     if (author_at(call.where) != Author::system || !is_excused)
       report(*effect, &callee, call.where);
     return Places();

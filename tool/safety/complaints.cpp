@@ -48,6 +48,9 @@ Complaint name_fault(const Hazard& hazard, const SourceManager& sources) {
     return with_remedy(subject + " is set by whichever block comes first" + in_a_kernel,
                        "remove 'static'");
   case HazardKind::thread_local_read:
+    if (subject == "'signgam'")
+      return with_remedy(subject + " is set by every thread's lgamma, and is used" + in_a_kernel,
+                         "call lgamma_r, which gives the sign in a local");
     return {{place, subject + " has a value for each thread, and is read" + in_a_kernel},
             {{place_of(hazard.subject->getLocation(), sources),
               "declared here; remove 'thread_local', or copy it to a local before the kernel"}}};
@@ -56,6 +59,9 @@ Complaint name_fault(const Hazard& hazard, const SourceManager& sources) {
                            in_a_kernel,
                        "test the result instead, as with std::isfinite");
   case HazardKind::hidden_state:
+    if (isa_and_nonnull<CXXMethodDecl>(hazard.subject))
+      return with_remedy(subject + " also counts the copies that other threads hold" + in_a_kernel,
+                         "call it outside the kernel");
     return with_remedy(subject + " changes the C library's own state" + in_a_kernel,
                        "call it outside the kernel");
   case HazardKind::input_output:

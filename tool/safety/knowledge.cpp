@@ -81,6 +81,19 @@ bool is_standard_class(QualType type, llvm::StringRef names) {
   return record && is_listed(name_of(*record), names) && is_in_standard_library(*record);
 }
 
+bool hashes_an_address(const FunctionDecl& function) {
+  if (function.getOverloadedOperator() != OO_Call || scope_name(function) != "hash" ||
+      function.getNumParams() != 1)
+    return false;
+  const QualType key = function.getParamDecl(0)->getType().getNonReferenceType();
+  return key->isPointerType() || is_standard_class(key, "shared_ptr unique_ptr");
+}
+
+bool counts_owners(const FunctionDecl& function) {
+  return is_listed(name_of(function), "use_count unique") &&
+         is_listed(scope_name(function), "shared_ptr __shared_ptr weak_ptr __weak_ptr");
+}
+
 /// The marks of <hpcweave/parallel_safe.hpp>.
 constexpr llvm::StringLiteral vouch_mark = "hpcweave.parallel_safe";
 constexpr llvm::StringLiteral kernel_mark = "hpcweave.runs_in_kernels";
@@ -144,6 +157,8 @@ bool differs_by_thread(const ValueDecl& named) {
   const auto* variable = dyn_cast_or_null<VarDecl>(binding ? binding->getDecomposedDecl() : &named);
   if (!variable || is_in_standard_library(*variable) || author_of(*variable) == Author::hpcweave)
     return false;
+  // Each thread's lgamma sets it.
+  if (variable->isExternC() && name_of(*variable) == "signgam") return true;
   if (variable->getTLSKind() == VarDecl::TLS_None && !variable->hasAttr<OMPThreadPrivateDeclAttr>())
     return false;
   const VarDecl* initialised = variable->getInitializingDeclaration();
@@ -156,6 +171,8 @@ std::optional<HazardKind> forbidden_effect(const FunctionDecl& function) {
   if (!is_standard && !function.isExternC() && function.getBuiltinID() == 0) return std::nullopt;
   const llvm::StringRef name = name_of(function), scope = scope_name(function);
   if (is_standard && scope == "filesystem" && !name.empty()) return HazardKind::input_output;
+  if (is_standard && hashes_an_address(function)) return HazardKind::address_as_number;
+  if (is_standard && counts_owners(function)) return HazardKind::hidden_state;
   if (name == "remove" && !is_standard) return HazardKind::input_output;
 
   const bool is_named_alone = !function.isCXXInstanceMember();

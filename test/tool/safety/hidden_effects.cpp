@@ -4,6 +4,7 @@
 #include "Inputs/blocks.hpp"
 
 #include <cerrno>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
@@ -13,6 +14,7 @@
 #include <string>
 #include <thread>
 #include <unistd.h>
+#include <unordered_map>
 #include <vector>
 
 thread_local double rate;
@@ -32,6 +34,20 @@ void threads(const std::string& text) {
     asm("nop"); // CHECK: [[@LINE]]:[[#]]: error: cannot check assembly
     asm("" ::: "memory");
     block.cells[0] = copy + constant + std::stod(text) + (std::uintptr_t(block.cells) % 64 == 0);
+  }
+}
+
+void layout(const std::shared_ptr<int>& shared, const std::weak_ptr<int>& weak,
+            const std::unordered_map<const void*, int>& ids) {
+  for (Block& block : blocks()) {
+    block.id = signgam; // CHECK: [[@LINE]]:[[#]]: error: 'signgam' is set by every thread's lgamma
+    block.id = std::hash<const void*>{}(&block); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
+    block.id = std::hash<std::shared_ptr<int>>{}(shared); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
+    block.id = shared.use_count(); // CHECK: [[@LINE]]:[[#]]: error: '{{.*}}use_count' also counts the copies
+    block.id = weak.use_count(); // CHECK: [[@LINE]]:[[#]]: error: '{{.*}}use_count' also counts the copies
+    int sign = 0;
+    block.cells[0] = lgamma_r(block.cells[0], &sign) + std::lgamma(2.5);
+    block.id = sign + std::hash<int>{}(block.id) + ids.at(shared.get()) + weak.expired();
   }
 }
 
