@@ -20,6 +20,42 @@ struct Unstable : std::runtime_error {
 
 enum class Code { fine, negative };
 
+struct Finding {
+  int cell;
+  std::vector<std::string> notes;
+};
+
+struct Report : std::runtime_error {
+  Report(const char* field, std::vector<Finding> findings)
+      : std::runtime_error("report"), field(field), findings(std::move(findings)) {}
+  const char* field;
+  std::vector<Finding> findings;
+};
+
+struct Wrapping {
+  std::exception_ptr inner = std::current_exception();
+};
+
+template <class Outer, class Inner> [[noreturn]] void nest(Outer&& outer, Inner throw_inner) {
+  try {
+    throw_inner();
+  } catch (...) {
+    std::throw_with_nested(std::forward<Outer>(outer));
+  }
+  std::abort();
+}
+
+void print_chain(const std::exception& error) {
+  std::printf("%s%s; ", error.what(), dynamic_cast<const Unstable*>(&error) ? "!" : "");
+  const auto* outer = dynamic_cast<const std::nested_exception*>(&error);
+  try {
+    if (outer && outer->nested_ptr()) outer->rethrow_nested();
+    std::puts(outer ? "empty" : "end");
+  } catch (const std::exception& inner) {
+    print_chain(inner);
+  }
+}
+
 struct Pointing {
   const double* value;
 };
@@ -131,4 +167,42 @@ int main(int argc, char** /*argv*/) {
   // CHECK-NEXT: array::at: {{.*}}45
   // CHECK-NEXT: bad optional access
   // CHECK-NEXT: cell 45
+
+  carry<Report>(
+      [](Index i) -> int {
+        throw Report("rho", {{0, {}}, {int(i), {"short", "too long to lie within a string"}}});
+      },
+      [](const Report& report) {
+        const auto& [cell, notes] = report.findings.at(1);
+        std::printf("%s %d: %s, %s\n", report.field, cell, notes.at(0).c_str(),
+                    notes.at(1).c_str());
+      });
+  // CHECK-NEXT: rho 45: short, too long to lie within a string
+
+  carry<std::exception>(
+      [](Index i) -> int {
+        const std::runtime_error outermost("out");
+        nest(outermost, [i] { nest(Unstable(i, ""), [] { throw std::domain_error("in"); }); });
+      },
+      print_chain);
+  carry<std::exception>([](Index) -> int { std::throw_with_nested(std::runtime_error("alone")); },
+                        print_chain);
+  carry<Wrapping>(
+      [](Index) -> int {
+        try {
+          throw std::range_error("wrapped");
+        } catch (...) {
+          throw Wrapping();
+        }
+      },
+      [](const Wrapping& outer) {
+        try {
+          std::rethrow_exception(outer.inner);
+        } catch (const std::range_error& inner) {
+          print_chain(inner);
+        }
+      });
+  // CHECK-NEXT: out; unstable!; in; end
+  // CHECK-NEXT: alone; empty
+  // CHECK-NEXT: wrapped; end
 }

@@ -13,10 +13,13 @@ namespace hpcweave::detail {
 
 struct Carrier {
   const std::type_info* type;
+  /// Throws if the exception is not a `type`, or holds something that cannot be carried.
   std::function<void(const std::exception_ptr&, ByteWriter&)> pack;
   std::function<std::exception_ptr(ByteReader&)> unpack;
   /// Tells apart the types of different units that have one name.
   std::string origin = {};
+  /// It carries what std::throw_with_nested makes of a `type`, without the exception inside.
+  bool nests = false;
 };
 
 /// For numbers, strings, the standard library's exceptions and Error.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <set>
 
 // The weaver defines the first in every unit, and the second in those that have a handler.
@@ -42,7 +43,30 @@ std::vector<Carrier> all_carriers() {
   return carriers;
 }
 
-/// What comes first in a packed exception. Its value follows if it is portable.
+/// Null if std::throw_with_nested could not have thrown it.
+std::nested_exception* nest_in(const std::exception_ptr& exception) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (std::nested_exception& nest) {
+    return &nest;
+  } catch (...) {
+    return nullptr;
+  }
+}
+
+/// A nest takes the exception that is being handled, and here none is.
+const std::nested_exception empty_nest;
+
+std::nested_exception nest_around(const std::exception_ptr& inner) {
+  try {
+    std::rethrow_exception(inner);
+  } catch (...) {
+    return {};
+  }
+}
+
+/// What comes first in a packed exception. If it is portable its value follows, and then any
+/// exception that is nested in it.
 struct Label {
   bool is_portable = false;
   std::string type, origin, message;
@@ -59,14 +83,36 @@ struct Label {
   }
 };
 
+std::exception_ptr remake_with(const Carrier& carrier, ByteReader& reader) {
+  std::exception_ptr exception = carrier.unpack(reader);
+  if (std::nested_exception* nest = carrier.nests ? nest_in(exception) : nullptr)
+    *nest = reader.done() ? empty_nest : nest_around(unpack_exception(reader.rest()));
+  return exception;
+}
+
 /// Null if this program has no way to make it.
 std::exception_ptr remake(ByteView packed) {
   ByteReader reader(packed);
   const Label label = Label::read(reader);
   for (const Carrier& carrier : all_carriers())
     if (label.is_portable && carrier.type->name() == label.type && carrier.origin == label.origin)
-      return carrier.unpack(reader);
+      return remake_with(carrier, reader);
   return nullptr;
+}
+
+/// Empty unless the bytes give an exception of the same type and message.
+std::optional<Bytes> pack_with(const Carrier& carrier, const std::exception_ptr& exception,
+                               const Description& original) {
+  Bytes packed = Label{true, carrier.type->name(), carrier.origin, original.message}.bytes();
+  ByteWriter writer(packed);
+  try {
+    carrier.pack(exception, writer);
+  } catch (...) {
+    return std::nullopt;
+  }
+  const Description copy = describe(remake(packed));
+  if (*copy.type != *original.type || copy.message != original.message) return std::nullopt;
+  return packed;
 }
 
 } // namespace
@@ -87,16 +133,21 @@ const std::string& read_lasting_text(ByteReader& reader) {
 }
 
 Bytes pack_exception(const std::exception_ptr& exception) {
-  const auto [type, message] = describe(exception);
+  const Description original = describe(exception);
+  const std::nested_exception* nest = nest_in(exception);
   for (const Carrier& carrier : all_carriers()) {
-    if (*carrier.type != *type) continue;
-    Bytes packed = Label{true, type->name(), carrier.origin, message}.bytes();
-    ByteWriter writer(packed);
-    carrier.pack(exception, writer);
-    const Description copy = describe(remake(packed));
-    if (*copy.type == *type && copy.message == message) return packed;
+    const bool may_nest = carrier.nests && nest != nullptr;
+    if (!may_nest && *carrier.type != *original.type) continue;
+    std::optional<Bytes> packed = pack_with(carrier, exception, original);
+    if (!packed) continue;
+    if (may_nest && nest->nested_ptr()) {
+      Bytes inner = pack_exception(nest->nested_ptr());
+      if (!is_portable(inner)) return inner;
+      ByteWriter(*packed).raw(inner);
+    }
+    return *packed;
   }
-  return Label{false, type->name(), {}, message}.bytes();
+  return Label{false, original.type->name(), {}, original.message}.bytes();
 }
 
 bool is_portable(ByteView packed) { return ByteReader(packed).value<bool>(); }
@@ -108,7 +159,7 @@ std::exception_ptr unpack_exception(ByteView packed) {
   stop_with(Error("an exception of type '", demangled(label.type), "'",
                   label.message.empty() ? "" : " (" + label.message + ")",
                   " cannot be carried to another rank or run; throw a standard exception or, from "
-                  "woven code, a class that holds only numbers, strings and vectors of numbers"));
+                  "woven code, a class that holds only numbers, strings and vectors of those"));
 }
 
 bool program_may_catch() {

@@ -2,6 +2,7 @@
 
 #include <clang/AST/Mangle.h>
 #include <clang/AST/RecordLayout.h>
+#include <clang/Basic/TargetInfo.h>
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -61,8 +62,12 @@ public:
     }
     const CXXRecordDecl* record = type->getAsCXXRecordDecl();
     if (!record || record->isUnion() || record->getNumVBases() > 0) return false;
+    // No constructor runs for an element, so nothing would give it a virtual table.
+    if (!open_sequences_.empty() && record->isDynamicClass()) return false;
     if (const char letter = letter_of(*record))
       return add(letter, offset, ast_.getTypeSizeInChars(type));
+    if (is_standard(*record, "vector") && has_standard_allocator(*record, 1))
+      return add_sequence(argument_of(*record, 0), offset);
     return add_members(*record, offset);
   }
 
@@ -72,6 +77,9 @@ private:
   static char letter_of(const CXXRecordDecl& record) {
     if (is_standard(record, "runtime_error")) return 'r';
     if (is_standard(record, "logic_error")) return 'l';
+    if (record.getQualifiedNameAsString().starts_with("std::") &&
+        record.getName() == "exception_ptr")
+      return 'x';
     if (is_standard(record, "basic_string_view") && argument_of(record, 0)->isCharType())
       return 'w';
     if (is_standard(record, "basic_string") && argument_of(record, 0)->isCharType() &&
@@ -81,6 +89,19 @@ private:
         !argument_of(record, 0)->isBooleanType() && has_standard_allocator(record, 1))
       return 'v';
     return 0;
+  }
+
+  bool add_sequence(QualType element, CharUnits offset) {
+    if (element->isBooleanType() || element->isIncompleteType() ||
+        ast_.getTypeAlign(element) > ast_.getTargetInfo().getNewAlign() ||
+        llvm::is_contained(open_sequences_, element))
+      return false;
+    open_sequences_.push_back(element);
+    const CharUnits zero = CharUnits::Zero();
+    const bool is_described = add('[', offset, ast_.getTypeSizeInChars(element)) &&
+                              add(element, zero) && add(']', zero, zero);
+    open_sequences_.pop_back();
+    return is_described;
   }
 
   bool add_members(const CXXRecordDecl& record, CharUnits offset) {
@@ -106,6 +127,7 @@ private:
 
   const ASTContext& ast_;
   std::string text_;
+  std::vector<QualType> open_sequences_; ///< their elements
 };
 
 /// Whether an operand of this type can pass through a function on its way to `throw`.
@@ -127,19 +149,31 @@ bool is_known(const CXXRecordDecl& record) {
 }
 
 /// A line of weaving::ThrownType::layouts, without its end. Empty if the type needs none or has
-/// none.
-std::string layout_of(const Source& source, QualType type) {
+/// none. `nesting` is empty for a plain `throw`.
+std::string layout_of(const Source& source, QualType type, const std::string& nesting) {
   const TagDecl* tag = type->getAsTagDecl();
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   Parts parts(source.ast);
-  if (!tag || (record && is_known(*record)) || !parts.add(type, CharUnits::Zero())) return {};
+  const bool needs_none = record && is_known(*record) && nesting.empty();
+  if (!tag || needs_none || !parts.add(type, CharUnits::Zero())) return {};
 
   std::string symbol;
   llvm::raw_string_ostream out(symbol);
   std::unique_ptr<MangleContext>(source.ast.createMangleContext())->mangleCXXRTTIName(type, out);
   std::string file = llvm::sys::path::filename(source.place(tag->getLocation()).file).str();
   std::ranges::replace_if(file, [](char c) { return !llvm::isAlnum(c); }, '_');
-  return symbol.substr(std::size("_ZTS") - 1) + ' ' + file + parts.text();
+  return symbol.substr(std::size("_ZTS") - 1) + ' ' + file + nesting + parts.text();
+}
+
+/// Null unless it is a call of std::throw_with_nested that deduces the type from its operand.
+const Expr* nesting_operand(const Stmt& statement) {
+  const auto* call = dyn_cast<CallExpr>(&statement);
+  const auto* name = call ? dyn_cast<DeclRefExpr>(call->getCallee()->IgnoreImpCasts()) : nullptr;
+  if (!name || name->hasExplicitTemplateArgs() || call->getNumArgs() != 1) return nullptr;
+  const ValueDecl& callee = *name->getDecl();
+  const bool nests = callee.isInStdNamespace() && callee.getIdentifier() &&
+                     callee.getName() == "throw_with_nested";
+  return nests ? call->getArg(0) : nullptr;
 }
 
 class Finder {
@@ -157,7 +191,7 @@ public:
   }
 
   Exceptions take() {
-    for (const auto& [keyword, site] : sites_)
+    for (const auto& [first, site] : sites_)
       if (site.can_be_wrapped && !site.layouts.rbegin()->empty())
         found_.throws.push_back({site.operand, {site.layouts.begin(), site.layouts.end()}});
     return std::move(found_);
@@ -173,17 +207,23 @@ private:
 
   void visit(const Stmt& statement) {
     if (isa<CXXTryStmt>(statement)) found_.has_handler = true;
-    const auto* thrown = dyn_cast<CXXThrowExpr>(&statement);
-    if (!thrown || !thrown->getSubExpr()) return;
-    const auto keyword = source_.find_token(thrown->getThrowLoc());
-    const auto last = source_.find_token(written_range(*thrown->getSubExpr()).getEnd());
-    if (!keyword || !last) return;
+    if (const auto* thrown = dyn_cast<CXXThrowExpr>(&statement); thrown && thrown->getSubExpr()) {
+      if (const auto keyword = source_.find_token(thrown->getThrowLoc()))
+        add(*keyword + 1, *thrown->getSubExpr(), "");
+    } else if (const Expr* operand = nesting_operand(statement)) {
+      if (const auto first = source_.find_token(written_range(*operand).getBegin()))
+        add(*first, *operand, operand->getType().isConstQualified() ? "+const" : "+");
+    }
+  }
 
-    const QualType type = thrown->getSubExpr()->getType().getCanonicalType().getUnqualifiedType();
-    Site& site = sites_[*keyword];
-    site.operand = {*keyword + 1, *last};
+  void add(TokenIndex first, const Expr& operand, const std::string& nesting) {
+    const auto last = source_.find_token(written_range(operand).getEnd());
+    if (!last) return;
+    const QualType type = operand.getType().getCanonicalType().getUnqualifiedType();
+    Site& site = sites_[first];
+    site.operand = {first, *last};
     site.can_be_wrapped = site.can_be_wrapped && can_be_passed_on(type);
-    site.layouts.insert(layout_of(source_, type));
+    site.layouts.insert(layout_of(source_, type, nesting));
   }
 
   const Source& source_;

@@ -1,7 +1,7 @@
 /// The types that a program throws, so that a process can make an exception that another threw.
 ///
-/// The weaver puts the operand of each `throw` inside `thrown`, which lists its type before `main`
-/// starts. hpcweave's runtime reads the list.
+/// The weaver puts the operand of each `throw` and std::throw_with_nested inside `thrown`, which
+/// lists its type before `main` starts. hpcweave's runtime reads the list.
 #pragma once
 
 #include <cstddef>
@@ -15,6 +15,7 @@ struct ThrownType {
   const std::type_info* type;
   /// A line for each type that one `throw` may have: its mangled name, the file that declares it,
   /// and then a letter, an offset and a size for each of its parts. The letters are those of Part.
+  /// The file is followed by `nesting_mark` if std::throw_with_nested does the throwing.
   const char* layouts;
   std::size_t size, alignment;
   const void* (*object_in)(const std::exception_ptr& exception);
@@ -25,12 +26,16 @@ struct ThrownType {
   enum Part : char {
     bytes = 'b',
     string = 's',
-    vector = 'v', ///< of elements that are plain bytes
+    vector = 'v',   ///< of elements that are plain bytes
+    sequence = '[', ///< a vector of others; the size is an element's, and its parts follow
+    end_of_sequence = ']',
+    exception_ptr = 'x',
     string_view = 'w',
     c_string = 'c',
     logic_error = 'l',
     runtime_error = 'r',
   };
+  static constexpr char nesting_mark = '+';
 };
 
 inline constinit const ThrownType* thrown_types = nullptr;
@@ -39,6 +44,11 @@ inline constinit const ThrownType* thrown_types = nullptr;
 template <std::size_t Size> struct Literal {
   constexpr Literal(const char (&given)[Size]) {
     for (std::size_t i = 0; i < Size; ++i) text[i] = given[i];
+  }
+  constexpr bool contains(char wanted) const {
+    std::size_t i = 0;
+    while (i < Size && text[i] != wanted) ++i;
+    return i < Size;
   }
   char text[Size] = {};
 };
@@ -53,9 +63,12 @@ template <class Type> const void* object_in(const std::exception_ptr& exception)
   }
 }
 
-template <class Type> std::exception_ptr make_exception(void* parts) {
+template <class Type, bool Nests> std::exception_ptr make_exception(void* parts) {
   try {
-    throw static_cast<Type&&>(*static_cast<Type*>(parts));
+    if constexpr (Nests)
+      std::throw_with_nested(static_cast<Type&&>(*static_cast<Type*>(parts)));
+    else
+      throw static_cast<Type&&>(*static_cast<Type*>(parts));
   } catch (...) {
     return std::current_exception();
   }
@@ -68,7 +81,7 @@ template <class Type, Literal Layouts> struct Listed : ThrownType {
                    sizeof(Type),
                    alignof(Type),
                    weaving::object_in<Type>,
-                   make_exception<Type>,
+                   make_exception<Type, Layouts.contains(nesting_mark)>,
                    thrown_types} {
     thrown_types = this;
   }
@@ -78,7 +91,9 @@ template <class Type, Literal Layouts> inline const Listed<Type, Layouts> listed
 
 template <Literal Layouts, class Value> constexpr Value&& thrown(Value&& value) {
 #if __cpp_rtti && __cpp_exceptions
-  using Type = std::remove_cvref_t<Value>;
+  // The class that std::throw_with_nested derives may tell a constant operand from another.
+  using Type = std::conditional_t<Layouts.contains(ThrownType::nesting_mark),
+                                  std::remove_reference_t<Value>, std::remove_cvref_t<Value>>;
   if constexpr (std::is_class_v<Type> || std::is_enum_v<Type>)
     static_cast<void>(&listed<Type, Layouts>);
 #endif
