@@ -22,11 +22,13 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <valarray>
 #include <variant>
 #include <vector>
 
@@ -286,6 +288,55 @@ int main() {
   ROUTE("new[]", { auto* p = new short[40]; p[30] = a; return of([=](int i) { return p[i]; }); });
   ROUTE("malloc", { auto* p = (short*)std::malloc(80); p[30] = a; return of([=](int i) { return p[i]; }); });
   ROUTE("make_unique<T[]>", { auto p = std::make_unique<long[]>(40); p[30] = a; return of([&](int i) { return p[i]; }); });
+  ROUTE("&v.front()", { std::vector<float> v(50); v[49] = a; return of([p = &v.front()](int i) { return p[i]; }); });
+  ROUTE("&v->at(1)", { auto own = std::vector<float>(50), *v = &own; own[49] = a; return of([p = &v->at(1)](int i) { return p[i]; }); });
+  ROUTE("&*begin()", { std::vector<float> v(50); v[49] = a; return of([p = &*(v.begin() + 1)](int i) { return p[i]; }); });
+  ROUTE("std::begin", { std::array<float, 9> v; v[8] = a; return of([p = std::begin(v)](int i) { return p[i]; }); });
+  ROUTE("&valarray[0]", { std::valarray<float> v(50); v[49] = a; return of([p = &v[0]](int i) { return p[i]; }); });
+  ROUTE("iterators", {
+    std::vector<int> v(50); v.reserve(50 * noise); v[49] = a;
+    for (int& each : v) ++each;
+    return of([b = v.cbegin(), e = v.cend()](int) { return std::accumulate(b, e, 0); });
+  });
+  ROUTE("which element", { std::vector<int> v{0, 1, 2}; return of([it = v.begin() + a](int) { return *it; }); });
+  ROUTE("a string's iterator", { std::string s = "at " + std::to_string(a); return of([it = s.begin()](int i) { return it[i]; }); });
+  ROUTE("two ends", {
+    std::vector<long> v{0, 0, 0, a};
+    return of([b = v.data(), e = v.data() + 4](int) { return std::accumulate(b, e, 0L); });
+  });
+  ROUTE("growth after data()", {
+    std::vector<float> v; v.reserve(20 * noise);
+    const float* p = v.data();
+    v.push_back(0); v.push_back(a);
+    return of([=](int i) { return p[i]; });
+  });
+  ROUTE("c_str()", { std::string s = a == 1 ? "upwind" : "upward"; return of([p = s.c_str()](int) { return std::strcmp(p, "upwind"); }); });
+  ROUTE("a row", { float v[4][4]; v[1][2] = a; const float* p = v[1]; return of([=](int i) { return p[i]; }); });
+  ROUTE("rows as one", { float v[4][4]; v[3][2] = a; return of([p = &v[0][0]](int i) { return p[i]; }); });
+  ROUTE("new[]{}", { auto* p = new short[std::abs(noise) * 0 + 9]{}; p[8] = a; return of([=](int i) { return p[i]; }); });
+  ROUTE("new[]{...}", {
+    auto** p = new int*[2]{new int[3]{1}, new int[3]{1, 1, a}};
+    return of([=](int i) { return p[i][i]; });
+  });
+  ROUTE("realloc", {
+    short* p = nullptr;
+    for (int count = 1; count < 200; count *= 3) { p = (short*)std::realloc(p, 2 * count); if (count == 9) p[8] = a; }
+    return of([=](int i) { return p[i]; });
+  });
+  ROUTE("aligned_alloc", { auto* p = (short*)std::aligned_alloc(64, 128); p[63] = a; return of([=](int i) { return p[i]; }); });
+  ROUTE("posix_memalign", {
+    void* block; if (posix_memalign(&block, 64, 128) != 0) std::abort();
+    auto* p = (short*)block; p[63] = a;
+    return of([=](int i) { return p[i]; });
+  });
+  ROUTE("deleted tables", {
+    long *p = new long[8], *q = (long*)std::malloc(64);
+    const auto kernel = [&, forced = false](int i) { return forced ? p[i] + q[i] : a; };
+    delete[] p; std::free(q);
+    for (int step = 0; step < 300; ++step) { of(kernel); auto* other = new long[8]; other[1] = noise; delete[] other; }
+    litter(noise);
+    return of(kernel);
+  });
   ROUTE("an array that is partly set", { double v[64]; v[1] = a; return of([&](int i) { return v[i]; }); });
   ROUTE("a member that is partly set", { Parameters p; p.unset[1] = a; return of([&](int i) { return p.unset[i]; }); });
   ROUTE("which pointer to a function", { return of([f = a == 1 ? doubled : halved](int i) { return f(i); }); });

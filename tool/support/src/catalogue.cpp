@@ -33,11 +33,4 @@ bool Catalogue::has_size(Key type, std::size_t size) const {
   return std::any_of(first, end, [&](const auto& entry) { return entry.second() == type; });
 }
 
-std::span<const std::byte> Catalogue::array_around(const std::byte* address) const {
-  const auto next = arrays.upper_bound(address);
-  if (next == arrays.begin()) return {};
-  const auto [first, bytes] = *std::prev(next);
-  return {first, address < first + bytes ? bytes : 0};
-}
-
 } // namespace hpcweave::weaving

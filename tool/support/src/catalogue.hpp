@@ -30,15 +30,12 @@ struct Catalogue {
   /// vouched code changes. `start` is a node of `unit` alone.
   std::unordered_set<Key> reads_of(const Layouts& unit, Key start) const;
   bool has_size(Key type, std::size_t size) const;
-  /// The listed array that holds `address`, or none.
-  std::span<const std::byte> array_around(const std::byte* address) const;
 
   std::unordered_multimap<Key, std::span<const Key>> edges;
   std::multimap<Key, Variable> variables;
   std::unordered_map<const std::type_info*, DynamicType> types;
   std::unordered_multimap<std::size_t, Key (*)()> sizes; ///< and the types that have them
   std::unordered_map<void (*)(), Key> functions;
-  std::map<const std::byte*, std::size_t> arrays; ///< their sizes; no two overlap
 };
 
 } // namespace hpcweave::weaving

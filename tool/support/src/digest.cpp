@@ -1,15 +1,11 @@
 #include <hpcweave/weaving/digest_library.hpp>
 
-#include "containers.hpp"
+#include "arrays.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -41,22 +37,6 @@ struct History {
 std::unordered_map<std::uint64_t, History>& histories() {
   static auto& by_sample = *new std::unordered_map<std::uint64_t, History>;
   return by_sample;
-}
-
-Address address_of(const volatile void* object) {
-  return static_cast<Address>(const_cast<const void*>(object));
-}
-
-/// A pointer that the code never follows may hold anything.
-bool is_mapped(Address first, std::size_t bytes) {
-  static const auto page = std::uintptr_t(sysconf(_SC_PAGESIZE));
-  const std::size_t into_page = reinterpret_cast<std::uintptr_t>(first) % page;
-  const int error = errno;
-  const bool found =
-      msync(const_cast<std::byte*>(first - into_page), into_page + bytes, MS_ASYNC) == 0;
-  errno = error;
-  work_done += 16 * work_per_object;
-  return found;
 }
 
 class Walk {
@@ -188,12 +168,17 @@ private:
     const Selection& type = pointer.element();
     if (!object || type.shape == Shape::opaque || type.size == 0)
       return add_number(object != nullptr);
-    const std::span array = Catalogue::instance().array_around(object);
-    if (pointer.detail == 0 || array.empty() || (object - array.data()) % type.size != 0)
-      return is_mapped(object, type.size) ? follow(type, object) : void();
-    add_number(object - array.data());
-    if (is_mapped(array.data(), array.size()))
-      follow_row(type, array.data(), array.size() / type.size);
+    work_done += 16 * work_per_object;
+    const std::optional<Array> array = array_around(object);
+    if (array && array->is_deleted) return;
+    const bool stands_for_array = array && (pointer.detail != 0 || pointer.is_iterator) &&
+                                  (object - array->bytes.data()) % type.size == 0;
+    if (!stands_for_array)
+      return !pointer.is_iterator && is_mapped(object, type.size) ? follow(type, object) : void();
+    const std::span bytes = array->bytes;
+    add_number(object - bytes.data());
+    if (is_mapped(bytes.data(), bytes.size()))
+      follow_row(type, bytes.data(), bytes.size() / type.size);
   }
 
   /// For a view, whose elements may lead back to it.
@@ -327,19 +312,6 @@ bool list_function(Key name, void (*function)()) {
   const std::scoped_lock lock(mutex);
   Catalogue::instance().functions.emplace(function, name);
   return true;
-}
-
-void list_array(const volatile void* start, std::size_t bytes) {
-  if (!start || bytes == 0) return;
-  const std::scoped_lock lock(mutex);
-  auto& arrays = Catalogue::instance().arrays;
-  const Address first = address_of(start);
-  auto overlapping = arrays.lower_bound(first);
-  if (overlapping != arrays.begin())
-    if (const auto before = std::prev(overlapping); before->first + before->second > first)
-      overlapping = before;
-  arrays.erase(overlapping, arrays.lower_bound(first + bytes));
-  arrays.insert({first, bytes});
 }
 
 const Reader* find_reader(const Layouts& unit, Key key, std::size_t size) {

@@ -90,6 +90,7 @@ const Selection& Reader::select(const Layouts& unit, unsigned type) const {
   case Shape::bits: selection.is_flat = true; break;
   case Shape::array: selection.is_flat = selection.element().is_flat; break;
   case Shape::pointer:
+    selection.is_iterator = layout.detail == 0;
     if (!reads_.contains(layout.detail)) selection.detail = 0;
     break;
   case Shape::chain:

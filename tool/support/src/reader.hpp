@@ -22,6 +22,8 @@ struct Selection {
   std::vector<Member> members;
   /// It leads to no other memory.
   bool is_flat = false;
+  /// A pointer that may be an end, and so is followed only into a listed array.
+  bool is_iterator = false;
 };
 
 class Reader {

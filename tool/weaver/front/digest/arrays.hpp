@@ -12,9 +12,12 @@ namespace hpcweave::weaver::digest {
 /// code must stay as fast as it was.
 using IsInner = llvm::function_ref<bool(const clang::Decl& owner, const clang::Stmt& code)>;
 
-/// `indexed` has the indexing keys of the pointers that matter.
-void list_arrays(const Source& source, const Program& program, const std::set<Key>& indexed,
-                 IsInner is_inner, Digests& digests);
+using Variables = llvm::DenseSet<const clang::ValueDecl*>;
+
+/// `indexed` has the keys of the pointers and iterators that matter. Gives the variables that hold
+/// listed arrays.
+Variables list_arrays(const Source& source, const Program& program, const std::set<Key>& indexed,
+                      IsInner is_inner, Digests& digests);
 
 /// A digest takes in all of a variable, though the code may set and read only a part.
 void initialise(const Source& source, const Program& program,

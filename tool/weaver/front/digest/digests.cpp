@@ -269,12 +269,12 @@ private:
     const auto is_inner = [&](const Decl& owner, const Stmt& code) {
       return inner_functions_.contains(&owner) || inner_statements_.contains(&code);
     };
+    const Variables listed = list_arrays(source_, program_, indexed, is_inner, out_);
     const auto is_digested = [&](const VarDecl& variable) {
       const CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
-      return layouts_.captured.contains(&variable) ||
+      return layouts_.captured.contains(&variable) || listed.contains(&variable) ||
              (record && is_users(*record) && layouts_.has(variable.getType()));
     };
-    list_arrays(source_, program_, indexed, is_inner, out_);
     initialise(source_, program_, is_digested, is_inner, out_);
     return std::move(out_);
   }

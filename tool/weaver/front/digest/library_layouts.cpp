@@ -1,3 +1,4 @@
+#include "weaver/front/digest/iterators.hpp"
 #include "weaver/front/digest/layouts.hpp"
 
 #include <clang/AST/RecordLayout.h>
@@ -75,6 +76,10 @@ QualType element_of(const CXXRecordDecl& container) {
 } // namespace
 
 std::optional<LayoutTable::Draft> LayoutTable::draft_library_class(const CXXRecordDecl& record) {
+  if (const QualType element = iterated_element(type_of(record)); !element.isNull()) {
+    pointers.insert(iteration_key(element));
+    return Draft{Shape::pointer, {{0, add(element), 0}}};
+  }
   const Container* container = llvm::find_if(
       containers, [&](const Container& it) { return is_standard(&record, it.names); });
   if (container == std::end(containers)) return std::nullopt;

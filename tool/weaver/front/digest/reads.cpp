@@ -2,6 +2,7 @@
 
 #include "safety/knowledge.hpp"
 #include "safety/self_containment.hpp"
+#include "weaver/front/digest/iterators.hpp"
 
 namespace hpcweave::weaver::digest {
 
@@ -153,12 +154,27 @@ private:
       pointer = step->isIncrementDecrementOp() ? step : nullptr;
     if (pointer && pointer->getType()->isPointerType())
       uses_.keys.insert(indexing_key(pointer->getType()->getPointeeType()));
+    if (const QualType element = iterated_element(code.getType()); !element.isNull())
+      uses_.keys.insert(iteration_key(element));
+    if (const auto* call = dyn_cast<CallExpr>(&code))
+      visit_lent_pointers(call->getDirectCallee(), {call->getArgs(), call->getNumArgs()});
+    if (const auto* made = dyn_cast<CXXConstructExpr>(&code))
+      visit_lent_pointers(made->getConstructor(), {made->getArgs(), made->getNumArgs()});
 
     const auto* conversion = dyn_cast<CastExpr>(&code);
     const QualType from = conversion ? conversion->getSubExpr()->getType() : QualType();
     if (conversion && conversion->getCastKind() == CK_LValueBitCast) add_whole(from, false);
     if (conversion && conversion->getCastKind() == CK_BitCast && from->isPointerType())
       add_whole(from->getPointeeType(), false);
+  }
+
+  /// A library may index the pointers that it is given, as `strcmp` and `std::accumulate` do.
+  void visit_lent_pointers(const FunctionDecl* callee, ArrayRef<const Expr*> arguments) {
+    if (!callee || safety::author_of(*callee) != safety::Author::system) return;
+    for (const Expr* argument : arguments)
+      if (const Expr* given = argument->IgnoreParenImpCasts();
+          given->getType()->isPointerType() && !isa<UnaryOperator, CXXThisExpr>(given))
+        uses_.keys.insert(indexing_key(given->getType()->getPointeeType()));
   }
 
   void add_named(const ValueDecl& named) {

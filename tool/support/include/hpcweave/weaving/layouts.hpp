@@ -30,7 +30,7 @@ enum class Shape : unsigned char {
   overlay,   ///< the members of a union
   array,     ///< the first of `detail` elements
   reference, ///< an address that is valid or null
-  pointer,   ///< an address that may be anything; `detail` is the Key of indexing such pointers
+  pointer,   ///< any address; `detail` is the Key of indexing such pointers, or zero in an iterator
   code,      ///< the address of a function
   range,     ///< begin, end
   counted,   ///< begin, count
