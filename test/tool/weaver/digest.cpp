@@ -369,14 +369,18 @@ int main() {
   ROUTE("a loop's member", { return Solver{1.0 * a, 1.0 * noise}.run<true>(1, noise); });
   ROUTE("a loop's variable", { return Solver{1, 1.0 * noise}.run<false>(a, noise); });
 
-  // Once large tables have cost enough, one that seems unchanged is read only now and then.
+  // Once large tables have cost enough, one that seems unchanged is read only now and then. A change
+  // is found within an eighth of the digests so far, or as many as the table has pieces of 64 KiB.
   std::vector<double> table(1 << 20);
   const auto look_up = [&](int i) { return table[i]; };
-  for (int step = 0; step < 100; ++step) of(look_up);
   std::set<Digest> before;
-  for (int step = 0; step < 130; ++step) before.insert(of(look_up));
-  table[5] = 1;
-  int whole_reads = 0;
-  for (int step = 0; step < 130; ++step) whole_reads += !before.contains(of(look_up));
-  std::printf("a large table that changes late: %s\n", whole_reads == 1 || whole_reads == 2 ? "right" : "MISSED");
+  int steps = 0;
+  bool is_in_time = true;
+  for (const int change : {40, 60, 97, 300, 2000}) {
+    for (; steps < change; ++steps) before.insert(of(look_up));
+    table[5] = change;
+    do ++steps; while (steps < 3000 && !before.insert(of(look_up)).second);
+    is_in_time &= steps - change <= std::min(change / 8, 128) + 1;
+  }
+  std::printf("a large table that changes late: %s\n", is_in_time ? "right" : "MISSED");
 }

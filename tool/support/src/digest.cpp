@@ -17,9 +17,9 @@ namespace {
 constexpr std::size_t sample_size = 32;
 /// Containers are read whole until this much work has been done, in bytes or their equivalent.
 constexpr std::size_t free_work = std::size_t{256} << 20;
-/// After that, those that have one sample are read whole this often,
-constexpr std::size_t free_reads = 8;
-/// and then only so often that each digest costs about this much.
+/// After that, those that have one sample may go unread for their age divided by this,
+constexpr std::size_t age_per_pause = 8;
+/// but no longer than it takes for each digest to cost about this much.
 constexpr std::size_t work_per_digest = std::size_t{64} << 10;
 constexpr std::size_t work_per_object = 64;
 constexpr std::size_t max_samples_kept = 4096;
@@ -30,7 +30,7 @@ std::mutex mutex;
 std::size_t work_done = 0;
 
 struct History {
-  std::size_t whole_reads = 0;
+  std::size_t age = 0;   ///< how many digests have met the sample
   std::size_t pause = 0; ///< how many more digests stop at the sample
 };
 
@@ -266,14 +266,17 @@ private:
     if (extent_ == Extent::shallow || work_done < free_work) return add_all();
 
     if (histories().size() >= max_samples_kept) histories().clear();
-    if (std::size_t& pause = histories()[known_by].pause; pause > 0) {
-      --pause;
+    History& history = histories()[known_by];
+    const std::size_t age = ++history.age;
+    if (history.pause > 0) {
+      --history.pause;
       return;
     }
     const std::size_t before = work_done;
     add_all();
-    History& history = histories()[known_by];
-    if (++history.whole_reads >= free_reads) history.pause = (work_done - before) / work_per_digest;
+    // The elements may have cleared the histories.
+    histories()[known_by].pause =
+        std::min(age / age_per_pause, (work_done - before) / work_per_digest);
   }
 
   const Reader* reader_;
