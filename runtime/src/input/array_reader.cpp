@@ -7,6 +7,10 @@
 
 #include <unistd.h>
 
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
 namespace hpcweave::detail {
 namespace {
 
@@ -25,7 +29,37 @@ std::unique_ptr<ArrayFile> open_frame(const std::string& series, const FrameSour
   return open_hdf5_frame(stem + ".frames/" + output::frame_stem(number) + ".h5", source.name);
 }
 
+/// The size, and then evenly spaced pieces. Empty for a file that cannot be read.
+std::string sample_of(const std::string& path) {
+  constexpr std::streamoff pieces = 32, piece_size = 4096;
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return "";
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  const std::streamoff size = file.tellg();
+  if (size < 0) return "";
+  std::string sample = std::to_string(size);
+  const std::streamoff stride = std::max(piece_size, (size - piece_size) / (pieces - 1));
+  for (std::streamoff at = 0; at < std::min(size, pieces * stride); at += stride) {
+    char piece[piece_size];
+    file.seekg(at).read(piece, piece_size);
+    sample.append(piece, file.gcount());
+  }
+  return sample;
+}
+
 } // namespace
+
+std::string describe(const ArrayRequest& request) {
+  std::ostringstream text;
+  text << request.source.index() << ' ' << request.axes << ' ' << request.convert << ' ';
+  if (const auto* hdf5 = std::get_if<Hdf5Source>(&request.source)) text << hdf5->dataset;
+  if (const auto* raw = std::get_if<RawSource>(&request.source))
+    text << type_name(raw->number) << raw->offset << (raw->byte_order == std::endian::little);
+  if (const auto* frame = std::get_if<FrameSource>(&request.source))
+    text << request.path << ' ' << frame->frame << ' ' << frame->name;
+  else
+    text << ' ' << sample_of(request.path);
+  return text.str();
+}
 
 /// One task's use of the file.
 class ArrayReader::Copier {

@@ -6,12 +6,15 @@
 // RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --aspects=checkpoint,%S/Inputs/record.ah \
 // RUN:   %s -o %t.other
 // RUN: %t.other | diff %t.out -
-// CHECK-COUNT-16: line {{.*}} noticed there
+// CHECK-COUNT-19: line {{.*}} noticed there
 #include "../../../samples/own_dsl/network.hpp"
 #include "Inputs/routes.hpp"
 
+#include <hpcweave/arrays.hpp>
 #include <hpcweave/sgrid.hpp>
 #include <hpcweave/sgrid/paper.hpp>
+
+#include <fstream>
 
 using namespace hpcweave::sgrid;
 
@@ -45,7 +48,7 @@ double spread(Stencil<double, 2> u) { return u(-1, 0) + u(1, 0); }
 
 } // namespace
 
-int main() {
+int main(int, char** arguments) {
   Grid<2> grid({64, 64}, {.block = {16, 16}});
   Field u(grid, "u", neumann()), v(grid, "v", neumann());
   const auto clear = [](double& out) { out = 0; };
@@ -64,6 +67,16 @@ int main() {
   check([&](int a) { u.set({1, 1}, a); });
   check([&](int a) { u.set({a, 1}, 0); });
   check([&](int a) { u.at(a, 1); });
+  check([&](int a) { Probes(grid, {{a, 1}}).sample(u); });
+  const std::string path = arguments[0] + std::string(".bin");
+  const auto write_file = [&](int last) {
+    std::ofstream(path) << std::string(64 * 64 - 1, 'x') << last;
+  };
+  check([&](int a) {
+    write_file(a);
+    hpcweave::read_raw<std::uint8_t>(path, u);
+  });
+  check([&](int a) { hpcweave::read_raw<std::uint8_t>(path, u, {.axes = a == 1 ? "xy" : "yx"}); });
   check([&](int a) { v.set_boundary(Side::left, dirichlet(1.0 * a)); });
   check([&](int a) { v.set_boundary(Side::left, mirrored(3 - 2 * a)); });
   check([&](int a) { v.set_boundary(a == 1 ? Side::left : Side::top, neumann()); });

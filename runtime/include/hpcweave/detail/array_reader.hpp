@@ -1,10 +1,11 @@
 /// Fills a field from a file, block by block.
 ///
 /// Reading is a step, with its faults as a reduction. So every task learns of a fault that one
-/// meets, and a run that is replayed neither needs the file nor sees a later state of it.
+/// meets. A replay skips that step, so the serial code also hands over a sample of the file.
 #pragma once
 
 #include <hpcweave/collect.hpp>
+#include <hpcweave/detail/hand_over.hpp>
 #include <hpcweave/detail/stored_array.hpp>
 
 #include <bit>
@@ -31,6 +32,10 @@ struct ArrayRequest {
   std::string axes;
   bool convert = false;
 };
+
+/// Stands for what `request` will read: the part that it asks for, and the size and a sample of its
+/// file, which is read as the program's own inputs are. A series may grow, so it is known by name.
+std::string describe(const ArrayRequest& request);
 
 class ArrayReader {
 public:
@@ -62,6 +67,7 @@ double read_array(Field& field, const ArrayRequest& request, std::source_locatio
   ArrayReader reader(array, request);
   // No task may look at the file before the lead has finished writing it.
   once([] {});
+  receive(site, describe(request), array.store.name());
   Env& env = array.store.env();
   reader.declare(env.begin(site));
   env.run([&](const Block& block) { reader.read(block); });

@@ -12,7 +12,8 @@ public:
   using Indices = std::array<Index, std::size_t(D)>;
 
   Probes(const Grid<D>& grid, const std::vector<Indices>& points)
-      : grid_(grid), probes_(grid.state()->env, addresses_of(points)) {}
+      : grid_(grid), probes_(grid.state()->env, addresses_of(points)),
+        digest_(hpcweave::detail::digest_of(points)) {}
 
   /// What `field.at` gives for each point, on every rank, for the price of one reduction. Only a
   /// point beyond the field's sides costs as much as `at`.
@@ -21,6 +22,7 @@ public:
                         std::source_location site = std::source_location::current()) const {
     if (field.state().shared_grid() != grid_.state())
       throw Error("cannot sample field '", field.name(), "' with the probes of another grid");
+    hpcweave::detail::receive(site, digest_, field.name());
     detail::observe(field.state().grid());
     std::vector<T> values = probes_.sample<T>(field.state().store(), site);
     for (std::size_t i = 0; i < values.size(); ++i)
@@ -39,6 +41,7 @@ private:
 
   Grid<D> grid_;
   hpcweave::detail::ProbeSet probes_;
+  std::uint64_t digest_;
 };
 
 } // namespace hpcweave::sgrid

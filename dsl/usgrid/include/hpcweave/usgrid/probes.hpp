@@ -11,7 +11,8 @@ class Probes {
 public:
   /// Collective. The `ids` may come in any order, and may repeat.
   Probes(const Set& set, const std::vector<Id>& ids)
-      : set_(set), probes_(set.placed()->env(), addresses_of(*set.placed(), ids)) {}
+      : set_(set), probes_(set.placed()->env(), addresses_of(*set.placed(), ids)),
+        digest_(hpcweave::detail::digest_of(ids)) {}
 
   /// What `field.at` gives for each element, on every rank, for the price of one reduction.
   template <class T>
@@ -20,6 +21,7 @@ public:
     if (field.set() != set_)
       throw Error("cannot sample field '", field.name(), "', which is on '", field.set().name(),
                   "', with the probes of another set '", set_.name(), "'");
+    hpcweave::detail::receive(site, digest_, field.name());
     return probes_.sample<T>(field.store(), site);
   }
 
@@ -36,6 +38,7 @@ private:
 
   Set set_;
   hpcweave::detail::ProbeSet probes_;
+  std::uint64_t digest_;
 };
 
 } // namespace hpcweave::usgrid
