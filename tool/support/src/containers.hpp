@@ -12,6 +12,7 @@ namespace hpcweave::weaving {
 using Address = const std::byte*;
 
 template <class Value = Address> Value load(Address from) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer is what is loaded
   std::array<std::byte, sizeof(Value)> bytes;
   std::memcpy(bytes.data(), from, bytes.size());
   return std::bit_cast<Value>(bytes);
