@@ -72,6 +72,7 @@ private:
     const Index cells = std::min(store.page_size(), store.elements(block).volume());
     Bytes values(cells * store.element_size());
     if (block.is_valid()) store.save_page(block, key.page, values.data());
+    channel().verify();
     channel().begin("reading a cell", std::uint64_t(key.block) << 32 | key.page);
     channel().broadcast(values, block.dm_tid);
 
@@ -119,7 +120,6 @@ PageCache& cache() {
 
 bool load_cell(const Store& store, const Block& block, Address address, void* value) {
   if (store.env().task().count == 1) return false;
-  channel().verify();
   const std::byte* cached = cache().fetch(store, block, address);
   if (cached) std::memcpy(value, cached, store.element_size());
   return cached != nullptr;

@@ -6,7 +6,7 @@
 // RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --aspects=checkpoint,%S/Inputs/record.ah \
 // RUN:   %s -o %t.other
 // RUN: %t.other | diff %t.out -
-// CHECK-COUNT-19: line {{.*}} noticed there
+// CHECK-COUNT-18: line {{.*}} noticed there
 #include "../../../samples/own_dsl/network.hpp"
 #include "Inputs/routes.hpp"
 
@@ -66,7 +66,6 @@ int main(int, char** arguments) {
   });
   check([&](int a) { u.set({1, 1}, a); });
   check([&](int a) { u.set({a, 1}, 0); });
-  check([&](int a) { u.at(a, 1); });
   check([&](int a) { Probes(grid, {{a, 1}}).sample(u); });
   const std::string path = arguments[0] + std::string(".bin");
   const auto write_file = [&](int last) {

@@ -2,7 +2,7 @@
 // that does not depend on the layout.
 // RUN: hpcweave-c++ --aspects=mpi,omp,%S/Inputs/record.ah %s -o %t
 // RUN: %layouts '1x1 3x2' %t | FileCheck %s
-// CHECK-COUNT-26: noticed there
+// CHECK-COUNT-25: noticed there
 #include "Inputs/routes.hpp"
 
 #include <hpcweave/particle.hpp>
@@ -32,7 +32,6 @@ void check_meshes() {
   check([&](int a) { u.set_outside(a); });
   check([&](int a) { u.fill(a); });
   check([&](int a) { u.set(7, a); });
-  check([&](int a) { u.at(a); });
   check([&](int a) { u.update(a, next, copy); });
   check([&](int a) { for_each(cells, write(a == 1 ? u : v), [](double& u) { u = 0; }); });
   check([&](int a) { for_each(cells, add(u, next), [&](std::span<double> u) { u[0] += a; }); });

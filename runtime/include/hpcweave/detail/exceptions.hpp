@@ -1,8 +1,6 @@
 /// Exceptions as bytes, for other tasks and for later runs of the same program.
 ///
-/// These types can be carried: numbers, strings, the standard library's exceptions, Error, and the
-/// classes and enumerations that woven code throws, if their members are numbers, strings, vectors
-/// of numbers, or classes of those.
+/// docs/kernels.md lists the types that can be carried.
 #pragma once
 
 #include <hpcweave/bytes.hpp>

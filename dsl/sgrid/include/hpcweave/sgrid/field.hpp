@@ -6,18 +6,6 @@
 #include <hpcweave/sgrid/grid.hpp>
 
 namespace hpcweave::sgrid {
-namespace detail {
-
-/// An index and the line of its call, where a pack leaves no room for a default argument.
-struct FirstIndex {
-  FirstIndex(std::integral auto index, std::source_location site = std::source_location::current())
-      : index(Index(index)), site(site) {}
-
-  Index index;
-  std::source_location site;
-};
-
-} // namespace detail
 
 /// One `T` per cell, face or node, all zero bytes at first. Fields move and swap, but do not copy.
 template <class T, int D> class Field {
@@ -108,11 +96,10 @@ public:
   }
 
   /// One value, boundaries included, outside any kernel. Every rank gets the same.
-  template <std::integral... Indices> T at(detail::FirstIndex first, Indices... others) const {
-    static_assert(1 + sizeof...(others) == D, "a field takes one index for each axis of its grid");
-    const Address address{first.index, Index(others)...};
+  template <std::integral... Indices> T at(Indices... indices) const {
+    static_assert(sizeof...(indices) == D, "a field takes one index for each axis of its grid");
+    const Address address{Index(indices)...};
     detail::observe(state_->grid());
-    detail::receive(first.site, address.x, address.y, address.z);
     std::array<std::byte, sizeof(T)> value alignas(T){};
     state_->store().get(address, &value);
     if (detail::is_unwritten(std::bit_cast<T>(value)))

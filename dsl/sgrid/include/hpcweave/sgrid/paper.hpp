@@ -168,8 +168,7 @@ protected:
   }
 
   /// One cell, outside any kernel.
-  T Get(GA_t address, std::source_location site = std::source_location::current()) {
-    hpcweave::detail::receive(site, address[0], address[1]);
+  T Get(GA_t address) {
     alignas(T) std::array<std::byte, sizeof(T)> value{};
     env.settled_store().get({address[0], address[1], 0}, &value);
     return std::bit_cast<T>(value);

@@ -58,8 +58,7 @@ public:
   const Set& set() const { return set_; }
   const std::string& name() const { return name_; }
 
-  T at(Index element, std::source_location site = std::source_location::current()) const {
-    detail::receive(site, element);
+  T at(Index element) const {
     T value{};
     store().get({set_.placed()->position(element), 0, 0}, &value);
     return value;
