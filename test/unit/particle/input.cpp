@@ -219,6 +219,13 @@ TEST(Xyz, ReadsExtendedColumnsAndTheCell) {
   EXPECT_EQ(xyz(replaced(extended, "0 5 0", "1 5 0")).domain->edge(1), (Vec3{1, 5, 0}));
 }
 
+TEST(Xyz, TakesQuotedTextAsOneColumn) {
+  const Snapshot<3> read =
+      xyz("2\nProperties=species:S:1:pos:R:3\n\"big  bead\" 1 2 3\n\"Ar\" 4 5 6\n");
+  EXPECT_EQ(read.species, (std::vector<std::string>{"big  bead", "Ar"}));
+  EXPECT_EQ(read.positions[0], (Vec3{1, 2, 3}));
+}
+
 TEST(Xyz, DividesMomentaByStandardMasses) {
   const std::string text = "1\nProperties=species:S:1:pos:R:3:momenta:R:3\nAr 0 0 0 19.974 0 0\n";
   EXPECT_EQ(xyz(text).velocities[0], (Vec3{0.5, 0, 0}));
@@ -301,6 +308,7 @@ TEST(LammpsDump, ReadsAFrame) {
   EXPECT_EQ(read.domain->sides[1].lower, Condition::open);
   EXPECT_EQ(read.velocities[1], (Vec3{2, 0, 0}));
   EXPECT_EQ(read.columns.at("c_pe")[1], -3);
+  EXPECT_EQ(parse<2>(replaced(dumped, "zs vx", "VX Vy")).velocities[1], (Vec2{1, 2}));
   EXPECT_EQ(parse<2>(replaced(dumped, "zs vx", "vx vy")).velocities[1], (Vec2{1, 2}));
 }
 

@@ -22,13 +22,14 @@ constexpr Coordinates kinds_of_coordinates[] = {{{"x", "y", "z"}, false},
                                                 {{"xs", "ys", "zs"}, true},
                                                 {{"xsu", "ysu", "zsu"}, true}};
 
-FileColumn column_named(std::string_view name) {
+FileColumn column_named(std::string_view spelling) {
+  // Only the names that a user chooses have an underscore, as in c_PE, and they keep their case.
+  const std::string name =
+      spelling.find('_') == spelling.npos ? lower_case(spelling) : std::string(spelling);
   if (name == "id") return {FileColumn::id, "id"};
   if (name == "type") return {FileColumn::type, "type"};
   if (name == "mass") return {FileColumn::mass, "mass"};
-  return {FileColumn::number, std::string(name == "mol" ? "molecule"
-                                          : name == "q" ? "charge"
-                                                        : name)};
+  return {FileColumn::number, name == "mol" ? "molecule" : name == "q" ? "charge" : name};
 }
 
 class DumpReader {

@@ -84,6 +84,19 @@ bool TextLines::next_with_words() {
   return false;
 }
 
+void TextLines::join_quoted() {
+  for (auto first = words_.begin(); first != words_.end(); ++first) {
+    if (!first->starts_with('"')) continue;
+    const char* start = first->data() + 1;
+    const auto last = std::find_if(first, words_.end(), [&](std::string_view word) {
+      return word.ends_with('"') && &word.back() > start;
+    });
+    if (last == words_.end()) return;
+    *first = {start, &last->back()};
+    words_.erase(first + 1, last + 1);
+  }
+}
+
 void TextLines::mark() {
   kept_.erase(0, std::exchange(recalled_, 0));
   mark_line_ = number_;

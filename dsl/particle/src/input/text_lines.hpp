@@ -40,6 +40,9 @@ public:
   /// Likewise, but passes over lines without words.
   bool next_with_words();
 
+  /// Makes one word, without its quotes, of each text in double quotes on this line.
+  void join_quoted();
+
   /// Keeps the lines after this one in memory, until `rewind` has them come again.
   void mark();
   void rewind();

@@ -45,6 +45,7 @@ private:
     ParticleRows rows(lines_, columns_, result_);
     for (std::int64_t done = 0; done < count; ++done) {
       if (done > 0) next_particle(done, count);
+      if (comment.names_columns()) lines_.join_quoted();
       if (words_.size() < columns_.size() ||
           (words_.size() > columns_.size() && comment.names_columns()))
         lines_.fail("expected ", columns_.size(), " columns, but the line has ", words_.size());
