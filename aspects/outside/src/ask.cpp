@@ -67,12 +67,6 @@ Opened open_as_follower(const Call& call, int flags, const Answer& heard) {
   return opened;
 }
 
-Opened open_for_real(const Perform& perform) {
-  Answer answer = perform();
-  const int descriptor = int(answer.result);
-  return {std::move(answer), descriptor};
-}
-
 Opened open_in_background(const Call& call, int flags, const Perform& perform) {
   if (record != nullptr) record->before_background_call(call);
   if (call.kind == Kind::question || !is_follower()) return open_for_real(perform);

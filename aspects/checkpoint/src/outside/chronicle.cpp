@@ -123,9 +123,10 @@ void Chronicle::note_change(const Call& call) {
 }
 
 void Chronicle::note_outcome(const Call& call, const Answer& answer, Occasion of_success) {
-  if (is_failure(call, answer)) has_had_trouble_ = true;
+  const bool has_failed = is_failure(call, answer);
+  if (has_failed) has_had_trouble_ = true;
   if (!history_.keeps_journal()) return;
-  if (is_failure(call, answer)) {
+  if (has_failed) {
     is_failing_ = true;
     history_.write_journal(Occasion::failure);
   }

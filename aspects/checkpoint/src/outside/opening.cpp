@@ -10,6 +10,8 @@
 namespace hpcweave::checkpoint {
 namespace {
 
+using outside::open_for_real;
+
 /// What is printed is printed again, and what is piped in is read again.
 bool is_standard_stream(std::string_view path) {
   for (const char* prefix : {"/dev/std", "/dev/fd/", "/dev/tty", "/proc/self/fd/"})
@@ -19,12 +21,6 @@ bool is_standard_stream(std::string_view path) {
 
 /// As std::fstream opens a file by default, which is often only read then.
 bool is_for_update(int flags) { return (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDWR; }
-
-Opened opened_by(const Perform& perform) {
-  Answer answer = perform();
-  const int descriptor = int(answer.result);
-  return {std::move(answer), descriptor};
-}
 
 } // namespace
 
@@ -57,11 +53,11 @@ struct Chronicle::Opening {
 Opened Chronicle::open(const Call& call, int flags, const Perform& perform) {
   const Inside inside(*this);
   const bool changes = call.kind != Kind::question;
-  if (call.kind != Kind::command && is_standard_stream(call.subject)) return opened_by(perform);
+  if (call.kind != Kind::command && is_standard_stream(call.subject)) return open_for_real(perform);
   if (is_frozen && changes) return {{}, outside::open_placeholder(flags)};
   if (is_in_output_) {
     if (changes) note_change(call);
-    return opened_by(perform);
+    return open_for_real(perform);
   }
   if (call.kind == Kind::command)
     check_inputs_of(call);
@@ -92,10 +88,11 @@ Opened Chronicle::open_first(const Call& call, int flags, const Perform& perform
     inputs_.adopt(path);
   }
 
-  Opened opened = opened_by(perform);
+  Opened opened = open_for_real(perform);
   Opening opening{.answer = opened.answer};
-  if (opened.descriptor < 0) has_had_trouble_ = true;
-  if (opened.descriptor >= 0) {
+  if (opened.descriptor < 0) {
+    has_had_trouble_ = true;
+  } else {
     const Status status = status_of(opened.descriptor);
     const bool is_regular = S_ISREG(status.st_mode);
     if (S_ISDIR(status.st_mode)) {
@@ -133,7 +130,7 @@ Opened Chronicle::open_again(const Call& call, int flags, const Perform& perform
   if (opening.answer.result < 0) {
     if (!changes && inputs_.is_edited(path)) return open_first(call, flags, perform);
   } else if (opening.role == Role::plain) {
-    opened = opened_by(perform);
+    opened = open_for_real(perform);
   } else if (opening.role == Role::folder) {
     opened.file = std::make_shared<outside::OpenFile>();
     opened.descriptor = int(perform().result);

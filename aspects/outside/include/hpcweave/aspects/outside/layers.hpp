@@ -82,6 +82,13 @@ struct Opened {
   std::shared_ptr<OpenFile> file = {};
 };
 
+/// For a `perform` whose result is a new descriptor.
+inline Opened open_for_real(const Perform& perform) {
+  Answer answer = perform();
+  const int descriptor = int(answer.result);
+  return {std::move(answer), descriptor};
+}
+
 /// The layer that remembers answers across runs. It exists on the lead rank alone.
 class Record {
 public:
