@@ -56,6 +56,7 @@ STYLES = {
     "dipole": [MASS, CHARGE, DIPOLE],
     "ellipsoid": [ELLIPSOID],
     "tri": [MOLECULE, TRIANGLE],
+    "hybrid charge atomic": [MASS, CHARGE],
     "hybrid sphere dipole bond": [MASS, SPHERE, CHARGE, DIPOLE, MOLECULE],
 }
 
@@ -95,8 +96,12 @@ def check_lammps(style: str, parts: list[tuple[dict[str, str], str]]) -> None:
     truth = dict(zip(columns, np.split(table, ends[:-1], axis=1), strict=True)) | {"box": BOX}
     expect(read(f"{name}.data", "0", style), truth)
     expect(read(f"{name}.data"), truth)
-    Path("bare.data").write_text(re.sub(r"Atoms #.*", "Atoms", Path(f"{name}.data").read_text()))
-    if name != "hybrid":
+    bare = re.sub(r"Atoms #.*", "Atoms", Path(f"{name}.data").read_text())
+    Path("bare.data").write_text(bare.rstrip() if name == "charge" else bare)
+    if style == "hybrid charge atomic":
+        refusal = subprocess.run(["./print", "bare.data"], capture_output=True, text=True)
+        assert "may be of style 'charge' or 'hybrid charge'" in refusal.stderr
+    else:
         expect(read("bare.data"), truth)
     expect(read(f"{name}.dump"), {key: truth[key] for key in [*COLUMNS, "box"]})
     rounded = {key: truth[key] for key in ("types", "positions")}

@@ -117,7 +117,7 @@ TEST(LammpsData, InfersTheStyleFromTheWholeFile) {
   EXPECT_EQ(style(header + "Atoms # hybrid\n1 1 1 2 3 0.5 2 -1\n2 2 4 5 6 1.5 2 1"),
             "hybrid sphere charge");
 
-  const std::string either = "Atoms\n1 1 2 3 1 1 1\n2 2 1 3 5 1 1\n";
+  const std::string either = "Atoms\n1 1 2 3 1 1 1\n2 2 1 3 4 1 1\n";
   expect_refusal(data, header + either,
                  "in:7: the columns may be of style 'full' or 'sphere'; name it");
   EXPECT_EQ(parse(header + either, {.atom_style = "sphere"}).types, (std::vector{1, 2}));
@@ -126,6 +126,42 @@ TEST(LammpsData, InfersTheStyleFromTheWholeFile) {
   EXPECT_EQ(style(header + "1 bond types\n" + either), "full");
   EXPECT_EQ(style(header + either + "Velocities\n1 0 0 0 0 0 0\n2 0 0 0 0 0 0\n"), "sphere");
   expect_refusal(data, header + "Atoms\n1 1 0 0\n", "in:8: no common atom style fits");
+}
+
+TEST(LammpsData, TellsHybridsFromPlainStyles) {
+  const auto style = [](const std::string& text) { return data(text).info.at("atom_style"); };
+  const char* either = "in:7: the columns may be of style 'charge' or 'hybrid charge'";
+  // As plain charges, the first would leave the box, and the second would not be neutral.
+  expect_refusal(data, header + "Atoms\n1 1 1.5 2 3 -2.0\n2 2 3.5 1 4 -2.0\n", either);
+  expect_refusal(data, header + "Atoms\n1 1 1.5 2 3 0.5\n2 2 3.5 1 4 -0.5\n", either);
+  EXPECT_EQ(style(header + "Atoms\n1 1 0.5 1.5 2 3.0\n2 2 -0.5 3.5 1 9.0\n"), "charge");
+  EXPECT_EQ(style(header + "Atoms\n1 1 1.0 1.5 2 0.0\n2 1 1.0 3.5 1 0.0\n"), "charge");
+  EXPECT_EQ(style(header + "Atoms\n1 1 1.5 2.5 1 1.0 1.0\n2 1 0.5 3.5 3 1.0 1.0\n"), "sphere");
+
+  const std::string spheres = "Atoms\n1 1 1.5 2 3 0.5 2.5 -1\n2 2 3.5 1 4 1.5 2.5 1\n";
+  EXPECT_EQ(style(header + spheres), "hybrid sphere charge");
+  expect_refusal(data, header + replaced(spheres, "3.5", "30"),
+                 "in:7: the columns may be of style 'hybrid sphere charge'; name it");
+}
+
+TEST(LammpsData, NumbersAtomsThatHaveNoIds) {
+  const std::string atoms = "Atoms\n0 2 1 2 3\n0 1 3 2 1\n";
+  const Snapshot<3> read =
+      data(header + atoms + "Velocities\n0 1 0 0\n0 2 0 0\nmine # q\n0 5\n0 6\n");
+  EXPECT_EQ(read.ids, (std::vector<Id>{1, 2}));
+  EXPECT_EQ(read.velocities, (std::vector<Vec3>{{1, 0, 0}, {2, 0, 0}}));
+  EXPECT_EQ(read.columns.at("charge"), (Numbers{5, 6}));
+  expect_refusal(data, header + "1 bonds\n" + atoms + "Bonds\n1 1 1 2\n",
+                 "in:12: 'Bonds' needs atoms with ids");
+}
+
+TEST(LammpsData, ReadsOvitosFlagsAndNames) {
+  const Snapshot<3> read =
+      data(replaced(header, "title", "# LAMMPS data file written by OVITO Pro 3.18.0") +
+           "Masses\n1 16.0  # O\n2 5.0  # big bead\n"
+           "Atoms  # ellipsoid\n1 1 0.0 16.0 1 2 3\n2 2 0.0 5.0 3 2 1\n");
+  EXPECT_EQ(read.species, (Names{"O", "big bead"}));
+  EXPECT_EQ(read.masses, (Numbers{16, 5}));
 }
 
 TEST(LammpsData, TakesMassesFromDensities) {
@@ -195,9 +231,11 @@ TEST(LammpsData, RefusalsNameTheLineAndTheCause) {
 
 TEST(LammpsData, RefusesEveryTruncationButTheLossOfAllVelocities) {
   const std::size_t velocities = written.find("\nVelocities");
-  for (std::size_t size = 0; size < written.size(); ++size)
-    if (size != velocities && size != velocities + 1)
-      expect_refusal(data, written.substr(0, size), "in:");
+  const std::string text = replaced(written, "0.3\n", "0.375\n");
+  for (std::size_t size = 0; size + 1 < text.size(); ++size)
+    if (size + 1 < velocities || size > velocities + 1)
+      expect_refusal(data, text.substr(0, size), "in:");
+  expect_written(data(written.substr(0, written.size() - 1)));
 }
 
 const std::string extended =
@@ -232,6 +270,15 @@ TEST(Xyz, DividesMomentaByStandardMasses) {
   EXPECT_EQ(xyz(text).masses[0], 39.948);
   EXPECT_EQ(xyz(replaced(replaced(text, "species:S", "Z:I"), "Ar", "18")).masses[0], 39.948);
   expect_refusal(xyz, replaced(text, "Ar", "bead"), "in:2: there are momenta without masses");
+  EXPECT_EQ(xyz(replaced(text, "Ar", "18")).velocities[0], (Vec3{0.5, 0, 0}));
+  // This may be hydrogen, or the first type.
+  expect_refusal(xyz, replaced(text, "Ar", "1"), "in:2: there are momenta without masses");
+}
+
+TEST(Xyz, TakesVectorsOfTwoInThePlane) {
+  const Snapshot<2> read = parse<2>("1\nProperties=pos:R:2:velo:R:2\n1 2 3 4\n");
+  EXPECT_EQ(read.positions[0], (Vec2{1, 2}));
+  EXPECT_EQ(read.velocities[0], (Vec2{3, 4}));
 }
 
 TEST(Xyz, TakesTypesFromAnyColumn) {
@@ -308,6 +355,9 @@ TEST(LammpsDump, ReadsAFrame) {
   EXPECT_EQ(read.domain->sides[1].lower, Condition::open);
   EXPECT_EQ(read.velocities[1], (Vec3{2, 0, 0}));
   EXPECT_EQ(read.columns.at("c_pe")[1], -3);
+  EXPECT_EQ(dump(replaced(dumped, "c_pe", "MyThing")).columns.at("MyThing")[1], -3);
+  EXPECT_EQ(dump(replaced(replaced(dumped, "\n7 ", "\n0 "), "\n3 ", "\n0 ")).ids,
+            (std::vector<Id>{1, 2}));
   EXPECT_EQ(parse<2>(replaced(dumped, "zs vx", "VX Vy")).velocities[1], (Vec2{1, 2}));
   EXPECT_EQ(parse<2>(replaced(dumped, "zs vx", "vx vy")).velocities[1], (Vec2{1, 2}));
 }
@@ -316,8 +366,21 @@ TEST(LammpsDump, RefusalsNameTheLineAndTheCause) {
   expect_refusal(dump, replaced(dumped, "zs", "q"), "in:9: the columns include no position");
   expect_refusal(dump, replaced(dumped, "\n2\n", "\n1\n"), "in:11: there are more atoms");
   expect_refusal(dump, replaced(dumped, "OF ATOMS", "OF ENTRIES"), "in:3: this dump does not list");
-  for (std::size_t size = 0; size < dumped.size(); ++size)
+  for (std::size_t size = 0; size + 1 < dumped.size(); ++size)
     expect_refusal(dump, dumped.substr(0, size), "in:");
+}
+
+TEST(LammpsDump, TellsACutFileFromOneWithoutItsLastLineBreak) {
+  for (const auto& [above, last] : {std::array<std::string, 2>{"3.96415", "0.262453"},
+                                    {"1.500000e+00", "-2.500000e-11"},
+                                    {"0.125", "0.125"},
+                                    {"-1", "2"}}) {
+    const std::string start = replaced(replaced(dumped, "-nan", above), "-3\n", "");
+    EXPECT_EQ(dump(start + last).columns.at("c_pe")[1], std::stod(last));
+    for (std::size_t size = 0; size < last.size(); ++size)
+      expect_refusal(dump, start + last.substr(0, size), "in:11:");
+    EXPECT_EQ(dump(start + "3 ").columns.at("c_pe")[1], 3);
+  }
 }
 
 TEST(LammpsData, ReadsTheRarerThingsThatLammpsWrites) {

@@ -79,19 +79,6 @@ AtomStyle with_part(AtomStyle hybrid, const Definition& part) {
   return hybrid;
 }
 
-/// Hybrids of up to three `parts` in any order, each with columns of its own.
-std::vector<AtomStyle> hybrids_of(const std::vector<const Definition*>& parts) {
-  std::vector<AtomStyle> hybrids{empty_hybrid()};
-  for (std::size_t depth = 0, first = 0; depth < 3; ++depth)
-    for (const std::size_t end = hybrids.size(); first < end; ++first)
-      for (const Definition* part : parts) {
-        AtomStyle longer = with_part(hybrids[first], *part);
-        if (std::ranges::count(hybrids, longer.atoms, &AtomStyle::atoms) == 0)
-          hybrids.push_back(std::move(longer));
-      }
-  return hybrids;
-}
-
 } // namespace
 
 bool AtomStyle::has(std::string_view column) const { return std::ranges::count(atoms, column) > 0; }
@@ -110,10 +97,27 @@ std::optional<AtomStyle> named_style(std::string_view text) {
   return hybrid;
 }
 
+std::vector<AtomStyle> styles_of(WordSpan parts, bool with_plain) {
+  std::vector<AtomStyle> styles{empty_hybrid()};
+  for (std::size_t depth = 0, first = 0; depth < 3; ++depth)
+    for (const std::size_t end = styles.size(); first < end; ++first)
+      for (const std::string_view part : parts) {
+        AtomStyle longer = with_part(styles[first], *find_definition(part));
+        if (std::ranges::count(styles, longer.atoms, &AtomStyle::atoms) == 0)
+          styles.push_back(std::move(longer));
+      }
+  if (!with_plain) return styles;
+  // The empty hybrid has the columns of atomic.
+  styles.erase(styles.begin());
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    styles.insert(styles.begin() + std::ptrdiff_t(i), simple(*find_definition(parts[i])));
+  return styles;
+}
+
 bool can_hold(std::string_view column, std::string_view word) {
   if (column == "molecule") return to_integer(word).value_or(-1) >= 0;
   if (column == "image") return to_integer(word).has_value();
-  if (column.ends_with("flag")) return word == "0" || word == "1";
+  if (column.ends_with("flag")) return to_real(word) == 0 || to_real(word) == 1;
   if (column == "diameter") return to_real(word).value_or(-1) >= 0;
   if (column == "density" || column == "mass") return to_real(word).value_or(0) > 0;
   return true;
@@ -138,59 +142,6 @@ double atom_extent(const Snapshot<3>& atoms, const AtomStyle& style, std::size_t
   if (const double* d = shape("diameter", "diameter", 1)) return ball * *d * *d * *d;
   // Among lines and triangles, the other atoms are balls of diameter 1.
   return style.has("lineflag") || style.has("triangleflag") ? ball : 1;
-}
-
-StyleSearch::StyleSearch(bool is_hybrid, const std::set<std::string>& shapes,
-                         std::function<bool(std::string_view)> is_type)
-    : is_type_(std::move(is_type)) {
-  std::vector<const Definition*> parts;
-  for (const char* name : {"atomic", "charge", "molecular", "full", "sphere", "dipole"})
-    parts.push_back(find_definition(name));
-  std::vector<std::string_view> flags;
-  for (const auto& [shape, name, flag] : {std::array{"ellipsoids", "ellipsoid", "ellipsoidflag"},
-                                          {"lines", "line", "lineflag"},
-                                          {"triangles", "tri", "triangleflag"},
-                                          {"bodies", "body", "bodyflag"}})
-    if (shapes.contains(shape)) {
-      parts.push_back(find_definition(name));
-      flags.emplace_back(flag);
-    }
-  if (is_hybrid)
-    candidates_ = hybrids_of(parts);
-  else
-    for (const Definition* part : parts) candidates_.push_back(simple(*part));
-  for (const std::string_view flag : flags)
-    std::erase_if(candidates_, [&](const AtomStyle& style) { return !style.has(flag); });
-}
-
-void StyleSearch::see_atom(WordSpan words) {
-  // A line of another length is reported when it is read.
-  if (width_ == 0) width_ = words.size();
-  if (words.size() != width_) return;
-  has_zero_flags_ |=
-      width_ >= 3 && std::ranges::all_of(words.last(3), [](auto word) { return word == "0"; });
-  std::erase_if(candidates_, [&](const AtomStyle& style) {
-    if (width_ != style.atoms.size() && width_ != style.atoms.size() + 3) return true;
-    for (std::size_t i = 0; i < width_; ++i) {
-      const std::string_view column = i < style.atoms.size() ? style.atoms[i] : "image";
-      if (column == "type" ? !is_type_(words[i]) : !can_hold(column, words[i])) return true;
-    }
-    return false;
-  });
-}
-
-void StyleSearch::prefer(const std::function<bool(const AtomStyle&)>& agrees) {
-  if (std::ranges::any_of(candidates_, agrees)) std::erase_if(candidates_, std::not_fn(agrees));
-}
-
-void StyleSearch::prefer_image_flags() {
-  const auto has_flags = [&](const AtomStyle& style) { return style.atoms.size() < width_; };
-  if (std::ranges::none_of(candidates_, has_flags)) return;
-  // Dipoles along the axes are whole numbers too, but some atom is nearly always in the first
-  // image.
-  prefer([&](const AtomStyle& style) {
-    return has_flags(style) || (style.name == "dipole" && !has_zero_flags_);
-  });
 }
 
 } // namespace hpcweave::particle::detail

@@ -1,6 +1,7 @@
 #include "id_index.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace hpcweave::particle::detail {
 
@@ -9,7 +10,12 @@ Id IdIndex::add(const TextLines& lines, std::string_view word) {
   return entries_.emplace_back(lines.integer(word, "the id", 0), entries_.size()).first;
 }
 
-void IdIndex::finish(const TextLines& lines) {
+void IdIndex::finish(const TextLines& lines, std::vector<Id>& ids) {
+  lacks_ids_ = entries_.size() > 1 && std::ranges::count(ids, 0) == std::ssize(ids);
+  if (lacks_ids_) {
+    std::iota(ids.begin(), ids.end(), 1);
+    entries_.clear();
+  }
   if (!std::ranges::is_sorted(entries_)) std::ranges::stable_sort(entries_);
   const auto twice = std::ranges::adjacent_find(entries_, {}, &Entry::first);
   if (twice != entries_.end())

@@ -34,7 +34,7 @@ Snapshot<3> read_solid(std::istream& input, const std::string& name, const ReadO
   if (options.frame < 0) throw Error(name, ": there is no frame ", options.frame, "; count from 0");
   TextLines lines(input, name);
   const FileFormat format = format_of(lines, name);
-  if (format == FileFormat::xyz) return read_xyz(lines, options.frame);
+  if (format == FileFormat::xyz) return read_xyz(lines, options.frame, dimensions);
   if (format == FileFormat::lammps_dump) return read_lammps_dump(lines, options.frame, dimensions);
   if (options.frame != 0) throw Error(name, ": a LAMMPS data file has no frame ", options.frame);
   return read_lammps_data(lines, options.atom_style);

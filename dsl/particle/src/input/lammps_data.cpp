@@ -1,9 +1,10 @@
 // After its header, a data file has sections. A section is a line that names it, and then lines
 // that start with a number or with the label of a type.
-#include "atom_style.hpp"
+#include "cut_check.hpp"
 #include "data_header.hpp"
 #include "particle_rows.hpp"
 #include "readers.hpp"
+#include "style_search.hpp"
 
 #include <algorithm>
 
@@ -36,6 +37,11 @@ bool is_property(std::string_view name) {
   return is_custom_property(name) || name == "mol" || name == "q" || name == "rmass";
 }
 
+/// A hybrid has masses for its types even if each atom has its own.
+bool lacks_type_masses(const AtomStyle& style) {
+  return style.has_own_masses() && !style.is_hybrid();
+}
+
 class DataReader {
 public:
   DataReader(TextLines& lines, std::string_view atom_style)
@@ -62,9 +68,7 @@ private:
   // Sections and their lines.
 
   void advance() {
-    // LAMMPS ends every line, so this one may have lost some digits.
-    if (lines_.next_with_words() && lines_.unterminated() && is_from_lammps())
-      lines_.fail("write_data's last line break is missing");
+    if (lines_.next_with_words() && is_from_lammps()) cut_check_.see(lines_);
   }
 
   bool is_from_lammps() const {
@@ -170,8 +174,10 @@ private:
     if (mass <= 0) lines_.fail("the mass is not positive");
     const int number = type("atom", words_[0]);
     if (!masses_.emplace(number, mass).second) lines_.fail("the type is repeated");
-    // ASE, OVITO and VMD name the type in a comment.
-    if (const Words name = split(lines_.comment()); name.size() == 1) mass_names_[number] = name[0];
+    // ASE, OVITO and VMD name the type in a comment, and OVITO's names may have blanks.
+    const Words name = split(lines_.comment());
+    if (name.size() == 1 || (!name.empty() && header_.title.find("by OVITO") != std::string::npos))
+      mass_names_[number] = joined(name);
     result_.sections["Masses"].emplace_back(words_.begin(), words_.end());
   }
 
@@ -195,13 +201,13 @@ private:
     std::set<std::string> counted_names;
     for (const auto& [name, count] : header_.counts)
       if (count > 0 || is_from_lammps()) counted_names.insert(name);
-    StyleSearch search(is_hybrid, counted_names,
-                       [&](std::string_view word) { return find_type("atom", word).has_value(); });
+    StyleSearch search(is_hybrid, counted_names, header_.box,
+                       [&](std::string_view word) { return find_type("atom", word); });
     const long title_line = lines_.number();
     lines_.mark();
     for (advance(); in_section(); advance()) {
       search.see_atom(words_);
-      if (search.candidates().empty())
+      if (search.count() == 0)
         lines_.fail("no common atom style fits the atoms down to this one, of ", words_.size(),
                     " columns; if the types and numbers are right, name the style, as in "
                     "'Atoms # full'");
@@ -209,23 +215,10 @@ private:
     if (words_.empty() && lines_.number() == title_line)
       lines_.fail("the file ends before its atoms; is it truncated?");
     search.prefer_image_flags();
-    if (header_.count("bonds") > 0 || header_.count("bond types") > 0)
-      search.prefer([](const AtomStyle& style) { return style.has("molecule"); });
-    bool has_masses = sections_.contains("masses");
-    for (; !words_.empty() && search.candidates().size() > 1; advance()) {
-      if (in_section()) continue;
-      const std::string name = lower_case(joined(words_));
-      has_masses |= name == "masses";
-      if (name != "velocities") continue;
-      advance();
-      search.prefer(
-          [&](const AtomStyle& style) { return style.velocities.size() == words_.size(); });
-    }
-    if (has_masses && !is_hybrid)
-      search.prefer([](const AtomStyle& style) { return !style.has_own_masses(); });
+    const bool has_masses = weigh_sections(search);
 
-    const std::vector<AtomStyle>& styles = search.candidates();
-    if (styles.size() > 1) {
+    const auto [styles, is_certain] = search.finish();
+    if (!is_certain) {
       std::string names;
       for (const AtomStyle& style : styles)
         names += (names.empty() ? "'" : " or '") + style.name + "'";
@@ -233,11 +226,30 @@ private:
                      "; name it, as in 'Atoms # ", styles[0].name,
                      "', or in the option atom_style of read_particles");
     }
-    if (has_masses && !is_hybrid && styles[0].has_own_masses())
+    if (has_masses && lacks_type_masses(styles[0]))
       lines_.fail_at(title_line, "the columns fit style '", styles[0].name, "', but that has no ",
                      "section Masses; name the style, as in 'Atoms # hybrid molecular charge'");
     lines_.rewind();
     return styles[0];
+  }
+
+  /// Tells the search what the header and the sections after Atoms say. Gives whether the file has
+  /// Masses.
+  bool weigh_sections(StyleSearch& search) {
+    bool has_masses = sections_.contains("masses");
+    for (; !words_.empty() && search.count() > 1; advance()) {
+      if (in_section()) continue;
+      const std::string name = lower_case(joined(words_));
+      has_masses |= name == "masses";
+      if (name != "velocities") continue;
+      advance();
+      search.insist(
+          [&](const AtomStyle& style) { return style.velocities.size() == words_.size(); });
+    }
+    if (header_.count("bonds") > 0 || header_.count("bond types") > 0)
+      search.prefer([](const AtomStyle& style) { return style.has("molecule"); });
+    if (has_masses) search.prefer(std::not_fn(lacks_type_masses));
+    return has_masses;
   }
 
   void read_atoms() {
@@ -254,7 +266,7 @@ private:
       result_.positions.emplace_back();
       for (std::size_t i = 0; i < columns.size(); ++i) read_atom_word(columns[i], words_[i]);
     });
-    index_.finish(lines_);
+    index_.finish(lines_, result_.ids);
     result_.velocities.resize(result_.ids.size());
   }
 
@@ -279,6 +291,7 @@ private:
   std::size_t atom(std::string_view word) const {
     const Id id = lines_.integer(word, "the id", 0);
     const auto index = index_.find(id);
+    if (index_.lacks_ids()) lines_.fail(heading_, " needs atoms with ids, but all have the id 0");
     if (!index) lines_.fail("no atom has id ", id);
     return *index;
   }
@@ -312,11 +325,13 @@ private:
     }
 
     std::vector<bool> seen(result_.ids.size());
+    std::size_t row = 0;
     read_lines(count, [&] {
       if (words_.size() != names.size() + 1)
         lines_.fail("expected an id and ", names.size(), " numbers, but the line has ",
                     words_.size(), " columns");
-      const std::size_t index = atom(words_[0]);
+      const bool is_in_order = index_.lacks_ids() && words_[0] == "0" && std::ssize(seen) == count;
+      const std::size_t index = is_in_order ? row++ : atom(words_[0]);
       if (seen[index]) lines_.fail("id ", words_[0], " is repeated");
       seen[index] = true;
       for (std::size_t i = 0; i < names.size(); ++i) {
@@ -348,7 +363,8 @@ private:
     for (advance(); fits && in_section(); advance()) {
       if (count++ == 0) width = words_.size();
       const auto id = to_integer(words_[0]);
-      fits = words_.size() == width && id && *id >= 0 && index_.find(*id) &&
+      fits = words_.size() == width && id && *id >= 0 &&
+             (index_.lacks_ids() ? *id == 0 : index_.find(*id).has_value()) &&
              std::ranges::all_of(words_, [](auto word) { return to_real(word).has_value(); });
     }
     lines_.rewind();
@@ -424,6 +440,7 @@ private:
   std::map<std::string, std::map<std::string, int, std::less<>>> labels_; ///< By kind.
   std::map<int, double> masses_;
   std::map<int, std::string> mass_names_;
+  CutCheck cut_check_;
   IdIndex index_;
   Snapshot<3> result_;
 };

@@ -1,5 +1,6 @@
 // A frame of a text dump is a list of items, each a line "ITEM: NAME" and lines of values. The item
 // ATOMS comes last, and names its columns.
+#include "cut_check.hpp"
 #include "particle_rows.hpp"
 #include "readers.hpp"
 
@@ -23,9 +24,10 @@ constexpr Coordinates kinds_of_coordinates[] = {{{"x", "y", "z"}, false},
                                                 {{"xsu", "ysu", "zsu"}, true}};
 
 FileColumn column_named(std::string_view spelling) {
-  // Only the names that a user chooses have an underscore, as in c_PE, and they keep their case.
-  const std::string name =
-      spelling.find('_') == spelling.npos ? lower_case(spelling) : std::string(spelling);
+  static const Words known = split("id type mass mol q element typelabel vx vy vz ix iy iz x y z "
+                                   "xu yu zu xs ys zs xsu ysu zsu");
+  const std::string name = lower_case(spelling);
+  if (std::ranges::count(known, name) == 0) return {FileColumn::number, std::string(spelling)};
   if (name == "id") return {FileColumn::id, "id"};
   if (name == "type") return {FileColumn::type, "type"};
   if (name == "mass") return {FileColumn::mass, "mass"};
@@ -176,12 +178,12 @@ private:
   Snapshot<3> read_atoms(std::int64_t count) {
     const Coordinates& coordinates = read_columns();
     ParticleRows rows(lines_, columns_, result_);
+    CutCheck cut_check;
     for (std::int64_t done = 0; done < count; ++done) {
       next_atom(done, count);
       if (words_.size() != columns_.size())
         lines_.fail("expected ", columns_.size(), " columns, but the line has ", words_.size());
-      // LAMMPS ends every line, so this one may have lost some digits.
-      if (lines_.unterminated()) lines_.fail("the dump's last line break is missing");
+      cut_check.see(lines_);
       rows.read();
     }
     rows.finish();

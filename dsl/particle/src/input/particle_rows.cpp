@@ -57,7 +57,7 @@ void ParticleRows::read_word(const FileColumn& column, std::string_view word) {
 }
 
 void ParticleRows::finish() {
-  index_.finish(lines_);
+  index_.finish(lines_, result_.ids);
   if (result_.ids.empty()) return;
   if (has(FileColumn::type)) keep(types_, FileColumn::type);
   const Labels& names = has(FileColumn::species)         ? species_

@@ -5,13 +5,15 @@
 #include "xyz_comment.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace hpcweave::particle::detail {
 namespace {
 
 class XyzReader {
 public:
-  explicit XyzReader(TextLines& lines) : lines_(lines), words_(lines.words()) {}
+  XyzReader(TextLines& lines, int dimensions)
+      : lines_(lines), words_(lines.words()), dimensions_(dimensions) {}
 
   Snapshot<3> read(int frame) {
     lines_.next_with_words();
@@ -41,7 +43,7 @@ private:
     result_.domain = comment.cell();
     result_.info = comment.info();
     if (count > 0) next_particle(0, count);
-    columns_ = comment.columns(words_);
+    columns_ = comment.columns(words_, dimensions_);
     ParticleRows rows(lines_, columns_, result_);
     for (std::int64_t done = 0; done < count; ++done) {
       if (done > 0) next_particle(done, count);
@@ -101,9 +103,27 @@ private:
           Vec3::from([&](int axis) { return momenta->second[3 * i + axis]; }) / result_.masses[i];
   }
 
+  /// The element of each type, or null. Species that are numbers are atomic ones, unless they run
+  /// from 1 without a gap, as numbers of types do.
+  std::vector<const Element*> elements_of_types() const {
+    std::set<std::int64_t> numbers;
+    for (const int type : std::set(result_.types.begin(), result_.types.end()))
+      if (type <= std::ssize(result_.species))
+        numbers.insert(to_integer(result_.species[type - 1]).value_or(0));
+    const bool are_atomic = !numbers.empty() && *numbers.begin() >= 1 &&
+                            *numbers.rbegin() > std::ssize(numbers) &&
+                            *numbers.rbegin() < std::ssize(elements());
+    std::vector<const Element*> found;
+    for (const std::string& name : result_.species) {
+      const std::int64_t number = to_integer(name).value_or(0);
+      found.push_back(are_atomic && numbers.contains(number) ? &elements()[number]
+                                                             : find_element(name));
+    }
+    return found;
+  }
+
   void take_standard_masses() {
-    std::vector<const Element*> of_types(result_.species.size());
-    std::ranges::transform(result_.species, of_types.begin(), find_element);
+    const std::vector<const Element*> of_types = elements_of_types();
     const auto z = std::ranges::find(columns_, FileColumn::atomic_number, &FileColumn::role);
     for (std::size_t i = 0; i < result_.ids.size(); ++i) {
       const Element* element = of_types.empty() ? nullptr : of_types[result_.types[i] - 1];
@@ -111,7 +131,7 @@ private:
       if (element == nullptr)
         lines_.fail_at(comment_line_, "there are momenta without masses, and particle ",
                        result_.ids[i], " is of no chemical element whose mass would be known; ",
-                       "add a property masses:R:1");
+                       "add a property masses:R:1, or name a column of atomic numbers Z:I:1");
       result_.masses[i] = element->mass;
     }
   }
@@ -177,6 +197,7 @@ private:
 
   TextLines& lines_;
   const Words& words_;
+  int dimensions_;
   long comment_line_ = 0;
   std::vector<FileColumn> columns_;
   std::vector<std::string> extra_; ///< What follows each position in a plain file.
@@ -186,6 +207,8 @@ private:
 
 } // namespace
 
-Snapshot<3> read_xyz(TextLines& lines, int frame) { return XyzReader(lines).read(frame); }
+Snapshot<3> read_xyz(TextLines& lines, int frame, int dimensions) {
+  return XyzReader(lines, dimensions).read(frame);
+}
 
 } // namespace hpcweave::particle::detail

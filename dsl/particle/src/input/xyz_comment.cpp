@@ -117,7 +117,7 @@ void XyzComment::read_cell() {
   }
 }
 
-std::vector<FileColumn> XyzComment::columns(WordSpan first_row) const {
+std::vector<FileColumn> XyzComment::columns(WordSpan first_row, int dimensions) const {
   const auto fail = [&](const auto&... parts) { lines_.fail_at(line_, parts...); };
   const Words fields = split(
       names_columns() ? std::string_view(keys_.at("properties")) : "species:S:1:pos:R:3", ":");
@@ -140,8 +140,10 @@ std::vector<FileColumn> XyzComment::columns(WordSpan first_row) const {
         !to_integer(first_row[total]))
       role = FileColumn::number;
     const bool is_vector = role == FileColumn::position || role == FileColumn::velocity;
-    if (role != FileColumn::number && width != (is_vector ? 3 : 1))
-      fail("property ", name, " must have ", is_vector ? "3 columns" : "1 column");
+    if (is_vector && width != 3 && width != dimensions)
+      fail("property ", name, " must have 3 columns, or 2 for read_particles<2>");
+    if (!is_vector && role != FileColumn::number && width != 1)
+      fail("property ", name, " must have 1 column");
     if (!names.insert(fields[i]).second ||
         (role != FileColumn::number && !roles.insert(role).second))
       fail("property ", name, " repeats an earlier one");

@@ -16,7 +16,7 @@ public:
   const std::map<std::string, std::string>& info() const { return info_; }
   bool names_columns() const { return keys_.contains("properties"); }
   /// Those that it names, or else a species and a position.
-  std::vector<FileColumn> columns(WordSpan first_row) const;
+  std::vector<FileColumn> columns(WordSpan first_row, int dimensions) const;
 
 private:
   static constexpr std::int64_t most_columns = 1 << 15;

@@ -1,0 +1,22 @@
+/// Tells a file that was cut short within its last number from one that an editor saved without the
+/// last line break, in formats whose writer ends every line.
+#pragma once
+
+#include "text_lines.hpp"
+
+namespace hpcweave::particle::detail {
+
+class CutCheck {
+public:
+  /// Takes each line with words in turn. Refuses one that the file ends in, if its last word looks
+  /// like the start of what the lines above have in that column.
+  void see(const TextLines& lines);
+
+private:
+  bool looks_cut(std::string_view word) const;
+
+  std::size_t width_ = 0;
+  std::vector<std::string> above_; ///< The last words of some lines of that width.
+};
+
+} // namespace hpcweave::particle::detail
