@@ -151,6 +151,29 @@ TEST(Gmsh, KeepsCurvedCellsThatShareTheirCorners) {
   EXPECT_EQ(circle.all_nodes, Rows(3, {0, 1, 2, 1, 0, 3}));
 }
 
+TEST(Gmsh, KeepsSubElementsApartFromTheCells) {
+  const std::string with_parts =
+      replaced(replaced(text_2, "$Elements\n4", "$Elements\n6"), "$EndEl",
+               "20 135 5 6 3 1 0 9 7 900 40\n21 133 2 0 4 12\n$EndEl");
+  const MeshArrays two = parse(with_parts);
+  EXPECT_EQ(two.cells, parse(text_2).cells);
+  ASSERT_EQ(two.sub_elements.size(), 2);
+  EXPECT_EQ(two.sub_elements[0].parent, 9);
+  EXPECT_EQ(two.sub_elements[0].nodes, (std::vector<Id>{1, 2, 0}));
+  EXPECT_EQ(two.sub_elements[0].groups, std::vector{6});
+  EXPECT_FALSE(two.sub_elements[1].parent);
+
+  const MeshArrays three =
+      parse("$MeshFormat\n3 0 8\n$EndMeshFormat\n$Entities\n0 2 0 0\n1 0 0\n"
+            "2 0 1 5\n$EndEntities\n$Nodes\n3\n1 0 0 0 0\n2 4 0 0 0\n3 1 0 0 0\n"
+            "$EndNodes\n$Elements\n2\n7 1 1 2 1 2\n8 134 2 5 3 2 7 1 4\n"
+            "$EndElements\n");
+  EXPECT_EQ(three.cells, Rows(2, {0, 1}));
+  ASSERT_EQ(three.sub_elements.size(), 1);
+  EXPECT_EQ(three.sub_elements[0].parent, 7);
+  EXPECT_EQ(three.sub_elements[0].groups, std::vector{5});
+}
+
 std::string section(const std::string& kind, int step, int components, const std::string& rows) {
   return Error('$', kind, "Data\n1\n\"u\"\n1\n", step / 2.0, "\n3\n", step, '\n', components, '\n',
                std::ranges::count(rows, '\n'), '\n', rows, "$End", kind, "Data\n")

@@ -5,7 +5,7 @@
 namespace hpcweave::usgrid::detail {
 namespace {
 
-constexpr int point = 15, last_number = 137;
+constexpr int point = 15, sub_point = 133, last_number = 137;
 
 /// The types of one shape, as Gmsh's GmshDefines.h numbers them.
 struct Family {
@@ -54,6 +54,8 @@ std::vector<Family> families() {
 std::vector<ElementType> types_by_number() {
   std::vector<ElementType> types(last_number + 1);
   types[point] = {0, 1, 1};
+  for (int dimension = 0; dimension <= 3; ++dimension)
+    types[sub_point + dimension] = {dimension, dimension + 1, dimension + 1, true};
   for (const auto& [dimension, corners, complete, incomplete, nodes] : families()) {
     const int edges = find_shape(dimension, corners)->edges.size();
     for (int i = 0; i < std::ssize(complete); ++i)

@@ -7,9 +7,10 @@ struct ElementType {
   int dimension = 0;
   int corners = 0;
   int nodes = 0; ///< the corners come first
+  bool is_sub_element = false;
 };
 
-/// Null unless `number` is that of a point, or of a cell of order 1 or more.
+/// Null unless `number` is that of a point, a cell of order 1 or more, or a sub-element.
 const ElementType* find_element_type(int number);
 
 } // namespace hpcweave::usgrid::detail

@@ -289,8 +289,11 @@ private:
         in_.fail("elements of dimension ", type.dimension, " are in an entity of ",
                  block.dimension);
       in_.end_record();
-      for (Id i = 0; i < block.size; ++i)
-        read_nodes_of(type, read_tag("an element's tag"), {Owner::entity, block.entity});
+      for (Id i = 0; i < block.size; ++i) {
+        const std::int64_t tag = read_tag("an element's tag");
+        read_nodes_of(type, tag);
+        end_element(type, tag, {Owner::entity, block.entity});
+      }
     });
   }
 
@@ -305,10 +308,21 @@ private:
     for (Id i = 0; i < count; ++i) {
       if (in_.is_binary()) tag = read_tag("an element's tag");
       const Owner owner = labels > 0 ? read_group() : Owner{};
-      skip_integers(labels - 1, "a tag");
-      read_nodes_of(type, tag, owner);
+      const std::optional<std::int64_t> parent = read_parent(labels - 1);
+      read_nodes_of(type, tag);
+      end_element(type, tag, owner, parent);
     }
     return count;
+  }
+
+  /// From the labels after the group: the entity, a number of partitions, those, and any parent.
+  std::optional<std::int64_t> read_parent(Id labels) {
+    std::int64_t partitions = 0, label = 0;
+    for (Id i = 0; i < labels; ++i) {
+      label = in_.integer("a tag");
+      if (i == 1) partitions = label;
+    }
+    return labels >= 3 && labels == partitions + 3 ? std::optional(label) : std::nullopt;
   }
 
   /// Versions 1 and 3, in which an element says how many numbers follow.
@@ -321,20 +335,30 @@ private:
     const Id count = in_.plausible(in_.integer("a number of nodes"), 1, "nodes");
     if (count < type.nodes || (version_ == v1 && count > type.nodes))
       in_.fail("element ", tag, " has ", count, " nodes, but its type has ", type.nodes);
-    read_nodes_of(type, tag, owner, count - type.nodes);
+    read_nodes_of(type, tag);
+    std::optional<std::int64_t> parent;
+    if (type.is_sub_element && count > type.nodes) parent = read_tag("the tag of a parent");
+    skip_integers(count - type.nodes - (parent ? 1 : 0), "a partition");
+    end_element(type, tag, owner, parent);
     return 1;
   }
 
-  void read_nodes_of(const ElementType& type, std::int64_t tag, Owner owner, Id partitions = 0) {
+  void read_nodes_of(const ElementType& type, std::int64_t tag) {
     nodes_.resize(type.nodes);
     for (Id& node : nodes_) {
       const std::int64_t node_tag = read_tag("a node's tag");
       node = mesh_.find_node(node_tag);
       if (node < 0) in_.fail("element ", tag, " names node ", node_tag, ", which is not in $Nodes");
     }
-    skip_integers(partitions, "a partition");
+  }
+
+  void end_element(const ElementType& type, std::int64_t tag, Owner owner,
+                   std::optional<std::int64_t> parent = {}) {
     in_.end_record();
-    mesh_.add_element(type, tag, nodes_, owner);
+    if (type.is_sub_element)
+      mesh_.add_sub_element({tag, parent, nodes_}, owner);
+    else
+      mesh_.add_element(type, tag, nodes_, owner);
   }
 
   // Periodic entities. Before version 4, this section is text in any file.

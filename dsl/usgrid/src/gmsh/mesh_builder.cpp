@@ -60,6 +60,11 @@ void MeshBuilder::add_element(const ElementType& type, std::int64_t tag, std::sp
   elements.tags.push_back(tag);
 }
 
+void MeshBuilder::add_sub_element(SubElement element, Owner owner) {
+  mesh_.sub_elements.push_back(std::move(element));
+  owners_of_sub_elements_.push_back(owner);
+}
+
 void MeshBuilder::add_link(PeriodicLink link, std::vector<std::int64_t> tags) {
   mesh_.periodic.push_back(std::move(link));
   link_tags_.push_back(std::move(tags));
@@ -71,6 +76,7 @@ MeshArrays MeshBuilder::finish() && {
   if (mesh_.dimension == 0)
     throw Error(mesh_.name, ": the file has no ",
                 mesh_.points.empty() ? "$Nodes" : "lines, surface elements or solids in $Elements");
+  fill_groups_of_sub_elements();
   fill_groups(take_cells());
   fill_links();
   return std::move(mesh_);
@@ -114,15 +120,30 @@ void MeshBuilder::drop_repeated_cells(std::vector<Id>& numbers) {
   elements.tags = std::move(tags);
 }
 
+void MeshBuilder::count_memberships(std::int64_t count) {
+  memberships_ += count;
+  if (memberships_ > memberships_per_byte * std::int64_t(bytes_))
+    throw Error(mesh_.name, ": the elements are in too many groups; the limit is ",
+                memberships_per_byte, " memberships for each byte of the file");
+}
+
+void MeshBuilder::fill_groups_of_sub_elements() {
+  for (std::size_t i = 0; i < mesh_.sub_elements.size(); ++i) {
+    SubElement& element = mesh_.sub_elements[i];
+    const Owner owner = owners_of_sub_elements_[i];
+    if (owner.kind == Owner::group) element.groups = {owner.number};
+    if (owner.kind != Owner::entity) continue;
+    const std::set<int>& groups = groups_of_entity_[{int(element.nodes.size()) - 1, owner.number}];
+    count_memberships(std::ssize(groups));
+    element.groups.assign(groups.begin(), groups.end());
+  }
+}
+
 void MeshBuilder::fill_groups(const std::vector<Id>& cell_numbers) {
-  std::int64_t memberships_left = memberships_per_byte * std::int64_t(bytes_);
   for (int dimension = 0; dimension <= mesh_.dimension; ++dimension) {
     const Elements& elements = elements_[dimension];
     const auto add = [&](Group& group, const Elements::Run& run) {
-      memberships_left -= run.end - run.first;
-      if (memberships_left < 0)
-        throw Error(mesh_.name, ": the elements are in too many groups; the limit is ",
-                    memberships_per_byte, " memberships for each byte of the file");
+      count_memberships(run.end - run.first);
       for (Id i = run.first; i < run.end; ++i) {
         if (dimension == mesh_.dimension) {
           group.cells.push_back(cell_numbers[i]);

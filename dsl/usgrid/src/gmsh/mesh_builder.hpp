@@ -35,6 +35,7 @@ public:
   Id find_node(std::int64_t tag) const { return nodes_.find(tag); }
 
   void add_element(const ElementType& type, std::int64_t tag, std::span<const Id> nodes, Owner);
+  void add_sub_element(SubElement element, Owner owner);
   /// Says that a cell may come several times, and is to count once.
   void expect_repeats() { has_repeats_ = true; }
 
@@ -66,13 +67,17 @@ private:
   std::vector<Id> take_cells();
   void drop_repeated_cells(std::vector<Id>& numbers);
   void fill_groups(const std::vector<Id>& cell_numbers);
+  void fill_groups_of_sub_elements();
+  void count_memberships(std::int64_t count);
   void fill_links();
   Group& group(int dimension, int number);
 
   MeshArrays mesh_;
   std::size_t bytes_;
+  std::int64_t memberships_ = 0;
   TagIndex nodes_;
   std::array<Elements, 4> elements_;
+  std::vector<Owner> owners_of_sub_elements_;
   std::map<Key, Group> groups_;
   std::map<int, std::string> names_by_number_;
   std::map<Key, std::set<int>> groups_of_entity_;

@@ -46,6 +46,17 @@ struct DataSet {
   std::vector<std::size_t> ends{};
 };
 
+/// A point, line, triangle or tetrahedron within another element, as in XFEM. It is no cell.
+struct SubElement {
+  std::int64_t tag = 0;
+  /// The tag of that other element. MSH 1 and 4 do not say.
+  std::optional<std::int64_t> parent{};
+  /// One more than its dimension.
+  std::vector<Id> nodes{};
+  /// The numbers of its groups.
+  std::vector<int> groups{};
+};
+
 /// Which of the DataSets of one name make a field.
 struct DataOptions {
   /// One of these is needed if there are several steps.
@@ -70,6 +81,7 @@ struct MeshArrays {
   Rows all_nodes{};
   std::vector<PeriodicLink> periodic{};
   std::vector<DataSet> data{};
+  std::vector<SubElement> sub_elements{};
 };
 
 /// Reads the files of one mesh, such as its partitions, or the mesh and then its data. Each is MSH

@@ -1,5 +1,6 @@
 /// The measures of a mesh's cells and faces, in the mesh's own numbering. No measure depends on
-/// which way round a cell's nodes go.
+/// which way round a cell's nodes go. Only corners count, so a curved cell is taken to have
+/// straight edges.
 #pragma once
 
 #include <hpcweave/usgrid/detail/topology.hpp>
