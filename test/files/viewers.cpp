@@ -125,6 +125,7 @@ int main() {
   const usgrid::MeshArrays hybrid = usgrid::read_gmsh("hybrid.msh");
   write_mesh("solids", hybrid);
   write_mesh("mirrored", mirrored(hybrid));
+  Series("old_prisms", {.prisms_for_old_vtk = true}).write(0, usgrid::Mesh(hybrid).measures());
   const std::vector<Vec3> points{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {2, 0, 0}};
   write_mesh(
       "polygons",

@@ -11,12 +11,18 @@
 #include <hpcweave/tasks.hpp>
 
 namespace hpcweave {
+
+struct SeriesOptions {
+  /// VTK 9.7 has reversed the order of a prism's nodes. This writes that of earlier versions.
+  bool prisms_for_old_vtk = false;
+};
+
 namespace detail {
 
 /// The steps of writing one frame. Those marked "lead" are for the lead task alone.
 class SeriesWriter {
 public:
-  static std::unique_ptr<SeriesWriter> make(const std::string& path);
+  static std::unique_ptr<SeriesWriter> make(const std::string& path, const SeriesOptions& options);
   virtual ~SeriesWriter() = default;
 
   virtual void check_folder() const = 0; ///< lead
@@ -38,7 +44,8 @@ class Series {
 public:
   /// Collective. `path` is that of the index, with or without ".xdmf"; throws if its folder cannot
   /// be written. Nothing is written until the first frame, which replaces any series of that name.
-  explicit Series(const std::string& path) : writer_(detail::SeriesWriter::make(path)) {
+  explicit Series(const std::string& path, const SeriesOptions& options = {})
+      : writer_(detail::SeriesWriter::make(path, options)) {
     once([&] { writer_->check_folder(); });
   }
 

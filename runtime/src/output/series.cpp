@@ -22,7 +22,8 @@ bool is_frame_suffix(std::string_view suffix) { return suffix == ".h5" || suffix
 
 class Writer final : public detail::SeriesWriter, Sink {
 public:
-  explicit Writer(const std::string& stem) : folder_(stem + ".frames"), index_(stem) {
+  Writer(const std::string& stem, const SeriesOptions& options)
+      : options_(options), folder_(stem + ".frames"), index_(stem) {
     Hdf5File::require(index_.path());
   }
 
@@ -241,7 +242,10 @@ private:
     row(key, &code);
     // XDMF's polyvertex and polyline state their length.
     if (shape == CellShape::point || shape == CellShape::line) row(key, &count);
-    for (const Index& node : nodes) {
+    constexpr std::array mirrored{0, 2, 1, 3, 5, 4};
+    const bool mirrors = shape == CellShape::prism && options_.prisms_for_old_vtk && count == 6;
+    for (Index i = 0; i < count; ++i) {
+      const Index& node = nodes[mirrors ? mirrored[i] : i];
       if (node < 0 || node >= job.mesh->points.shape.x)
         throw Error("cannot write cell ", key, ": its node ", node, " is not among the ",
                     job.mesh->points.shape.x, " points");
@@ -282,6 +286,7 @@ private:
     });
   }
 
+  SeriesOptions options_;
   std::string folder_;
   XdmfIndex index_;
   std::deque<PieceContents> pieces_, earlier_pieces_;
@@ -303,6 +308,6 @@ private:
 } // namespace hpcweave::output
 
 std::unique_ptr<hpcweave::detail::SeriesWriter>
-hpcweave::detail::SeriesWriter::make(const std::string& path) {
-  return std::make_unique<output::Writer>(output::series_stem(path));
+hpcweave::detail::SeriesWriter::make(const std::string& path, const SeriesOptions& options) {
+  return std::make_unique<output::Writer>(output::series_stem(path), options);
 }

@@ -46,15 +46,16 @@ def check_values(fields: dict[str, np.ndarray], places: np.ndarray, frame: int) 
     return set(fields)
 
 
-def check_volumes(piece: Any) -> None:
+def check_volumes(piece: Any, is_for_old_vtk: bool = False) -> None:
     """The four kinds of solid fill a box of volume 4, and none is inside out."""
     sizes = vtkCellSizeFilter()
     sizes.SetInputData(piece)
     sizes.Update()
     volumes = arrays(sizes.GetOutput().GetCellData())["Volume"]
     types = np.array([piece.GetCellType(i) for i in range(len(volumes))])
-    # Before 9.7, VTK measured a wedge against the direction of its own parametric coordinates.
-    if (vtkVersion.GetVTKMajorVersion(), vtkVersion.GetVTKMinorVersion()) < (9, 7):
+    # No order of a wedge's nodes is right both before VTK 9.7 and since.
+    is_old_vtk = (vtkVersion.GetVTKMajorVersion(), vtkVersion.GetVTKMinorVersion()) < (9, 7)
+    if is_old_vtk != is_for_old_vtk:
         volumes = np.where(types == VTK_WEDGE, -volumes, volumes)
     assert len(set(types)) == 4 and volumes.min() > 0 and np.isclose(volumes.sum(), 4)
 
@@ -114,6 +115,8 @@ for name, (names, times) in PARTICLES.items():
     check_in_vtk(name, names, times)
     check_in_meshio(name, names, len(times))
 for reader in READERS:
+    for _, pieces in frames("old_prisms", reader):
+        check_volumes(pieces[0], is_for_old_vtk=True)
     [(_, pieces)] = frames("balls_none", reader)
     assert sum(piece.GetNumberOfPoints() for piece in pieces) == 0
 assert len(meshio.read("balls_none.meshio/000000.particles.xdmf").points) == 0
