@@ -11,7 +11,7 @@ if(HDF5_FOUND AND NOT HDF5_IS_PARALLEL)
   set(hdf5 HDF5::HDF5)
 else()
   message(STATUS "No serial HDF5 was found, so programs cannot write a Series or read HDF5")
-  list(FILTER sources EXCLUDE REGEX "/hdf5(_file|_array)?.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/hdf5(_file|_array|_numbers)?.cpp$")
 endif()
 
 hpcweave_add_library(hpcweave_runtime SOURCES ${sources} EXTERNAL PNG::PNG ZLIB::ZLIB ${hdf5})

@@ -94,6 +94,11 @@ void read_boxes() {
   // CHECK-NEXT: absent.npy: No such file or directory
   for (const char* name : {"cut.npy", "complex.npy", "archive.npz", "model.h5", "absent.npy"})
     refused([&] { read_npy(in(name), u); });
+  // CHECK-NEXT: two.npy: 3208 more bytes follow its array; if it has several, choose one
+  refused([&] { read_npy(in("two.npy"), u); });
+  // CHECK-NEXT: two.npy: there is no array 2; it has 0 to 1
+  refused([&] { read_npy(in("two.npy"), u, {.index = 2}); });
+  read_npy(in("two.npy"), u, {.index = 1}), check(u);
   // CHECK-NEXT: cannot read field 'u' with the axes "xy"
   refused([&] { read_npy(in("box.npy"), u, {.axes = "xy"}); });
 }
@@ -195,6 +200,26 @@ void read_rows() {
   std::cout << "places " << (places.values() == mesh.points().values()) << '\n';
 }
 
+void read_packed() {
+  const std::string file = in("packed.h5");
+  const Grid<2> grid({11, 7}, {.block = {4, 3}});
+  Field<double, 2> u(grid, "u");
+  Field<float, 2> single(grid, "single");
+  Field<int, 2> whole(grid, "whole");
+  read_hdf5(file, "scaled", u), check(u);
+  read_hdf5(file, "single", single), check(single);
+  // CHECK-NEXT: packed.h5:scaled: the array holds float64 once it is scaled, but field 'whole'
+  refused([&] { read_hdf5(file, "scaled", whole); });
+  for (const char* name : {"unsigned", "unsigned too"})
+    read_hdf5(file, name, single, {.convert = true, .missing = 203}), check(single);
+  // CHECK-NEXT: packed.h5:gaps: its _FillValue or missing_value marks some values as missing
+  refused([&] { read_hdf5(file, "gaps", single); });
+  read_hdf5(file, "gaps", whole, {.convert = true, .missing = 203}), check(whole);
+  // CHECK-NEXT: packed.h5:plain: the attribute scale_factor is not a number
+  refused([&] { read_hdf5(file, "plain", u); });
+  read_hdf5(file, "plain", u, {.as_stored = true}), check(u);
+}
+
 } // namespace
 
 // Usage: app FOLDER
@@ -204,4 +229,5 @@ int main(int, char** argv) {
   read_planes();
   step_and_sample();
   read_rows();
+  read_packed();
 }

@@ -14,16 +14,29 @@
 
 namespace hpcweave {
 
-struct ArrayOptions {
+struct NpyOptions {
   /// What the file's axes are, from the first to the last. By default "zyx", "yx" or "x", and then
   /// "c" for the components of an element.
   std::string axes{};
   /// Whether the file may have another type of number than the field.
   bool convert = false;
+  /// Which array, from 0, of a file that has several.
+  std::optional<Index> index{};
+};
+
+struct Hdf5Options {
+  /// These two as in NpyOptions.
+  std::string axes{};
+  bool convert = false;
+  /// What stands for the values that _FillValue or missing_value marks. Without it, those are an
+  /// error.
+  std::optional<double> missing{};
+  /// Ignores those attributes, and scale_factor, add_offset and _Unsigned.
+  bool as_stored = false;
 };
 
 struct RawOptions {
-  /// As in ArrayOptions. The last runs fastest.
+  /// As in NpyOptions. The last runs fastest.
   std::string axes{};
   /// The bytes that come before the values.
   Index offset = 0;
@@ -37,17 +50,18 @@ struct FrameOptions {
 };
 
 template <detail::ArrayField Field>
-void read_npy(const std::string& path, Field& field, const ArrayOptions& options = {},
+void read_npy(const std::string& path, Field& field, const NpyOptions& options = {},
               std::source_location site = std::source_location::current()) {
-  detail::read_array(field, {path, detail::NpySource{}, options.axes, options.convert}, site);
+  detail::read_array(field, {path, detail::NpySource{options.index}, options.axes, options.convert},
+                     site);
 }
 
 template <detail::ArrayField Field>
 void read_hdf5(const std::string& path, const std::string& dataset, Field& field,
-               const ArrayOptions& options = {},
+               const Hdf5Options& options = {},
                std::source_location site = std::source_location::current()) {
-  detail::read_array(field, {path, detail::Hdf5Source{dataset}, options.axes, options.convert},
-                     site);
+  const detail::Hdf5Source source{dataset, options.as_stored};
+  detail::read_array(field, {path, source, options.axes, options.convert, options.missing}, site);
 }
 
 /// The file holds one `Number` after another, which are converted to the field's type.
@@ -68,7 +82,7 @@ double read_frame(const std::string& series, Index frame, Field& field,
   return detail::read_array(field, {series, source, "", options.convert}, site);
 }
 
-/// With the default axes of ArrayOptions. The file appears whole or not at all.
+/// With the default axes of NpyOptions. The file appears whole or not at all.
 template <detail::ArrayField Field> void write_npy(const std::string& path, const Field& field) {
   const detail::StoredArray array = stored_array(field);
   detail::write_output([&] {

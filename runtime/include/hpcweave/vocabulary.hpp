@@ -16,13 +16,14 @@
 
 namespace hpcweave::vocabulary {
 
-using hpcweave::ArrayOptions;
 using hpcweave::at_least;
 using hpcweave::Error;
 using hpcweave::FrameOptions;
+using hpcweave::Hdf5Options;
 using hpcweave::Index;
 using hpcweave::Max;
 using hpcweave::Min;
+using hpcweave::NpyOptions;
 using hpcweave::once;
 using hpcweave::one_of;
 using hpcweave::parse_options;
@@ -38,6 +39,7 @@ using hpcweave::read_npy;
 using hpcweave::read_raw;
 using hpcweave::required;
 using hpcweave::Series;
+using hpcweave::SeriesOptions;
 using hpcweave::Sum;
 using hpcweave::Target;
 using hpcweave::Vec;

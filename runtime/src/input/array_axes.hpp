@@ -7,7 +7,7 @@ namespace hpcweave::input {
 
 class ArrayAxes {
 public:
-  /// `letters` are those of ArrayOptions. Throws unless they name each axis of the field once.
+  /// `letters` are those of the option `axes`. Throws unless they name each axis of the field once.
   ArrayAxes(const detail::StoredArray& array, const std::string& letters);
 
   /// The shape that the field has in a file.

@@ -1,6 +1,8 @@
 /// An array of numbers in a file of any format, of which parts can be read.
 #pragma once
 
+#include "packing.hpp"
+
 #include <hpcweave/detail/array_reader.hpp>
 
 namespace hpcweave::input {
@@ -10,7 +12,8 @@ using Shape = std::vector<Index>;
 
 struct ArrayLayout {
   std::string name; ///< for messages
-  Format number;
+  Format number;    ///< as stored
+  Packing packing;
   Shape extents; ///< the slowest axis first
   /// Whether users name the axes the other way round, as in NumPy's Fortran order.
   bool is_reversed = false;
@@ -31,11 +34,11 @@ protected:
 
 // Each throws an Error that names the file and the cause.
 
-std::unique_ptr<ArrayFile> open_npy(const std::string& path);
+std::unique_ptr<ArrayFile> open_npy(const std::string& path, const detail::NpySource& source);
 /// The file must have just the size of an array with those `extents`.
 std::unique_ptr<ArrayFile> open_raw(const std::string& path, const detail::RawSource& source,
                                     const Shape& extents);
-std::unique_ptr<ArrayFile> open_hdf5(const std::string& path, const std::string& dataset);
+std::unique_ptr<ArrayFile> open_hdf5(const std::string& path, const detail::Hdf5Source& source);
 /// The field of that `name` in the file of one frame.
 std::unique_ptr<ArrayFile> open_hdf5_frame(const std::string& path, const std::string& name);
 

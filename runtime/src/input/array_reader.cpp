@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 namespace hpcweave::detail {
 namespace {
@@ -51,7 +52,10 @@ std::string sample_of(const std::string& path) {
 std::string describe(const ArrayRequest& request) {
   std::ostringstream text;
   text << request.source.index() << ' ' << request.axes << ' ' << request.convert << ' ';
-  if (const auto* hdf5 = std::get_if<Hdf5Source>(&request.source)) text << hdf5->dataset;
+  if (request.missing) text << std::hexfloat << *request.missing << ' ';
+  if (const auto* npy = std::get_if<NpySource>(&request.source)) text << npy->index.value_or(-1);
+  if (const auto* hdf5 = std::get_if<Hdf5Source>(&request.source))
+    text << hdf5->as_stored << hdf5->dataset;
   if (const auto* raw = std::get_if<RawSource>(&request.source))
     text << type_name(raw->number) << raw->offset << (raw->byte_order == std::endian::little);
   if (const auto* frame = std::get_if<FrameSource>(&request.source))
@@ -72,13 +76,11 @@ public:
     if (!file_) prepare();
     const Box box = array_.store.elements(block);
     if (box.empty()) return;
-    if (array_.numbers) {
-      copy(Window::dense(&share_[offset_in_share(block)], array_.format.size(), box.shape()),
-           array_.store.overwrite(block), box.shape(), array_.format.size());
-    } else {
-      const Shape count = read(box);
-      axes_.scatter(numbers_.data(), count, array_.store.overwrite(block));
-    }
+    const Shape count = read(box);
+    axes_.scatter(numbers_.data(), count, array_.store.overwrite(block));
+    if (lacks_values_)
+      throw Error(file_->layout().name, ": its _FillValue or missing_value marks some values as ",
+                  "missing; give them one with {.missing = ...}, or pass {.as_stored = true}");
     if (!all_fit_)
       throw Error(file_->layout().name, ": some of its values are no ",
                   array_.is_boolean ? "bool, 0 or 1" : type_name(array_.format), ", which field '",
@@ -93,27 +95,37 @@ private:
       open();
       const ArrayLayout& layout = file_->layout();
       axes_.match(layout);
-      if (!request_.convert && !have_same_type(layout.number, array_.format))
-        throw Error(layout.name, ": the array holds ", type_name(layout.number), ", but field '",
+      const Format& values = layout.packing.value_type(layout.number);
+      if (!request_.convert && !have_same_type(values, array_.format))
+        throw Error(layout.name, ": the array holds ", type_name(values),
+                    layout.packing.scale ? " once it is scaled" : "", ", but field '",
                     array_.store.name(), "' holds ", type_name(array_.format),
                     "; to convert the values, pass {.convert = true}");
-      if (array_.numbers) read_share();
+      if (request_.missing) take_missing(*request_.missing);
     } catch (const Error& error) {
       fault_ = error.what();
       throw;
     }
   }
 
+  void take_missing(double value) {
+    const auto bytes = std::as_bytes(std::span(&value, 1));
+    missing_.assign(bytes.begin(), bytes.end());
+    if (!convert(missing_, Format::of<double>(), array_.format))
+      throw Error("field '", array_.store.name(), "' holds ", type_name(array_.format),
+                  ", so it cannot have ", value, " for missing values");
+  }
+
   void open() {
     const std::string& path = request_.path;
     if (const auto* hdf5 = std::get_if<Hdf5Source>(&request_.source))
-      file_ = open_hdf5(path, hdf5->dataset);
+      file_ = open_hdf5(path, *hdf5);
     else if (const auto* raw = std::get_if<RawSource>(&request_.source))
       file_ = open_raw(path, *raw, axes_.shape());
     else if (const auto* frame = std::get_if<FrameSource>(&request_.source))
       file_ = open_frame(path, *frame);
     else
-      file_ = open_npy(path);
+      file_ = open_npy(path, std::get<NpySource>(request_.source));
   }
 
   /// Leaves the numbers of `box` in `numbers_`, and gives their extents in the file.
@@ -122,7 +134,7 @@ private:
     const auto [start, count] = axes_.part_for(box);
     numbers_.resize(box.volume() * array_.format.components * number.number_size);
     file_->read(start, count, numbers_.data());
-    all_fit_ = convert(numbers_, number, array_.format) && all_fit_;
+    make_values();
     if (array_.is_boolean)
       for (std::byte& value : numbers_)
         if (value > std::byte{1}) {
@@ -132,39 +144,20 @@ private:
     return count;
   }
 
-  std::size_t offset_in_share(const Block& block) const {
-    return (block.box.lo.x - array_.store.env().owned().front()->box.lo.x) * array_.format.size();
-  }
-
-  /// The rows of one renumbered block may lie all over the file, so those of all this task's blocks
-  /// are read in one pass over it.
-  void read_share() {
-    struct Row {
-      std::int32_t number, position;
-    };
-    constexpr Index stretch = 1 << 14;
-    const Store& store = array_.store;
-    std::vector<std::vector<Row>> stretches(store.domain().hi.x / stretch + 1);
-    std::int32_t position = 0;
-    for (const Block* block : store.env().owned()) {
-      const std::span numbers(array_.numbers->current(*block).as<const std::int32_t>(),
-                              store.elements(*block).volume());
-      for (const std::int32_t number : numbers)
-        stretches[number / stretch].push_back({number, position++});
-    }
-
-    const std::size_t size = array_.format.size();
-    share_.resize(position * size);
-    Bytes values(stretch * size);
-    for (const std::vector<Row>& rows : stretches) {
-      if (rows.empty()) continue;
-      const auto [first, last] = std::ranges::minmax(rows, {}, &Row::number);
-      const Shape count = read(Box::run(first.number, last.number + 1));
-      axes_.scatter(numbers_.data(), count, Window::dense(values.data(), size));
-      for (const Row& row : rows)
-        std::memcpy(&share_[row.position * size], &values[(row.number - first.number) * size],
-                    size);
-    }
+  /// Turns the file's numbers into the field's.
+  void make_values() {
+    const Format& stored = file_->layout().number;
+    const Packing& packing = file_->layout().packing;
+    const Format& values = packing.value_type(stored);
+    const std::vector<std::size_t> gaps = packing.find_marks(numbers_, stored);
+    packing.unpack(numbers_, stored);
+    // A mark need not fit the field.
+    for (const std::size_t gap : gaps)
+      std::memset(&numbers_[gap * values.number_size], 0, values.number_size);
+    all_fit_ = convert(numbers_, values, array_.format) && all_fit_;
+    lacks_values_ = !gaps.empty() && missing_.empty();
+    for (const std::size_t gap : gaps)
+      std::ranges::copy(missing_, &numbers_[gap * missing_.size()]);
   }
 
   StoredArray array_;
@@ -172,8 +165,8 @@ private:
   ArrayAxes axes_;
   std::unique_ptr<ArrayFile> file_;
   std::optional<std::string> fault_; ///< that every block would meet
-  bool all_fit_ = true;
-  Bytes numbers_, share_;
+  bool all_fit_ = true, lacks_values_ = false;
+  Bytes numbers_, missing_;
 };
 
 ArrayReader::ArrayReader(const StoredArray& array, const ArrayRequest& request)
@@ -209,6 +202,27 @@ void ArrayReader::read(const Block& block) {
 double ArrayReader::finish() const {
   if (const std::vector<char> faults = faults_.value(); !faults.empty()) throw Error(faults.data());
   return time_.value();
+}
+
+std::vector<Transfer> transfers_of_rows(const Store& numbers, const Block& block) {
+  const Env& env = numbers.env();
+  const auto length = std::int32_t(env.block_shape().x);
+  const std::span rows(numbers.current(block).as<const std::int32_t>(), block.box.volume());
+  std::vector<std::uint32_t> counts(env.block_count()), slots(env.block_count());
+  for (const std::int32_t row : rows) ++counts[row / length];
+  std::vector<Transfer> lists;
+  for (std::uint32_t place = 0; place < rows.size(); ++place) {
+    const auto source = BlockId(rows[place] / length);
+    if (const std::uint32_t count = std::exchange(counts[source], 0)) {
+      slots[source] = lists.size();
+      lists.push_back(Transfer::list(source, {}, 0));
+      lists.back().picks.reserve(count);
+      lists.back().places.reserve(count);
+    }
+    lists[slots[source]].picks.push_back(rows[place] % length);
+    lists[slots[source]].places.push_back(place);
+  }
+  return lists;
 }
 
 } // namespace hpcweave::detail

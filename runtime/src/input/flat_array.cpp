@@ -32,16 +32,18 @@ public:
     layout_.name = path;
   }
 
-  void take_as_npy() {
-    std::string start(std::min(size_, NpyHeader::most_bytes), '\0');
-    file_.read(0, std::as_writable_bytes(std::span(start)));
-    NpyHeader header = parse_npy_header(start, layout_.name);
-    if (header.is_fortran_order) std::ranges::reverse(header.shape);
-    layout_.is_reversed = header.is_fortran_order;
-    if (const double end = place(header.number, header.shape, header.size, header.byte_order);
-        end > double(size_))
-      throw Error(layout_.name, ": the file is cut short: it has ", size_, " bytes of ",
-                  std::setprecision(17), end);
+  /// `numpy.save` adds an array to an open file each time that it is called.
+  void take_as_npy(std::optional<Index> index) {
+    std::size_t end = take_npy_at(0);
+    if (!index && end < size_)
+      throw Error(layout_.name, ": ", size_ - end, " more bytes follow its array; ",
+                  "if it has several, choose one with {.index = 0}");
+    for (Index count = 1; count - 1 != index.value_or(0); ++count) {
+      if (end == size_)
+        throw Error(layout_.name, ": there is no array ", index.value_or(0), "; it has 0 to ",
+                    count - 1);
+      end = take_npy_at(end);
+    }
   }
 
   void take_as_raw(const detail::RawSource& source, const Shape& extents) {
@@ -78,6 +80,20 @@ public:
   }
 
 private:
+  /// Returns where the array ends.
+  std::size_t take_npy_at(std::size_t offset) {
+    std::string start(std::min(size_ - offset, NpyHeader::most_bytes), '\0');
+    file_.read(offset, std::as_writable_bytes(std::span(start)));
+    NpyHeader header = parse_npy_header(start, layout_.name);
+    if (header.is_fortran_order) std::ranges::reverse(header.shape);
+    layout_.is_reversed = header.is_fortran_order;
+    const double end = place(header.number, header.shape, offset + header.size, header.byte_order);
+    if (!(end <= double(size_)))
+      throw Error(layout_.name, ": the file is cut short: it has ", size_, " bytes of ",
+                  std::setprecision(17), end);
+    return std::size_t(end);
+  }
+
   /// Returns where the array ends, which a damaged header may put beyond any integer.
   double place(const Format& number, const Shape& extents, std::size_t offset, std::endian order) {
     layout_.number = number;
@@ -96,9 +112,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<ArrayFile> open_npy(const std::string& path) {
+std::unique_ptr<ArrayFile> open_npy(const std::string& path, const detail::NpySource& source) {
   auto file = std::make_unique<FlatArray>(path);
-  file->take_as_npy();
+  file->take_as_npy(source.index);
   return file;
 }
 

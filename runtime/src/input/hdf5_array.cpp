@@ -1,7 +1,7 @@
 // A dataset of an HDF5 file.
 #include "../output/names.hpp"
 #include "array_file.hpp"
-#include "numbers.hpp"
+#include "hdf5_numbers.hpp"
 
 #include <hpcweave/detail/hdf5.hpp>
 
@@ -43,7 +43,9 @@ public:
     data_.reset(H5Dopen2(file_, dataset.c_str(), H5P_DEFAULT));
     if (data_ < 0)
       throw Error(path_, ": there is no dataset '", dataset, "'; it has ", list_of(datasets()));
-    read_type();
+    const Handle stored = H5Dget_type(data_);
+    type_.reset(H5Tget_native_type(stored, H5T_DIR_ASCEND));
+    layout_.number = number_of(type_, layout_.name);
     const Handle space = H5Dget_space(data_);
     std::vector<hsize_t> extents(std::max(H5Sget_simple_extent_ndims(space), 0));
     H5Sget_simple_extent_dims(space, extents.data(), nullptr);
@@ -51,6 +53,12 @@ public:
     if (H5Sget_simple_extent_type(space) == H5S_NULL) layout_.extents = {0};
     check_sources();
     cache_chunks(dataset);
+  }
+
+  void heed_attributes() {
+    if (layout_.number.kind == Format::Kind::signed_integer && is_called_unsigned(data_))
+      layout_.number.kind = Format::Kind::unsigned_integer;
+    layout_.packing = packing_of(data_, layout_.number, layout_.name);
   }
 
   void open_field(const std::string& name) {
@@ -83,27 +91,6 @@ public:
   }
 
 private:
-  void read_type() {
-    const Handle stored = H5Dget_type(data_);
-    type_.reset(H5Tget_native_type(stored, H5T_DIR_ASCEND));
-    const H5T_class_t kind = H5Tget_class(type_);
-    using enum Format::Kind;
-    layout_.number = {kind == H5T_FLOAT                    ? real
-                      : H5Tget_sign(type_) == H5T_SGN_NONE ? unsigned_integer
-                                                           : signed_integer,
-                      H5Tget_size(type_)};
-    // h5py writes booleans as an enumeration of int8.
-    if (kind == H5T_ENUM && H5Tenum_valueof(type_, "TRUE", std::array<Index, 2>().data()) >= 0)
-      layout_.number.kind = unsigned_integer;
-    if (kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM)
-      throw Error(layout_.name, ": the dataset holds ",
-                  H5Tget_class(stored) == H5T_STRING ? "text" : "compound values",
-                  ", but only numbers can be read");
-    if (!is_supported(layout_.number))
-      throw Error(layout_.name, ": numbers of the type ", type_name(layout_.number),
-                  " cannot be read");
-  }
-
   /// The library would give fill values for the parts of a virtual dataset whose file is missing.
   void check_sources() const {
     namespace fs = std::filesystem;
@@ -156,10 +143,11 @@ private:
 
 } // namespace
 
-std::unique_ptr<ArrayFile> open_hdf5(const std::string& path, const std::string& dataset) {
+std::unique_ptr<ArrayFile> open_hdf5(const std::string& path, const detail::Hdf5Source& source) {
   const detail::hdf5::Quiet quiet;
   auto file = std::make_unique<Hdf5Array>(path);
-  file->open(dataset);
+  file->open(source.dataset);
+  if (!source.as_stored) file->heed_attributes();
   return file;
 }
 

@@ -1,4 +1,4 @@
-// Takes the place of hdf5_file.cpp and hdf5_array.cpp in a build without HDF5.
+// Takes the place of the sources that call the library, in a build without HDF5.
 #include "../input/array_file.hpp"
 #include "hdf5_file.hpp"
 
@@ -12,7 +12,8 @@ namespace {
 
 } // namespace
 
-std::unique_ptr<input::ArrayFile> input::open_hdf5(const std::string& path, const std::string&) {
+std::unique_ptr<input::ArrayFile> input::open_hdf5(const std::string& path,
+                                                   const detail::Hdf5Source&) {
   refuse("read", path);
 }
 

@@ -14,6 +14,24 @@ TENSORS = PLANE[..., None] + np.arange(4) / 4
 ROWS = np.arange(40_000.0)[:, None] + np.arange(3) / 4
 
 
+def make_packed():
+    """Datasets with the attributes of netCDF's conventions."""
+    with h5py.File("packed.h5", "w") as file:
+
+        def add(name, numbers, **attributes):
+            file.create_dataset(name, data=numbers).attrs.update(attributes)
+
+        halves = (2 * PLANE - 600).astype(np.int16)
+        add("scaled", halves, scale_factor=0.5, add_offset=[300.0], _FillValue=np.int16(-32767))
+        add("single", halves, scale_factor=np.float32(0.5), add_offset=np.float32(300))
+        gap = PLANE == 203
+        marked = np.where(gap, -1, 100 * PLANE).astype(np.int16)
+        for name, flag in ("unsigned", "true"), ("unsigned too", np.bytes_("True")):
+            add(name, marked, _Unsigned=flag, _FillValue=np.int16(-1), scale_factor=0.01)
+        add("gaps", np.where(gap, 1e20, PLANE).astype("f4"), missing_value=[-1, 1e20])
+        add("plain", PLANE, scale_factor="2", _FillValue=0.0)
+
+
 def make():
     for name, array in {
         "box": BOX,
@@ -36,6 +54,9 @@ def make():
         np.save(f"{name}.npy", array)
     with open("box_3.npy", "wb") as file:
         np.lib.format.write_array(file, BOX, version=(3, 0))
+    with open("two.npy", "wb") as file:
+        np.save(file, ROWS[:5])
+        np.save(file, BOX)
     np.savez("archive.npz", BOX)
     Path("cut.npy").write_bytes(Path("box.npy").read_bytes()[:-1])
     BOX.tofile("box.raw")
@@ -46,6 +67,7 @@ def make():
         file["mask"] = PLANE % 2 == 1
         file["rows"] = ROWS
         file["title"] = "text"
+    make_packed()
     with h5py.File("views.h5", "w") as file:
         for name in "model", "lost":
             layout = h5py.VirtualLayout(BOX.shape, float)

@@ -7,14 +7,18 @@
 #include <hpcweave/collect.hpp>
 #include <hpcweave/detail/hand_over.hpp>
 #include <hpcweave/detail/stored_array.hpp>
+#include <hpcweave/plan.hpp>
 
 #include <bit>
 
 namespace hpcweave::detail {
 
-struct NpySource {};
+struct NpySource {
+  std::optional<Index> index;
+};
 struct Hdf5Source {
   std::string dataset;
+  bool as_stored;
 };
 struct RawSource {
   output::Format number;
@@ -31,6 +35,7 @@ struct ArrayRequest {
   std::variant<NpySource, Hdf5Source, RawSource, FrameSource> source;
   std::string axes;
   bool convert = false;
+  std::optional<double> missing{};
 };
 
 /// Stands for what `request` will read: the part that it asks for, and the size and a sample of its
@@ -60,18 +65,47 @@ private:
   Max<double> time_;
 };
 
-template <class Field>
-double read_array(Field& field, const ArrayRequest& request, std::source_location site) {
-  static_assert(!std::is_const_v<Field>, "a file cannot be read into a field that is const");
-  const StoredArray array = stored_array(field);
+/// Gives each element the value that the file has at its address.
+inline double read_blocks(const StoredArray& array, const ArrayRequest& request,
+                          std::source_location site) {
   ArrayReader reader(array, request);
-  // No task may look at the file before the lead has finished writing it.
-  once([] {});
-  receive(site, describe(request), array.store.name());
   Env& env = array.store.env();
   reader.declare(env.begin(site));
   env.run([&](const Block& block) { reader.read(block); });
   return reader.finish();
+}
+
+/// What brings each element of `block` the value at the address that `numbers` holds for it.
+HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> transfers_of_rows(const Store& numbers,
+                                                               const Block& block);
+
+/// The rows of a renumbered block may lie all over the file. So each task reads a stretch that is
+/// as long as its share, and the rows are then sent to their elements.
+inline double read_renumbered(const StoredArray& array, const ArrayRequest& request,
+                              std::source_location site) {
+  Env& env = array.store.env();
+  Store rows(env, array.store.name(), array.store.element_size());
+  const double time =
+      read_blocks({rows, array.format, 1, nullptr, array.is_boolean}, request, site);
+  Plan plan(env);
+  plan.build([&](const Block& block) { return transfers_of_rows(*array.numbers, block); });
+  Step& step = env.begin(site);
+  step.reads(rows, plan);
+  step.writes(array.store);
+  step.cannot_throw();
+  step.assists();
+  env.run([&](const Block& block) { plan.gather(block, rows, array.store.overwrite(block)); });
+  return time;
+}
+
+template <class Field>
+double read_array(Field& field, const ArrayRequest& request, std::source_location site) {
+  static_assert(!std::is_const_v<Field>, "a file cannot be read into a field that is const");
+  const StoredArray array = stored_array(field);
+  // No task may look at the file before the lead has finished writing it.
+  once([] {});
+  receive(site, describe(request), array.store.name());
+  return array.numbers ? read_renumbered(array, request, site) : read_blocks(array, request, site);
 }
 
 } // namespace hpcweave::detail

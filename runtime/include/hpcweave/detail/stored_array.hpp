@@ -10,7 +10,8 @@ struct StoredArray {
   Store& store; ///< dense, and with a domain that starts at 0
   output::Format format;
   int dimensions = 1;
-  /// In one dimension, each element's row in a file, as 32 bits, if that is not its address.
+  /// In one dimension, each element's row in a file, as 32 bits, if that is not its address. All
+  /// blocks but the last must then have one length.
   const Store* numbers = nullptr;
   /// Whether the numbers are of type bool, which `format` takes for a byte.
   bool is_boolean = false;
