@@ -76,7 +76,7 @@ private:
 
   std::vector<char> any_values(hid_t type, hid_t space) {
     std::vector<char> bytes(H5Tget_size(type) * H5Sget_simple_extent_npoints(space));
-    input_.ConsumeData(bytes.data(), bytes.size());
+    if (!bytes.empty()) input_.ConsumeData(bytes.data(), bytes.size());
     return bytes;
   }
 
