@@ -275,6 +275,14 @@ TEST(Xyz, DividesMomentaByStandardMasses) {
   expect_refusal(xyz, replaced(text, "Ar", "1"), "in:2: there are momenta without masses");
 }
 
+TEST(Xyz, NoticesACutAmongFixedDecimals) {
+  const std::string start = "3\n\nH 0 0 0.50000000\nH 0 0 1.00000000\nH 0 0 ";
+  EXPECT_EQ(xyz(start + "1.25000000").positions[2][2], 1.25);
+  EXPECT_EQ(xyz(start + "1.2\n").positions[2][2], 1.2);
+  EXPECT_EQ(xyz(replaced(start, "1.00000000", "1") + "1.2").positions[2][2], 1.2);
+  expect_refusal(xyz, start + "1.2", "in:5: the file ends without a line break");
+}
+
 TEST(Xyz, TakesVectorsOfTwoInThePlane) {
   const Snapshot<2> read = parse<2>("1\nProperties=pos:R:2:velo:R:2\n1 2 3 4\n");
   EXPECT_EQ(read.positions[0], (Vec2{1, 2}));

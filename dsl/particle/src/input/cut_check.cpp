@@ -24,6 +24,12 @@ std::ptrdiff_t digits_of(std::string_view word) {
   return std::min(enough_digits, std::ssize(word) - std::ranges::count(word, '.'));
 }
 
+/// The characters after the point.
+std::size_t decimals_of(std::string_view word) {
+  const std::size_t point = word.find('.');
+  return point == word.npos ? 0 : word.size() - point - 1;
+}
+
 } // namespace
 
 void CutCheck::see(const TextLines& lines) {
@@ -31,7 +37,7 @@ void CutCheck::see(const TextLines& lines) {
   if (std::exchange(width_, words.size()) != width_) above_.clear();
   const std::string_view last = words.back();
   const bool is_open = lines.unterminated() && last.end() == lines.text().end();
-  if (is_open && looks_cut(last))
+  if (is_open && (writer_ == program ? looks_cut(last) : lacks_decimals(last)))
     lines.fail_at(lines.number(), "the file ends without a line break, and ", excerpt(last),
                   " is shorter than the values above it; is the file truncated? If not, add the ",
                   "line break");
@@ -51,6 +57,14 @@ bool CutCheck::looks_cut(std::string_view word) const {
   return word.ends_with('.') || std::ranges::any_of(above_, continues) ||
          most_are([&](std::string_view other) { return !exponent_of(other).empty(); }) ||
          most_are([&](std::string_view other) { return digits_of(other) > digits_of(word); });
+}
+
+bool CutCheck::lacks_decimals(std::string_view word) const {
+  constexpr std::size_t more_than_typed = 8;
+  if (above_.size() < 2 || !to_real(above_.front())) return false;
+  const std::size_t usual = decimals_of(above_.front());
+  return usual >= more_than_typed && decimals_of(word) < usual &&
+         std::ranges::count(above_, usual, decimals_of) == std::ssize(above_);
 }
 
 } // namespace hpcweave::particle::detail

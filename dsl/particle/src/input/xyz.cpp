@@ -1,5 +1,6 @@
 // A frame is a count, a comment, and a line for each particle. ASE may add lines VEC1 to VEC3 with
 // the cell, and any text may follow the last frame.
+#include "cut_check.hpp"
 #include "elements.hpp"
 #include "readers.hpp"
 #include "xyz_comment.hpp"
@@ -45,12 +46,14 @@ private:
     if (count > 0) next_particle(0, count);
     columns_ = comment.columns(words_, dimensions_);
     ParticleRows rows(lines_, columns_, result_);
+    CutCheck cut_check(CutCheck::anyone);
     for (std::int64_t done = 0; done < count; ++done) {
       if (done > 0) next_particle(done, count);
       if (comment.names_columns()) lines_.join_quoted();
       if (words_.size() < columns_.size() ||
           (words_.size() > columns_.size() && comment.names_columns()))
         lines_.fail("expected ", columns_.size(), " columns, but the line has ", words_.size());
+      cut_check.see(lines_);
       rows.read();
       if (!comment.names_columns()) read_unnamed_columns();
     }
