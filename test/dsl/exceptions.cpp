@@ -6,6 +6,9 @@
 #include "Inputs/every_dsl.hpp"
 
 #include <cstdio>
+#include <map>
+#include <set>
+#include <unordered_map>
 
 using namespace hpcweave::sgrid;
 
@@ -59,6 +62,36 @@ void print_chain(const std::exception& error) {
 struct Pointing {
   const double* value;
 };
+const double unreachable = 0;
+
+struct Detailed : std::exception {
+  std::map<std::string, double> values;
+  std::unordered_map<int, std::pair<int, std::string>> by_cell;
+  std::shared_ptr<const std::set<int>> cells;
+  std::optional<std::tuple<int, std::string>> cause, no_cause;
+  std::vector<bool> marks;
+  std::source_location where;
+  const Detailed* earlier = nullptr;
+};
+
+int throw_detailed(Index cell) {
+  Detailed error;
+  error.values = {{"density", -1.5}, {"cell", cell}};
+  for (int i = 0; i < 30; ++i) error.by_cell[i * i] = {i, std::to_string(i)};
+  error.cells = std::make_shared<std::set<int>>(std::set{3, 1});
+  error.cause = {7, "seven"};
+  error.marks = {false, true};
+  error.where = std::source_location::current();
+  throw error;
+}
+
+void print_detailed(const Detailed& error) {
+  std::printf("detailed %g %g %d %s %d %d %d at %u:", error.values.at("cell"), error.values.at("density"),
+              *error.cells->begin(), get<1>(*error.cause).c_str(), bool(error.no_cause),
+              bool(error.marks[1]), bool(error.earlier), error.where.line());
+  for (const auto& entry : error.by_cell) std::printf(" %s", entry.second.second.c_str());
+  std::puts("");
+}
 
 /// Throws for values from `first` on, which lie in many blocks, and else adds 1.
 struct Limited {
@@ -83,9 +116,12 @@ template <class Thrown, class Make, class Show> void carry(Make make, Show show)
 
 int main(int argc, char** /*argv*/) {
   if (argc > 1)
-    carry<Pointing>([](Index) -> int { throw Pointing{nullptr}; },
+    carry<Pointing>([](Index) -> int { throw Pointing{&unreachable}; },
                     [](auto) { std::puts("caught"); });
   // POINTER: hpcweave: error: an exception of type '{{.*}}Pointing' cannot be carried
+
+  carry<Detailed>([](Index cell) { return throw_detailed(cell); }, print_detailed);
+  // CHECK: detailed 45 -1.5 1 seven 0 1 0 at [[#]]: 29
 
   models::for_each_model([](auto& model) {
     for (const double first : {30'000., 5'000., 1e9}) try {

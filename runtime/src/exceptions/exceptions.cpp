@@ -159,7 +159,8 @@ std::exception_ptr unpack_exception(ByteView packed) {
   stop_with(Error("an exception of type '", demangled(label.type), "'",
                   label.message.empty() ? "" : " (" + label.message + ")",
                   " cannot be carried to another rank or run; throw a standard exception or, from "
-                  "woven code, a class that holds only numbers, strings and vectors of those"));
+                  "woven code, a class that holds values, such as numbers, strings and containers, "
+                  "in place of pointers"));
 }
 
 bool program_may_catch() {

@@ -7,6 +7,9 @@
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <set>
+#include <source_location>
+#include <utility>
 
 namespace hpcweave::detail {
 namespace {
@@ -17,6 +20,7 @@ struct Part {
   char kind = 0;
   std::size_t offset = 0, size = 0;
   std::vector<Part> element = {}; ///< of a sequence
+  const weaving::MemberType* member = nullptr;
 };
 
 struct Layout {
@@ -24,12 +28,14 @@ struct Layout {
   std::vector<Part> parts;
 };
 
-std::vector<Part> parse_parts(std::istream& words) {
+std::vector<Part> parse_parts(std::istream& words, const ThrownType& type) {
   std::vector<Part> parts;
   for (Part part; words >> part.kind >> part.offset >> part.size;) {
     if (part.kind == ThrownType::end_of_sequence) break;
     parts.push_back(part);
-    if (part.kind == ThrownType::sequence) parts.back().element = parse_parts(words);
+    if (part.kind == ThrownType::sequence) parts.back().element = parse_parts(words, type);
+    if (part.kind == ThrownType::member)
+      parts.back().member = &type.members[std::exchange(parts.back().size, 1)];
   }
   return parts;
 }
@@ -48,7 +54,7 @@ std::optional<Layout> layout_of(const ThrownType& type) {
     std::string name;
     Layout layout;
     words >> name >> layout.file;
-    layout.parts = parse_parts(words);
+    layout.parts = parse_parts(words, type);
     const bool fits = std::ranges::all_of(
         layout.parts, [&](const Part& part) { return end_of(part) <= type.size; });
     if (fits && (is_alone || name == type.type->name())) return layout;
@@ -92,6 +98,43 @@ std::exception_ptr read_exception(ByteReader& reader) {
   return packed.empty() ? nullptr : unpack_exception(packed);
 }
 
+weaving::ByteStream stream_to(ByteWriter& writer) {
+  return {[](void* to, void* bytes, std::size_t count) {
+            static_cast<ByteWriter*>(to)->raw({static_cast<std::byte*>(bytes), count});
+          },
+          &writer};
+}
+
+weaving::ByteStream stream_from(ByteReader& reader) {
+  return {[](void* from, void* bytes, std::size_t count) {
+            std::ranges::copy(static_cast<ByteReader*>(from)->raw(count),
+                              static_cast<std::byte*>(bytes));
+          },
+          &reader};
+}
+
+void write_location(const std::source_location& location, ByteWriter& writer) {
+  write_text(writer, location.file_name());
+  write_text(writer, location.function_name());
+  writer.value(location.line());
+  writer.value(location.column());
+}
+
+/// A std::source_location points to what the compiler has stored, in a form that its ABI fixes.
+const void* read_location(ByteReader& reader) {
+  struct Stored {
+    const char *file, *function;
+    std::uint_least32_t line, column;
+
+    auto operator<=>(const Stored&) const = default;
+  };
+  static auto* const lasting = new std::set<Stored>;
+  return &*lasting
+               ->insert({read_lasting_text(reader).c_str(), read_lasting_text(reader).c_str(),
+                         reader.value<std::uint_least32_t>(), reader.value<std::uint_least32_t>()})
+               .first;
+}
+
 // A vector is three pointers whatever its elements, so one of bytes can stand for it.
 void write_part(const Part& part, const std::byte* at, ByteWriter& writer) {
   switch (ThrownType::Part(part.kind)) {
@@ -100,6 +143,9 @@ void write_part(const Part& part, const std::byte* at, ByteWriter& writer) {
   case ThrownType::vector: return writer.list(as<Bytes>(at));
   case ThrownType::sequence: return write_sequence(part, as<Bytes>(at), writer);
   case ThrownType::end_of_sequence: return;
+  case ThrownType::member: return part.member->write(at, stream_to(writer));
+  case ThrownType::null_pointer: return as<const void*>(at) ? throw std::bad_exception() : void();
+  case ThrownType::source_location: return write_location(as<std::source_location>(at), writer);
   case ThrownType::exception_ptr: return write_exception(as<std::exception_ptr>(at), writer);
   case ThrownType::string_view: return write_text(writer, as<std::string_view>(at));
   case ThrownType::logic_error:
@@ -121,6 +167,9 @@ void read_part(const Part& part, std::byte* at, ByteReader& reader) {
   case ThrownType::vector: return construct(at, reader.list<std::byte>());
   case ThrownType::sequence: return construct(at, read_sequence(part, reader));
   case ThrownType::end_of_sequence: return;
+  case ThrownType::member: return part.member->construct(at, stream_from(reader));
+  case ThrownType::null_pointer: return construct<const void*>(at, nullptr);
+  case ThrownType::source_location: return construct(at, read_location(reader));
   case ThrownType::exception_ptr: return construct(at, read_exception(reader));
   case ThrownType::string_view: return construct(at, std::string_view(read_lasting_text(reader)));
   case ThrownType::logic_error: return construct(at, std::logic_error(read_text(reader)));
@@ -138,7 +187,10 @@ void destroy_part(const Part& part, const std::byte* at) {
   case ThrownType::exception_ptr: return std::destroy_at(&as<std::exception_ptr>(at));
   case ThrownType::logic_error: return std::destroy_at(&as<std::logic_error>(at));
   case ThrownType::runtime_error: return std::destroy_at(&as<std::runtime_error>(at));
+  case ThrownType::member: return part.member->destroy(at);
   case ThrownType::bytes:
+  case ThrownType::null_pointer:
+  case ThrownType::source_location:
   case ThrownType::end_of_sequence:
   case ThrownType::string_view:
   case ThrownType::c_string: return;

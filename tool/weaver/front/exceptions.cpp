@@ -1,5 +1,8 @@
 #include "weaver/front/exceptions.hpp"
 
+#include "weaver/front/digest/keys.hpp"
+#include "weaver/front/spelling.hpp"
+
 #include <clang/AST/Mangle.h>
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/TargetInfo.h>
@@ -43,17 +46,52 @@ bool is_plain(QualType type) {
          llvm::all_of(record->bases(), [](auto& it) { return is_plain(it.getType()); });
 }
 
+bool has_default_value(QualType type) {
+  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!record || record->isInStdNamespace()) return true;
+  if (!record->isAggregate())
+    return llvm::any_of(record->ctors(), [](const CXXConstructorDecl* it) {
+      return it->isDefaultConstructor() && !it->isDeleted() && it->getAccess() == AS_public;
+    });
+  return llvm::all_of(record->fields(),
+                      [](auto* it) { return has_default_value(it->getType()); }) &&
+         llvm::all_of(record->bases(), [](auto& it) { return has_default_value(it.getType()); });
+}
+
+/// Whether <hpcweave/weaving/members.hpp> can copy it.
+bool is_standard_value(const ASTContext& ast, QualType type) {
+  if (type->isArrayType()) return false;
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  if (is_plain(type) && type.isTriviallyCopyableType(ast)) return has_default_value(type);
+  if (digest::is_standard(record, {"path"})) return true;
+  if (!digest::is_standard(record, {"basic_string", "vector", "deque", "list", "set", "multiset",
+                                    "map", "multimap", "unordered_set", "unordered_map", "pair",
+                                    "tuple", "array", "optional", "shared_ptr"}))
+    return false;
+  const bool may_be_const = record->getName() == "shared_ptr";
+  return llvm::all_of(digest::type_arguments(*record), [&](QualType argument) {
+    return digest::is_standard(argument->getAsCXXRecordDecl(), {"allocator", "char_traits", "less",
+                                                                "greater", "hash", "equal_to"}) ||
+           ((may_be_const || !argument.isConstQualified()) && is_standard_value(ast, argument));
+  });
+}
+
+/// Gives the index of a member's type among those that the `throw` names, if it can be named.
+using NameMember = llvm::function_ref<std::optional<std::size_t>(QualType)>;
+
 /// Lists the parts of an object, in the letters of weaving::ThrownType::Part.
 class Parts {
 public:
-  explicit Parts(const ASTContext& ast) : ast_(ast) {}
+  Parts(const ASTContext& ast, NameMember name_member) : ast_(ast), name_member_(name_member) {}
 
   /// False if the object holds an address that cannot be followed.
   bool add(QualType type, CharUnits offset) {
     if (is_plain(type)) return add('b', offset, ast_.getTypeInfoDataSizeInChars(type).Width);
-    if (type->isPointerType())
-      return type->getPointeeType()->isCharType() && type->getPointeeType().isConstQualified() &&
-             add('c', offset, ast_.getTypeSizeInChars(type));
+    if (type->isPointerType()) {
+      const QualType target = type->getPointeeType();
+      const bool is_text = target->isCharType() && target.isConstQualified();
+      return add(is_text ? 'c' : 'p', offset, ast_.getTypeSizeInChars(type));
+    }
     if (const ConstantArrayType* array = ast_.getAsConstantArrayType(type)) {
       const QualType element = array->getElementType();
       return llvm::all_of(llvm::seq(array->getSExtSize()), [&](std::int64_t i) {
@@ -66,6 +104,9 @@ public:
     if (!open_sequences_.empty() && record->isDynamicClass()) return false;
     if (const char letter = letter_of(*record))
       return add(letter, offset, ast_.getTypeSizeInChars(type));
+    if (is_standard_value(ast_, type.getUnqualifiedType()))
+      if (const std::optional<std::size_t> index = name_member_(type.getUnqualifiedType()))
+        return add('m', offset, CharUnits::fromQuantity(*index));
     if (is_standard(*record, "vector") && has_standard_allocator(*record, 1))
       return add_sequence(argument_of(*record, 0), offset);
     return add_members(*record, offset);
@@ -77,6 +118,7 @@ private:
   static char letter_of(const CXXRecordDecl& record) {
     if (is_standard(record, "runtime_error")) return 'r';
     if (is_standard(record, "logic_error")) return 'l';
+    if (is_standard(record, "source_location")) return 'o';
     if (record.getQualifiedNameAsString().starts_with("std::") &&
         record.getName() == "exception_ptr")
       return 'x';
@@ -126,6 +168,7 @@ private:
   }
 
   const ASTContext& ast_;
+  NameMember name_member_;
   std::string text_;
   std::vector<QualType> open_sequences_; ///< their elements
 };
@@ -150,10 +193,11 @@ bool is_known(const CXXRecordDecl& record) {
 
 /// A line of weaving::ThrownType::layouts, without its end. Empty if the type needs none or has
 /// none. `nesting` is empty for a plain `throw`.
-std::string layout_of(const Source& source, QualType type, const std::string& nesting) {
+std::string layout_of(const Source& source, QualType type, const std::string& nesting,
+                      NameMember name_member) {
   const TagDecl* tag = type->getAsTagDecl();
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  Parts parts(source.ast);
+  Parts parts(source.ast, name_member);
   const bool needs_none = record && is_known(*record) && nesting.empty();
   if (!tag || needs_none || !parts.add(type, CharUnits::Zero())) return {};
 
@@ -183,7 +227,7 @@ public:
   void visit(const Decl& owner) {
     if (!seen_.insert(&owner).second || is_in_hpcweave(owner)) return;
     const auto* constructor = dyn_cast<CXXConstructorDecl>(&owner);
-    const auto note = [&](const Stmt& statement) { visit(statement); };
+    const auto note = [&](const Stmt& statement) { visit(owner, statement); };
     if (constructor)
       for (const CXXCtorInitializer* initializer : constructor->inits())
         for_each_own_statement(initializer->getInit(), note);
@@ -193,7 +237,9 @@ public:
   Exceptions take() {
     for (const auto& [first, site] : sites_)
       if (site.can_be_wrapped && !site.layouts.rbegin()->empty())
-        found_.throws.push_back({site.operand, {site.layouts.begin(), site.layouts.end()}});
+        found_.throws.push_back({site.operand,
+                                 {site.layouts.begin(), site.layouts.end()},
+                                 llvm::join(site.members, "")});
     return std::move(found_);
   }
 
@@ -202,28 +248,35 @@ private:
   struct Site {
     Span operand;
     std::set<std::string> layouts; ///< an empty one stands for all types that have none
+    std::vector<std::string> members;
     bool can_be_wrapped = true;
   };
 
-  void visit(const Stmt& statement) {
+  void visit(const Decl& owner, const Stmt& statement) {
     if (isa<CXXTryStmt>(statement)) found_.has_handler = true;
     if (const auto* thrown = dyn_cast<CXXThrowExpr>(&statement); thrown && thrown->getSubExpr()) {
       if (const auto keyword = source_.find_token(thrown->getThrowLoc()))
-        add(*keyword + 1, *thrown->getSubExpr(), "");
+        add(owner, *keyword + 1, *thrown->getSubExpr(), "");
     } else if (const Expr* operand = nesting_operand(statement)) {
       if (const auto first = source_.find_token(written_range(*operand).getBegin()))
-        add(*first, *operand, operand->getType().isConstQualified() ? "+const" : "+");
+        add(owner, *first, *operand, operand->getType().isConstQualified() ? "+const" : "+");
     }
   }
 
-  void add(TokenIndex first, const Expr& operand, const std::string& nesting) {
+  void add(const Decl& owner, TokenIndex first, const Expr& operand, const std::string& nesting) {
     const auto last = source_.find_token(written_range(operand).getEnd());
     if (!last) return;
     const QualType type = operand.getType().getCanonicalType().getUnqualifiedType();
     Site& site = sites_[first];
     site.operand = {first, *last};
     site.can_be_wrapped = site.can_be_wrapped && can_be_passed_on(type);
-    site.layouts.insert(layout_of(source_, type, nesting));
+    const auto name_member = [&](QualType member) -> std::optional<std::size_t> {
+      const auto name = spell(source_.ast, member, &owner, operand.getBeginLoc());
+      if (!name) return std::nullopt;
+      if (!llvm::is_contained(site.members, ", " + *name)) site.members.push_back(", " + *name);
+      return llvm::find(site.members, ", " + *name) - site.members.begin();
+    };
+    site.layouts.insert(layout_of(source_, type, nesting, name_member));
   }
 
   const Source& source_;

@@ -45,9 +45,9 @@ public:
 
   Edits edit(const JoinPoints& found) {
     for (const Span attribute : found.attributes) edits_.erase(attribute);
-    for (const auto& [operand, layouts] : found.exceptions.throws)
-      edits_.wrap(operand, " weave_::thrown<\"" + join(layouts, "\\n") + "\\n\">(", ")",
-                  Edits::operand);
+    for (const auto& [operand, layouts, members] : found.exceptions.throws)
+      edits_.wrap(operand, " weave_::thrown<\"" + join(layouts, "\\n") + "\\n\"" + members + ">(",
+                  ")", Edits::operand);
     if (found.digests) loop_inputs_ = found.digests->loop_inputs;
     // A call needs to know what the bodies and loops around it have hoisted.
     for (const bool calls : {false, true})

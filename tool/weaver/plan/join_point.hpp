@@ -232,6 +232,8 @@ struct Exceptions {
     Span operand;
     /// The lines of weaving::ThrownType::layouts.
     std::vector<std::string> layouts;
+    /// The types of its `members`, each after a comma.
+    std::string members;
   };
 
   bool has_handler = false;

@@ -4,6 +4,8 @@
 /// lists its type before `main` starts. hpcweave's runtime reads the list.
 #pragma once
 
+#include <hpcweave/weaving/members.hpp>
+
 #include <cstddef>
 #include <exception>
 #include <type_traits>
@@ -21,6 +23,7 @@ struct ThrownType {
   const void* (*object_in)(const std::exception_ptr& exception);
   /// Moves an exception out of `parts`, in which only the listed parts have been constructed.
   std::exception_ptr (*make)(void* parts);
+  const MemberType* members;
   const ThrownType* next;
 
   enum Part : char {
@@ -29,6 +32,9 @@ struct ThrownType {
     vector = 'v',   ///< of elements that are plain bytes
     sequence = '[', ///< a vector of others; the size is an element's, and its parts follow
     end_of_sequence = ']',
+    member = 'm', ///< in place of a size it has its index in `members`
+    null_pointer = 'p',
+    source_location = 'o',
     exception_ptr = 'x',
     string_view = 'w',
     c_string = 'c',
@@ -74,7 +80,7 @@ template <class Type, bool Nests> std::exception_ptr make_exception(void* parts)
   }
 }
 
-template <class Type, Literal Layouts> struct Listed : ThrownType {
+template <class Type, Literal Layouts, class... Members> struct Listed : ThrownType {
   Listed()
       : ThrownType{&typeid(Type),
                    Layouts.text,
@@ -82,20 +88,22 @@ template <class Type, Literal Layouts> struct Listed : ThrownType {
                    alignof(Type),
                    weaving::object_in<Type>,
                    make_exception<Type, Layouts.contains(nesting_mark)>,
+                   member_types<Members...>,
                    thrown_types} {
     thrown_types = this;
   }
 };
-template <class Type, Literal Layouts> inline const Listed<Type, Layouts> listed;
+template <class Type, Literal Layouts, class... Members>
+inline const Listed<Type, Layouts, Members...> listed;
 #endif
 
-template <Literal Layouts, class Value> constexpr Value&& thrown(Value&& value) {
+template <Literal Layouts, class... Members, class Value> constexpr Value&& thrown(Value&& value) {
 #if __cpp_rtti && __cpp_exceptions
   // The class that std::throw_with_nested derives may tell a constant operand from another.
   using Type = std::conditional_t<Layouts.contains(ThrownType::nesting_mark),
                                   std::remove_reference_t<Value>, std::remove_cvref_t<Value>>;
   if constexpr (std::is_class_v<Type> || std::is_enum_v<Type>)
-    static_cast<void>(&listed<Type, Layouts>);
+    static_cast<void>(&listed<Type, Layouts, Members...>);
 #endif
   return static_cast<Value&&>(value);
 }
