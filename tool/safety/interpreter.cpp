@@ -327,6 +327,12 @@ Places Interpreter::evaluate_cast(const CastExpr& cast) {
     if (author_at(cast.getExprLoc()) == Author::user)
       report(HazardKind::address_as_number, nullptr, cast.getExprLoc());
     return {};
+  case CK_LValueBitCast:
+  case CK_LValueToRValueBitCast:
+    if (author_at(cast.getExprLoc()) == Author::user && cast.getType()->isArithmeticType() &&
+        cast.getSubExpr()->getType()->isPointerType())
+      report(HazardKind::address_as_number, nullptr, cast.getExprLoc());
+    return cast.isPRValue() && cast.getType()->isArithmeticType() ? Places() : operand;
   case CK_IntegralToPointer:
     if (author_at(cast.getExprLoc()) == Author::system) return {};
     return only(memory_.shared(nullptr));

@@ -89,6 +89,11 @@ bool hashes_an_address(const FunctionDecl& function) {
   return key->isPointerType() || is_standard_class(key, "shared_ptr unique_ptr");
 }
 
+bool takes_bits_of_an_address(const FunctionDecl& function) {
+  return name_of(function) == "bit_cast" && !function.getReturnType()->isPointerType() &&
+         function.getParamDecl(0)->getType().getNonReferenceType()->isPointerType();
+}
+
 bool counts_owners(const FunctionDecl& function) {
   return is_listed(name_of(function), "use_count unique") &&
          is_listed(scope_name(function), "shared_ptr __shared_ptr weak_ptr __weak_ptr");
@@ -171,7 +176,8 @@ std::optional<HazardKind> forbidden_effect(const FunctionDecl& function) {
   if (!is_standard && !function.isExternC() && function.getBuiltinID() == 0) return std::nullopt;
   const llvm::StringRef name = name_of(function), scope = scope_name(function);
   if (is_standard && scope == "filesystem" && !name.empty()) return HazardKind::input_output;
-  if (is_standard && hashes_an_address(function)) return HazardKind::address_as_number;
+  if (is_standard && (hashes_an_address(function) || takes_bits_of_an_address(function)))
+    return HazardKind::address_as_number;
   if (is_standard && counts_owners(function)) return HazardKind::hidden_state;
   if (name == "remove" && !is_standard) return HazardKind::input_output;
 

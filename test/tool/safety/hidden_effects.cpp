@@ -3,6 +3,7 @@
 
 #include "Inputs/blocks.hpp"
 
+#include <bit>
 #include <cerrno>
 #include <cmath>
 #include <cstdint>
@@ -43,6 +44,8 @@ void layout(const std::shared_ptr<int>& shared, const std::weak_ptr<int>& weak,
     block.id = signgam; // CHECK: [[@LINE]]:[[#]]: error: 'signgam' is set by every thread's lgamma
     block.id = std::hash<const void*>{}(&block); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
     block.id = std::hash<std::shared_ptr<int>>{}(shared); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
+    block.id = std::bit_cast<long>(&block); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
+    block.id = reinterpret_cast<const long&>(block.cells); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
     block.id = shared.use_count(); // CHECK: [[@LINE]]:[[#]]: error: '{{.*}}use_count' also counts the copies
     block.id = weak.use_count(); // CHECK: [[@LINE]]:[[#]]: error: '{{.*}}use_count' also counts the copies
     int sign = 0;
