@@ -5,14 +5,14 @@ namespace {
 
 /// Clearing flags is slow, and seldom needed.
 void clear_flags_but(int kept) {
-  if (const int others = std::fetestexcept(FE_ALL_EXCEPT & ~kept)) std::feclearexcept(others);
+  if (const int others = raised_flags() & ~kept) std::feclearexcept(others);
 }
 
 } // namespace
 
 void SharedFloatingPoint::start_attempt(bool warm_up) {
   warm_up_ = warm_up;
-  earlier_flags_ = std::fetestexcept(FE_ALL_EXCEPT);
+  earlier_flags_ = raised_flags();
   raised_.store(0, std::memory_order_relaxed);
   fegetmode(&program_mode_);
   kernel_mode_ = program_mode_;
@@ -27,7 +27,7 @@ void SharedFloatingPoint::enter() const {
 }
 
 void SharedFloatingPoint::leave() {
-  if (const int flags = std::fetestexcept(FE_ALL_EXCEPT & ~earlier_flags_))
+  if (const int flags = raised_flags() & ~earlier_flags_)
     raised_.fetch_or(flags, std::memory_order_relaxed);
 }
 

@@ -1,8 +1,8 @@
 // The code between kernels gives the serial result on several ranks, or an error at a kernel's line.
 // RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: cc -shared -fPIC %S/Inputs/library.c -o library.so
+// RUN: cc -shared -fPIC %S/Inputs/library.c -lm -o library.so
 // RUN: hpcweave-c++ %s %t/library.so -o serial
-// RUN: hpcweave-c++ --aspects=mpi,omp %s %t/library.so -o woven
+// RUN: hpcweave-c++ --aspects=mpi,omp -fno-rtti %s %t/library.so -o woven
 // DEFINE: %{compare} = %S/Inputs/as-serial
 // DEFINE: %{fails} = %root/test/Inputs/fails-in-time %mpirun -n 3 ./woven
 // DEFINE: %{no-result} = FileCheck %s --implicit-check-not=mean --implicit-check-not=uniform
@@ -23,6 +23,7 @@ extern "C" {
 double wall_time();
 int append_line(const char* path, const char* line);
 int first_byte(const char* path);
+int has_divided_by_zero();
 }
 
 namespace {
@@ -149,6 +150,37 @@ void once_value() {
   std::printf("mean %g\n", mean(u));
 }
 
+// RUN: %{fails} once-element | %{no-result} --check-prefix=ELEMENT
+void once_element() {
+  const Grid<2> grid = small_grid();
+  Field u(grid, "u");
+  const auto owner = std::make_unique<double[]>(1 << 20);
+  double* table = owner.get();
+  for (int step = 0; step < 100; ++step) {
+    if (step == 99) once([&] { table[5] = 1; });
+    // ELEMENT: error: {{.*}}ranks.cpp:[[#@LINE+1]]: ranks {{.}} and {{.}} bring different values
+    u.fill([table](Cell cell) { return table[cell.i]; });
+  }
+  std::printf("mean %g\n", mean(u));
+}
+
+// RUN: %{compare} library-flags '$ranks $app' | grep 'before 0 after 1'
+void library_flags() {
+  const Grid<2> grid = small_grid();
+  Field u(grid, "u");
+  u.fill([](Cell cell) { return cell.i + cell.j - 126.0; });
+  const int before = has_divided_by_zero();
+  u.update([](auto u) { return 1 / u(0, 0); });
+  std::printf("before %d after %d\n", before, has_divided_by_zero());
+}
+
+// RUN: %{compare} quick-exit '$ranks $app' | grep 'leaving'
+void leave_quickly() {
+  print_filled(1);
+  std::at_quick_exit([] { std::cout << "leaving" << std::endl; });
+  std::quick_exit(0);
+}
+
 // RUN: %{fails} unshared-clock | %{no-result} --check-prefix=CLOCK
 void unshared_clock() {
   std::mt19937_64 engine(std::uint64_t(wall_time() * 1e6));
@@ -194,6 +226,9 @@ int main(int /*argc*/, char** argv) {
       {"once-result", once_result},
       {"once-value", once_value},
       {"once-rounding", once_rounding},
+      {"once-element", once_element},
+      {"library-flags", library_flags},
+      {"quick-exit", leave_quickly},
       {"unshared-clock", unshared_clock},
       {"pointer-order", pointer_order},
   };

@@ -155,8 +155,8 @@ void changed_input() {
 }
 
 // So is one that reaches the program by another way, or that shows only in its files.
-// DEFINE: %{given} = mkdir data; echo 1 | tee p.txt > data/a;
-// RUN: for way in update copy command listing log; do \
+// DEFINE: %{given} = mkdir data; echo 1 | tee p.txt > data/a; echo cat p.txt > data/script;
+// RUN: for way in update copy command script pipe listing log; do \
 // RUN:   WAY=$way %{compare} indirect-input '%{given} %{stopped} touch p.txt; $app' '%{given} $app' && \
 // RUN:   WAY=$way %{compare} indirect-input '%{given} %{stopped} echo 5 | tee p.txt > data/b; ! $app 2>../errors; rm -r *' true && \
 // RUN:   grep 'error: cannot resume.*another problem' indirect-input/errors || exit 1; done
@@ -166,7 +166,9 @@ void indirect_input() {
   if (way == "update") std::fstream("p.txt") >> source;
   if (way == "log") std::ifstream("p.txt") >> scale;
   if ((way == "copy" && fs::copy_file("p.txt", "q.txt")) ||
-      (way == "command" && std::system("cat <p.txt >q.txt") == 0))
+      (way == "command" && std::system("cat <p.txt >q.txt") == 0) ||
+      (way == "script" && std::system("sh data/script >q.txt") == 0) ||
+      (way == "pipe" && pclose(popen("sh data/script >q.txt", "r")) == 0))
     std::ifstream("q.txt") >> source;
   if (way == "listing") source = double(std::distance(fs::directory_iterator("data"), {}));
   std::ofstream log("log.txt");

@@ -227,8 +227,9 @@ Build build_for(Options options) {
     return {options.compiler, {}, {}, CompilerArguments(options.arguments), true};
   drop_inexact_flags(options);
   const Words aspect_files = find_aspects(*options.aspects, options.aspect_folders);
-  Build build{options.compiler, aspect_files, build_flags(aspect_files),
-              CompilerArguments(options.arguments)};
+  const BuildFlags flags = build_flags(aspect_files);
+  if (llvm::is_contained(flags.cxxflags, "-frtti")) std::erase(options.arguments, "-fno-rtti");
+  Build build{options.compiler, aspect_files, flags, CompilerArguments(options.arguments)};
   for (const Argument* source : build.arguments.with_role(Role::source))
     append(build.flags.cxxflags, floating_point_environment_flags(source->value));
   return build;

@@ -2,5 +2,11 @@
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 hpcweave_add_library(hpcweave_weaving SOURCES src/arrays.cpp src/catalogue.cpp src/containers.cpp
-                                              src/digest.cpp src/reader.cpp)
+                                              src/digest.cpp src/heap.cpp src/reader.cpp)
 target_include_directories(hpcweave_weaving SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
+# For aspects that make digests: sends the program's allocations through src/heap.cpp.
+set(wrapped malloc calloc realloc aligned_alloc posix_memalign free _Znwm _Znam _ZdlPv _ZdaPv
+            _ZdlPvm _ZdaPvm)
+list(JOIN wrapped ",--wrap=" wrapped)
+set(HPCWEAVE_HEAP_FLAGS "-Wl,--wrap=${wrapped},--undefined=__wrap_malloc" PARENT_SCOPE)

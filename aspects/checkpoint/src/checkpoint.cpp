@@ -7,7 +7,6 @@
 
 #include <unistd.h>
 
-#include <cfenv>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
@@ -15,6 +14,9 @@
 
 namespace hpcweave::checkpoint {
 namespace {
+
+/// In seconds, which still fit a Duration.
+constexpr double never = 1e9;
 
 /// Never destroyed: the program may exit from inside it.
 Session* session = nullptr;
@@ -93,8 +95,9 @@ void start(const Collectives& tasks) {
     catch_signals();
     keep_standard_error();
     start_hdf5();
-    session = new Session(resolved(*path), interval.value_or(std::numeric_limits<double>::max()),
-                          own_arguments(), tasks);
+    const std::chrono::duration<double> between_saves(std::min(interval.value_or(never), never));
+    session = new Session(resolved(*path), duration_cast<Duration>(between_saves), own_arguments(),
+                          tasks);
   } catch (const Error& error) {
     stop_with(error);
   }
@@ -120,14 +123,6 @@ bool is_replaying() { return detail::active && session->is_replaying(); }
 std::chrono::nanoseconds clock_shift() {
   const Chronicle* chronicle = is_main_thread && session ? session->chronicle() : nullptr;
   return std::chrono::nanoseconds(chronicle ? chronicle->clock_shift() : 0);
-}
-
-void recall_floating_point_flags() {
-  if (!detail::active) return;
-  int raised = 0;
-  outside::share("fetestexcept", {outside::place_of(raised)},
-                 [&] { raised = std::fetestexcept(FE_ALL_EXCEPT); });
-  fesetexcept(raised);
 }
 
 void write_output(const std::function<void()>& proceed) {

@@ -26,16 +26,16 @@ namespace fs = std::filesystem;
 
 /// Enough to get past a program's set-up and into its loop, and little to compute again.
 constexpr std::uint64_t opening_steps = 32;
-constexpr double opening_seconds = 10;
-constexpr double seconds_between_meetings = 0.05;
+constexpr Duration longest_opening = std::chrono::seconds(10);
+constexpr Duration between_meetings = std::chrono::milliseconds(50);
 /// Of the clock that stamps files.
 constexpr std::chrono::milliseconds longest_tick(10);
 
 /// Good to a few milliseconds, and several times quicker to read than a precise clock.
-double coarse_seconds() {
+Duration coarse_time() {
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-  return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
 
 struct Flags {
@@ -44,18 +44,6 @@ struct Flags {
   void add(const Flags& other) { raised |= other.raised; }
   int value() const { return raised; }
 };
-
-template <class T> T from_lead(const Collectives& tasks, bool is_lead, const T& value) {
-  Bytes bytes;
-  ByteWriter writer(bytes);
-  hpcweave::detail::send(writer, value);
-  Collect<std::byte> all;
-  if (is_lead) all.add(0, bytes);
-  tasks.combine(all);
-  bytes = all.value();
-  ByteReader reader(bytes);
-  return hpcweave::detail::receive<T>(reader);
-}
 
 /// Between the steps of a DSL that interleaves several, the Stores are no state to go back to.
 bool is_any_step_running() {
@@ -66,14 +54,14 @@ bool is_any_step_running() {
 
 void Session::Vote::add(const Vote& other) {
   *this = {std::max(signal, other.signal), std::max(since_start, other.since_start),
-           std::max(since_save, other.since_save),
-           std::max(seconds_per_step, other.seconds_per_step)};
+           std::max(since_save, other.since_save), std::max(per_step, other.per_step)};
 }
 
-Session::Session(std::string path, double interval, std::string arguments, const Collectives& tasks)
+Session::Session(std::string path, Duration interval, std::string arguments,
+                 const Collectives& tasks)
     : path_(std::move(path)), interval_(interval), arguments_(std::move(arguments)), tasks_(tasks),
-      log_(fs::path(path_).parent_path()), pacer_(std::min(interval, seconds_between_meetings)),
-      started_(coarse_seconds()), last_save_(started_), last_step_(started_) {
+      log_(fs::path(path_).parent_path()), pacer_(std::min(interval, between_meetings)),
+      started_(coarse_time()), last_save_(started_), last_step_(started_) {
   if (access(path_.c_str(), F_OK) == 0) replay_ = std::make_shared<Replay>(path_);
   has_ended_file_ = replay_ && replay_->header().ended != 0;
   if (has_ended_file_) replay_.reset();
@@ -149,8 +137,7 @@ void Session::write_output(const std::function<void()>& write) {
   std::optional<Bytes> left_out = chronicle_ ? chronicle_->begin_output() : std::nullopt;
   if (may_skip_output_)
     std::tie(left_out, may_skip_output_) =
-        from_lead(tasks_, chronicle_ != nullptr,
-                  std::pair(left_out, chronicle_ && chronicle_->is_replaying()));
+        tasks_.from_lead([&] { return std::pair(left_out, chronicle_->is_replaying()); });
   if (left_out && left_out->empty()) return;
   if (left_out) hpcweave::detail::throw_packed(*left_out);
   try {
@@ -204,24 +191,22 @@ void Session::end_step(Env& env) {
     advance_replay();
   else if (opening_.steps == 0 && step_ >= opening_steps && !is_any_step_running())
     end_opening();
-  if (consider_saving(env, std::fetestexcept(FE_ALL_EXCEPT))) std::exit(stopped_status);
+  if (consider_saving(env)) std::exit(stopped_status);
 }
 
-bool Session::consider_saving(Env& env, int raised) {
+bool Session::consider_saving(Env& env) {
   const hpcweave::detail::OwnFiles of_this_run_alone;
-  const hpcweave::detail::OwnArithmetic timing;
   const std::optional<Vote> vote = meet(env);
   if (!vote) return false;
-  if (vote->signal != 0 && replay_) {
-    prepare_to_stop(vote->signal, env.task(), raised);
-    return true;
-  }
-  const bool is_opening_over = opening_.steps == 0 && vote->since_start >= opening_seconds;
+  const bool is_opening_over = opening_.steps == 0 && vote->since_start >= longest_opening;
   const bool is_due = vote->signal != 0 || vote->since_save >= interval_;
-  if (replay_ || !(is_due || is_opening_over) || (obstacle_.empty() && is_any_step_running()))
+  if (replay_ ? vote->signal == 0
+              : !(is_due || is_opening_over) || (obstacle_.empty() && is_any_step_running()))
     return false;
 
-  if (opening_.steps == 0) end_opening();
+  const int raised = hpcweave::detail::raised_flags();
+  const hpcweave::detail::OwnArithmetic saving;
+  if (opening_.steps == 0 && !replay_) end_opening();
   if (vote->signal != 0) {
     prepare_to_stop(vote->signal, env.task(), raised);
     return true;
@@ -234,7 +219,7 @@ bool Session::consider_saving(Env& env, int raised) {
     if (chronicle_)
       say("warning: step " + std::to_string(step_) + " was not saved: " + error.what());
   }
-  last_save_ = last_step_ = coarse_seconds();
+  last_save_ = last_step_ = coarse_time();
   return false;
 }
 
@@ -247,26 +232,25 @@ void Session::advance_replay() {
   replay_->restore();
   fesetexcept(int(header.raised));
 
-  const hpcweave::detail::OwnArithmetic timing;
   replay_.reset();
   pacer_.forget();
-  last_save_ = last_step_ = coarse_seconds();
+  last_save_ = last_step_ = coarse_time();
 }
 
 std::optional<Session::Vote> Session::meet(Env& env) {
-  const double now = coarse_seconds(), seconds = now - std::exchange(last_step_, now);
+  const Duration now = coarse_time(), taken = now - std::exchange(last_step_, now);
   Vote vote{stop_signal.load(std::memory_order_relaxed), now - started_, now - last_save_};
   if (env.task().count == 1) return vote;
 
   const Step& step = env.step();
   const std::uint64_t kernel =
       std::uint64_t(step.site().line()) << 8 | std::bit_width(std::uint64_t(step.cells()));
-  if (!pacer_.meet_after(kernel, seconds)) return std::nullopt;
-  vote.seconds_per_step = pacer_.seconds_per_step();
+  if (!pacer_.meet_after(kernel, taken)) return std::nullopt;
+  vote.per_step = pacer_.per_step();
   BasicReduction<Vote> votes;
   votes.contribute(vote);
   tasks_.combine(votes);
-  pacer_.met(votes.result().seconds_per_step);
+  pacer_.met(votes.result().per_step);
   return votes.result();
 }
 

@@ -16,7 +16,7 @@ inline constinit std::atomic<int> stop_signal = 0;
 class Session {
 public:
   /// Saves to `path` once `interval` seconds have passed since the start or the last save.
-  Session(std::string path, double interval, std::string arguments, const Collectives& tasks);
+  Session(std::string path, Duration interval, std::string arguments, const Collectives& tasks);
 
   bool is_replaying() const { return replay_ != nullptr; }
   bool skips_kernels() const { return replay_ && step_ >= opening_.steps; }
@@ -44,7 +44,7 @@ private:
   /// What tasks agree on when they meet: the greatest of each.
   struct Vote {
     int signal = 0;
-    double since_start = 0, since_save = 0, seconds_per_step = 0;
+    Duration since_start{}, since_save{}, per_step{};
 
     void add(const Vote& other);
     Vote value() const { return *this; }
@@ -63,16 +63,15 @@ private:
   void settle(Reduction& reduction, std::uint64_t number);
   void advance_replay();
   std::optional<Vote> meet(Env& env);
-  /// Saves if that is due, and returns whether the run is to stop. `raised` are the program's
-  /// floating-point flags.
-  bool consider_saving(Env& env, int raised);
+  /// Saves if that is due, and returns whether the run is to stop.
+  bool consider_saving(Env& env);
   void end_opening();
-  /// Returns the bytes saved.
+  /// Returns the bytes saved. `raised` are the program's floating-point flags.
   std::uint64_t save(Task task, int raised);
   void prepare_to_stop(int signal, Task task, int raised);
 
   const std::string path_;
-  const double interval_;
+  const Duration interval_;
   const std::string arguments_;
   const Collectives tasks_;
   std::unique_ptr<Chronicle> chronicle_;
@@ -87,7 +86,7 @@ private:
   std::uint64_t step_ = 0, unrecorded_steps_ = 0;
   Opening opening_; ///< of no steps while a fresh run is still in it
   std::string obstacle_;
-  double started_, last_save_, last_step_;
+  Duration started_, last_save_, last_step_;
 };
 
 } // namespace hpcweave::checkpoint

@@ -65,7 +65,7 @@ void Fingerprint::send_history(int peer) {
 std::optional<int> Fingerprint::receive_history() {
   int arrived = 0;
   MPI_Status status;
-  MPI_Iprobe(MPI_ANY_SOURCE, inquiry_tag, communicator_, &arrived, &status);
+  PMPI_Iprobe(MPI_ANY_SOURCE, inquiry_tag, communicator_, &arrived, &status);
   if (!arrived) return std::nullopt;
   const auto theirs = std::make_unique<History>();
   PMPI_Recv(theirs.get(), sizeof(History), MPI_BYTE, status.MPI_SOURCE, inquiry_tag, communicator_,

@@ -73,7 +73,12 @@ Job::Job() {
   core_share = survey_cores(communicator_);
   if (task_.id != 0) console::mute();
   channel_ = std::make_unique<Channel>(*this, communicator_);
-  on_exit([](int status, void* job) { static_cast<Job*>(job)->leave(status); }, this);
+  const auto at_exit = [](int status, void* job) {
+    end_serial_code();
+    flush_output();
+    static_cast<Job*>(job)->leave(status);
+  };
+  on_exit(at_exit, this);
   std::set_terminate([] { Job::instance().fail_with_exception(); });
   running_here_ = this;
   start_serial_code(*this);
@@ -88,7 +93,6 @@ bool Job::runs_serial_code() {
 void Job::leave(int status) {
   running_here_ = nullptr;
   end_serial_code();
-  flush_output();
   const detail::OwnFiles finalizing;
   if (in_kernel && task_.count > 1)
     abort("a kernel on rank " + std::to_string(task_.id) + " called exit(" +
@@ -127,7 +131,7 @@ void Job::wait_for_turn_to_fail() {
   int lower_failed = 0;
   for (int polls = 0; polls < 50 && task_.id > 0 && !lower_failed; ++polls) {
     std::this_thread::sleep_for(10ms);
-    MPI_Iprobe(MPI_ANY_SOURCE, failure_tag, communicator_, &lower_failed, MPI_STATUS_IGNORE);
+    PMPI_Iprobe(MPI_ANY_SOURCE, failure_tag, communicator_, &lower_failed, MPI_STATUS_IGNORE);
   }
   if (lower_failed) std::this_thread::sleep_for(10s);
 }

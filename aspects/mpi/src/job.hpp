@@ -31,6 +31,11 @@ public:
 
   Task task() const { return task_; }
   Channel& channel() { return *channel_; }
+  /// The one on which hpcweave's own messages travel.
+  MPI_Comm communicator() const { return communicator_; }
+
+  /// Collective. Ends MPI before the process ends with `status`.
+  void leave(int status);
 
   /// Ends every rank. If several fail together, the message of the lowest is printed.
   [[noreturn]] void fail(const std::string& message, int status = 1);
@@ -51,7 +56,6 @@ public:
 
 private:
   Job();
-  void leave(int status);
   /// Returns if no lower rank is failing too.
   void wait_for_turn_to_fail();
   [[noreturn]] void end(const std::string& message, int status);

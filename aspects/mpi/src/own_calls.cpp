@@ -63,31 +63,6 @@ void note_rank_aware(const void* caller) {
   callers().rank_aware.push_back(module_of(caller));
 }
 
-// A follower that opens a file alone waits to hear that the lead does not. The lead would never say
-// so from inside the program's own collective, so all ranks meet on the Channel first.
-void before_collective(MPI_Comm communicator, const void* caller) {
-  if (!is_in_step() || !callers().program.holds(caller)) return;
-  int size = 0;
-  MPI_Comm_size(communicator, &size);
-  if (size != task().count) return;
-  channel().begin("a collective of the program's own");
-  channel().meet();
-}
-
-// Likewise from inside a receive, where it can only be the sender that it waits for in vain.
-void before_receive(int source, int tag, MPI_Comm communicator, const void* caller) {
-  if (!is_in_step() || task().id != 0 || communicator != MPI_COMM_WORLD ||
-      source == MPI_PROC_NULL || !callers().program.holds(caller))
-    return;
-  const int sender = source == MPI_ANY_SOURCE && task().count == 2 ? 1 : source;
-  for (int arrived = 0; sender != MPI_ANY_SOURCE;) {
-    if (MPI_Iprobe(source, tag, communicator, &arrived, MPI_STATUS_IGNORE) != MPI_SUCCESS ||
-        arrived)
-      return;
-    channel().relay().release_if_stuck(sender);
-  }
-}
-
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
 void on_fatal_error(MPI_Comm* /*communicator*/, int* code, ...) {
   std::array<char, MPI_MAX_ERROR_STRING> text{};
@@ -111,6 +86,8 @@ void watch_own_calls() {
   MPI_Errhandler_free(&handler);
 }
 
+bool is_in_program(const void* caller) { return callers().program.holds(caller); }
+
 bool is_rank_aware(const void* caller) {
   Callers& known = callers();
   if (known.threads_of_mpi.contains(gettid())) return true;
@@ -125,12 +102,6 @@ bool is_rank_aware(const void* caller) {
 }
 
 } // namespace hpcweave::mpi
-
-#define HPCWEAVE_COLLECTIVE(name, parameters, arguments)                                           \
-  [[gnu::weak]] int name parameters {                                                              \
-    hpcweave::mpi::before_collective(all, __builtin_return_address(0));                            \
-    return P##name arguments;                                                                      \
-  }
 
 extern "C" {
 
@@ -157,49 +128,5 @@ int MPI_Finalize() { return MPI_SUCCESS; }
                                            std::to_string(status),
                                        status);
 }
-
-[[gnu::weak]] int MPI_Recv(void* data, int count, MPI_Datatype type, int source, int tag,
-                           MPI_Comm communicator, MPI_Status* status) {
-  hpcweave::mpi::before_receive(source, tag, communicator, __builtin_return_address(0));
-  return PMPI_Recv(data, count, type, source, tag, communicator, status);
-}
-
-HPCWEAVE_COLLECTIVE(MPI_Barrier, (MPI_Comm all), (all))
-HPCWEAVE_COLLECTIVE(MPI_Bcast, (void* data, int count, MPI_Datatype type, int root, MPI_Comm all),
-                    (data, count, type, root, all))
-HPCWEAVE_COLLECTIVE(MPI_Reduce,
-                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
-                     int root, MPI_Comm all),
-                    (in, out, count, type, operation, root, all))
-HPCWEAVE_COLLECTIVE(MPI_Allreduce,
-                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
-                     MPI_Comm all),
-                    (in, out, count, type, operation, all))
-HPCWEAVE_COLLECTIVE(MPI_Gather,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
-                     MPI_Datatype out_type, int root, MPI_Comm all),
-                    (in, in_count, in_type, out, out_count, out_type, root, all))
-HPCWEAVE_COLLECTIVE(MPI_Allgather,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
-                     MPI_Datatype out_type, MPI_Comm all),
-                    (in, in_count, in_type, out, out_count, out_type, all))
-
-HPCWEAVE_COLLECTIVE(MPI_Scatter,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
-                     MPI_Datatype out_type, int root, MPI_Comm all),
-                    (in, in_count, in_type, out, out_count, out_type, root, all))
-HPCWEAVE_COLLECTIVE(MPI_Alltoall,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
-                     MPI_Datatype out_type, MPI_Comm all),
-                    (in, in_count, in_type, out, out_count, out_type, all))
-HPCWEAVE_COLLECTIVE(MPI_Gatherv,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out,
-                     const int counts[], const int offsets[], MPI_Datatype out_type, int root,
-                     MPI_Comm all),
-                    (in, in_count, in_type, out, counts, offsets, out_type, root, all))
-HPCWEAVE_COLLECTIVE(MPI_Allgatherv,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out,
-                     const int counts[], const int offsets[], MPI_Datatype out_type, MPI_Comm all),
-                    (in, in_count, in_type, out, counts, offsets, out_type, all))
 
 } // extern "C"

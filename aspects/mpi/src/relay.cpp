@@ -11,7 +11,7 @@ constexpr std::size_t most_messages_in_flight = 256, most_bytes_in_flight = 16 <
 /// The key of a message that only says which epoch the lead has reached.
 constexpr std::uint64_t no_key = 0;
 constexpr std::uint64_t last_epoch = std::numeric_limits<std::uint64_t>::max();
-constexpr double seconds_before_nudging = 0.001, seconds_between_pleas = 0.05;
+constexpr double seconds_before_nudging = 0.001;
 
 } // namespace
 
@@ -44,7 +44,7 @@ void Relay::pass_on(const Bytes& message) {
 void Relay::limit_sending(std::size_t messages, std::size_t bytes) {
   while (!sending_.empty()) {
     int done = 0;
-    MPI_Testall(2, sending_.front().requests.data(), &done, MPI_STATUSES_IGNORE);
+    PMPI_Testall(2, sending_.front().requests.data(), &done, MPI_STATUSES_IGNORE);
     if (done) {
       bytes_in_flight_ -= sending_.front().bytes.size();
       sending_.pop_front();
@@ -58,7 +58,7 @@ bool Relay::receive() {
   const int parent = (task_.id - 1) / 2;
   int arrived = 0, size = 0;
   MPI_Status status;
-  MPI_Iprobe(parent, relay_tag, communicator_, &arrived, &status);
+  PMPI_Iprobe(parent, relay_tag, communicator_, &arrived, &status);
   if (!arrived) return false;
   MPI_Get_count(&status, MPI_BYTE, &size);
   Bytes& message = received_.emplace_back(size);
@@ -73,8 +73,7 @@ void Relay::drop_before(std::uint64_t epoch) {
 
 std::optional<Bytes> Relay::hear(std::uint64_t epoch, std::uint64_t key) {
   const double started = MPI_Wtime();
-  double next_plea = started + seconds_between_pleas;
-  ++hearings_;
+  end_wait();
   for (std::size_t skipped = 0;;) {
     drop_before(epoch);
     for (; skipped < received_.size(); ++skipped) {
@@ -87,7 +86,7 @@ std::optional<Bytes> Relay::hear(std::uint64_t epoch, std::uint64_t key) {
       return answer;
     }
     if (receive()) continue;
-    if (is_unlimited_ && is_released(next_plea)) return std::nullopt;
+    if (is_unlimited_ && stalemate_.plead({waits_, epoch, messages_, true})) return std::nullopt;
     if (awaited_ > epoch || MPI_Wtime() < started + seconds_before_nudging) continue;
     // The lead may have gone on without a word. It is asked to say so when it next waits.
     awaited_ = epoch + 1;
@@ -97,42 +96,21 @@ std::optional<Bytes> Relay::hear(std::uint64_t epoch, std::uint64_t key) {
   }
 }
 
-bool Relay::is_released(double& next_plea) {
-  const Plea now{hearings_, messages_};
-  int is_taken = 0, arrived = 0;
-  MPI_Test(&plea_request_, &is_taken, MPI_STATUS_IGNORE);
-  if (is_taken && MPI_Wtime() > next_plea) {
-    next_plea = MPI_Wtime() + seconds_between_pleas;
-    plea_ = now;
-    MPI_Issend(&plea_, sizeof plea_, MPI_BYTE, 0, plea_tag, communicator_, &plea_request_);
-  }
-  MPI_Iprobe(0, release_tag, communicator_, &arrived, MPI_STATUS_IGNORE);
-  if (!arrived) return false;
-  Plea answered;
-  PMPI_Recv(&answered, sizeof answered, MPI_BYTE, 0, release_tag, communicator_, MPI_STATUS_IGNORE);
-  return answered == now;
-}
-
-void Relay::release_if_stuck(int rank) {
-  int arrived = 0;
-  MPI_Iprobe(rank, plea_tag, communicator_, &arrived, MPI_STATUS_IGNORE);
-  if (!arrived) return;
-  Plea plea;
-  PMPI_Recv(&plea, sizeof plea, MPI_BYTE, rank, plea_tag, communicator_, MPI_STATUS_IGNORE);
-  // An answer that is still on its way may be the one that it waits for.
-  if (plea.messages == messages_)
-    MPI_Send(&plea, sizeof plea, MPI_BYTE, rank, release_tag, communicator_);
+void Relay::serve_in_own_call(std::uint64_t epoch, const Stalemate::Awaited& awaited) {
+  serve(epoch);
+  if (task_.id == 0) stalemate_.resolve({waits_, epoch, messages_}, awaited);
 }
 
 void Relay::serve(std::uint64_t epoch) {
   if (task_.id != 0) {
     do drop_before(epoch);
-    while (received_.empty() && receive());
+    while ((is_unlimited_ || received_.empty()) && receive());
+    if (is_unlimited_) stalemate_.plead({waits_, epoch, messages_});
     return;
   }
   for (int arrived = 1; arrived;) {
     MPI_Status status;
-    MPI_Iprobe(MPI_ANY_SOURCE, nudge_tag, communicator_, &arrived, &status);
+    PMPI_Iprobe(MPI_ANY_SOURCE, nudge_tag, communicator_, &arrived, &status);
     std::uint64_t awaited = 0;
     if (arrived)
       PMPI_Recv(&awaited, 1, MPI_UINT64_T, status.MPI_SOURCE, nudge_tag, communicator_,
@@ -143,15 +121,15 @@ void Relay::serve(std::uint64_t epoch) {
 }
 
 void Relay::finish() {
+  is_unlimited_ = false;
   if (task_.id == 0) {
     serve(0);
     tell(last_epoch, no_key, {});
   }
   while (task_.id != 0 && (received_.empty() || label_of(received_.front()).epoch != last_epoch))
     serve(last_epoch);
-  is_unlimited_ = false;
   limit_sending(0, 0);
-  if (plea_request_ != MPI_REQUEST_NULL) MPI_Request_free(&plea_request_);
+  stalemate_.finish();
 }
 
 } // namespace hpcweave::mpi

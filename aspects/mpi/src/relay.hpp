@@ -6,6 +6,8 @@
 /// own once the lead has reached a later epoch without making it.
 #pragma once
 
+#include "stalemate.hpp"
+
 #include <hpcweave/bytes.hpp>
 #include <hpcweave/env.hpp>
 
@@ -18,7 +20,8 @@ namespace hpcweave::mpi {
 
 class Relay {
 public:
-  Relay(Task task, MPI_Comm communicator) : task_(task), communicator_(communicator) {}
+  Relay(Task task, MPI_Comm communicator)
+      : task_(task), communicator_(communicator), stalemate_(task, communicator) {}
 
   /// On the lead. It waits only if the followers are far behind.
   void tell(std::uint64_t epoch, std::uint64_t key, ByteView answer);
@@ -27,9 +30,10 @@ public:
 
   /// For a rank that waits for something else, so that no other waits for it here.
   void serve(std::uint64_t epoch);
-  /// For the lead, while the program has it wait for a message from `rank`. If that rank waits in
-  /// `hear` meanwhile, neither could go on, so the call there is its own.
-  void release_if_stuck(int rank);
+  /// Likewise, in a call of MPI that the program has made.
+  void serve_in_own_call(std::uint64_t epoch, const Stalemate::Awaited& awaited);
+  /// After such a call has come to its end.
+  void end_wait() { ++waits_; }
   /// Before a stretch without calls of MPI, in which long messages would make no progress.
   void settle() {
     if (bytes_in_flight_ > eager_bytes) limit_sending(0, 0);
@@ -45,11 +49,6 @@ private:
   struct Label {
     std::uint64_t epoch = 0, key = 0;
   };
-  struct Plea {
-    std::uint64_t hearing = 0, messages = 0;
-
-    bool operator==(const Plea&) const = default;
-  };
   struct Sending {
     Bytes bytes;
     std::array<MPI_Request, 2> requests{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
@@ -61,8 +60,6 @@ private:
   /// Adds the next message to `received_`, if it has come.
   bool receive();
   void drop_before(std::uint64_t epoch);
-  /// Tells the lead now and then that this follower still waits, and returns whether it need not.
-  bool is_released(double& next_plea);
 
   Task task_;
   MPI_Comm communicator_;
@@ -72,10 +69,9 @@ private:
   std::deque<Bytes> received_;
   /// The epoch that a follower waits for the lead to reach, and that the lead has last told of.
   std::uint64_t awaited_ = 0, told_ = 0;
-  /// How many messages this rank has told or received, and how many times it has begun to `hear`.
-  std::uint64_t messages_ = 0, hearings_ = 0;
-  Plea plea_;
-  MPI_Request plea_request_ = MPI_REQUEST_NULL;
+  /// How many messages this rank has told or received, and how many waits it has finished.
+  std::uint64_t messages_ = 0, waits_ = 0;
+  Stalemate stalemate_;
 };
 
 } // namespace hpcweave::mpi

@@ -3,6 +3,7 @@
 #include "channel.hpp"
 #include "own_calls.hpp"
 
+#include <hpcweave/aspects/mpi.hpp>
 #include <hpcweave/aspects/outside/layers.hpp>
 #include <hpcweave/settings.hpp>
 
@@ -47,6 +48,9 @@ public:
     const std::optional<Bytes> packed = job_.channel().relay().hear(job_.channel().count(), key);
     return packed ? std::optional(outside::Answer::unpack(*packed)) : std::nullopt;
   }
+
+  void merge_flags() override { merge_floating_point_flags(); }
+  void leave(int status) override { job_.leave(status); }
 
   bool is_rank_aware(const void* caller) const override { return mpi::is_rank_aware(caller); }
 

@@ -141,7 +141,7 @@ void merge(Reduction& reduction) {
 void merge_floating_point_flags() {
   if (!Job::in_step_with_others()) return;
   Bytes flags;
-  ByteWriter(flags).value(std::fetestexcept(FE_ALL_EXCEPT));
+  ByteWriter(flags).value(detail::raised_flags());
   {
     const detail::OwnArithmetic own;
     channel().begin("a test of the floating-point flags");

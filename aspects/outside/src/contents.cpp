@@ -1,7 +1,8 @@
 // Reading, writing and asking about what a descriptor refers to.
 #include "ask.hpp"
 #include "descriptors.hpp"
-#include "stand_in.hpp"
+
+#include <hpcweave/aspects/outside/stand_in.hpp>
 
 #include <hpcweave/aspects/outside.hpp>
 

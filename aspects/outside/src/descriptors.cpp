@@ -2,7 +2,8 @@
 #include "descriptors.hpp"
 
 #include "ask.hpp"
-#include "stand_in.hpp"
+
+#include <hpcweave/aspects/outside/stand_in.hpp>
 
 #include <sys/file.h>
 #include <unistd.h>

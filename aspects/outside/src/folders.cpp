@@ -1,7 +1,8 @@
 // Listing folders. The whole list is one answer, which `readdir` then hands out.
 #include "ask.hpp"
 #include "descriptors.hpp"
-#include "stand_in.hpp"
+
+#include <hpcweave/aspects/outside/stand_in.hpp>
 
 #include <dirent.h>
 #include <glob.h>

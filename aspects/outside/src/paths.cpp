@@ -1,7 +1,8 @@
 // Calls that name a file without opening it. They are weak, since a program may well have a global
 // with a name such as `link`.
 #include "ask.hpp"
-#include "stand_in.hpp"
+
+#include <hpcweave/aspects/outside/stand_in.hpp>
 
 #include <hpcweave/aspects/outside.hpp>
 

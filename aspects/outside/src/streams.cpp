@@ -2,7 +2,8 @@
 // C library, where nothing can stand in, so a stream on a tracked descriptor is made by hand.
 #include "ask.hpp"
 #include "descriptors.hpp"
-#include "stand_in.hpp"
+
+#include <hpcweave/aspects/outside/stand_in.hpp>
 
 #include <ext/stdio_sync_filebuf.h>
 #include <stdio_ext.h>

@@ -23,6 +23,30 @@ HPCWEAVE_JOIN_POINT inline void once(const std::function<void()>& effect) {
 /// checkpoint does not replay it.
 HPCWEAVE_JOIN_POINT inline void combine(Reduction& reduction) { reduction.finish(); }
 
+/// `once` and `combine` for an aspect's compiled code, which must be handed their woven forms.
+struct Collectives {
+  void (*once)(const std::function<void()>& effect);
+  void (*combine)(Reduction& reduction);
+
+  /// Runs `effect` once, and gives every task its result.
+  template <class Effect, class Result = std::remove_cvref_t<std::invoke_result_t<Effect&>>>
+  Result from_lead(Effect&& effect) const {
+    std::optional<Result> result;
+    Collect<std::byte> sent;
+    once([&] {
+      Bytes bytes;
+      ByteWriter writer(bytes);
+      detail::send(writer, result.emplace(effect()));
+      sent.add(0, bytes);
+    });
+    combine(sent);
+    if (result) return std::move(*result);
+    const Bytes bytes = sent.value();
+    ByteReader reader(bytes);
+    return detail::receive<Result>(reader);
+  }
+};
+
 namespace detail::with_result {
 
 /// `once` for an effect that returns a value, which every task then gets: numbers and plain
@@ -31,30 +55,12 @@ namespace detail::with_result {
 template <class Effect, class Result = std::remove_cvref_t<std::invoke_result_t<Effect&>>>
   requires(is_sendable<Result>())
 Result once(Effect&& effect) {
-  std::optional<Result> result;
-  Collect<std::byte> from_lead;
-  hpcweave::once([&] {
-    Bytes bytes;
-    ByteWriter writer(bytes);
-    send(writer, result.emplace(effect()));
-    from_lead.add(0, bytes);
-  });
-  combine(from_lead);
-  if (result) return std::move(*result);
-  const Bytes bytes = from_lead.value();
-  ByteReader reader(bytes);
-  return receive<Result>(reader);
+  return Collectives{hpcweave::once, combine}.from_lead(effect);
 }
 
 } // namespace detail::with_result
 
 using detail::with_result::once;
-
-/// `once` and `combine` for an aspect's compiled code, which must be handed their woven forms.
-struct Collectives {
-  void (*once)(const std::function<void()>& effect);
-  void (*combine)(Reduction& reduction);
-};
 
 /// For aspects: whether the program is being replayed up to a checkpoint, which can end in any
 /// `refresh`. Until then a layer must run each step by itself, at once, and learn nothing from it.

@@ -3,13 +3,17 @@
 // RUN: mpicc -fPIC -c %S/Inputs/rank_aware.c && mpicc -shared rank_aware.o -o rank_aware.so
 // RUN: hpcweave-c++ --aspects=mpi -c %s -o app.o
 // DEFINE: %{check} = rm -f *.txt; timeout 60 %mpirun -n 3 ./app | grep 'sum 123' && \
-// DEFINE:   cat 0.txt 1.txt 2.txt own.txt all.txt | FileCheck %s --match-full-lines
+// DEFINE:   cat 0.txt 1.txt 2.txt own.txt waits.txt all.txt | FileCheck %s --match-full-lines
 // RUN: hpcweave-c++ --aspects=mpi app.o %t/rank_aware.so -o app && %{check}
 // RUN: hpcweave-c++ --aspects=mpi app.o rank_aware.o -o app && %{check}
 // CHECK:      40
 // CHECK-NEXT: 41
 // CHECK-NEXT: 42
 // CHECK-NEXT: from 2
+// CHECK-NEXT: waitall
+// CHECK-NEXT: ssend
+// CHECK-NEXT: subset
+// CHECK-NEXT: chain
 // CHECK-NEXT: from all
 // CHECK-NOT:  {{.}}
 #include <hpcweave/sgrid.hpp>
@@ -19,6 +23,34 @@
 #include <fstream>
 
 extern "C" int through_file(int rank, const char* path);
+
+void note(bool is_this_rank, const char* line) {
+  if (is_this_rank) std::ofstream("waits.txt", std::ios::app) << line << '\n';
+}
+
+/// Rank 1 opens a file alone while the lead waits for it.
+void wait_in_other_calls(int rank) {
+  int value = 0;
+  MPI_Request request = MPI_REQUEST_NULL;
+  note(rank == 1, "waitall");
+  if (rank == 0) MPI_Irecv(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+  if (rank == 1) MPI_Isend(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
+  MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);
+
+  note(rank == 1, "ssend");
+  if (rank == 0) MPI_Ssend(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
+  if (rank == 1) MPI_Recv(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+
+  MPI_Comm pair = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank / 2, 0, &pair);
+  note(rank == 1, "subset");
+  MPI_Scan(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_SUM, pair);
+
+  // The lead waits for rank 2, and that for rank 1.
+  note(rank == 1, "chain");
+  if (rank != 1) MPI_Recv(&value, 1, MPI_INT, (rank + 2) % 3, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  if (rank != 0) MPI_Send(&value, 1, MPI_INT, (rank + 1) % 3, 0, MPI_COMM_WORLD);
+}
 
 int main() {
   using namespace hpcweave::sgrid;
@@ -34,6 +66,7 @@ int main() {
   // The lead waits for the rank that opens the file.
   if (rank == 2) MPI_Send(&rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
   if (int sent = 0; rank == 0) MPI_Recv(&sent, 1, MPI_INT, 2, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  wait_in_other_calls(rank);
   std::ofstream("all.txt", std::ios::app) << "from all\n";
   std::printf("sum %g\n", u.at(11));
 }

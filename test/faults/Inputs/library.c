@@ -1,4 +1,5 @@
 /* Stands for a library that the weaver never sees. */
+#include <fenv.h>
 #include <stdio.h>
 #include <sys/time.h>
 
@@ -19,6 +20,8 @@ int first_byte(const char* path) {
   if (file != NULL) fclose(file);
   return byte;
 }
+
+int has_divided_by_zero(void) { return fetestexcept(FE_DIVBYZERO) != 0; }
 
 double next_random(void) {
   static unsigned state = 1;

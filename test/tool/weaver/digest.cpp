@@ -1,16 +1,20 @@
 // A digest changes with each value that the code reads, by any route, and with nothing else: not
 // with addresses, padding, what goes unread, the compiler or its flags.
-// RUN: hpcweave-c++ --aspects=%S/Inputs/digest.ah -Wall -Wextra -Werror %s %S/Inputs/digest_helpers.cpp -o %t
+// DEFINE: %{heap} = $(grep -oh -e '-Wl,--wrap[^ ]*' $(dirname $(which hpcweave))/../share/hpcweave/aspects/mpi.ah)
+// RUN: hpcweave-c++ --aspects=%S/Inputs/digest.ah %{heap} -isystem %S/Inputs -Wall -Wextra -Werror %s %S/Inputs/digest_helpers.cpp -o %t
 // RUN: %t > %t.out
 // RUN: FileCheck %s --implicit-check-not=MISSED --implicit-check-not=ALARM < %t.out
-// RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --aspects=%S/Inputs/digest.ah -Wall -Wextra -Werror -O1 -DNDEBUG %S/Inputs/digest_helpers.cpp %s -o %t.clang
+// RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --aspects=%S/Inputs/digest.ah %{heap} -isystem %S/Inputs -Wall -Wextra -Werror -O1 -DNDEBUG %S/Inputs/digest_helpers.cpp %s -o %t.clang
 // RUN: %t.clang | diff %t.out -
 // CHECK: by value: right
 // CHECK: a large table that changes late: right
 #include "Inputs/digest_helpers.hpp"
 
+#include <digest_library.hpp>
 #include <hpcweave/parallel_safe.hpp>
+#include <hpcweave/weaving/digest_hints.hpp>
 
+#include <any>
 #include <array>
 #include <cassert>
 #include <cmath>
@@ -114,6 +118,30 @@ double lazy() {
   return value;
 }
 
+struct Options {
+  std::vector<double> rates{0, 0};
+  std::string unread;
+};
+Options& options() {
+  static Options only;
+  return only;
+}
+Options& lasting_options() {
+  static Options* const only = new Options;
+  return *only;
+}
+double untouched() {
+  static std::vector<double> table(3, 1.0);
+  static const double* alias = &global;
+  return table[1] + (alias != nullptr);
+}
+template <class T, int> T tuned{};
+
+struct Root { double shared = 0, unread = 0; };
+struct Left : virtual Root { double left = 0; };
+struct Right : virtual Root { double right = 0; };
+struct Diamond : Left, Right {};
+
 template <int D, class... Values> Digest in_template(double x, double y, Values... values) {
   return of([=](auto) {
     if constexpr (D == 2) return y + x + (values + ... + 0);
@@ -206,7 +234,30 @@ int main() {
     return of([base = std::shared_ptr<Force>(force)](int i) { return base->at(i); });
   });
 
+  ROUTE("a virtual base", {
+    Diamond d; d.shared = a; d.unread = noise;
+    return of([r = static_cast<const Right*>(&d)](int) { return r->shared + r->right; });
+  });
+
   // The standard library.
+  ROUTE("any", { return of([x = std::any(1.0 * a), none = std::any()](int) { return std::any_cast<double>(x) + none.has_value(); }); });
+  ROUTE("a class in an any", {
+    const std::any x = Parameters{1.0 * a, 1.0 * noise, {}};
+    return of([&](int) { return std::any_cast<const Parameters&>(x).rate; });
+  });
+  ROUTE("weak_ptr", {
+    const auto p = std::make_shared<int>(a);
+    const std::weak_ptr<int> w = p, expired = std::make_shared<int>(noise);
+    return of([=](int) { return expired.expired() ? *w.lock() : 0; });
+  });
+  ROUTE("a map's iterator", {
+    std::map<int, int> m{{1, 0}, {2, a}, {3, 0}};
+    return of([it = m.find(2), end = m.end()](int) { return it == end ? 0 : it->second; });
+  });
+  ROUTE("an unordered_map's iterator", {
+    std::unordered_map<int, int> m{{2, a}};
+    return of([it = m.find(2), end = m.end()](int) { return it == end ? 0 : it->second; });
+  });
   ROUTE("vector", { std::vector<double> v(100); v.reserve(100 * noise); v[57] = a; return of([&](int i) { return v[i]; }); });
   ROUTE("vectors of structs", {
     std::vector<std::vector<Gas>> v(2, {{0, double(noise)}, {1, 1}}); v[1][1].gamma = a;
@@ -337,6 +388,55 @@ int main() {
     litter(noise);
     return of(kernel);
   });
+  ROUTE("a deleted object", {
+    Gas* p = new Gas{1, 2}; delete p;
+    litter(noise);
+    return of([&, forced = false](int) { return forced ? p->gamma : a; });
+  });
+  ROUTE("a vector that has gone", {
+    const double* p = nullptr;
+    { std::vector<double> v(9); p = v.data(); }
+    litter(noise);
+    return of([&, forced = false](int i) { return forced ? p[i] : a; });
+  });
+  ROUTE("an object whose owner has gone", {
+    auto owner = std::make_unique<Gas>();
+    const auto kernel = [=, p = owner.get(), forced = false](int) { return forced ? p->gamma : a; };
+    of(kernel); owner.reset(); litter(noise);
+    return of(kernel);
+  });
+  ROUTE("a member of an allocated struct", {
+    struct Setup { double dt; const void* own; };
+    auto *s = (Setup*)std::malloc(sizeof(Setup)), *t = new Setup[2];
+    *s = t[0] = {1.0 * a, s};
+    return of([p = &s->dt, q = &t->dt](int i) { return p[i] + q[i]; });
+  });
+  ROUTE("new[] of classes", { auto* p = new std::vector<int>[3]; p[2] = {a}; return of([=](int i) { return p[i][i]; }); });
+  ROUTE("make_shared<T[]>", { auto p = std::make_shared<long[]>(40); p[30] = a; return of([&](int i) { return p[i]; }); });
+  ROUTE("a library's array", { library::Matrix m(30, 0); m(29, 29) = a; return of([&](int i) { return m(i, i); }); });
+  check("an array that is aligned by hand", [](int a, int) {
+    std::set<Digest> all;
+    for (int tries = 0; tries < 8; ++tries) {
+      const auto* m = new library::Matrix(30, 64);
+      (*m)(29, 29) = a;
+      all.insert(of([=](int i) { return (*m)(i, i); }));
+    }
+    return all.size() == 1 ? *all.begin() : 0;
+  });
+  ROUTE("a literal", { return of([p = a == 1 ? "upwind" : "upward"](int) { return std::strcmp(p, "upwind"); }); });
+  ROUTE("void*", {
+    Gas gas{1.0 * a, 1.0 * noise};
+    void* context = &gas;
+    return of([=](int) { return static_cast<const Gas*>(context)->gamma; });
+  });
+  ROUTE("an array behind void*", {
+    std::vector<unsigned> v{0, 0, unsigned(a)};
+    return of([context = (void*)v.data()](int i) { return static_cast<const unsigned*>(context)[i]; });
+  });
+  ROUTE("a void* that is not followed", {
+    Gas gas{1.0 * noise, 0};
+    return of([=, context = (void*)&gas](int) { return context ? Gas{1.0 * a, 0}.gamma : 0; });
+  });
   ROUTE("an array that is partly set", { double v[64]; v[1] = a; return of([&](int i) { return v[i]; }); });
   ROUTE("a member that is partly set", { Parameters p; p.unset[1] = a; return of([&](int i) { return p.unset[i]; }); });
   ROUTE("which pointer to a function", { return of([f = a == 1 ? doubled : halved](int i) { return f(i); }); });
@@ -354,6 +454,17 @@ int main() {
     if (noise == 4) lazy();
     return of([=](int) { return lazy() + a; });
   });
+  ROUTE("a singleton with a constructor", {
+    options().rates[1] = a; options().unread = std::to_string(noise);
+    return of([](int i) { return options().rates[i]; });
+  });
+  ROUTE("a singleton on the heap", { lasting_options().rates[1] = a; return of([](int i) { return lasting_options().rates[i]; }); });
+  ROUTE("statics that are yet to be initialised", {
+    if (noise == 4) untouched();
+    global = 0;
+    return of([=](int) { return untouched() + a; });
+  });
+  ROUTE("a variable template", { tuned<double, 2> = a; return of([](int) { return tuned<double, 2>; }); });
   check("changed under a vouch", [](int a, int noise) {
     std::vector<int> hits(3, noise), table(3, a);
     return of([&](int i) { HPCWEAVE_PARALLEL_SAFE hits[i] += table[i]; return hits[0]; });
@@ -362,6 +473,8 @@ int main() {
   // Other units.
   ROUTE("their function", { Gas gas{1.0 * a, 1.0 * noise}; return of([=](int) { return pressure(gas); }); });
   ROUTE("their global", { set_gravity(a); elsewhere_unread = noise; return of([](int) { return gravity(); }); });
+  ROUTE("their array", { return of([p = allocated_table(a)](int i) { return p[i]; }); });
+  ROUTE("their vector", { return of([p = kept_table(a)](int i) { return p[i]; }); });
   ROUTE("their closure", { return of(scaling(a)); });
   ROUTE("their class", { return of([force = make_spring(a, noise)](int i) { return force->at(i); }); });
 
@@ -382,5 +495,9 @@ int main() {
     do ++steps; while (steps < 3000 && !before.insert(of(look_up)).second);
     is_in_time &= steps - change <= std::min(change / 8, 128) + 1;
   }
+  before.insert(of(look_up));
+  table[5] = -1;
+  hpcweave::weaving::read_large_containers_again();
+  is_in_time &= !before.contains(of(look_up));
   std::printf("a large table that changes late: %s\n", is_in_time ? "right" : "MISSED");
 }

@@ -1,28 +1,35 @@
 #include "arrays.hpp"
 
+#include <hpcweave/weaving/digest_hints.hpp>
 #include <hpcweave/weaving/digest_library.hpp>
 
-#include <malloc.h>
+#include <link.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
-#include <cstdlib>
 #include <deque>
 #include <mutex>
+
+// The weaver defines it in a unit whose digests may meet a pointer.
+extern "C" [[gnu::weak]] const char hpcweave_follows_pointers;
 
 namespace hpcweave::weaving {
 namespace {
 
-constexpr std::size_t max_retired_blocks = 256, max_retired_bytes = std::size_t{64} << 20;
+using Kind = Array::Kind;
 
-enum class Kind : unsigned char { view, allocation, retired };
+constexpr std::size_t max_retired_blocks = 256, max_retired_bytes = std::size_t{64} << 20;
 
 struct Listing {
   Kind kind;
   std::size_t bytes, room;
   Address vector = nullptr;
+  /// For instances, which may follow their count.
+  std::size_t instance_size = 0, first_instance = 0;
 };
 
 struct Retired {
@@ -31,40 +38,112 @@ struct Retired {
   void (*release)(void*);
 };
 
-struct Registry {
-  std::mutex mutex;
-  std::map<Address, Listing> listings; ///< no two overlap
-  std::deque<Retired> retired;         ///< last is the one that was deleted or met last
-  std::size_t retired_bytes = 0;
+/// Whether it may be less than a block.
+bool is_part(Kind kind) { return kind == Kind::view || kind == Kind::object; }
+
+std::atomic<bool> is_paused = false;
+
+/// How many listings start at addresses with this hash. It spares most calls of `free` the lock.
+std::atomic<unsigned>& starts_like(Address first) {
+  static constinit std::array<std::atomic<unsigned>, 1 << 14> counts{};
+  return counts[mix(0, reinterpret_cast<std::uintptr_t>(first)) % counts.size()];
+}
+
+/// Gives one thread at a time the listings, no two of which overlap.
+class Registry {
+public:
+  using Entry = std::map<Address, Listing>::iterator;
+
+  /// The one that holds `address`, or else ends at it. Null if there is none.
+  std::pair<const Address, Listing>* around(Address address) {
+    const auto next = state_.listings.upper_bound(address);
+    if (next == state_.listings.begin()) return nullptr;
+    auto& entry = *std::prev(next);
+    return address <= entry.first + entry.second.room ? &entry : nullptr;
+  }
+
+  Listing* at(Address first) {
+    const auto found = state_.listings.find(first);
+    return found == state_.listings.end() ? nullptr : &found->second;
+  }
+
+  bool overlaps(Address first, std::size_t bytes) {
+    const auto [begin, end] = overlapping(first, bytes);
+    return begin != end;
+  }
+
+  void put(Address first, const Listing& listing) {
+    if (Listing* same = at(first); same && same->room == listing.room) {
+      *same = listing;
+      return;
+    }
+    erase(first, listing.room);
+    state_.listings.insert({first, listing});
+    ++starts_like(first);
+  }
+
+  void erase(Address first, std::size_t bytes) {
+    for (auto [entry, end] = overlapping(first, bytes); entry != end;) {
+      --starts_like(entry->first);
+      entry = state_.listings.erase(entry);
+    }
+  }
+
+  void retire(const Retired& block) {
+    put(block.first, {Kind::deleted, 0, block.bytes});
+    state_.retired.push_back(block);
+    state_.retired_bytes += block.bytes;
+    while (state_.retired.size() > max_retired_blocks || state_.retired_bytes > max_retired_bytes) {
+      const Retired oldest = state_.retired.front();
+      state_.retired.pop_front();
+      state_.retired_bytes -= oldest.bytes;
+      erase(oldest.first, oldest.bytes);
+      oldest.release(const_cast<std::byte*>(oldest.first));
+    }
+  }
+
+  void keep_longer(Address retired) {
+    const auto met = std::ranges::find(state_.retired, retired, &Retired::first);
+    std::rotate(met, std::next(met), state_.retired.end());
+  }
+
+private:
+  struct State {
+    std::mutex mutex;
+    std::map<Address, Listing> listings;
+    std::deque<Retired> retired; ///< last is the one that was deleted or met last
+    std::size_t retired_bytes = 0;
+  };
+
+  /// It outlives every other object.
+  static State& state() {
+    static auto* const only = new State;
+    return *only;
+  }
+
+  std::pair<Entry, Entry> overlapping(Address first, std::size_t bytes) {
+    auto begin = state_.listings.lower_bound(first);
+    if (begin != state_.listings.begin())
+      if (const auto before = std::prev(begin); before->first + before->second.room > first)
+        begin = before;
+    return {begin, state_.listings.lower_bound(first + bytes)};
+  }
+
+  Unlisted own_nodes_;
+  State& state_ = state();
+  std::scoped_lock<std::mutex> lock_{state_.mutex};
 };
 
-/// It outlives every other object.
-Registry& registry() {
-  static auto* const only = new Registry;
-  return *only;
-}
-
-void list(const volatile void* start, const Listing& listing) {
-  if (!start || listing.room == 0) return;
-  const std::scoped_lock lock(registry().mutex);
-  auto& listings = registry().listings;
+/// Within a block of no known type, the block remains the array.
+void list_part(const volatile void* start, const Listing& listing) {
+  if (!start || listing.room == 0 || !lists_blocks()) return;
+  Registry registry;
   const Address first = address_of(start);
-  auto overlapping = listings.lower_bound(first);
-  if (overlapping != listings.end() && overlapping->first == first &&
-      overlapping->second.room == listing.room) {
-    overlapping->second = listing;
+  const auto* outer = registry.around(first);
+  if (outer && outer->second.kind == Kind::block && !listing.vector &&
+      first + listing.room <= outer->first + outer->second.room)
     return;
-  }
-  if (overlapping != listings.begin())
-    if (const auto before = std::prev(overlapping); before->first + before->second.room > first)
-      overlapping = before;
-  listings.erase(overlapping, listings.lower_bound(first + listing.room));
-  listings.insert({first, listing});
-}
-
-void unlist(Address first) {
-  const std::scoped_lock lock(registry().mutex);
-  registry().listings.erase(first);
+  registry.put(first, listing);
 }
 
 /// A vector is asked, if it is still where it was and has the same memory.
@@ -81,16 +160,6 @@ std::size_t present_size(Address first, const Listing& listing) {
   return is_same ? end - begin : listing.bytes;
 }
 
-/// Also clears what `malloc` gave beyond `bytes`, since `realloc` keeps that. Inlined, it would
-/// trip _FORTIFY_SOURCE.
-[[gnu::noinline]] void* list_and_clear_from(void* first, std::size_t kept, std::size_t bytes) {
-  if (!first) return nullptr;
-  if (const std::size_t usable = malloc_usable_size(first); kept < usable)
-    std::memset(static_cast<std::byte*>(first) + kept, 0, usable - kept);
-  list_allocation(first, bytes);
-  return first;
-}
-
 } // namespace
 
 bool is_mapped(Address first, std::size_t bytes) {
@@ -103,76 +172,97 @@ bool is_mapped(Address first, std::size_t bytes) {
   return found;
 }
 
+bool is_fixed_text(Address first) {
+  // The kernel puts the strings of the arguments and the environment between these two.
+  auto address = reinterpret_cast<std::uintptr_t>(first);
+  if (getauxval(AT_RANDOM) < address && address < getauxval(AT_EXECFN)) return true;
+  const auto holds = [](dl_phdr_info* module, std::size_t /*size*/, void* wanted) -> int {
+    const std::uintptr_t offset = *static_cast<std::uintptr_t*>(wanted) - module->dlpi_addr;
+    return std::ranges::any_of(
+        std::span(module->dlpi_phdr, module->dlpi_phnum), [&](const ElfW(Phdr) & it) {
+          return it.p_type == PT_LOAD && !(it.p_flags & PF_W) && offset - it.p_vaddr < it.p_memsz;
+        });
+  };
+  return dl_iterate_phdr(holds, &address) != 0;
+}
+
 std::optional<Array> array_around(Address address) {
-  Registry& known = registry();
-  const std::scoped_lock lock(known.mutex);
-  const auto next = known.listings.upper_bound(address);
-  if (next == known.listings.begin()) return std::nullopt;
-  const auto& [first, listing] = *std::prev(next);
-  const Address limit = first + listing.room;
-  if (address > limit || (address == limit && listing.kind == Kind::view)) return std::nullopt;
-  if (listing.kind != Kind::retired) return Array{{first, present_size(first, listing)}};
-  const auto met = std::ranges::find(known.retired, first, &Retired::first);
-  std::rotate(met, std::next(met), known.retired.end());
-  return Array{{}, true};
+  Registry registry;
+  const auto* entry = registry.around(address);
+  if (!entry) return std::nullopt;
+  const auto& [first, listing] = *entry;
+  if (is_part(listing.kind) && address == first + listing.room) return std::nullopt;
+  if (listing.kind == Kind::deleted) registry.keep_longer(first);
+  const std::span bytes(first, present_size(first, listing));
+  return Array{listing.kind, bytes.subspan(std::min(listing.first_instance, bytes.size())),
+               listing.instance_size};
+}
+
+void pause_listing(bool pause) { is_paused.store(pause, std::memory_order_relaxed); }
+
+bool lists_blocks() {
+  return &hpcweave_follows_pointers != nullptr && !is_paused.load(std::memory_order_relaxed) &&
+         !Unlisted::is_now;
+}
+
+bool may_be_listed(const void* first) {
+  return !Unlisted::is_now && starts_like(address_of(first)).load(std::memory_order_relaxed) > 0;
 }
 
 void list_array(const volatile void* first, std::size_t bytes) {
-  list(first, {Kind::view, bytes, bytes});
+  list_part(first, {Kind::view, bytes, bytes});
 }
 
 void list_allocation(const volatile void* first, std::size_t bytes) {
-  list(first, {Kind::allocation, bytes, bytes});
-}
-
-void* list_and_clear(void* first, std::size_t bytes) {
-  return list_and_clear_from(first, 0, bytes);
+  list_part(first, {Kind::elements, bytes, bytes});
 }
 
 void list_vector(const void* vector, const void* first, std::size_t bytes, std::size_t room) {
-  list(first, {Kind::allocation, bytes, room, address_of(vector)});
+  list_part(first, {Kind::elements, bytes, room, address_of(vector)});
 }
 
-bool retire(const volatile void* start, void (*release)(void*)) {
-  Registry& known = registry();
-  std::unique_lock lock(known.mutex);
-  const auto found = known.listings.find(address_of(start));
-  if (found == known.listings.end()) return false;
-  auto& [first, listing] = *found;
-  if (listing.room > max_retired_bytes / 2) {
-    known.listings.erase(found);
-    return false;
+void list_object(const volatile void* object, std::size_t bytes) {
+  if (!object || !lists_blocks()) return;
+  if (Registry registry; !registry.overlaps(address_of(object), bytes))
+    registry.put(address_of(object), {Kind::object, bytes, bytes});
+}
+
+void list_instances(const volatile void* first, std::size_t instance_size) {
+  if (!first || !lists_blocks()) return;
+  Registry registry;
+  auto* entry = registry.around(address_of(first));
+  if (!entry || entry->second.kind != Kind::block) return;
+  entry->second.kind = Kind::instances;
+  entry->second.instance_size = instance_size;
+  entry->second.first_instance = address_of(first) - entry->first;
+}
+
+void list_block(void* first, std::size_t bytes) {
+  if (bytes > 0) Registry().put(address_of(first), {Kind::block, bytes, bytes});
+}
+
+std::optional<std::size_t> unlist_block(void* first) {
+  if (!may_be_listed(first)) return std::nullopt;
+  Registry registry;
+  const Listing* listing = registry.at(address_of(first));
+  if (!listing) return std::nullopt;
+  const Listing found = *listing;
+  registry.erase(address_of(first), found.room);
+  const bool is_whole = found.kind == Kind::block || found.kind == Kind::instances;
+  return is_whole ? std::optional(found.room) : std::nullopt;
+}
+
+void retire(void* first, void (*release)(void*), std::size_t bytes) {
+  if (may_be_listed(first)) {
+    Registry registry;
+    if (const Listing* listing = registry.at(address_of(first))) {
+      if (bytes == 0 && !is_part(listing->kind)) bytes = listing->room;
+      if (0 < bytes && bytes <= max_retired_bytes / 2)
+        return registry.retire({address_of(first), bytes, release});
+      registry.erase(address_of(first), listing->room);
+    }
   }
-  listing.kind = Kind::retired;
-  known.retired.push_back({first, listing.room, release});
-  known.retired_bytes += listing.room;
-  while (known.retired.size() > max_retired_blocks || known.retired_bytes > max_retired_bytes) {
-    const Retired oldest = known.retired.front();
-    known.retired.pop_front();
-    known.retired_bytes -= oldest.bytes;
-    known.listings.erase(oldest.first);
-    // The program's own `operator delete[]` may be woven.
-    lock.unlock();
-    oldest.release(const_cast<std::byte*>(oldest.first));
-    lock.lock();
-  }
-  return true;
-}
-
-void* listed_realloc(void* old, std::size_t bytes) noexcept {
-  const std::size_t kept = malloc_usable_size(old);
-  unlist(address_of(old));
-  return list_and_clear_from(std::realloc(old, bytes), kept, bytes);
-}
-
-int listed_posix_memalign(void** first, std::size_t alignment, std::size_t bytes) noexcept {
-  const int error = posix_memalign(first, alignment, bytes);
-  if (error == 0) list_and_clear(*first, bytes);
-  return error;
-}
-
-void free_or_retire(void* first) noexcept {
-  if (!retire(first, [](void* block) { std::free(block); })) std::free(first);
+  release(first);
 }
 
 } // namespace hpcweave::weaving

@@ -18,6 +18,16 @@ struct Catalogue {
     unsigned type;
     const volatile void* (*address)();
   };
+  struct LateVariable {
+    const Layouts* unit;
+    unsigned type;
+    const volatile void* address;
+    std::uint64_t first_digest;
+  };
+  struct Type {
+    const Layouts* unit;
+    unsigned type;
+  };
   struct DynamicType {
     const Layouts* unit;
     Key (*key)();
@@ -31,6 +41,9 @@ struct Catalogue {
   std::unordered_set<Key> reads_of(const Layouts& unit, Key start) const;
   bool has_size(Key type, std::size_t size) const;
 
+  std::vector<const Layouts*> units;
+  std::multimap<const Root*, LateVariable> late_variables; ///< by the code that reads them
+  std::unordered_map<const void*, Type> erased;            ///< what each `void*` was before
   std::unordered_multimap<Key, std::span<const Key>> edges;
   std::multimap<Key, Variable> variables;
   std::unordered_map<const std::type_info*, DynamicType> types;

@@ -1,5 +1,7 @@
 #include "containers.hpp"
 
+#include "arrays.hpp"
+
 namespace hpcweave::weaving {
 namespace {
 
@@ -70,6 +72,27 @@ std::vector<Address> linked_elements(const Selection& container, Address object,
     }
   }
   return found;
+}
+
+Address element_at(const Selection& iterator, Address node) {
+  if (!node || !is_mapped(node, sizeof(TreeLinks))) return nullptr;
+  if (iterator.detail == 0) return element_in<ChainLinks>(node, iterator.element());
+  // The header is red, and is the parent of its parent, the root.
+  const TreeLinks links = load<TreeLinks>(node);
+  const bool is_header = !is_mapped(links.parent, sizeof links) ||
+                         (links.colour == 0 && load<TreeLinks>(links.parent).parent == node);
+  return is_header ? nullptr : element_in<TreeLinks>(node, iterator.element());
+}
+
+FunctionTarget content_of(const Selection& any, Address object) {
+  enum Request { get_object, get_type };
+  const auto manager = load<void (*)(Request, Address any, const void** answer)>(
+      object + any.members.front().offset);
+  if (!manager) return {};
+  const void *type = nullptr, *content = nullptr;
+  manager(get_type, object, &type);
+  manager(get_object, object, &content);
+  return {static_cast<const std::type_info*>(type), static_cast<Address>(content)};
 }
 
 FunctionTarget target_of(const Selection& function, Address object) {

@@ -28,5 +28,13 @@ struct FunctionTarget {
 
 /// Empty if the std::function is.
 FunctionTarget target_of(const Selection& function, Address object);
+/// Likewise for a std::any.
+FunctionTarget content_of(const Selection& any, Address object);
+
+/// What the iterator of a chain or a tree points to. Null at the end.
+Address element_at(const Selection& iterator, Address node);
+
+/// Whether a shared_ptr still owns the object that has these counts.
+inline bool is_owned(Address counts) { return counts && load<int>(counts + sizeof(Address)) > 0; }
 
 } // namespace hpcweave::weaving

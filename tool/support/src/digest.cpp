@@ -1,3 +1,4 @@
+#include <hpcweave/weaving/digest_hints.hpp>
 #include <hpcweave/weaving/digest_library.hpp>
 
 #include "arrays.hpp"
@@ -23,6 +24,7 @@ constexpr std::size_t age_per_pause = 8;
 constexpr std::size_t work_per_digest = std::size_t{64} << 10;
 constexpr std::size_t work_per_object = 64;
 constexpr std::size_t max_samples_kept = 4096;
+constexpr std::size_t max_padding = 4096;
 /// How many pointers are followed in a row: in a sample, and before the stack is spared.
 constexpr int shallow_depth = 3, max_depth = 256;
 
@@ -39,12 +41,42 @@ std::unordered_map<std::uint64_t, History>& histories() {
   return by_sample;
 }
 
+/// Whether the array may consist of elements like the one at `pointer`.
+bool is_row_of(const Selection& element, const Array& array, Address pointer) {
+  const bool is_in_step = (pointer - array.bytes.data()) % element.size == 0;
+  switch (array.kind) {
+  case Array::Kind::view:
+  case Array::Kind::elements: return is_in_step;
+  case Array::Kind::instances: return is_in_step && element.size == array.instance_size;
+  case Array::Kind::block:
+    return element.is_dense() ||
+           (is_in_step && (element.is_flat || element.shape == Shape::pointer));
+  default: return false;
+  }
+}
+
+/// Where the elements of a block start. Code that aligns them itself leaves a gap that depends on
+/// the block's address, and may end that with the address, or with a byte that tells the gap's
+/// size.
+Address after_padding(std::span<const std::byte> block, Address pointer) {
+  const Address first = block.data();
+  const std::size_t reach = std::min<std::size_t>(pointer - first, max_padding);
+  const std::size_t zeros =
+      std::find_if(first, first + reach, [](std::byte it) { return it != std::byte{}; }) - first;
+  if (zeros == reach) return first + reach == pointer ? pointer : first;
+  const Address word = first + zeros / sizeof first * sizeof first;
+  if (word + sizeof first <= pointer && load(word) == first) return word + sizeof first;
+  const auto told = std::size_t(first[zeros]);
+  return (zeros + 1) % 16 == 0 && (told == zeros || told == zeros + 1) ? first + zeros + 1 : first;
+}
+
 class Walk {
 public:
   enum class Extent {
     whole,
     shallow, ///< follows few pointers, so its result does not depend on what came before
-    sample,  ///< likewise, and takes containers by their samples
+    steady,  ///< likewise, and takes large containers by their samples
+    sample,  ///< likewise, and small ones too
   };
 
   Walk(const Reader& reader, Extent extent) : reader_(&reader), extent_(extent) {}
@@ -57,6 +89,14 @@ public:
   std::uint64_t digest_with_variables(Address object) {
     add_with_variables(*reader_, object);
     return finish();
+  }
+
+  /// It has no effect on other digests, so processes may differ in how often they take it.
+  static std::uint64_t steady_digest(const Reader& reader, const Selection& type, Address object) {
+    const std::size_t before = work_done;
+    const std::uint64_t digest = Walk(reader, Extent::steady).digest(type, object);
+    work_done = before;
+    return digest;
   }
 
 private:
@@ -94,6 +134,15 @@ private:
       follow(*variable.type, address_of(variable.address()));
       sum += digest_;
     }
+    for (auto [late, end] = Catalogue::instance().late_variables.equal_range(&reader.root());
+         late != end; ++late) {
+      const auto [unit, index, address, first_digest] = late->second;
+      const Selection& type = reader.select(*unit, index);
+      if (steady_digest(reader, type, address_of(address)) == first_digest) continue;
+      digest_ = 0;
+      follow(type, address_of(address));
+      sum += digest_;
+    }
     digest_ = mix(before, sum);
     reader_ = outer;
   }
@@ -112,6 +161,14 @@ private:
     case Shape::array: return add_row(type.element(), part(0), type.detail);
     case Shape::reference: return follow(type.element(), load(part(0)));
     case Shape::pointer: return add_pointer(type, load(object));
+    case Shape::erased: return add_erased(type, object);
+    case Shape::weak:
+      return follow(type.element(), is_owned(load(part(1))) ? load(part(0)) : nullptr);
+    case Shape::virtual_base:
+      if (const Address table = load(object))
+        add(type.element(), object + load<std::ptrdiff_t>(table - type.detail));
+      return;
+    case Shape::node: return add_node(type, load(object));
     case Shape::code: return add_code(load<void (*)()>(object));
     case Shape::range:
       return add_row(type.element(), load(part(0)),
@@ -135,6 +192,7 @@ private:
       return;
     }
     case Shape::function: return add_function(target_of(type, object));
+    case Shape::any: return add_content(content_of(type, object));
     }
   }
 
@@ -148,7 +206,7 @@ private:
     add_number(object != nullptr);
     if (!object || !may_enter(declared, object)) return;
     const Selection* type = &declared;
-    if (declared.shape == Shape::record && declared.detail != 0) {
+    if (declared.shape == Shape::record && declared.detail != 0 && load(object)) {
       // The Itanium ABI keeps the way to the whole object, and its type, before the vtable.
       const Address table = load(object);
       const auto [unit, root] = Reader::find(load<const std::type_info*>(table - sizeof table));
@@ -170,15 +228,49 @@ private:
       return add_number(object != nullptr);
     work_done += 16 * work_per_object;
     const std::optional<Array> array = array_around(object);
-    if (array && array->is_deleted) return;
-    const bool stands_for_array = array && (pointer.detail != 0 || pointer.is_iterator) &&
-                                  (object - array->bytes.data()) % type.size == 0;
-    if (!stands_for_array)
-      return !pointer.is_iterator && is_mapped(object, type.size) ? follow(type, object) : void();
-    const std::span bytes = array->bytes;
-    add_number(object - bytes.data());
-    if (is_mapped(bytes.data(), bytes.size()))
-      follow_row(type, bytes.data(), bytes.size() / type.size);
+    if (array && array->kind == Array::Kind::deleted) return;
+    const bool is_indexed = pointer.detail != 0 || pointer.is_iterator;
+    if (array && is_indexed && is_row_of(type, *array, object)) {
+      if (is_mapped(array->bytes.data(), array->bytes.size())) add_array(type, *array, object);
+    } else if (pointer.is_iterator || !is_mapped(object, type.size)) {
+      return;
+    } else if (is_indexed && type.size == 1 && is_fixed_text(object)) {
+      add_row(type, object, std::strlen(reinterpret_cast<const char*>(object)));
+    } else {
+      if (!array && extent_ == Extent::whole) list_object(object, type.size);
+      follow(type, object);
+    }
+  }
+
+  void add_array(const Selection& element, const Array& array, Address pointer) {
+    const bool may_be_padded = array.kind == Array::Kind::block && element.is_dense();
+    const Address first = may_be_padded ? after_padding(array.bytes, pointer) : array.bytes.data();
+    add_number(pointer - first);
+    if (!may_be_padded) return follow_row(element, first, array.bytes.size() / element.size);
+
+    // The padding that is not before the elements is after them, as zeros.
+    const std::size_t sure = array.bytes.size() - std::min(array.bytes.size(), max_padding);
+    add_row(element, first, sure / element.size);
+    const Address rest = first + sure / element.size * element.size;
+    Address end = std::to_address(array.bytes.end());
+    while (end > rest && end[-1] == std::byte{}) --end;
+    add_number(XXH3_64bits(rest, end - rest));
+  }
+
+  void add_node(const Selection& iterator, Address node) {
+    const std::optional<Array> array = array_around(node);
+    if (array && array->kind == Array::Kind::deleted) return;
+    const Address element = element_at(iterator, node);
+    if (element && extent_ == Extent::whole) list_object(node, element - node);
+    follow(iterator.element(), element);
+  }
+
+  void add_erased(const Selection& pointer, Address object) {
+    add_number(load(object) != nullptr);
+    const auto& erased = Catalogue::instance().erased;
+    const auto listed = erased.find(load(object));
+    if (pointer.detail != 0 && listed != erased.end())
+      add(reader_->select(*listed->second.unit, listed->second.type), object);
   }
 
   /// For a view, whose elements may lead back to it.
@@ -201,6 +293,14 @@ private:
     if (!root) return;
     add_number(root->name);
     add_with_variables(*Reader::find(*unit, root->key), target.object);
+  }
+
+  void add_content(FunctionTarget content) {
+    add_number(content.object != nullptr);
+    const auto [unit, root] = Reader::find(content.type);
+    if (!root) return;
+    add_number(root->name);
+    follow(reader_->select(*unit, root->type), content.object);
   }
 
   void add_bits(const Selection& word, Address first, Address last, unsigned rest) {
@@ -262,7 +362,7 @@ private:
     for (const Address each : sample)
       known_by = mix(known_by, digest_apart(element, each, Extent::sample));
     add_number(known_by);
-    if (extent_ == Extent::sample) return;
+    if (extent_ >= Extent::steady) return;
     if (extent_ == Extent::shallow || work_done < free_work) return add_all();
 
     if (histories().size() >= max_samples_kept) histories().clear();
@@ -291,6 +391,7 @@ private:
 
 bool list_unit(const Layouts& unit) {
   const std::scoped_lock lock(mutex);
+  Catalogue::instance().units.push_back(&unit);
   for (const Node* node = unit.nodes; node->key != 0; ++node)
     Catalogue::instance().edges.emplace(node->key,
                                         std::span(unit.edges + node->first_edge, node->edges));
@@ -302,6 +403,36 @@ bool list_global(const Layouts& unit, unsigned global, const volatile void* (*ad
   const auto [key, type] = unit.globals[global];
   Catalogue::instance().variables.insert({key, {&unit, type, address}});
   return true;
+}
+
+bool list_late_global(const Layouts& unit, unsigned global, const volatile void* address) {
+  const std::scoped_lock lock(mutex);
+  const auto [key, type] = unit.globals[global];
+  Catalogue& catalogue = Catalogue::instance();
+  for (const Layouts* other : catalogue.units)
+    for (const Root* root = other->roots; root->key != 0; ++root) {
+      if (!catalogue.reads_of(*other, root->key).contains(key)) continue;
+      const Reader reader(*other, *root);
+      catalogue.late_variables.insert(
+          {root,
+           {&unit, type, address,
+            Walk::steady_digest(reader, reader.select(unit, type), address_of(address))}});
+    }
+  return true;
+}
+
+void list_erased(const Layouts& unit, Key (*key)(), const volatile void* pointer) {
+  if (!pointer || !lists_blocks()) return;
+  const std::scoped_lock lock(mutex);
+  if (const Root* root = find_root(unit, key()))
+    Catalogue::instance().erased[address_of(pointer)] = {&unit, root->type};
+  else
+    Catalogue::instance().erased.erase(address_of(pointer));
+}
+
+void read_large_containers_again() {
+  const std::scoped_lock lock(mutex);
+  for (auto& entry : histories()) entry.second.pause = 0;
 }
 
 bool list_type(const Layouts& unit, const std::type_info* type, Key (*key)(), std::size_t size) {

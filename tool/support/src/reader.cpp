@@ -5,12 +5,6 @@
 namespace hpcweave::weaving {
 namespace {
 
-const Root* find_root(const Layouts& unit, Key key) {
-  for (const Root* root = unit.roots; root->key != 0; ++root)
-    if (root->key == key) return root;
-  return nullptr;
-}
-
 /// Turns a record whose members follow each other without a gap into one run of bytes.
 void merge_members(Selection& record) {
   std::size_t end = 0;
@@ -36,6 +30,12 @@ void keep_smallest_member(Selection& overlay) {
 
 } // namespace
 
+const Root* find_root(const Layouts& unit, Key key) {
+  for (const Root* root = unit.roots; root->key != 0; ++root)
+    if (root->key == key) return root;
+  return nullptr;
+}
+
 const Reader* Reader::find(const Layouts& unit, Key key) {
   static auto& readers = *new std::map<std::pair<const Layouts*, Key>, Reader>;
   if (const auto known = readers.find({&unit, key}); known != readers.end()) return &known->second;
@@ -54,7 +54,8 @@ Reader::Dynamic Reader::find(const std::type_info* type) {
 }
 
 Reader::Reader(const Layouts& unit, const Root& root)
-    : reads_(Catalogue::instance().reads_of(unit, root.key)), type_(&select(unit, root.type)) {
+    : root_(root), reads_(Catalogue::instance().reads_of(unit, root.key)),
+      type_(&select(unit, root.type)) {
   for (const auto& [key, variable] : Catalogue::instance().variables) {
     if (!reads_.contains(key)) continue;
     // Several units may have listed it.
@@ -89,8 +90,8 @@ const Selection& Reader::select(const Layouts& unit, unsigned type) const {
   case Shape::bytes:
   case Shape::bits: selection.is_flat = true; break;
   case Shape::array: selection.is_flat = selection.element().is_flat; break;
-  case Shape::pointer:
-    selection.is_iterator = layout.detail == 0;
+  case Shape::pointer: selection.is_iterator = layout.detail == 0; [[fallthrough]];
+  case Shape::erased:
     if (!reads_.contains(layout.detail)) selection.detail = 0;
     break;
   case Shape::chain:

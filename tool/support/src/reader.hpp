@@ -26,6 +26,9 @@ struct Selection {
   bool is_iterator = false;
 };
 
+/// Null if the unit has none with that key.
+const Root* find_root(const Layouts& unit, Key key);
+
 class Reader {
 public:
   struct Variable {
@@ -46,6 +49,7 @@ public:
 
   Reader(const Layouts& unit, const Root& root);
 
+  const Root& root() const { return root_; }
   const Selection& type() const { return *type_; }
   const std::vector<Variable>& variables() const { return variables_; }
   const Selection& select(const Layouts& unit, unsigned type) const;
@@ -53,6 +57,7 @@ public:
 private:
   void select_members(const Layouts& unit, std::span<const Part> parts, Selection& record) const;
 
+  const Root& root_;
   std::unordered_set<Key> reads_;
   mutable std::unordered_map<const Layout*, Selection> selections_;
   const Selection* type_;

@@ -50,6 +50,8 @@ std::string layout_tables(const Digests& digests) {
 
 std::string listings(const Digests& digests) {
   std::string text = line_directive(1, "<hpcweave>");
+  if (digests.follows_pointers)
+    text += "extern \"C\" [[gnu::weak, gnu::used]] const char hpcweave_follows_pointers = 1;\n";
   for (const std::string& declaration : digests.declarations) text += declaration + "\n";
   if (digests.listings.empty()) return text;
   text += "#pragma GCC diagnostic ignored \"-Wdeprecated-declarations\"\n"

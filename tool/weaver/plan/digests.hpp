@@ -22,6 +22,9 @@ struct Digests {
   std::vector<weaving::Root> roots;
   std::vector<weaving::Global> globals;
 
+  /// Then the program lists its heap.
+  bool follows_pointers = false;
+
   std::vector<Wrap> wraps;
   /// The weaving::Inputs of each loop, by its keyword.
   std::map<TokenIndex, std::string> loop_inputs;

@@ -3,6 +3,8 @@
 #include "../refusal.hpp"
 #include "logged_file.hpp"
 
+#include <hpcweave/detail/sendable.hpp>
+
 #include <string_view>
 
 namespace hpcweave::checkpoint {
@@ -58,7 +60,29 @@ Answer Chronicle::answer(const Call& call, const Perform& perform) {
       if (inputs_.is_changed_by_run(path)) inputs_.adopt(path);
     return status;
   };
-  return act(call, run, [&] { note_change(call); });
+  Answer status = act(call, run, [&] { note_change(call); });
+  check_unnamed_inputs_of(call);
+  return status;
+}
+
+void Chronicle::check_unnamed_inputs_of(const Call& command) {
+  const std::set<Inputs::Path> read = onlooker_.end();
+  if (is_frozen || is_in_output_) return;
+  // Relative, so that a run can move to another folder together with its files.
+  const Inputs::Path here = resolved_path(AT_FDCWD, "file").parent_path();
+  const Answer inputs = ask({"list the inputs", Kind::question, command.subject}, [&] {
+    std::vector<std::string> names;
+    for (const Inputs::Path& path : read)
+      if (!inputs_.is_changed_by_run(path)) names.push_back(path.lexically_relative(here));
+    Answer answer;
+    ByteWriter writer(answer.data);
+    hpcweave::detail::send(writer, names);
+    return answer;
+  });
+  ByteReader reader(inputs.data);
+  for (const std::string& name : hpcweave::detail::receive<std::vector<std::string>>(reader))
+    inputs_.require_unchanged(resolved_path(AT_FDCWD, name.c_str()),
+                              std::string("had '") + command.subject + "' read it");
 }
 
 void Chronicle::check_inputs_of(const Call& command) {
@@ -109,6 +133,7 @@ std::optional<Event> Chronicle::recall(const Call& call) {
 void Chronicle::note_change(const Call& call) {
   if (call.kind == Kind::command) {
     inputs_.before_command();
+    if (call.name != std::string_view("pclose")) onlooker_.begin(paths_in(call.subject));
     return unsynced_.add_anything();
   }
   for (const char* name : {call.subject, call.new_path}) {

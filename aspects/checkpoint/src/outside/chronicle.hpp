@@ -7,6 +7,7 @@
 #pragma once
 
 #include "inputs.hpp"
+#include "onlooker.hpp"
 #include "unsynced.hpp"
 
 #include <hpcweave/aspects/outside/layers.hpp>
@@ -85,6 +86,8 @@ private:
   std::optional<Event> recall(const Call& call);
   /// Before a command, whose work a replay does not repeat.
   void check_inputs_of(const Call& command);
+  /// After it has ended.
+  void check_unnamed_inputs_of(const Call& command);
   void note_change(const Call& call);
   void note_outcome(const Call& call, const Answer& answer, Occasion of_success);
   /// Before a change that a replay makes again.
@@ -98,6 +101,7 @@ private:
   std::recursive_mutex mutex_;
   History history_;
   Inputs inputs_;
+  Onlooker onlooker_;
   Unsynced unsynced_;
   std::set<LoggedFile*> open_;
   std::uint64_t last_number_ = 0;

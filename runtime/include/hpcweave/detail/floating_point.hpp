@@ -7,6 +7,14 @@
 
 namespace hpcweave::detail {
 
+/// This thread's flags. hpcweave never calls `fetestexcept`, which layers take for the program's
+/// question about the flags of all tasks.
+inline int raised_flags() {
+  std::fexcept_t flags = 0;
+  std::fegetexceptflag(&flags, FE_ALL_EXCEPT);
+  return int(flags);
+}
+
 /// Lends the mode of the thread that starts an attempt to those that compute its blocks, and brings
 /// back the flags that they raise.
 class SharedFloatingPoint {

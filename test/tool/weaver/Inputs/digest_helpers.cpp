@@ -1,5 +1,7 @@
 #include "digest_helpers.hpp"
 
+#include <vector>
+
 double elsewhere_unread;
 
 namespace {
@@ -17,6 +19,12 @@ struct Spring : Force {
 double pressure(const Gas& gas) { return gas.gamma - 1; }
 double gravity() { return g; }
 void set_gravity(double value) { g = value; }
+const double* allocated_table(double last) { return new double[3]{0, 0, last}; }
+const double* kept_table(double last) {
+  static std::vector<double> table(3);
+  table[2] = last;
+  return table.data();
+}
 std::function<double(double)> scaling(double factor) {
   return [=](double x) { return factor * x; };
 }

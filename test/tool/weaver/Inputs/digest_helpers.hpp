@@ -10,6 +10,8 @@ extern double elsewhere_unread;
 double pressure(const Gas& gas);
 double gravity();
 void set_gravity(double value);
+const double* allocated_table(double last);
+const double* kept_table(double last);
 std::function<double(double)> scaling(double factor);
 
 struct Force {

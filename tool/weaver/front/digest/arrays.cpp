@@ -27,11 +27,18 @@ const Expr* container_asked(const CallExpr& call) {
 
 class ArrayLister {
 public:
-  ArrayLister(const Source& source, const std::set<Key>& indexed)
-      : source_(source), indexed_(indexed) {}
+  ArrayLister(const Source& source, const Pointers& pointers)
+      : source_(source), pointers_(pointers) {}
 
-  void visit(const Stmt& code, bool is_in_kernel) {
-    is_in_kernel_ = is_in_kernel;
+  void visit(const Decl& owner, const Stmt& code, Caller caller) {
+    const auto* function = dyn_cast<FunctionDecl>(&owner);
+    is_in_template_ = function && function->isTemplateInstantiation();
+    // A call from another unit is slow already, and its caller may come away with a pointer.
+    serves_other_units_ = (caller == Caller::serial_code || caller == Caller::other_unit) &&
+                          function && is_called_from_other_units(*function) &&
+                          !function->getReturnType()->isArithmeticType();
+    is_in_kernel_ = caller >= Caller::other_unit && !serves_other_units_;
+    may_be_in_kernel_ = caller >= Caller::other_unit;
     if (const auto* allocation = dyn_cast<CXXNewExpr>(&code)) visit_new(*allocation);
     if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&code)) visit_delete(*deletion);
     if (const auto* call = dyn_cast<CallExpr>(&code)) visit_call(*call);
@@ -43,17 +50,18 @@ public:
         visit_address_of(*address->getSubExpr()->IgnoreParens());
   }
 
-  Variables add_to(Digests& digests) const {
+  Listed add_to(Digests& digests) const {
     for (const auto& [key, after] : wraps_)
-      if (!views_in_kernels_.contains(key.first))
-        digests.wraps.push_back({key.first, key.second, after});
-    return listed_;
+      if (!in_kernels_.contains(key.first)) digests.wraps.push_back({key.first, key.second, after});
+    return found_;
   }
 
 private:
+  /// This unit does not know which pointers the others index.
   bool matters(QualType element) const {
-    return indexed_.contains(indexing_key(element)) ||
-           indexed_.contains(indexing_key(source_.ast.getBaseElementType(element)));
+    return (serves_other_units_ && !source_.ast.getBaseElementType(element)->isCharType()) ||
+           pointers_.indexed.contains(indexing_key(element)) ||
+           pointers_.indexed.contains(indexing_key(source_.ast.getBaseElementType(element)));
   }
 
   std::optional<Span> span_of(const Expr& code) const {
@@ -63,19 +71,8 @@ private:
     return first && last ? std::optional(Span{*first, *last}) : std::nullopt;
   }
 
-  void add_allocation(const Expr& whole, ArrayRef<const Expr*> factors, const std::string& function,
-                      const std::string& initialiser = "") {
-    if (!span_of(whole) || !llvm::all_of(factors, [&](auto* it) { return span_of(*it); })) return;
-    wraps_[{*span_of(whole), "weave_::" + function + "("}] = initialiser + ")";
-    for (const Expr* factor : factors) wraps_[{*span_of(*factor), "weave_::factor("}] = ")";
-  }
-
   void wrap(const Expr& code, const std::string& before, const std::string& after = ")") {
     if (const std::optional<Span> span = span_of(code)) wraps_[{*span, before}] = after;
-  }
-
-  void redirect(const CallExpr& call, const std::string& function) {
-    wrap(*call.getCallee(), "(static_cast<void>(&", "), weave_::" + function + ")");
   }
 
   void add_view(const Expr& container) {
@@ -83,75 +80,58 @@ private:
     const auto* name = dyn_cast<DeclRefExpr>(plain);
     const std::optional<Span> span = span_of(container);
     if (!span || !plain->isLValue() || (name && name->getDecl()->isImplicit())) return;
+    const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    const bool is_local_array = variable && variable->hasLocalStorage() &&
+                                (variable->getType()->isArrayType() ||
+                                 is_standard(variable->getType()->getAsCXXRecordDecl(), {"array"}));
+    if (is_local_array && may_be_in_kernel_) return;
     wrap(container, "weave_::listed_view(");
-    if (is_in_kernel_) views_in_kernels_.insert(*span);
-    if (name) listed_.insert(name->getDecl());
+    if (is_in_kernel_) in_kernels_.insert(*span);
+    if (name) found_.variables.insert(name->getDecl());
+  }
+
+  /// std::complex is as good as two numbers.
+  bool has_members(QualType element) const {
+    const CXXRecordDecl* record = source_.ast.getBaseElementType(element)->getAsCXXRecordDecl();
+    return record && record->hasDefinition() && !is_standard(record, {"complex"});
   }
 
   void visit_new(const CXXNewExpr& allocation) {
-    const Expr* count = allocation.getArraySize().value_or(nullptr);
-    if (!count || allocation.getNumPlacementArgs() > 0 || !matters(allocation.getAllocatedType()) ||
-        !allocation.getAllocatedType().isTriviallyCopyableType(source_.ast))
-      return;
-    const auto* list = dyn_cast_or_null<InitListExpr>(allocation.getInitializer());
-    if (list && list->getNumInits() > 0) return visit_new_with_list(allocation, *count);
-    const bool has_values = allocation.getInitializationStyle() != CXXNewInitializationStyle::None;
-    add_allocation(allocation, count, "listed_elements", has_values ? "" : "()");
-  }
-
-  /// The count may have to stay a constant, and the list may allocate too. So the count is
-  /// repeated.
-  void visit_new_with_list(const CXXNewExpr& allocation, const Expr& count) {
-    const std::optional<Span> span = span_of(count);
-    if (span && !count.HasSideEffects(source_.ast) && source_.unit.text(span->first - 1) == "[" &&
-        source_.unit.text(span->last + 1) == "]")
-      wrap(allocation, "weave_::listed_elements(", ", " + source_.unit.spelling(*span) + ")");
+    if (allocation.isArray() && allocation.getNumPlacementArgs() == 0 &&
+        has_members(allocation.getAllocatedType()))
+      wrap(allocation, "weave_::listed_instances(");
   }
 
   void visit_delete(const CXXDeleteExpr& deletion) {
-    if (deletion.isArrayForm() &&
+    const QualType type = deletion.getDestroyedType();
+    if (!deletion.isArrayForm() && !type.isNull() && !type->isIncompleteType() &&
         deletion.getArgument()->IgnoreParenImpCasts()->getType()->isPointerType() &&
-        matters(deletion.getDestroyedType()))
-      wrap(*deletion.getArgument(), "weave_::unless_retired(");
+        pointers_.followed.contains(indexing_key(type)))
+      wrap(*deletion.getArgument(), "weave_::listed_object(");
   }
 
   void visit_call(const CallExpr& call) {
     const FunctionDecl* callee = call.getDirectCallee();
     if (!callee || !callee->getIdentifier()) return;
-    if (callee->isExternC()) return visit_c_call(call, callee->getName());
+    // The C library keeps no `void*` for a kernel.
+    if (callee->isExternC() && !is_users(*callee))
+      for (const Expr* argument : call.arguments()) lent_.insert(argument->IgnoreParens());
     if (const Expr* container = container_asked(call)) {
       const QualType iterated = iterated_element(call.getType());
       if (call.getType()->isPointerType()
               ? matters(call.getType()->getPointeeType())
-              : !iterated.isNull() && indexed_.contains(iteration_key(iterated)))
+              : !iterated.isNull() && pointers_.indexed.contains(iteration_key(iterated)))
         add_view(*container);
     } else if (is_standard(*callee) &&
                llvm::is_contained({"make_unique", "make_shared"}, callee->getName())) {
       const QualType owned = type_arguments(*call.getType()->getAsCXXRecordDecl()).front();
-      if (owned->isIncompleteArrayType() && matters(source_.ast.getBaseElementType(owned)))
-        add_allocation(call, call.getArg(0), "listed_elements");
-    }
-  }
-
-  /// Memory whose type is not known here may come to hold anything.
-  void visit_c_call(const CallExpr& call, StringRef name) {
-    const auto may_matter = [&](QualType element) {
-      return element.isNull() || element->isVoidType() || matters(element);
-    };
-    const auto first_target = [&] {
-      return call.getArg(0)->IgnoreParenCasts()->getType()->getPointeeType();
-    };
-    const ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
-    if (llvm::is_contained({"malloc", "calloc", "aligned_alloc"}, name)) {
-      if (may_matter(cast_to_.lookup(&call)))
-        add_allocation(call, arguments.drop_front(name == "aligned_alloc"), "listed_bytes");
-    } else if (name == "realloc") {
-      if (may_matter(cast_to_.lookup(&call))) redirect(call, "listed_realloc");
-    } else if (name == "posix_memalign") {
-      if (first_target().isNull() || may_matter(first_target()->getPointeeType()))
-        redirect(call, "listed_posix_memalign");
-    } else if (name == "free") {
-      if (may_matter(first_target())) redirect(call, "free_or_retire");
+      if (!owned->isIncompleteArrayType()) return;
+      if (callee->getName() == "make_unique") {
+        if (has_members(owned)) wrap(call, "weave_::listed_instances(");
+      } else if (matters(source_.ast.getBaseElementType(owned)) && span_of(*call.getArg(0))) {
+        wrap(call, "weave_::listed_shared(");
+        wrap(*call.getArg(0), "weave_::counted(");
+      }
     }
   }
 
@@ -162,7 +142,33 @@ private:
     if (conversion.getCastKind() == CK_ArrayToPointerDecay && !subscripted_.contains(&conversion) &&
         matters(element))
       add_array(operand);
-    if (isa<CallExpr>(operand)) cast_to_[&operand] = element;
+    if (isa<ExplicitCastExpr>(conversion) && is_allocation(operand) && has_members(element))
+      wrap(conversion, "weave_::listed_instances(");
+    // In another instantiation, the same text may be no pointer at all.
+    const auto* implicit = dyn_cast<ImplicitCastExpr>(&conversion);
+    const bool may_vary = is_in_template_ && implicit && !implicit->isPartOfExplicitCast();
+    if (conversion.getCastKind() == CK_BitCast && element->isVoidType() &&
+        !lent_.contains(&conversion) && !may_vary)
+      add_erased(operand);
+  }
+
+  static bool is_allocation(const Expr& code) {
+    const auto* call = dyn_cast<CallExpr>(code.IgnoreParenImpCasts());
+    const FunctionDecl* callee = call ? call->getDirectCallee() : nullptr;
+    return callee && callee->getReturnType()->isVoidPointerType() && callee->getIdentifier() &&
+           callee->getName().contains_insensitive("alloc");
+  }
+
+  /// Later conversions keep the type of the expression as it is written.
+  void add_erased(const Expr& pointer) {
+    const QualType written = pointer.IgnoreParenImpCasts()->getType();
+    const QualType type =
+        written->isArrayType() ? source_.ast.getArrayDecayedType(written) : written;
+    const std::optional<Span> span = span_of(pointer);
+    if (!span || !type->isObjectPointerType() || type->getPointeeType()->isIncompleteType()) return;
+    wrap(pointer, "weave_::erased(");
+    if (is_in_kernel_) in_kernels_.insert(*span);
+    found_.erased.push_back(type);
   }
 
   /// A row stands for the array of rows.
@@ -189,15 +195,14 @@ private:
   }
 
   const Source& source_;
-  const std::set<Key>& indexed_;
-  bool is_in_kernel_ = false;
-  llvm::DenseSet<const Expr*> subscripted_;
+  const Pointers& pointers_;
+  bool is_in_kernel_ = false, may_be_in_kernel_ = false, is_in_template_ = false,
+       serves_other_units_ = false;
+  llvm::DenseSet<const Expr*> subscripted_, lent_;
   /// What follows, by the span and what goes before it. Instantiations share their text.
   std::map<std::pair<Span, std::string>, std::string> wraps_;
-  std::set<Span> views_in_kernels_;
-  /// The element types that calls' results are cast to.
-  llvm::DenseMap<const Expr*, QualType> cast_to_;
-  Variables listed_;
+  std::set<Span> in_kernels_;
+  Listed found_;
 };
 
 /// Whether value-initialising it would set more than its declaration does.
@@ -227,20 +232,19 @@ bool may_be_jumped_over(const VarDecl& variable, const Stmt* body) {
 
 } // namespace
 
-Variables list_arrays(const Source& source, const Program& program, const std::set<Key>& indexed,
-                      IsInner is_inner, Digests& digests) {
-  if (indexed.empty()) return {};
-  ArrayLister lister(source, indexed);
+Listed list_arrays(const Source& source, const Program& program, const Pointers& pointers,
+                   CallerOf caller_of, Digests& digests) {
+  ArrayLister lister(source, pointers);
   for (const auto& [owner, code] : program.code)
     if (is_users(*owner))
       for_each_own_statement(code, [&](const Stmt& statement) {
-        lister.visit(statement, is_inner(*owner, statement));
+        lister.visit(*owner, statement, caller_of(*owner, statement));
       });
   return lister.add_to(digests);
 }
 
 void initialise(const Source& source, const Program& program,
-                llvm::function_ref<bool(const VarDecl&)> is_digested, IsInner is_inner,
+                llvm::function_ref<bool(const VarDecl&)> is_digested, CallerOf caller_of,
                 Digests& digests) {
   std::vector<const VarDecl*> variables;
   for (const auto& [owner, code] : program.code)
@@ -249,7 +253,8 @@ void initialise(const Source& source, const Program& program,
         for (const Decl* declaration : declarations->decls())
           if (const auto* variable = dyn_cast<VarDecl>(declaration))
             if (starts_without_values(*variable) && is_users(*variable) && is_digested(*variable) &&
-                !is_inner(*owner, statement) && !may_be_jumped_over(*variable, code))
+                caller_of(*owner, statement) < Caller::other_unit &&
+                !may_be_jumped_over(*variable, code))
               variables.push_back(variable);
     });
 

@@ -8,20 +8,33 @@
 
 namespace hpcweave::weaver::digest {
 
-/// Whether a statement of this function may run inside a join point whose inputs are digested. Such
-/// code must stay as fast as it was.
-using IsInner = llvm::function_ref<bool(const clang::Decl& owner, const clang::Stmt& code)>;
+/// The hottest code that may run a statement. What kernels run must stay as fast as it was.
+enum class Caller {
+  launcher,    ///< a function that holds a join point whose inputs are digested, or `main`
+  serial_code, ///< other code between kernels
+  other_unit,  ///< which may do so in a kernel
+  kernel,
+};
+using CallerOf = llvm::function_ref<Caller(const clang::Decl& owner, const clang::Stmt& code)>;
 
-using Variables = llvm::DenseSet<const clang::ValueDecl*>;
+/// The keys of the pointers and iterators that digests follow, and of those that code indexes.
+struct Pointers {
+  std::set<Key> followed, indexed;
+};
 
-/// `indexed` has the keys of the pointers and iterators that matter. Gives the variables that hold
-/// listed arrays.
-Variables list_arrays(const Source& source, const Program& program, const std::set<Key>& indexed,
-                      IsInner is_inner, Digests& digests);
+struct Listed {
+  /// Those that hold listed arrays.
+  llvm::DenseSet<const clang::ValueDecl*> variables;
+  /// The pointers that become `void*`.
+  std::vector<clang::QualType> erased;
+};
+
+Listed list_arrays(const Source& source, const Program& program, const Pointers& pointers,
+                   CallerOf caller_of, Digests& digests);
 
 /// A digest takes in all of a variable, though the code may set and read only a part.
 void initialise(const Source& source, const Program& program,
-                llvm::function_ref<bool(const clang::VarDecl&)> is_digested, IsInner is_inner,
+                llvm::function_ref<bool(const clang::VarDecl&)> is_digested, CallerOf caller_of,
                 Digests& digests);
 
 } // namespace hpcweave::weaver::digest

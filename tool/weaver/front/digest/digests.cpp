@@ -40,6 +40,32 @@ Key dynamic_name(const CXXRecordDecl* record) {
   return key_of(text);
 }
 
+/// Whether all that it leads to is its own.
+bool owns_its_value(QualType type, llvm::DenseSet<const Type*>& seen) {
+  const Type* element = type->getBaseElementTypeUnsafe()->getUnqualifiedDesugaredType();
+  const CXXRecordDecl* record = element->getAsCXXRecordDecl();
+  if (!record) return element->isArithmeticType() || element->isEnumeralType();
+  if (!seen.insert(element).second) return true;
+  const auto owns = [&](QualType part) { return owns_its_value(part, seen); };
+  if (is_standard(*record))
+    return !is_standard(record, {"shared_ptr", "weak_ptr", "span", "basic_string_view", "function",
+                                 "reference_wrapper", "any", "__normal_iterator"}) &&
+           llvm::all_of(type_arguments(*record), owns);
+  return record->hasDefinition() && !record->isPolymorphic() &&
+         llvm::all_of(record->bases(), [&](auto& it) { return owns(it.getType()); }) &&
+         llvm::all_of(record->fields(), [&](auto* it) { return owns(it->getType()); });
+}
+
+/// Then it changes only by its own name, and so not on a process that has never initialised it.
+bool is_sole_owner(const VarDecl& variable) {
+  const Expr* value = variable.getInit() ? variable.getInit()->IgnoreParenImpCasts() : nullptr;
+  if (const auto* target = dyn_cast_or_null<UnaryOperator>(value))
+    value = target->getSubExpr()->IgnoreParens();
+  const auto* made = dyn_cast_or_null<CXXNewExpr>(value);
+  llvm::DenseSet<const Type*> seen;
+  return owns_its_value(made ? made->getAllocatedType() : variable.getType(), seen);
+}
+
 class Gatherer {
 public:
   Gatherer(const Source& source, const Program& program, Diagnostics& diagnostics)
@@ -55,13 +81,19 @@ public:
         for (const ParmVarDecl* parameter : point->function->parameters())
           add_argument(parameter->getType().getNonReferenceType());
     for (const Decl* instantiation : instantiations)
-      if (const auto* record = dyn_cast<CXXRecordDecl>(instantiation)) add_wrapped_target(*record);
+      if (const auto* record = dyn_cast<CXXRecordDecl>(instantiation)) {
+        add_wrapped_target(*record);
+        add_content_of_any(*record);
+      }
     for (const CXXRecordDecl* record : program_.classes) add_if_polymorphic(*record);
     for (const auto& [owner, code] : program_.code) {
       if (!is_users(*owner)) continue;
       if (const auto* function = dyn_cast<FunctionDecl>(owner)) add_entries(*function);
       add_taken_addresses(*code);
     }
+    for (const auto& [owner, code] : program_.code)
+      if (const auto* function = dyn_cast<FunctionDecl>(owner); function && is_users(*owner))
+        add_shared_statics(*function);
     for (const ValueDecl* changed : changed_) add_changed(*changed);
     return finish();
   }
@@ -88,7 +120,7 @@ private:
     const Key key = marks_.key_of_type(type);
     add_root({{key, layouts_.add(type), dynamic_name(record)}, structure_of(type)},
              record ? record->getLocation() : SourceLocation());
-    if (is_read) add_edges(key, uses_of_value(type), true);
+    if (is_read) add_edges(key, uses_of_value(type), Caller::kernel);
   }
 
   void add_root(const Start& start, SourceLocation where) {
@@ -151,7 +183,7 @@ private:
       const auto [mark, key] = marks_.mark_at(keyword, *loop->owner);
       add_root({{key, layouts_.add_addresses(types), 0}, structure},
                loop->statement->getBeginLoc());
-      add_edges(key, std::move(used), true);
+      add_edges(key, std::move(used), Caller::kernel);
       out_.loop_inputs[keyword] = "weave_::Inputs<" + mark + ", " + std::to_string(names.size()) +
                                   ">{{" + addresses + "nullptr}}";
     }
@@ -170,6 +202,13 @@ private:
     if (marks_.list(arguments[1])) add_type(arguments[1], true);
   }
 
+  /// And a manager for each that a std::any is given.
+  void add_content_of_any(const CXXRecordDecl& manager) {
+    if (!is_standard(&manager, {"_Manager_internal", "_Manager_external"})) return;
+    if (const QualType content = type_arguments(manager).front(); marks_.list(content))
+      add_type(content, false);
+  }
+
   void add_if_polymorphic(const CXXRecordDecl& record) {
     if (record.isPolymorphic() && is_users(record) && !record.isAbstract() &&
         llvm::any_of(record.ctors(), [](const Decl* it) { return it->isUsed(); }) &&
@@ -180,9 +219,8 @@ private:
   /// The ways in which code that does not see `function` may call it.
   void add_entries(const FunctionDecl& function) {
     if (!entered_.insert(&function).second) return;
-    if (function.isExternallyVisible() && !function.isInlined() && !function.isMain() &&
-        function.getTemplateSpecializationKind() != TSK_ImplicitInstantiation)
-      add_entry(key_of(function), function);
+    if (is_called_from_other_units(function))
+      add_entry(key_of(function), function, Caller::other_unit);
     const auto* method = dyn_cast<CXXMethodDecl>(&function);
     if (!method || !method->isVirtual()) return;
     for (std::vector<const CXXMethodDecl*> waiting{method}; !waiting.empty();) {
@@ -211,39 +249,54 @@ private:
     });
   }
 
-  void add_entry(Key key, const FunctionDecl& function) {
+  void add_entry(Key key, const FunctionDecl& function, Caller caller = Caller::kernel) {
     Uses uses;
     if (const FunctionDecl* definition = nullptr; function.hasBody(definition))
       uses.functions.insert(definition);
     else
       uses.keys.insert(key_of(function));
-    add_edges(key, std::move(uses),
-              function.getNumParams() > 0 || !function.getReturnType()->isVoidType());
+    const bool is_useless_in_kernels =
+        function.getNumParams() == 0 && function.getReturnType()->isVoidType();
+    add_edges(key, std::move(uses), is_useless_in_kernels ? Caller::serial_code : caller);
   }
 
-  void add_edges(Key from, Uses direct, bool may_run_in_kernels) {
+  void add_edges(Key from, Uses direct, Caller caller) {
     const Uses uses = calls_.with_callees(std::move(direct));
     std::set<Key>& edges = edges_[from];
     edges.insert(uses.keys.begin(), uses.keys.end());
     for (const VarDecl* global : uses.globals)
-      if (add_global(*global)) edges.insert(key_of(*global));
-    if (may_run_in_kernels &&
-        llvm::none_of(uses.functions, [&](const Decl* it) { return launchers_.contains(it); }))
-      inner_functions_.insert(uses.functions.begin(), uses.functions.end());
+      if (add_global(*global, uses.lazy_statics.contains(global))) edges.insert(key_of(*global));
+    if (llvm::any_of(uses.functions, [&](const Decl* it) { return launchers_.contains(it); }))
+      return;
+    for (const Decl* function : uses.functions)
+      callers_[function] = std::max(callers_.lookup(function), caller);
+  }
+
+  /// Each unit may have the copy of an inline function that is the first to run.
+  void add_shared_statics(const FunctionDecl& function) {
+    const Uses& uses = calls_.own_uses(function);
+    for (const VarDecl* global : uses.globals)
+      if (uses.lazy_statics.contains(global) && global->isExternallyVisible())
+        add_global(*global, true);
   }
 
   /// Whether its value may differ between two runs of the program.
-  bool add_global(const VarDecl& global) {
+  bool add_global(const VarDecl& global, bool is_lazy) {
+    if (is_lazy && !is_sole_owner(global)) return false;
     const auto [entry, is_new] = globals_.try_emplace(&global, false);
     if (!is_new || layouts_.is_left_out(global)) return entry->second;
     const VarDecl& latest = *global.getMostRecentDecl();
     const unsigned type = layouts_.add(latest.getType().getNonReferenceType());
     const VarDecl* definition = global.getDefinition();
     if (latest.getType().isConstant(source_.ast) && layouts_.is_flat(type) &&
-        (definition ? definition->hasConstantInitialization()
-                    : global.getAnyInitializer() != nullptr))
+        (is_lazy || (definition ? definition->hasConstantInitialization()
+                                : global.getAnyInitializer() != nullptr)))
       return false;
-    if (!layouts_.is_opaque(type)) listings_.add(latest, type);
+    if (layouts_.is_opaque(type)) return entry->second = true;
+    if (is_lazy)
+      listings_.add_lazy(latest, type);
+    else
+      listings_.add(latest, type);
     return entry->second = true;
   }
 
@@ -256,26 +309,31 @@ private:
   }
 
   Digests finish() {
-    std::set<Key> indexed;
+    Pointers pointers{layouts_.pointers, {}};
     for (const auto& [key, edges] : edges_) {
       if (edges.empty()) continue;
       out_.nodes.push_back({key, unsigned(out_.edges.size()), unsigned(edges.size())});
       llvm::append_range(out_.edges, edges);
-      std::ranges::set_intersection(edges, layouts_.pointers,
-                                    std::inserter(indexed, indexed.end()));
+      // Any pointer may hide behind a `void*`.
+      const bool restores = edges.contains(restoring_key()) &&
+                            pointers.followed.contains(indexing_key(source_.ast.VoidTy));
+      std::ranges::set_intersection(edges, restores ? edges : pointers.followed,
+                                    std::inserter(pointers.indexed, pointers.indexed.end()));
     }
+    const auto caller_of = [&](const Decl& owner, const Stmt& code) {
+      return inner_statements_.contains(&code) ? Caller::kernel : callers_.lookup(&owner);
+    };
+    out_.follows_pointers = !pointers.followed.empty();
+    const Listed listed = list_arrays(source_, program_, pointers, caller_of, out_);
+    for (const QualType pointer : listed.erased) add_type(pointer, false);
     for (const auto& entry : roots_) out_.roots.push_back(entry.second.root);
     marks_.add_to(out_);
-    const auto is_inner = [&](const Decl& owner, const Stmt& code) {
-      return inner_functions_.contains(&owner) || inner_statements_.contains(&code);
-    };
-    const Variables listed = list_arrays(source_, program_, indexed, is_inner, out_);
     const auto is_digested = [&](const VarDecl& variable) {
       const CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
-      return layouts_.captured.contains(&variable) || listed.contains(&variable) ||
+      return layouts_.captured.contains(&variable) || listed.variables.contains(&variable) ||
              (record && is_users(*record) && layouts_.has(variable.getType()));
     };
-    initialise(source_, program_, is_digested, is_inner, out_);
+    initialise(source_, program_, is_digested, caller_of, out_);
     return std::move(out_);
   }
 
@@ -294,7 +352,8 @@ private:
   std::map<const VarDecl*, bool> globals_;
   /// What holds a join point, and so runs outside kernels, as do all its callers.
   llvm::DenseSet<const Decl*> launchers_;
-  llvm::DenseSet<const Decl*> inner_functions_, entered_;
+  llvm::DenseMap<const Decl*, Caller> callers_;
+  llvm::DenseSet<const Decl*> entered_;
   llvm::DenseSet<const Stmt*> inner_statements_;
 };
 

@@ -65,12 +65,18 @@ Key signature_key(QualType function) {
 }
 
 Key indexing_key(QualType element) { return key_of("indexing " + text_of(element)); }
+Key restoring_key() { return key_of("restoring void*"); }
 Key iteration_key(QualType container) { return key_of("iterating " + text_of(container)); }
 
 std::string literal(Key key) { return "0x" + llvm::utohexstr(key, /*LowerCase=*/true) + "u"; }
 
 bool is_users(const Decl& declaration) {
   return safety::author_of(declaration) == safety::Author::user;
+}
+
+bool is_called_from_other_units(const FunctionDecl& function) {
+  return function.isExternallyVisible() && !function.isInlined() && !function.isMain() &&
+         function.getTemplateSpecializationKind() != TSK_ImplicitInstantiation;
 }
 
 bool is_hpcweaves(const Decl& declaration) {

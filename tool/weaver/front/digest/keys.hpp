@@ -21,6 +21,8 @@ Key virtual_key(const clang::CXXMethodDecl& method);
 Key signature_key(clang::QualType function);
 /// Code that uses it does arithmetic on pointers to `element`.
 Key indexing_key(clang::QualType element);
+/// Code that uses it casts a `void*` to another pointer.
+Key restoring_key();
 /// Code that uses it goes through such a container in order.
 Key iteration_key(clang::QualType container);
 
@@ -28,6 +30,7 @@ Key iteration_key(clang::QualType container);
 std::string literal(Key key);
 
 bool is_users(const clang::Decl& declaration);
+bool is_called_from_other_units(const clang::FunctionDecl& function);
 bool is_hpcweaves(const clang::Decl& declaration);
 bool is_standard(const clang::Decl& declaration);
 /// Whether it is a class of the standard library's with one of these names.

@@ -3,6 +3,7 @@
 #include "safety/knowledge.hpp"
 
 #include <clang/AST/RecordLayout.h>
+#include <clang/AST/VTableBuilder.h>
 
 namespace hpcweave::weaver::digest {
 
@@ -87,6 +88,7 @@ LayoutTable::Draft LayoutTable::draft(QualType type) {
 LayoutTable::Draft LayoutTable::draft_pointer(QualType target) {
   const Key indexing = indexing_key(target);
   pointers.insert(indexing);
+  if (target->isVoidType()) return {Shape::erased, {}, restoring_key()};
   return {Shape::pointer, {{0, add(target), 0}}, indexing};
 }
 
@@ -99,15 +101,9 @@ LayoutTable::Draft LayoutTable::draft_class(const CXXRecordDecl& record) {
     return {};
 
   Draft found{record.isUnion() ? Shape::overlay : Shape::record, {}, record.isPolymorphic()};
-  const ASTRecordLayout& layout = ast_.getASTRecordLayout(&record);
-  // Where a virtual base lies depends on the whole object, which this may not be.
   for (const CXXBaseSpecifier& base : record.bases())
-    if (found.holds_resized |= is_resized(base.getType());
-        !base.isVirtual() && !found.holds_resized)
-      found.parts.push_back(
-          {std::size_t(
-               layout.getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity()),
-           add(base.getType()), 0});
+    if (found.holds_resized |= is_resized(base.getType()); !found.holds_resized)
+      found.parts.push_back(part_for(record, base));
   for (const FieldDecl* field : record.fields()) {
     if (found.holds_resized) break;
     found.holds_resized = is_resized(field->getType());
@@ -124,6 +120,18 @@ LayoutTable::Draft LayoutTable::draft_class(const CXXRecordDecl& record) {
   std::erase_if(found.parts, [&](const Part& part) { return is_opaque(part.type); });
   if (found.parts.empty() && !record.isPolymorphic()) found.shape = Shape::opaque;
   return found;
+}
+
+weaving::Part LayoutTable::part_for(const CXXRecordDecl& record, const CXXBaseSpecifier& base) {
+  const CXXRecordDecl* inner = base.getType()->getAsCXXRecordDecl();
+  const unsigned type = add(base.getType());
+  if (!base.isVirtual())
+    return {std::size_t(ast_.getASTRecordLayout(&record).getBaseClassOffset(inner).getQuantity()),
+            type, 0};
+  // Where it lies depends on the whole object, which this may not be.
+  auto& tables = *cast<ItaniumVTableContext>(record.getASTContext().getVTableContext());
+  const std::uint64_t before = -tables.getVirtualBaseOffsetOffset(&record, inner).getQuantity();
+  return {0, fill(reserve(1, 1), {Shape::virtual_base, {{0, type, 0}}, before}), 0};
 }
 
 void LayoutTable::add_bit_field(const FieldDecl& field, Key key, std::vector<Part>& parts) {

@@ -51,6 +51,7 @@ private:
   Draft draft(clang::QualType type);
   Draft draft_pointer(clang::QualType target);
   Draft draft_class(const clang::CXXRecordDecl& record);
+  Part part_for(const clang::CXXRecordDecl& record, const clang::CXXBaseSpecifier& base);
   void fill_closure(unsigned index, const clang::CXXRecordDecl& closure);
   /// Whether it holds a closure that pinning gives another size than the parser has.
   bool is_resized(clang::QualType type);

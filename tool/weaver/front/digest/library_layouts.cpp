@@ -36,6 +36,10 @@ const Container containers[] = {
     {{"optional"}, Shape::optional, {"_M_value", "_M_engaged"}},
     {{"variant"}, Shape::variant, {"_M_index", "_M_u"}},
     {{"function"}, Shape::function, {"_M_functor", "_M_manager"}},
+    {{"any"}, Shape::any, {"_M_manager"}},
+    {{"weak_ptr"}, Shape::weak, {"_M_ptr", "_M_refcount"}},
+    {{"_Rb_tree_iterator", "_Rb_tree_const_iterator"}, Shape::node, {"_M_node"}},
+    {{"_Node_iterator", "_Node_const_iterator"}, Shape::node, {"_M_cur"}},
     {{"shared_ptr"}, Shape::reference, {"_M_ptr"}},
     {{"reference_wrapper"}, Shape::reference, {"_M_data"}},
     {{"unique_ptr"}, Shape::reference, {"_M_t"}},
@@ -70,7 +74,8 @@ QualType element_of(const CXXRecordDecl& container) {
   for (const NamedDecl* member :
        container.lookup(&container.getASTContext().Idents.get("value_type")))
     if (const auto* alias = dyn_cast<TypedefNameDecl>(member)) return alias->getUnderlyingType();
-  return type_arguments(container).front();
+  const std::vector<QualType> arguments = type_arguments(container);
+  return arguments.empty() ? container.getASTContext().VoidTy : arguments.front();
 }
 
 } // namespace
@@ -105,7 +110,12 @@ std::optional<LayoutTable::Draft> LayoutTable::draft_library_class(const CXXReco
   Draft found{container->shape};
   for (const Found& member : members) found.parts.push_back({member.offset, add(element), 0});
   switch (found.shape) {
-  case Shape::function: return found;
+  case Shape::function:
+  case Shape::any: return found;
+  case Shape::node:
+    found.detail = record.getName().starts_with("_Rb_tree");
+    pointers.insert(iteration_key(type_of(record)));
+    break;
   case Shape::variant:
     found.detail = ast_.getTypeSizeInChars(members[0].type).getQuantity();
     found.parts.resize(1);

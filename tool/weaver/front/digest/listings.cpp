@@ -2,6 +2,8 @@
 
 #include "weaver/front/spelling.hpp"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace hpcweave::weaver::digest {
 
 using namespace clang;
@@ -39,24 +41,61 @@ std::optional<std::string> Listings::qualified_name(const NamedDecl& entity) con
   return name;
 }
 
-void Listings::add(const VarDecl& global, unsigned type) {
-  const std::string index = std::to_string(out_.globals.size());
+std::optional<std::string> Listings::template_arguments(const VarDecl& global) const {
+  const auto* specialization = dyn_cast<VarTemplateSpecializationDecl>(&global);
+  if (!specialization) return "";
+  std::vector<std::string> words;
+  for (const TemplateArgument& argument : specialization->getTemplateArgs().asArray())
+    for (const TemplateArgument& each : argument.getKind() == TemplateArgument::Pack
+                                            ? argument.pack_elements()
+                                            : ArrayRef(argument)) {
+      const bool is_number = each.getKind() == TemplateArgument::Integral;
+      if (!is_number && each.getKind() != TemplateArgument::Type) return std::nullopt;
+      const auto type = spell(source_.ast, is_number ? each.getIntegralType() : each.getAsType());
+      if (!type) return std::nullopt;
+      words.push_back(is_number ? "static_cast<" + *type + ">(" +
+                                      llvm::toString(each.getAsIntegral(), 10) + ")"
+                                : *type);
+    }
+  return "<" + llvm::join(words, ", ") + ">";
+}
+
+std::string Listings::enter(const VarDecl& global, unsigned type) {
   out_.globals.push_back({key_of(global), type});
+  return std::to_string(out_.globals.size() - 1);
+}
+
+void Listings::add_after(const VarDecl& global, const std::string& code) {
+  const auto statement = statements_.find(&global);
+  if (statement != statements_.end() && global.getIdentifier() &&
+      types_[global.getLocation()].size() == 1 &&
+      listed_statics_.insert(global.getLocation()).second)
+    out_.wraps.push_back({statement->second, "", code});
+}
+
+void Listings::add_lazy(const VarDecl& global, unsigned type) {
+  if (global.getTLSKind() != VarDecl::TLS_None) return;
+  const std::string name = global.getNameAsString();
+  add_after(global, " [[maybe_unused]] static const bool weave_listed_" + name +
+                        " = weave_::list_late_global(weave_::own_layouts(), " +
+                        enter(global, type) + ", __builtin_addressof(" + name + "));");
+}
+
+void Listings::add(const VarDecl& global, unsigned type) {
+  const std::string index = enter(global, type);
   const bool has_constant_address =
       !global.getType()->isReferenceType() && global.getTLSKind() == VarDecl::TLS_None;
 
-  if (const auto statement = statements_.find(&global); statement != statements_.end()) {
-    if (has_constant_address && global.getIdentifier() &&
-        types_[global.getLocation()].size() == 1 &&
-        listed_statics_.insert(global.getLocation()).second)
-      out_.wraps.push_back({statement->second, "",
-                            " static_cast<void>(&weave_::Hidden<" + index +
-                                ", __builtin_addressof(" + global.getName().str() +
-                                ")>::is_listed);"});
+  if (global.isStaticLocal()) {
+    if (has_constant_address)
+      add_after(global, " static_cast<void>(&weave_::Hidden<" + index + ", __builtin_addressof(" +
+                            global.getNameAsString() + ")>::is_listed);");
     return;
   }
-  const std::optional<std::string> name = qualified_name(global);
-  if (!name || isa<VarTemplateSpecializationDecl>(global)) return;
+  std::optional<std::string> name = qualified_name(global);
+  const std::optional<std::string> arguments = template_arguments(global);
+  if (!name || !arguments) return;
+  *name += *arguments;
   const std::string address = "__builtin_addressof(" + *name + ")";
   if (global.getAccess() == AS_public || global.getAccess() == AS_none)
     out_.listings.push_back("weave_::list_global(weave_::own_layouts(), " + index +

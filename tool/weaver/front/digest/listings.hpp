@@ -14,9 +14,17 @@ public:
 
   /// `type` is the index of its layout.
   void add(const clang::VarDecl& global, unsigned type);
+  /// For a local static that is initialised when its declaration is first reached.
+  void add_lazy(const clang::VarDecl& global, unsigned type);
   void add(const clang::FunctionDecl& function);
 
 private:
+  /// Gives its index among the unit's globals, as C++.
+  std::string enter(const clang::VarDecl& global, unsigned type);
+  /// Puts `code` after the declaration of a local static, if that suits all its instantiations.
+  void add_after(const clang::VarDecl& global, const std::string& code);
+  /// Those of a variable template's specialization, and otherwise nothing.
+  std::optional<std::string> template_arguments(const clang::VarDecl& global) const;
   /// At the end of the unit, access aside.
   std::optional<std::string> qualified_name(const clang::NamedDecl& entity) const;
 

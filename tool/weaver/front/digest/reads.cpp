@@ -28,9 +28,9 @@ class UseFinder {
 public:
   explicit UseFinder(Uses& uses) : uses_(uses) {}
 
-  /// `is_users` says who wrote the code.
-  void add_code(const Stmt* code, bool is_users) {
-    is_users_ = is_users;
+  /// The pointers that the standard library and hpcweave index are their own.
+  void add_code(const Stmt* code, bool counts_pointers) {
+    counts_pointers_ = counts_pointers;
     visit(code);
   }
 
@@ -87,7 +87,7 @@ private:
     if (const auto* region = dyn_cast<CapturedStmt>(code)) visit(region->getCapturedStmt());
     if (const auto* expression = dyn_cast<Expr>(code)) {
       visit_names(*expression);
-      if (is_users_) visit_pointers(*expression);
+      if (counts_pointers_) visit_pointers(*expression);
     }
     for (const Stmt* child : code->children()) visit(child);
   }
@@ -166,6 +166,8 @@ private:
     if (conversion && conversion->getCastKind() == CK_LValueBitCast) add_whole(from, false);
     if (conversion && conversion->getCastKind() == CK_BitCast && from->isPointerType())
       add_whole(from->getPointeeType(), false);
+    if (conversion && conversion->getCastKind() == CK_BitCast && from->isVoidPointerType())
+      uses_.keys.insert(restoring_key());
   }
 
   /// A library may index the pointers that it is given, as `strcmp` and `std::accumulate` do.
@@ -210,7 +212,7 @@ private:
   }
 
   Uses& uses_;
-  bool is_users_ = false;
+  bool counts_pointers_ = false;
   llvm::DenseSet<const Type*> wholes_;
 };
 
@@ -238,10 +240,11 @@ const Uses& CallGraph::own_uses(const FunctionDecl& function) {
   const auto [entry, is_new] = uses_.try_emplace(&function);
   if (!is_new) return entry->second;
   UseFinder finder(entry->second);
+  const bool counts_pointers = !is_standard(function) && !is_hpcweaves(function);
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function))
     for (const CXXCtorInitializer* part : constructor->inits())
-      finder.add_code(part->getInit(), is_users(function));
-  finder.add_code(function.getBody(), is_users(function));
+      finder.add_code(part->getInit(), counts_pointers);
+  finder.add_code(function.getBody(), counts_pointers);
   return entry->second;
 }
 
@@ -253,7 +256,6 @@ Uses CallGraph::with_callees(Uses uses) {
     uses.globals.set_union(more.globals);
     uses.lazy_statics.insert(more.lazy_statics.begin(), more.lazy_statics.end());
   }
-  uses.globals.remove_if([&](const VarDecl* it) { return uses.lazy_statics.contains(it); });
   return uses;
 }
 

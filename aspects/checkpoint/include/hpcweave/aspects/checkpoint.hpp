@@ -21,8 +21,6 @@ bool is_replaying();
 
 /// What makes a steady clock go on from the earlier run's last reading. Not collective.
 std::chrono::nanoseconds clock_shift();
-/// Before the program looks at them: raises those that the skipped kernels had raised.
-void recall_floating_point_flags();
 
 void write_output(const std::function<void()>& proceed);
 /// Before a Store is streamed, which outside `write_output` cannot be replayed.

@@ -17,6 +17,11 @@ using Place = std::span<std::byte>;
 void share(const char* name, std::initializer_list<Place> places,
            const std::function<void()>& read);
 
+/// Raises the floating-point flags that other ranks' blocks have raised, or an earlier run's.
+void share_flags();
+/// Before `_exit` or its like, which run no handler that could end MPI.
+void before_hasty_exit(int status);
+
 /// Takes the place of `mmap`. Ranks that do not hold the file map a copy of it.
 void* map(void* address, std::size_t size, int protection, int flags, int descriptor, long offset);
 

@@ -1,56 +1,44 @@
 /// A pointer does not say how far its array reaches. So the weaver puts these around the code that
-/// allocates arrays, or takes pointers into them, if digests will follow pointers of that type.
+/// takes pointers into arrays, and around what the allocator cannot know of its blocks.
 #pragma once
 
 #include <hpcweave/weaving/digest_library.hpp>
 
-#include <new>
 #include <type_traits>
 #include <utility>
 
 namespace hpcweave::weaving {
 
-/// The product of the factors of the allocation that is under way.
-inline constinit thread_local std::size_t allocated_count = 1;
+/// The length of the array that is being made.
+inline constinit thread_local std::size_t shared_count = 0;
 
-template <class Count> constexpr Count factor(Count count) {
-  if constexpr (std::is_convertible_v<Count, std::size_t>)
-    if (!__builtin_is_constant_evaluated()) allocated_count *= std::size_t(count);
+template <class Count> constexpr Count counted(Count count) {
+  if constexpr (std::is_convertible_v<Count, std::size_t>) shared_count = std::size_t(count);
   return count;
 }
 
-/// `listed_elements(new T[n]{...}, n)`, and likewise for smart pointers.
-template <class Pointer, class Count>
-constexpr Pointer listed_elements(Pointer first, Count count) {
-  if (__builtin_is_constant_evaluated()) return first;
-  if constexpr (std::is_pointer_v<Pointer>)
-    weaving::list_allocation(first, std::size_t(count) * sizeof *first);
-  else
-    weaving::list_allocation(first.get(), std::size_t(count) * sizeof *first.get());
+/// `listed_shared(std::make_shared<T[]>(counted(n)))`.
+template <class Pointer> Pointer listed_shared(Pointer first) {
+  weaving::list_allocation(first.get(), std::exchange(shared_count, 0) * sizeof *first.get());
   return first;
 }
 
-/// `listed_elements(new T[factor(n)]())`.
-template <class Pointer> constexpr Pointer listed_elements(Pointer first) {
-  if (__builtin_is_constant_evaluated()) return first;
-  return weaving::listed_elements(std::move(first), std::exchange(allocated_count, 1));
-}
-
-/// `listed_bytes(malloc(factor(n)))`. It clears the bytes.
-inline void* listed_bytes(void* first) {
-  return weaving::list_and_clear(first, std::exchange(allocated_count, 1));
-}
-
-/// `delete[] unless_retired(first)`.
-template <class Pointer> constexpr Pointer unless_retired(Pointer first) {
-  using Element = std::remove_all_extents_t<std::remove_pointer_t<Pointer>>;
-  if constexpr (std::is_pointer_v<Pointer> && std::is_trivially_destructible_v<Element> &&
-                alignof(Element) <= __STDCPP_DEFAULT_NEW_ALIGNMENT__ &&
-                !requires { Element::operator new[](1); })
-    if (!__builtin_is_constant_evaluated() &&
-        weaving::retire(first, [](void* block) { ::operator delete[](block); }))
-      return nullptr;
+/// `listed_instances(new T[n])`, and likewise for `malloc` and `make_unique`.
+template <class Pointer> constexpr Pointer listed_instances(Pointer first) {
+  if constexpr (requires { first.get(); }) {
+    weaving::listed_instances(first.get());
+  } else if constexpr (std::is_pointer_v<Pointer>) {
+    using Element = std::remove_all_extents_t<std::remove_pointer_t<Pointer>>;
+    if constexpr (std::is_class_v<Element>)
+      if (!__builtin_is_constant_evaluated()) weaving::list_instances(first, sizeof(Element));
+  }
   return first;
+}
+
+/// `delete listed_object(pointer)`.
+template <class Pointer> constexpr Pointer listed_object(Pointer object) {
+  if (!__builtin_is_constant_evaluated()) weaving::list_object(object, sizeof *object);
+  return object;
 }
 
 template <class Container> void list_elements(Container& container) {

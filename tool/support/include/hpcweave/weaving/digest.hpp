@@ -65,6 +65,14 @@ template <unsigned global, auto* variable> struct Hidden {
       own_layouts(), global, []() -> const volatile void* { return variable; });
 };
 
+/// `void* context = erased(&parameters)`.
+template <class Pointer> constexpr Pointer erased(Pointer pointer) {
+  if constexpr (std::is_pointer_v<Pointer>)
+    if (!__builtin_is_constant_evaluated())
+      weaving::list_erased(own_layouts(), key_of<Pointer>, pointer);
+  return pointer;
+}
+
 template <class Value> std::uint64_t digest_value(const Value& value) {
   if constexpr (std::is_function_v<Value>) {
     return weaving::digest_value(&value);

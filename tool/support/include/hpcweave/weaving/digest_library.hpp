@@ -14,24 +14,23 @@ bool list_global(const Layouts& unit, unsigned global, const volatile void* (*ad
 bool list_type(const Layouts& unit, const std::type_info* type, Key (*key)(), std::size_t size);
 bool list_function(Key name, void (*function)());
 
+/// For a local static that has just been initialised. Some processes may never get there, so it
+/// counts only once it has changed.
+bool list_late_global(const Layouts& unit, unsigned global, const volatile void* address);
+
 /// From now on, a pointer into this array stands for all of it, if code indexes such pointers.
 void list_array(const volatile void* first, std::size_t bytes);
-/// Likewise for a block from `new[]`, which nothing adjoins.
+/// Likewise for one that nothing adjoins.
 void list_allocation(const volatile void* first, std::size_t bytes);
-/// Likewise for a block from `malloc`, which it clears. Gives `first`.
-void* list_and_clear(void* first, std::size_t bytes);
 /// Likewise for the elements of a std::vector, which may grow to fill `room`.
 void list_vector(const void* vector, const void* first, std::size_t bytes, std::size_t room);
-
-/// A dangling pointer must not lead digests to whatever comes next at its address. So a listed
-/// block is kept for a while, and then given to `release`. False if the caller has to free it.
-bool retire(const volatile void* first, void (*release)(void*));
-
-// C's functions, for blocks that are listed.
-
-void* listed_realloc(void* old, std::size_t bytes) noexcept;
-int listed_posix_memalign(void** first, std::size_t alignment, std::size_t bytes) noexcept;
-void free_or_retire(void* first) noexcept;
+/// Blocks from `malloc` and `new[]` list themselves. This says that one holds objects of a class,
+/// so that a pointer to a member does not stand for the block.
+void list_instances(const volatile void* first, std::size_t instance_size);
+/// Once it is deleted, pointers to it do not count.
+void list_object(const volatile void* object, std::size_t bytes);
+/// A `void*` with this value was made from the pointer type that has `key`.
+void list_erased(const Layouts& unit, Key (*key)(), const volatile void* pointer);
 
 /// One type as one piece of code reads it.
 class Reader;

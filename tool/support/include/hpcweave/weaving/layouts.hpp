@@ -31,17 +31,22 @@ enum class Shape : unsigned char {
   array,     ///< the first of `detail` elements
   reference, ///< an address that is valid or null
   pointer,   ///< any address; `detail` is the Key of indexing such pointers, or zero in an iterator
-  code,      ///< the address of a function
-  range,     ///< begin, end
-  counted,   ///< begin, count
-  bit_range, ///< first word, last word, bits in that
-  deque,     ///< begin, end
-  ring,      ///< the head of a doubly linked list
-  chain,     ///< the head of a singly linked list, perhaps the count
-  tree,      ///< the header, the count
-  optional,  ///< value, flag
-  variant,   ///< an index of `detail` bytes, and then the alternatives
-  function,  ///< a std::function: storage, manager
+  erased,    ///< a `void*`; `detail` is the Key of casting one back
+  weak,      ///< a weak_ptr: object, counts
+  virtual_base, ///< `detail` is how far before the virtual table its offset is kept
+  node,         ///< the iterator of a chain or, if `detail` is set, of a tree
+  code,         ///< the address of a function
+  range,        ///< begin, end
+  counted,      ///< begin, count
+  bit_range,    ///< first word, last word, bits in that
+  deque,        ///< begin, end
+  ring,         ///< the head of a doubly linked list
+  chain,        ///< the head of a singly linked list, perhaps the count
+  tree,         ///< the header, the count
+  optional,     ///< value, flag
+  variant,      ///< an index of `detail` bytes, and then the alternatives
+  function,     ///< a std::function: storage, manager
+  any,          ///< a std::any: manager
 };
 
 struct Layout {

@@ -115,6 +115,11 @@ public:
   /// On a follower. Nothing if the lead does not make this call, which is then the follower's own.
   virtual std::optional<Answer> hear(std::uint64_t key) = 0;
 
+  /// Collective. Gives each rank the floating-point flags of all.
+  virtual void merge_flags() = 0;
+  /// Collective, before the process ends without running its handlers.
+  virtual void leave(int status) = 0;
+
   /// Whether the call that returns to `caller` comes from code that knows about ranks itself.
   virtual bool is_rank_aware(const void* caller) const = 0;
   /// Whether what is written to a terminal at `descriptor` ends up on one.

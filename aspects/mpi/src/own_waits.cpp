@@ -1,0 +1,337 @@
+// The calls of MPI in which the program itself may wait for another rank. That rank may in turn be
+// waiting for an answer from the Relay, so these poll, and serve the Relay meanwhile.
+#include "channel.hpp"
+#include "own_calls.hpp"
+
+#include <hpcweave/aspects/mpi.hpp>
+#include <hpcweave/aspects/outside/stand_in.hpp>
+
+#include <numeric>
+#include <unordered_map>
+
+namespace hpcweave::mpi {
+namespace {
+
+using Ranks = std::vector<int>;
+
+bool is_programs(MPI_Comm communicator) {
+  return is_in_step() && communicator != Job::instance().communicator();
+}
+
+/// `rank`, or all if it is MPI_ANY_SOURCE, in the job's numbering. Only the lead needs to know.
+Ranks in_job(int rank, MPI_Comm communicator) {
+  int is_inter = 0, size = 0;
+  if (task().id != 0 || rank == MPI_PROC_NULL) return {};
+  if (rank != MPI_ANY_SOURCE && communicator == MPI_COMM_WORLD) return {rank};
+  MPI_Group group = MPI_GROUP_NULL, world = MPI_GROUP_NULL;
+  MPI_Comm_test_inter(communicator, &is_inter);
+  (is_inter ? MPI_Comm_remote_group : MPI_Comm_group)(communicator, &group);
+  MPI_Comm_group(MPI_COMM_WORLD, &world);
+  MPI_Group_size(group, &size);
+  Ranks own(rank == MPI_ANY_SOURCE ? size : 1), ranks(own.size());
+  std::iota(own.begin(), own.end(), rank == MPI_ANY_SOURCE ? 0 : rank);
+  MPI_Group_translate_ranks(group, int(own.size()), own.data(), world, ranks.data());
+  MPI_Group_free(&group);
+  MPI_Group_free(&world);
+  std::erase(ranks, 0);
+  return ranks;
+}
+
+/// Empty if it could be one of several.
+Ranks peer_of(int rank, MPI_Comm communicator) {
+  Ranks ranks = in_job(rank, communicator);
+  return ranks.size() == 1 ? ranks : Ranks();
+}
+
+/// On the lead, of the requests that it has started. A handle is used again, so few pile up.
+std::unordered_map<MPI_Request, int>& peers() {
+  static auto* const known = new std::unordered_map<MPI_Request, int>;
+  return *known;
+}
+
+int note_peer(int code, const MPI_Request* request, int rank, MPI_Comm communicator) {
+  if (code != MPI_SUCCESS || !is_programs(communicator)) return code;
+  peers().erase(*request);
+  for (const int peer : peer_of(rank, communicator)) peers()[*request] = peer;
+  return code;
+}
+
+Ranks peers_of(const MPI_Request* requests, int count) {
+  Ranks ranks;
+  for (MPI_Request request : std::span(requests, peers().empty() ? 0 : count)) {
+    int is_done = 1;
+    const auto peer = peers().find(request);
+    if (peer != peers().end()) MPI_Request_get_status(request, &is_done, MPI_STATUS_IGNORE);
+    if (!is_done) ranks.push_back(peer->second);
+  }
+  return ranks;
+}
+
+/// After a test that has returned `code`, and found `is_done`. `awaited` gives the Ranks.
+int after_test(int code, bool is_done, const auto& awaited, bool is_silent = false) {
+  if (!is_in_step()) return code;
+  const std::lock_guard lock(channel().mutex());
+  if (code != MPI_SUCCESS || is_done) {
+    channel().relay().end_wait();
+  } else {
+    const Ranks ranks = awaited();
+    channel().relay().serve_in_own_call(channel().count(), {ranks, is_silent});
+  }
+  return code;
+}
+
+/// Calls `test(&is_done)` until that is set.
+int poll(const auto& test) {
+  for (int is_done = 0;;)
+    if (const int code = test(&is_done); code != MPI_SUCCESS || is_done) return code;
+}
+
+/// Until a message can be received without waiting for its sender to start it.
+int await_message(int source, int tag, MPI_Comm communicator) {
+  if (!is_programs(communicator)) return MPI_SUCCESS;
+  const Ranks sender = peer_of(source, communicator);
+  return poll([&](int* arrived) {
+    const int code = PMPI_Iprobe(source, tag, communicator, arrived, MPI_STATUS_IGNORE);
+    return after_test(code, *arrived, [&] { return sender; }, true);
+  });
+}
+
+/// For a call that has started `request` and returned `code`.
+int await(int code, MPI_Request& request) {
+  return code == MPI_SUCCESS ? MPI_Wait(&request, MPI_STATUS_IGNORE) : code;
+}
+
+// All of a communicator's ranks meet first, and so none waits in the collective itself.
+void before_collective(MPI_Comm communicator, const void* caller) {
+  if (!is_programs(communicator) || !is_in_program(caller)) return;
+  int size = 0, is_inter = 0;
+  MPI_Comm_size(communicator, &size);
+  MPI_Comm_test_inter(communicator, &is_inter);
+  if (size == task().count) {
+    channel().begin("a collective of the program's own");
+    channel().meet();
+  } else if (size > 1 || is_inter) {
+    const Ranks others = in_job(MPI_ANY_SOURCE, communicator);
+    MPI_Request meeting = MPI_REQUEST_NULL;
+    PMPI_Ibarrier(communicator, &meeting);
+    poll([&](int* is_done) {
+      const int code = PMPI_Test(&meeting, is_done, MPI_STATUS_IGNORE);
+      return after_test(code, *is_done, [&] { return others; });
+    });
+  }
+}
+
+} // namespace
+} // namespace hpcweave::mpi
+
+using namespace hpcweave::mpi;
+
+#define HPCWEAVE_COLLECTIVE(name, parameters, arguments)                                           \
+  [[gnu::weak]] int name parameters {                                                              \
+    before_collective(all, __builtin_return_address(0));                                           \
+    return HPCWEAVE_NEXT(name) arguments;                                                          \
+  }
+
+#define HPCWEAVE_SENDS(blocking, starting)                                                         \
+  [[gnu::weak]] int starting(const void* data, int count, MPI_Datatype type, int to, int tag,      \
+                             MPI_Comm communicator, MPI_Request* request) {                        \
+    return note_peer(HPCWEAVE_NEXT(starting)(data, count, type, to, tag, communicator, request),   \
+                     request, to, communicator);                                                   \
+  }                                                                                                \
+  [[gnu::weak]] int blocking(const void* data, int count, MPI_Datatype type, int to, int tag,      \
+                             MPI_Comm communicator) {                                              \
+    if (!is_programs(communicator))                                                                \
+      return HPCWEAVE_NEXT(blocking)(data, count, type, to, tag, communicator);                    \
+    MPI_Request request = MPI_REQUEST_NULL;                                                        \
+    return await(starting(data, count, type, to, tag, communicator, &request), request);           \
+  }
+
+extern "C" {
+
+HPCWEAVE_SENDS(MPI_Send, MPI_Isend)
+HPCWEAVE_SENDS(MPI_Ssend, MPI_Issend)
+
+[[gnu::weak]] int MPI_Irecv(void* data, int count, MPI_Datatype type, int source, int tag,
+                            MPI_Comm communicator, MPI_Request* request) {
+  return note_peer(HPCWEAVE_NEXT(MPI_Irecv)(data, count, type, source, tag, communicator, request),
+                   request, source, communicator);
+}
+
+[[gnu::weak]] int MPI_Recv(void* data, int count, MPI_Datatype type, int source, int tag,
+                           MPI_Comm communicator, MPI_Status* status) {
+  await_message(source, tag, communicator);
+  return HPCWEAVE_NEXT(MPI_Recv)(data, count, type, source, tag, communicator, status);
+}
+
+[[gnu::weak]] int MPI_Probe(int source, int tag, MPI_Comm communicator, MPI_Status* status) {
+  await_message(source, tag, communicator);
+  return HPCWEAVE_NEXT(MPI_Probe)(source, tag, communicator, status);
+}
+
+[[gnu::weak]] int MPI_Mprobe(int source, int tag, MPI_Comm communicator, MPI_Message* message,
+                             MPI_Status* status) {
+  await_message(source, tag, communicator);
+  return HPCWEAVE_NEXT(MPI_Mprobe)(source, tag, communicator, message, status);
+}
+
+[[gnu::weak]] int MPI_Iprobe(int source, int tag, MPI_Comm communicator, int* arrived,
+                             MPI_Status* status) {
+  const int code = HPCWEAVE_NEXT(MPI_Iprobe)(source, tag, communicator, arrived, status);
+  if (!is_programs(communicator)) return code;
+  return after_test(code, *arrived, [&] { return peer_of(source, communicator); });
+}
+
+[[gnu::weak]] int MPI_Sendrecv(const void* in, int in_count, MPI_Datatype in_type, int to,
+                               int in_tag, void* out, int out_count, MPI_Datatype out_type,
+                               int source, int out_tag, MPI_Comm communicator, MPI_Status* status) {
+  MPI_Request sending = MPI_REQUEST_NULL;
+  const int code = MPI_Isend(in, in_count, in_type, to, in_tag, communicator, &sending);
+  if (code != MPI_SUCCESS) return code;
+  return await(MPI_Recv(out, out_count, out_type, source, out_tag, communicator, status), sending);
+}
+
+[[gnu::weak]] int MPI_Sendrecv_replace(void* data, int count, MPI_Datatype type, int to, int in_tag,
+                                       int source, int out_tag, MPI_Comm communicator,
+                                       MPI_Status* status) {
+  int room = 0, size = 0;
+  MPI_Pack_size(count, type, communicator, &room);
+  hpcweave::Bytes packed(room + 1);
+  MPI_Pack(data, count, type, packed.data(), room, &size, communicator);
+  return MPI_Sendrecv(packed.data(), size, MPI_PACKED, to, in_tag, data, count, type, source,
+                      out_tag, communicator, status);
+}
+
+[[gnu::weak]] int MPI_Test(MPI_Request* request, int* is_done, MPI_Status* status) {
+  const int code = HPCWEAVE_NEXT(MPI_Test)(request, is_done, status);
+  return after_test(code, *is_done, [&] { return peers_of(request, 1); });
+}
+
+[[gnu::weak]] int MPI_Testall(int count, MPI_Request requests[], int* is_done,
+                              MPI_Status statuses[]) {
+  const int code = HPCWEAVE_NEXT(MPI_Testall)(count, requests, is_done, statuses);
+  return after_test(code, *is_done, [&] { return peers_of(requests, count); });
+}
+
+[[gnu::weak]] int MPI_Testany(int count, MPI_Request requests[], int* index, int* is_done,
+                              MPI_Status* status) {
+  const int code = HPCWEAVE_NEXT(MPI_Testany)(count, requests, index, is_done, status);
+  return after_test(code, *is_done, [&] { return peers_of(requests, count); });
+}
+
+[[gnu::weak]] int MPI_Testsome(int count, MPI_Request requests[], int* done, int indices[],
+                               MPI_Status statuses[]) {
+  const int code = HPCWEAVE_NEXT(MPI_Testsome)(count, requests, done, indices, statuses);
+  return after_test(code, *done != 0, [&] { return peers_of(requests, count); });
+}
+
+[[gnu::weak]] int MPI_Wait(MPI_Request* request, MPI_Status* status) {
+  if (!is_in_step()) return HPCWEAVE_NEXT(MPI_Wait)(request, status);
+  return poll([&](int* is_done) { return MPI_Test(request, is_done, status); });
+}
+
+[[gnu::weak]] int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[]) {
+  if (!is_in_step()) return HPCWEAVE_NEXT(MPI_Waitall)(count, requests, statuses);
+  return poll([&](int* is_done) { return MPI_Testall(count, requests, is_done, statuses); });
+}
+
+[[gnu::weak]] int MPI_Waitany(int count, MPI_Request requests[], int* index, MPI_Status* status) {
+  if (!is_in_step()) return HPCWEAVE_NEXT(MPI_Waitany)(count, requests, index, status);
+  return poll([&](int* is_done) { return MPI_Testany(count, requests, index, is_done, status); });
+}
+
+[[gnu::weak]] int MPI_Waitsome(int count, MPI_Request requests[], int* done, int indices[],
+                               MPI_Status statuses[]) {
+  if (!is_in_step()) return HPCWEAVE_NEXT(MPI_Waitsome)(count, requests, done, indices, statuses);
+  return poll([&](int* is_done) {
+    const int code = MPI_Testsome(count, requests, done, indices, statuses);
+    *is_done = *done != 0;
+    return code;
+  });
+}
+
+HPCWEAVE_COLLECTIVE(MPI_Barrier, (MPI_Comm all), (all))
+HPCWEAVE_COLLECTIVE(MPI_Bcast, (void* data, int count, MPI_Datatype type, int root, MPI_Comm all),
+                    (data, count, type, root, all))
+HPCWEAVE_COLLECTIVE(MPI_Reduce,
+                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
+                     int root, MPI_Comm all),
+                    (in, out, count, type, operation, root, all))
+HPCWEAVE_COLLECTIVE(MPI_Allreduce,
+                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
+                     MPI_Comm all),
+                    (in, out, count, type, operation, all))
+HPCWEAVE_COLLECTIVE(MPI_Scan,
+                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
+                     MPI_Comm all),
+                    (in, out, count, type, operation, all))
+HPCWEAVE_COLLECTIVE(MPI_Exscan,
+                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
+                     MPI_Comm all),
+                    (in, out, count, type, operation, all))
+HPCWEAVE_COLLECTIVE(MPI_Reduce_scatter_block,
+                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
+                     MPI_Comm all),
+                    (in, out, count, type, operation, all))
+HPCWEAVE_COLLECTIVE(MPI_Reduce_scatter,
+                    (const void* in, void* out, const int counts[], MPI_Datatype type,
+                     MPI_Op operation, MPI_Comm all),
+                    (in, out, counts, type, operation, all))
+HPCWEAVE_COLLECTIVE(MPI_Gather,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
+                     MPI_Datatype out_type, int root, MPI_Comm all),
+                    (in, in_count, in_type, out, out_count, out_type, root, all))
+HPCWEAVE_COLLECTIVE(MPI_Scatter,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
+                     MPI_Datatype out_type, int root, MPI_Comm all),
+                    (in, in_count, in_type, out, out_count, out_type, root, all))
+HPCWEAVE_COLLECTIVE(MPI_Allgather,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
+                     MPI_Datatype out_type, MPI_Comm all),
+                    (in, in_count, in_type, out, out_count, out_type, all))
+HPCWEAVE_COLLECTIVE(MPI_Alltoall,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
+                     MPI_Datatype out_type, MPI_Comm all),
+                    (in, in_count, in_type, out, out_count, out_type, all))
+HPCWEAVE_COLLECTIVE(MPI_Gatherv,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out,
+                     const int counts[], const int offsets[], MPI_Datatype out_type, int root,
+                     MPI_Comm all),
+                    (in, in_count, in_type, out, counts, offsets, out_type, root, all))
+HPCWEAVE_COLLECTIVE(MPI_Allgatherv,
+                    (const void* in, int in_count, MPI_Datatype in_type, void* out,
+                     const int counts[], const int offsets[], MPI_Datatype out_type, MPI_Comm all),
+                    (in, in_count, in_type, out, counts, offsets, out_type, all))
+HPCWEAVE_COLLECTIVE(MPI_Scatterv,
+                    (const void* in, const int counts[], const int offsets[], MPI_Datatype in_type,
+                     void* out, int out_count, MPI_Datatype out_type, int root, MPI_Comm all),
+                    (in, counts, offsets, in_type, out, out_count, out_type, root, all))
+HPCWEAVE_COLLECTIVE(MPI_Alltoallv,
+                    (const void* in, const int in_counts[], const int in_offsets[],
+                     MPI_Datatype in_type, void* out, const int counts[], const int offsets[],
+                     MPI_Datatype out_type, MPI_Comm all),
+                    (in, in_counts, in_offsets, in_type, out, counts, offsets, out_type, all))
+HPCWEAVE_COLLECTIVE(MPI_Comm_dup, (MPI_Comm all, MPI_Comm* made), (all, made))
+HPCWEAVE_COLLECTIVE(MPI_Comm_split, (MPI_Comm all, int colour, int key, MPI_Comm* made),
+                    (all, colour, key, made))
+HPCWEAVE_COLLECTIVE(MPI_Comm_split_type,
+                    (MPI_Comm all, int kind, int key, MPI_Info info, MPI_Comm* made),
+                    (all, kind, key, info, made))
+HPCWEAVE_COLLECTIVE(MPI_Comm_create, (MPI_Comm all, MPI_Group group, MPI_Comm* made),
+                    (all, group, made))
+HPCWEAVE_COLLECTIVE(MPI_Cart_create,
+                    (MPI_Comm all, int axes, const int sizes[], const int periodic[], int reorder,
+                     MPI_Comm* made),
+                    (all, axes, sizes, periodic, reorder, made))
+HPCWEAVE_COLLECTIVE(MPI_File_open,
+                    (MPI_Comm all, const char* name, int mode, MPI_Info info, MPI_File* file),
+                    (all, name, mode, info, file))
+HPCWEAVE_COLLECTIVE(MPI_Win_create,
+                    (void* first, MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm all,
+                     MPI_Win* window),
+                    (first, bytes, unit, info, all, window))
+HPCWEAVE_COLLECTIVE(MPI_Win_allocate,
+                    (MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm all, void* first,
+                     MPI_Win* window),
+                    (bytes, unit, info, all, first, window))
+
+} // extern "C"

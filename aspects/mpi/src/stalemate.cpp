@@ -1,0 +1,103 @@
+#include "stalemate.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace hpcweave::mpi {
+namespace {
+
+constexpr double seconds_between_pleas = 0.05;
+/// A rank that has not shown for this long that it waits has been doing something else.
+constexpr double longest_gap = 0.5;
+/// Longer than a message may be expected to travel.
+constexpr double seconds_to_be_sure = 1;
+
+} // namespace
+
+double Stalemate::note(const Wait& wait) {
+  const double now = MPI_Wtime();
+  if (wait != own_ || now > last_noted_ + longest_gap) {
+    own_ = wait;
+    began_ = now;
+    pleas_.clear();
+  }
+  last_noted_ = now;
+  return now - began_;
+}
+
+bool Stalemate::plead(const Wait& wait) {
+  if (note(wait) < seconds_between_pleas) return false;
+  // Synchronous, so that a lead that is busy has one plea waiting at most.
+  int is_taken = 0, arrived = 0;
+  PMPI_Test(&sending_, &is_taken, MPI_STATUS_IGNORE);
+  if (is_taken && last_noted_ > last_sent_ + seconds_between_pleas) {
+    last_sent_ = last_noted_;
+    sent_ = wait;
+    PMPI_Issend(&sent_, sizeof sent_, MPI_BYTE, 0, plea_tag, communicator_, &sending_);
+  }
+  PMPI_Iprobe(0, release_tag, communicator_, &arrived, MPI_STATUS_IGNORE);
+  if (!arrived) return false;
+  Wait released;
+  PMPI_Recv(&released, sizeof released, MPI_BYTE, 0, release_tag, communicator_, MPI_STATUS_IGNORE);
+  return released == wait;
+}
+
+void Stalemate::hear_pleas() {
+  for (;;) {
+    int arrived = 0;
+    MPI_Status status;
+    PMPI_Iprobe(MPI_ANY_SOURCE, plea_tag, communicator_, &arrived, &status);
+    if (!arrived) return;
+    Wait wait;
+    PMPI_Recv(&wait, sizeof wait, MPI_BYTE, status.MPI_SOURCE, plea_tag, communicator_,
+              MPI_STATUS_IGNORE);
+    Plea& plea = pleas_[status.MPI_SOURCE];
+    if (plea.wait != wait || last_noted_ > plea.last_heard + longest_gap)
+      plea = {wait, last_noted_};
+    plea.last_heard = last_noted_;
+  }
+}
+
+// An answer that is still on its way may be the one that it waits for.
+bool Stalemate::is_stuck(int rank, double seconds) const {
+  const auto found = pleas_.find(rank);
+  if (found == pleas_.end()) return false;
+  const auto& [wait, first_heard, last_heard] = found->second;
+  return wait.messages == own_.messages && last_heard - first_heard >= seconds &&
+         last_noted_ < last_heard + longest_gap;
+}
+
+void Stalemate::release(int rank) {
+  PMPI_Send(&pleas_.at(rank).wait, sizeof(Wait), MPI_BYTE, rank, release_tag, communicator_);
+  pleas_.erase(rank);
+}
+
+void Stalemate::resolve(const Wait& wait, const Awaited& awaited) {
+  if (note(wait) < seconds_between_pleas) return;
+  hear_pleas();
+  // A message may have come since the lead looked, but not if an earlier poll heard the same plea.
+  const double seconds = awaited.is_silent ? seconds_between_pleas / 2 : seconds_to_be_sure;
+  for (const int rank : awaited.ranks)
+    if (is_stuck(rank, seconds) && pleas_.at(rank).wait.is_for_answer) release(rank);
+
+  // If no rank can go on, the lead waits for one that waits for an answer, perhaps through others.
+  std::vector<int> hearing;
+  for (int rank = 1; rank < task_.count; ++rank) {
+    if (!is_stuck(rank, 2 * seconds_to_be_sure)) return;
+    if (pleas_.at(rank).wait.is_for_answer) hearing.push_back(rank);
+  }
+  if (hearing.size() > 1)
+    Job::instance().abort(
+        Error("ranks ", hearing[0], " and ", hearing[1],
+              " each use a file or a clock while rank 0 waits in a call of MPI, and it cannot be "
+              "told whether they do so alone or rank 0 will follow; have rank 0 name the rank that "
+              "it waits for, or let all ranks meet in MPI_Barrier before they do")
+            .what());
+  if (!hearing.empty()) release(hearing.front());
+}
+
+void Stalemate::finish() {
+  if (sending_ != MPI_REQUEST_NULL) MPI_Request_free(&sending_);
+}
+
+} // namespace hpcweave::mpi
