@@ -1,3 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-hpcweave_add_library(hpcweave_tile SOURCES ${sources} USES hpcweave_sgrid)
+hpcweave_add_library(hpcweave_tile SOURCES ${sources} USES hpcweave_runtime)
 hpcweave_add_aspect(tile.ah)

@@ -1,15 +1,16 @@
 // A DSL for values on the nodes of a network, where each node listens to a few others.
 #pragma once
 
-#include <hpcweave/plan.hpp>
+#include <hpcweave/dsl/launch.hpp>
+#include <hpcweave/dsl/pattern.hpp>
 #include <hpcweave/reduction.hpp>
-#include <hpcweave/store.hpp>
 
 #include <map>
 
 namespace network {
 
 using namespace hpcweave;
+using namespace hpcweave::dsl;
 
 // `Link` gives the node at the other end of a node's k-th link.
 template <class Link> class Network {
@@ -19,39 +20,33 @@ public:
 
   // Sets every value to `value(node)`.
   template <class Value> void fill(const Value& value) {
-    env_.begin().writes(values_);
-    env_.run([&](const Block& block) {
-      auto* out = values_.overwrite(block).as<double>();
-      for (Index i = 0; i < block.box.volume(); ++i) out[i] = value(block.box.lo.x + i);
-    });
+    const auto sweep = [&](Piece& piece) {
+      auto* out = piece.out<double>(0);
+      for (Index i = 0; i < piece.box.volume(); ++i) out[i] = value(piece.box.lo.x + i);
+    };
+    launch(Kernel{env_, {overwrites(values_)}, {}, sweep});
   }
 
   // Replaces every value with `next(node, value, values at the other ends of its links)`.
   template <class Next> void update(const Next& next) {
-    if (!links_.is_current()) links_.build([&](const Block& block) { return transfers(block); });
-    Step& step = env_.begin();
-    step.reads(values_, links_);
-    step.writes(values_);
-    env_.run([&](const Block& block) {
-      std::vector<double> heard(block.box.volume() * degree_);
-      links_.gather(block, values_, Window::of(heard.data()));
-      const auto* old = values_.current(block).as<double>();
-      auto* out = values_.overwrite(block).as<double>();
-      for (Index i = 0; i < block.box.volume(); ++i)
-        out[i] = next(block.box.lo.x + i, old[i], std::span(heard).subspan(i * degree_, degree_));
-    });
+    const auto sweep = [&next, degree = degree_](Piece& piece) {
+      const auto *old = piece.in<double>(0), *heard = piece.in<double>(1);
+      auto* out = piece.out<double>(2);
+      for (Index i = 0; i < piece.box.volume(); ++i)
+        out[i] = next(piece.box.lo.x + i, old[i], std::span(heard + i * degree, degree));
+    };
+    launch(Kernel{env_, {reads(values_), reads(values_, links_), overwrites(values_)}, {}, sweep});
   }
 
   // The mean of `term(value)` over all nodes.
   template <class Term> double mean(const Term& term) {
     Sum<double> total;
-    env_.begin().reduces(total);
-    env_.run([&](const Block& block) {
-      const auto* values = values_.current(block).as<double>();
+    const auto sweep = [&](Piece& piece) {
       double sum = 0;
-      for (Index i = 0; i < block.box.volume(); ++i) sum += term(values[i]);
+      for (Index i = 0; i < piece.box.volume(); ++i) sum += term(piece.in<double>(0)[i]);
       total.contribute(sum);
-    });
+    };
+    launch(Kernel{env_, {reads(values_)}, {&total}, sweep});
     return total.value() / double(env_.box().volume());
   }
 
@@ -76,7 +71,7 @@ private:
 
   Env env_;
   Store values_{env_, "values", sizeof(double)};
-  Plan links_{env_};
+  Lists links_{env_, [this](const Block& block) { return transfers(block); }};
   Index degree_;
   Link link_;
 };

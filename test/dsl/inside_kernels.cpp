@@ -1,11 +1,11 @@
 // What all ranks must do together is refused inside a kernel, in every DSL and in the serial build.
 // RUN: hpcweave-c++ %s -o %t.serial
 // RUN: not %t.serial grid 2>&1 | FileCheck %s --check-prefix=GRID
-// RUN: not %t.serial grids 2>&1 | FileCheck %s --check-prefix=CELL
+// RUN: not %t.serial grids 2>&1 | FileCheck %s --check-prefix=GRID
 // RUN: not %t.serial mesh 2>&1 | FileCheck %s --check-prefix=CELL
 // RUN: not %t.serial particles 2>&1 | FileCheck %s --check-prefix=STEP
 // RUN: hpcweave-c++ --aspects=mpi,omp %s -o %t
-// RUN: not %mpirun -n 2 %t grids 2>&1 | FileCheck %s --check-prefix=CELL
+// RUN: not %mpirun -n 2 %t grids 2>&1 | FileCheck %s --check-prefix=GRID
 // RUN: not %mpirun -n 2 %t particles 2>&1 | FileCheck %s --check-prefix=STEP
 // GRID: error: a kernel uses a field or grid directly
 // CELL: error: cannot read a cell inside a kernel

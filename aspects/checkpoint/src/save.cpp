@@ -3,7 +3,7 @@
 #include "outside/paths.hpp"
 #include "stores.hpp"
 
-#include <hpcweave/collect.hpp>
+#include <hpcweave/dsl/collect.hpp>
 
 #include <fcntl.h>
 #include <unistd.h>

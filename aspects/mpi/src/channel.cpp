@@ -2,7 +2,7 @@
 
 #include "console.hpp"
 
-#include <hpcweave/counters.hpp>
+#include <hpcweave/layer/counters.hpp>
 #include <hpcweave/settings.hpp>
 
 #include <limits>

@@ -10,7 +10,7 @@
 #include "job.hpp"
 #include "relay.hpp"
 
-#include <hpcweave/bytes.hpp>
+#include <hpcweave/dsl/bytes.hpp>
 
 #include <array>
 #include <functional>

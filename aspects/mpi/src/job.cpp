@@ -5,8 +5,8 @@
 #include "serial_code.hpp"
 
 #include <hpcweave/aspects/mpi.hpp>
-#include <hpcweave/cores.hpp>
 #include <hpcweave/detail/own_files.hpp>
+#include <hpcweave/layer/cores.hpp>
 #include <hpcweave/settings.hpp>
 
 #include <sched.h>

@@ -8,7 +8,7 @@
 
 #include "stalemate.hpp"
 
-#include <hpcweave/bytes.hpp>
+#include <hpcweave/dsl/bytes.hpp>
 #include <hpcweave/env.hpp>
 
 #include <mpi.h>

@@ -1,6 +1,9 @@
 // The communication of a step: its exchange, the agreement on its outcome, and load balancing.
+#include "balancer.hpp"
 #include "channel.hpp"
+#include "exchange.hpp"
 #include "lending.hpp"
+#include "summary.hpp"
 
 #include <hpcweave/aspects/mpi.hpp>
 #include <hpcweave/detail/exceptions.hpp>
@@ -12,8 +15,8 @@
 namespace hpcweave::mpi {
 namespace {
 
-/// The exchange whose messages are travelling.
-detail::Exchange* in_flight = nullptr;
+/// The Env whose messages are travelling.
+Env* in_flight = nullptr;
 
 bool alone() { return task().count == 1; }
 
@@ -32,7 +35,7 @@ void join_items(Reduction& reduction) {
 
 /// Every rank gets a copy, the one that threw too, so that all go on alike.
 void share_failure(Step& step) {
-  detail::FirstFailure& failure = step.failure();
+  detail::FirstFailure& failure = step.outcome().failure();
   Bytes packed;
   if (failure.task() == task().id) {
     if (!step.is_guarded()) end_job(failure.exception());
@@ -42,14 +45,13 @@ void share_failure(Step& step) {
   failure.adopt(detail::unpack_exception(packed));
 }
 
-void merge_summaries(Step& step) {
+void share_outcome(Step& step) {
   static Bytes summary;
-  summary.clear();
-  step.summarise(summary);
+  summarise(step, summary);
   std::optional<Lending> lending;
-  if (step.reads_anywhere()) lending.emplace();
-  channel().reduce(summary, [&](auto into, auto from) { step.merge(into, from); });
-  step.adopt(summary);
+  if (step.imports().fills_any_pages()) lending.emplace();
+  channel().reduce(summary, [&](auto into, auto from) { merge_summaries(step, into, from); });
+  adopt_summary(step, summary);
 }
 
 void move_blocks(Env& env, const std::vector<BlockId>& firsts) {
@@ -83,9 +85,10 @@ void start_exchange(Env& env) {
   finish_exchange();
   channel().begin_kernel(env.step().site());
   env.step().fetch_pages_with(fetch_page);
-  in_flight = &env.step().exchange();
-  in_flight->pack();
-  channel().start(in_flight->outgoing(), in_flight->incoming());
+  auto& exchange = env.attached<Exchange>();
+  exchange.pack(env.step().imports());
+  channel().start(exchange.outgoing(), exchange.incoming());
+  in_flight = &env;
   Job::instance().in_kernel = true;
 }
 
@@ -93,12 +96,17 @@ void finish_exchange() {
   const std::lock_guard lock(channel().mutex());
   if (in_flight == nullptr) return;
   channel().finish();
-  std::exchange(in_flight, nullptr)->unpack();
+  Env& env = *std::exchange(in_flight, nullptr);
+  env.attached<Exchange>().unpack(env.step().imports());
 }
 
 Overlap::Overlap(const BlockRange& blocks) : interior_(blocks) {
   Env& env = blocks.env();
-  const auto ready = [&](const Block* block) { return !env.step().exchange().waits(env, *block); };
+  const auto ready = [&](const Block* block) {
+    return std::ranges::none_of(env.step().imports().all(), [&](const detail::Import& import) {
+      return import.is_awaited_by(env.index_of(*block));
+    });
+  };
   if (alone() || std::ranges::all_of(blocks.blocks(), ready)) return;
 
   sorted_.reserve(blocks.size());
@@ -116,15 +124,15 @@ void agree(Env& env) {
 
   Step& step = env.step();
   if (step.needs_agreement())
-    merge_summaries(step);
+    share_outcome(step);
   else if (step.failed())
-    end_job(step.failure().exception());
+    end_job(step.outcome().failure().exception());
   if (!step.missed()) {
     if (step.failed()) return share_failure(step);
     for (Reduction* reduction : step.reductions()) join_items(*reduction);
   }
   for (detail::Routes* routes : step.changed_routes())
-    routes->serve(channel().deliver(routes->requests()));
+    routes->serve(unpack_requests(channel().deliver(pack_requests(routes->requests()))));
 }
 
 void merge(Reduction& reduction) {
@@ -153,13 +161,22 @@ void merge_floating_point_flags() {
 }
 
 void balance(Env& env) {
-  if (alone() || !env.load().review_due()) return;
+  if (alone()) return;
+  Env& leader = env.leader();
+  const std::optional<Balancer::Measured> window = leader.load().take_window();
+  if (!window) return;
+  std::vector<Env*> related;
+  std::ranges::copy_if(Env::all(), std::back_inserter(related),
+                       [&](Env* each) { return &each->leader() == &leader; });
+  if (std::ranges::any_of(related, [](Env* each) { return each->step().is_open(); })) return;
+
   const detail::OwnArithmetic own;
-  const auto firsts = env.load().review(env, [](Reduction& reduction) {
+  const auto firsts = leader.attached<Balancer>().review(leader, *window, [](Reduction& reduction) {
     merge(reduction);
     reduction.finish();
   });
-  if (firsts) move_blocks(env, *firsts);
+  if (!firsts) return;
+  for (Env* each : related) move_blocks(*each, each->firsts_under(*firsts));
 }
 
 } // namespace hpcweave::mpi

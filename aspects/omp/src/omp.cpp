@@ -1,5 +1,5 @@
 #include <hpcweave/aspects/omp.hpp>
-#include <hpcweave/cores.hpp>
+#include <hpcweave/layer/cores.hpp>
 #include <hpcweave/settings.hpp>
 
 #include <algorithm>

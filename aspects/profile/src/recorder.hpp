@@ -1,8 +1,8 @@
 /// What one task measures of its kernels.
 #pragma once
 
-#include <hpcweave/counters.hpp>
 #include <hpcweave/env.hpp>
+#include <hpcweave/layer/counters.hpp>
 
 #include <deque>
 #include <map>

@@ -1,6 +1,6 @@
 #include "summary.hpp"
 
-#include <hpcweave/collect.hpp>
+#include <hpcweave/dsl/collect.hpp>
 
 #include <algorithm>
 

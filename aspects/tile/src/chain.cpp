@@ -5,24 +5,24 @@
 namespace hpcweave::tile {
 namespace {
 
-using Kind = sgrid::detail::SideRule::Kind;
+using Kind = SideRule::Kind;
 
-/// How far `call` reads beyond one side of `field`; not positive if it stays inside.
-Index overhang(const Call& call, const FieldState& field, const Margin& reads, int side) {
-  const Box read = reads.around(call.range), &domain = field.store().domain();
+/// How far `job` reads beyond one side of `field`; not positive if it stays inside.
+Index overhang(const Job& job, const LatticeField& field, const Margin& reads, int side) {
+  const Box read = reads.around(job.range()), &domain = field.store().domain();
   const int axis = side / 2;
-  if (call.range.empty()) return 0;
+  if (job.range().empty()) return 0;
   return side % 2 == 0 ? domain.lo[axis] - read.lo[axis] : read.hi[axis] - domain.hi[axis];
 }
 
 /// The image of what a cell reads beyond a mirror is no further from that cell, on its other side;
 /// or one further, if the cell is itself beyond the mirror.
-Margin with_images(const Call& call, const FieldState& field, const Margin& reads) {
+Margin with_images(const Job& job, const LatticeField& field, const Margin& reads) {
   Margin needs = reads;
   for (int side = 0; side < 6; ++side) {
-    if (field.rule(side).kind != Kind::mirror || overhang(call, field, reads, side) <= 0) continue;
+    if (field.rule(side).kind != Kind::mirror || overhang(job, field, reads, side) <= 0) continue;
     const int axis = side / 2;
-    const bool starts_beyond = call.range.hi[axis] > field.store().domain().hi[axis];
+    const bool starts_beyond = job.range().hi[axis] > field.store().domain().hi[axis];
     if (side % 2 == 0)
       needs.hi[axis] = std::max(needs.hi[axis], reads.lo[axis]);
     else
@@ -33,40 +33,39 @@ Margin with_images(const Call& call, const FieldState& field, const Margin& read
 
 } // namespace
 
-Margin Margin::of(sgrid::detail::Reach reach) {
-  const Box box = sgrid::detail::grown({}, reach);
+Margin Margin::of(dsl::Reach reach) {
+  const Box box = dsl::grown({}, reach);
   return {Address{} - box.lo, box.hi};
 }
 
 std::optional<std::string> obstacle(const Job& job) {
-  const Call& call = job.call;
-  const Footprint& footprint = job.footprint();
+  const std::vector<dsl::Access>& accesses = job.declared.accesses;
+  const dsl::Footprint& footprint = job.footprint;
   // A chain leaves such a kernel in mid-cell if it reads further than before.
   if (!footprint.proved && !job.copy)
     return "is of unproved reach, and may throw or read a variable that it did not capture by "
            "value";
-  for (std::size_t i = 0; i < call.operands.size(); ++i) {
-    const FieldState& field = *call.operands[i].field;
+  for (std::size_t i = 0; i < accesses.size(); ++i) {
+    const LatticeField& field = *accesses[i].field;
     const auto name = [&] { return "field '" + field.store().name() + "'"; };
-    if (footprint.reach[i] & sgrid::detail::far_reach)
-      return "reads " + name() + " more than 8 cells away";
+    if (footprint.reach[i] & dsl::far_reach) return "reads " + name() + " more than 8 cells away";
     for (std::size_t other = 0; other < i; ++other)
-      if (call.operands[i].written && call.operands[other].written &&
-          call.operands[other].field == &field)
+      if (accesses[i].is_written() && accesses[other].is_written() &&
+          accesses[other].field == &field)
         return "writes " + name() + " twice";
     for (int side = 0; side < 6; ++side) {
-      const Index beyond = overhang(call, field, Margin::of(footprint.reach[i]), side);
+      const Index beyond = overhang(job, field, Margin::of(footprint.reach[i]), side);
       if (field.rule(side).kind == Kind::none && beyond > 0)
-        return "may read beyond the " + std::string(sgrid::detail::side_name(side)) + " side of " +
-               name() + ", which has no condition";
-      if (field.rule(side).kind == Kind::mirror && beyond > call.grid->shape.cells[side / 2])
+        return "may read beyond the " + std::string(dsl::side_name(side)) + " side of " + name() +
+               ", which has no condition";
+      if (field.rule(side).kind == Kind::mirror && beyond > job.lattice().cells[side / 2])
         return "reads further beyond " + name() + " than the grid is wide";
     }
   }
   return std::nullopt;
 }
 
-Chain::Chain(std::span<const Job* const> runs) : grid(*runs.front()->call.grid) {
+Chain::Chain(std::span<const Job* const> runs) : grid(runs.front()->lattice()) {
   for (std::size_t run = 0; run < runs.size(); ++run) {
     add_stage(*runs[run]);
     if (run + 1 == runs.size() || runs[run + 1] == runs[run]) continue;
@@ -92,11 +91,11 @@ Box Chain::unwrapped(Box box) const {
 Box Chain::widened(const Box& box, const Margin& by) const {
   Box cells = box;
   for (int axis = 0; axis < 3; ++axis)
-    if (wraps[axis]) cells.hi[axis] = std::min(cells.hi[axis], grid.shape.cells[axis]);
+    if (wraps[axis]) cells.hi[axis] = std::min(cells.hi[axis], grid.cells[axis]);
   return by.around(cells) & unwrapped(grid.env.box());
 }
 
-int Chain::track_of(FieldState* field) {
+int Chain::track_of(LatticeField* field) {
   const auto index = std::ranges::find(tracks, field, &Track::holder) - tracks.begin();
   if (index == std::ssize(tracks)) {
     Track& track = tracks.emplace_back();
@@ -109,13 +108,14 @@ int Chain::track_of(FieldState* field) {
 void Chain::add_stage(const Job& job) {
   Stage& stage = stages.emplace_back();
   stage.job = &job;
-  for (std::size_t i = 0; i < job.operands.size(); ++i) {
-    const auto [field, written] = job.operands[i];
+  for (std::size_t i = 0; i < job.declared.accesses.size(); ++i) {
+    LatticeField* field = job.declared.accesses[i].field;
+    const bool written = job.declared.accesses[i].is_written();
     const int track = track_of(field), buffer = tracks[track].last_buffer;
-    const sgrid::detail::Reach reach = job.footprint().reach[i];
+    const dsl::Reach reach = job.footprint.reach[i];
     const Margin reads = Margin::of(reach);
     stage.accesses.push_back(
-        {field, written, buffer, buffer, reach, reads, with_images(job.call, *field, reads)});
+        {field, written, buffer, buffer, reach, reads, with_images(job, *field, reads)});
   }
   for (Access& write : stage.accesses) {
     if (!write.written) continue;
@@ -134,12 +134,12 @@ void Chain::find_wraps() {
   for (const Stage& stage : stages)
     for (const Access& access : stage.accesses)
       for (int side = 0; side < 6; ++side)
-        if (overhang(stage.job->call, *access.field, access.reads, side) > 0)
+        if (overhang(*stage.job, *access.field, access.reads, side) > 0)
           (access.field->rule(side).kind == Kind::periodic ? wraps : ends)[side / 2] = true;
 
   for (int axis = 0; axis < 3; ++axis) {
     const auto has_last_face = [&](const Track& track) {
-      return track.source->store().domain().hi[axis] > grid.shape.cells[axis];
+      return track.source->store().domain().hi[axis] > grid.cells[axis];
     };
     if (wraps[axis] && (ends[axis] || std::ranges::any_of(tracks, has_last_face)))
       is_consistent = false;

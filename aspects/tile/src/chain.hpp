@@ -12,7 +12,7 @@ namespace hpcweave::tile {
 struct Margin {
   Address lo, hi;
 
-  static Margin of(sgrid::detail::Reach reach);
+  static Margin of(dsl::Reach reach);
   Box around(const Box& box) const { return {box.lo - lo, box.hi + hi}; }
 
   friend bool operator==(const Margin&, const Margin&) = default;
@@ -30,9 +30,9 @@ constexpr Index round_up(Index size, Index unit) { return (size + unit - 1) / un
 /// The values that one field holds when the chain starts, followed through writes and swaps. A
 /// track has two buffers, between which it alternates whenever it is rewritten from its neighbours.
 struct Track {
-  FieldState* source = nullptr;
-  FieldState* holder = nullptr; ///< at the end
-  Margin margin;                ///< of the old values that a block needs
+  LatticeField* source = nullptr;
+  LatticeField* holder = nullptr; ///< at the end
+  Margin margin;                  ///< of the old values that a block needs
   bool is_written = false, alternates = false;
   int last_buffer = 0;
   Address last_lag;
@@ -40,12 +40,12 @@ struct Track {
   bool is_saved() const { return is_written || holder != source; }
 };
 
-/// What one operand of a stage reads and writes. Track t has the buffers 2t and 2t + 1.
+/// What one access of a stage reads and writes. Track t has the buffers 2t and 2t + 1.
 struct Access {
-  FieldState* field = nullptr;
+  LatticeField* field = nullptr;
   bool written = false;
   int in = 0, out = 0;
-  sgrid::detail::Reach reach = 0;
+  dsl::Reach reach = 0;
   Margin reads; ///< `reach`
   Margin needs; ///< likewise, with the cells of which those beyond the grid are mirror images
 };
@@ -70,7 +70,7 @@ struct Chain {
   /// `part.shifted(shift)` is on the grid.
   template <class Visit> void for_each_period(const Box& box, const Visit& visit) const;
 
-  GridState& grid;
+  Lattice& grid;
   std::vector<Track> tracks;
   std::vector<Stage> stages;
   std::array<bool, 3> wraps{};
@@ -80,19 +80,19 @@ struct Chain {
   Address trail; ///< how far behind the tile's place a value may still be read
 
 private:
-  int track_of(FieldState* field);
+  int track_of(LatticeField* field);
   void add_stage(const Job& job);
   void find_wraps();
   void find_margins();
   void find_lags();
 };
 
-/// What `call` does that keeps it out of any chain, if anything, as in "writes field 'u' twice".
+/// What `job` does that keeps it out of any chain, if anything, as in "writes field 'u' twice".
 std::optional<std::string> obstacle(const Job& job);
 
 template <class Visit> void Chain::for_each_period(const Box& box, const Visit& visit) const {
   if (box.empty()) return;
-  const Address& cells = grid.shape.cells;
+  const Address& cells = grid.cells;
   Box periods = Box::cell({});
   for (int axis = 0; axis < 3; ++axis) {
     if (!wraps[axis]) continue;

@@ -27,7 +27,7 @@ Address largest_tile(const Chain& chain, Address column) {
 /// first cache, and the rows behind those in the second. Three planes of a column never fit the
 /// first, so there a tile is a whole plane.
 Address choose_tile(const Chain& chain, Address column, Index cache) {
-  const int dimensions = chain.grid.shape.dimensions;
+  const int dimensions = chain.grid.dimensions;
   Address tile = ones;
   if (settings().tile) {
     for (int axis = 0; axis < dimensions; ++axis) tile[axis] = (*settings().tile)[axis];
@@ -44,12 +44,11 @@ Address choose_tile(const Chain& chain, Address column, Index cache) {
 }
 
 Address scratch_shape(const Chain& chain, Address column, Address tile) {
-  const int last = chain.grid.shape.dimensions - 1;
+  const int last = chain.grid.dimensions - 1;
   Address shape = column + chain.margin.lo + chain.margin.hi;
   for (int axis = 0; axis < last; ++axis)
     if (!chain.wraps[axis])
-      shape[axis] =
-          std::min(shape[axis], chain.grid.env.box().hi[axis] + 2 * sgrid::detail::widest_ring);
+      shape[axis] = std::min(shape[axis], chain.grid.env.box().hi[axis] + 2 * dsl::widest_ring);
   shape.x += row_unit - 1;
   shape[last] = chain.trail[last] + tile[last];
   return shape;
@@ -58,7 +57,7 @@ Address scratch_shape(const Chain& chain, Address column, Address tile) {
 } // namespace
 
 Cutting::Cutting(const Chain& chain, const Caches& caches) {
-  const int dimensions = chain.grid.shape.dimensions;
+  const int dimensions = chain.grid.dimensions;
   Index scratch_bytes = 0;
   for (const Track& track : chain.tracks)
     scratch_bytes += element_size(track) * (1 + track.alternates);
@@ -77,7 +76,7 @@ Cutting::Cutting(const Chain& chain, const Caches& caches) {
   }
 
   // Costs are those of a column in the middle of the grid.
-  const Address cells = chain.grid.shape.cells, shape = lower(column, cells);
+  const Address cells = chain.grid.cells, shape = lower(column, cells);
   Box middle{{}, shape};
   for (int axis = 0; axis < 3; ++axis) middle.lo[axis] = (cells[axis] - shape[axis]) / 2;
   middle.hi = middle.lo + shape;
@@ -96,7 +95,7 @@ Cutting::Cutting(const Chain& chain, const Caches& caches) {
 }
 
 void Cutting::leave_slabs_uncut(const Chain& chain) {
-  for (int axis = 0; axis < chain.grid.shape.dimensions - 1; ++axis)
+  for (int axis = 0; axis < chain.grid.dimensions - 1; ++axis)
     tile[axis] = largest_tile(chain, column)[axis];
 }
 

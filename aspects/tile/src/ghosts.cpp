@@ -3,10 +3,10 @@
 namespace hpcweave::tile {
 namespace {
 
-void fill_side(const Chain& chain, const FieldState& field, int side, const Box& ghosts,
+void fill_side(const Chain& chain, const LatticeField& field, int side, const Box& ghosts,
                Window values, double time) {
-  const sgrid::detail::SideRule& rule = field.rule(side);
-  if (rule.kind == sgrid::detail::SideRule::Kind::mirror) {
+  const SideRule& rule = field.rule(side);
+  if (rule.kind == SideRule::Kind::mirror) {
     const Mapping image = field.mapping(side);
     copy(values.from(image(ghosts.lo), image.direction), values.from(ghosts.lo), ghosts.shape(),
          field.store().element_size());

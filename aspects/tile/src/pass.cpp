@@ -21,10 +21,11 @@ void for_each_transfer(const Chain& chain, const Track& track, const Block& bloc
 
 bool cannot_fail(const Stage& stage) {
   const auto may_throw = [](const Access& access) {
-    return access.field->reads_variables() && access.field->may_throw();
+    return access.field->any_rule(&SideRule::reads_variables) &&
+           access.field->any_rule(&SideRule::may_throw);
   };
-  const Footprint& footprint = stage.job->footprint();
-  return (stage.job->copy || !footprint.survey->may_throw) && footprint.proved &&
+  const dsl::Footprint& footprint = stage.job->footprint;
+  return (stage.job->copy || !footprint.survey.may_throw) && footprint.proved &&
          std::ranges::none_of(stage.accesses, may_throw);
 }
 
@@ -74,7 +75,7 @@ bool has_room(const Chain& chain) {
 
 } // namespace
 
-const Plan& Halos::plan(const Chain& chain, const Track& track, const Steps& steps) {
+const Plan& Halos::plan(const Chain& chain, const Track& track) {
   const Box limits = chain.unwrapped(track.source->store().domain());
   const auto found = std::ranges::find_if(halos_, [&](const Halo& halo) {
     return halo.margin == track.margin && halo.limits == limits;
@@ -86,12 +87,12 @@ const Plan& Halos::plan(const Chain& chain, const Track& track, const Steps& ste
 
   Plan& plan = halos_.front().plan;
   if (plan.is_current()) return plan;
-  steps.build(plan, {[&](const Block& block) {
-                std::vector<Transfer> transfers;
-                for_each_transfer(chain, track, block,
-                                  [&](Transfer each) { transfers.push_back(std::move(each)); });
-                return transfers;
-              }});
+  plan.build([&](const Block& block) {
+    std::vector<Transfer> transfers;
+    for_each_transfer(chain, track, block,
+                      [&](Transfer each) { transfers.push_back(std::move(each)); });
+    return transfers;
+  });
   return plan;
 }
 
@@ -100,15 +101,14 @@ void Halos::trim() {
   while (halos_.size() > most) halos_.pop_back();
 }
 
-Pass::Pass(const Chain& chain, const Cutting& cutting, Halos& halos, const Steps& steps)
-    : chain_(chain), cutting_(cutting), steps_(steps) {
+Pass::Pass(const Chain& chain, const Cutting& cutting, Halos& halos)
+    : chain_(chain), cutting_(cutting) {
   halos.trim();
-  for (const Track& track : chain.tracks) plans_.push_back(&halos.plan(chain, track, steps));
-  chain.grid.in_kernel = true;
+  for (const Track& track : chain.tracks) plans_.push_back(&halos.plan(chain, track));
 }
 
 Step& Pass::begin() const {
-  Step& step = chain_.grid.env.begin(chain_.stages.front().job->call.site);
+  Step& step = chain_.grid.env.begin(chain_.stages.front().job->declared.site);
   for (std::size_t i = 0; i < plans_.size(); ++i)
     step.reads(chain_.tracks[i].source->store(), *plans_[i]);
   return step;
@@ -150,17 +150,17 @@ Pass::Verdict Pass::try_out() const {
     return (cutting_.gain(work) > 1 ? pays : 0) | (is_faster_uncut ? uncut : 0);
   };
   std::atomic<bool> has_paid = false;
-  steps_.warm_up(env, {[&](const Block& block) {
-                   if (has_paid || block.id >= env.owned().front()->id + blocks_tried) return;
-                   std::uint64_t cast = 0;
-                   try {
-                     cast = vote(block);
-                   } catch (...) {
-                     cast = pays; // `run` fails likewise, and knows what to do then
-                   }
-                   if (cast & pays) has_paid = true;
-                   step.note(votes, cast);
-                 }});
+  env.run<true>([&](const Block& block) {
+    if (has_paid || block.id >= env.owned().front()->id + blocks_tried) return;
+    std::uint64_t cast = 0;
+    try {
+      cast = vote(block);
+    } catch (...) {
+      cast = pays; // `run` fails likewise, and knows what to do then
+    }
+    if (cast & pays) has_paid = true;
+    step.note(votes, cast);
+  });
   const std::uint64_t outcome = step.noted(votes);
   if (outcome & no_room) return Verdict::no_room;
   if (!(outcome & pays)) return Verdict::too_heavy;
@@ -172,7 +172,7 @@ bool Pass::run() const {
   Step& step = begin();
   step.stands_for(std::ssize(chain_.stages));
   Index cells = 0;
-  for (const Stage& stage : chain_.stages) cells += stage.job->call.range.volume();
+  for (const Stage& stage : chain_.stages) cells += stage.job->range().volume();
   step.computes(cells);
 
   // A chain that may fail keeps all old values, so that its steps can run again plainly.
@@ -186,16 +186,16 @@ bool Pass::run() const {
     if (Store& store = track.holder->store(); track.is_saved())
       readers ? step.replaces(store) : step.rewrites(store);
 
-  return steps_.attempt(env, {[&](const Block& block) {
-                          if (step.missed()) return;
-                          try {
-                            if (!compute(block)) return step.miss();
-                          } catch (...) {
-                            if (readers) throw;
-                            step.miss();
-                          }
-                          if (readers) readers->finish(block);
-                        }});
+  return env.attempt([&](const Block& block) {
+    if (step.missed()) return;
+    try {
+      if (!compute(block)) return step.miss();
+    } catch (...) {
+      if (readers) throw;
+      step.miss();
+    }
+    if (readers) readers->finish(block);
+  });
 }
 
 bool Pass::compute(const Block& block) const {

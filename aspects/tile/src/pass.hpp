@@ -3,7 +3,7 @@
 
 #include "wavefront.hpp"
 
-#include <hpcweave/aspects/tile/steps.hpp>
+#include <hpcweave/plan.hpp>
 
 #include <list>
 
@@ -13,7 +13,7 @@ namespace hpcweave::tile {
 class Halos {
 public:
   /// Collective. A plan lives until the next `trim`.
-  const Plan& plan(const Chain& chain, const Track& track, const Steps& steps);
+  const Plan& plan(const Chain& chain, const Track& track);
   /// Forgets all but those that were used last.
   void trim();
 
@@ -29,9 +29,7 @@ private:
 /// All calls are collective.
 class Pass {
 public:
-  Pass(const Chain& chain, const Cutting& cutting, Halos& halos, const Steps& steps);
-  Pass(const Pass&) = delete;
-  ~Pass() { chain_.grid.in_kernel = false; }
+  Pass(const Chain& chain, const Cutting& cutting, Halos& halos);
 
   enum class Verdict { pays, pays_uncut, too_heavy, no_room };
   /// Times a few columns on each task, and changes nothing.
@@ -46,7 +44,6 @@ private:
 
   const Chain& chain_;
   const Cutting& cutting_;
-  const Steps& steps_;
   std::vector<const Plan*> plans_; ///< per track
 };
 

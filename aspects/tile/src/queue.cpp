@@ -2,7 +2,7 @@
 #include "tiler.hpp"
 
 #include <hpcweave/aspects/tile/queue.hpp>
-#include <hpcweave/counters.hpp>
+#include <hpcweave/layer/counters.hpp>
 
 namespace hpcweave::tile {
 namespace {
@@ -27,16 +27,16 @@ std::optional<std::string> urgency(const Job& job) {
   if (Env::all().size() > 1)
     return "a call ends, as there is another grid, mesh or set of particles";
   if (job.steps >= long_call) return "a call of many steps ends";
-  for (const auto [field, written] : job.operands)
-    for (int side = 0; !written && side < 2 * job.call.grid->shape.dimensions; ++side) {
-      const sgrid::detail::SideRule& rule = field->rule(side);
+  for (const dsl::Access& access : job.declared.accesses)
+    for (int side = 0; !access.is_written() && side < 2 * job.lattice().dimensions; ++side) {
+      const SideRule& rule = access.field->rule(side);
       if (rule.reads_variables)
-        return "a boundary function of field '" + field->store().name() +
+        return "a boundary function of field '" + access.store->name() +
                "' may throw, or read a variable that it did not capture by value";
       // That error belongs to the call.
-      if (rule.kind == sgrid::detail::SideRule::Kind::none && !job.footprint().proved)
+      if (rule.kind == SideRule::Kind::none && !job.footprint.proved)
         return "a kernel of unproved reach may read beyond a side of field '" +
-               field->store().name() + "' that has no condition";
+               access.store->name() + "' that has no condition";
     }
   return std::nullopt;
 }
@@ -68,34 +68,54 @@ private:
 /// Sets a grid's time until it is destroyed.
 class Rewind {
 public:
-  Rewind(GridState& grid, double time) : grid_(grid), now_(std::exchange(grid.time, time)) {}
+  Rewind(Lattice& grid, double time) : grid_(grid), now_(std::exchange(grid.time, time)) {}
   Rewind(const Rewind&) = delete;
   ~Rewind() { grid_.time = now_; }
 
 private:
-  GridState& grid_;
+  Lattice& grid_;
   double now_;
 };
 
 } // namespace
 
-Queue::Queue(std::unique_ptr<const Steps> steps)
-    : tiler_(std::make_unique<Tiler>(std::move(steps))) {}
+/// While one lives, the queue takes nothing and runs nothing.
+class Queue::Bypass {
+public:
+  explicit Bypass(Queue& queue) : queue_(queue) { queue.is_bypassed_ = true; }
+  Bypass(const Bypass&) = delete;
+  ~Bypass() { queue_.is_bypassed_ = false; }
+
+private:
+  Queue& queue_;
+};
+
+Queue::Queue() : tiler_(std::make_unique<Tiler>()) {}
 
 Queue::~Queue() = default;
 
-bool Queue::admits(const Call& call) {
-  if (is_bypassed_ || call.grid->in_kernel) return false;
-  flush_unless_on(call.grid->env);
+bool Queue::admits(const dsl::AnyKernel& kernel) {
+  const dsl::Declaration& declared = kernel.declared;
+  if (is_bypassed_ || hpcweave::detail::Alone::is_in_kernel()) return false;
+  flush_unless_on(*declared.range.env);
+  if (!declared.range.lattice) {
+    flush("a kernel of another kind runs");
+    return false;
+  }
   const auto decline = [&](std::string_view cause, std::string_view text) {
     flush(cause);
-    remark(call.site, text);
+    remark(declared.site, text);
     return false;
   };
+  const auto reads_around_its_cell = [](const dsl::Access& access) {
+    return access.field && !access.map;
+  };
   if (settings().depth == 1) return decline({}, "tile: plain, since HPCWEAVE_TILE_DEPTH is 1");
-  if (!call.reductions.empty())
+  if (!declared.reductions.empty())
     return decline("a kernel has a reduction", "tile: plain, since it has a reduction");
-  if (!settings().depth && is_small(call.grid->env))
+  if (!std::ranges::all_of(declared.accesses, reads_around_its_cell))
+    return decline("a kernel reads through a map", "tile: plain, since it reads through a map");
+  if (!settings().depth && is_small(*declared.range.env))
     return decline({}, "tile: plain, since the grid fits in cache");
   const femode_t mode = current_mode();
   if (!std::ranges::equal(std::as_bytes(std::span(&mode, 1)), std::as_bytes(std::span(&mode_, 1))))
@@ -104,17 +124,29 @@ bool Queue::admits(const Call& call) {
   return true;
 }
 
-void Queue::add(std::unique_ptr<Job> job) {
+void Queue::run_alone(const dsl::AnyKernel& kernel) {
+  const Bypass bypass(*this);
+  kernel.run(1);
+}
+
+void Queue::add(const dsl::AnyKernel& kernel, Index steps, std::shared_ptr<const void> copy) {
+  kernel.run(0); // A mistake in its accesses is an error of this launch.
+  dsl::Footprint& footprint = dsl::Footprint::of(kernel);
+  // The dry run must see the values that the kernel will.
+  if (!footprint.is_known(*kernel.declared.range.env)) flush("a kernel runs for the first time");
+  footprint.find(kernel);
+
+  auto job = std::make_unique<Job>(kernel, steps, std::move(copy));
   const std::optional<std::string> cause = urgency(*job);
   steps_ += job->steps;
   jobs_.push_back(std::move(job));
   run_until(cause ? 0 : settings().longest_chain() - 1, cause.value_or(""));
 }
 
-bool Queue::add_swap(FieldState& a, FieldState& b) {
+bool Queue::add_swap(LatticeField& a, LatticeField& b) {
   if (is_bypassed_ || jobs_.empty()) return false;
-  const GridState* grid = jobs_.back()->call.grid;
-  if (&a.grid() != grid || &b.grid() != grid || a.store().domain() != b.store().domain())
+  const Lattice* grid = &jobs_.back()->lattice();
+  if (&a.lattice() != grid || &b.lattice() != grid || a.store().domain() != b.store().domain())
     return false;
   jobs_.back()->swaps.emplace_back(&a, &b);
   return true;
@@ -122,11 +154,12 @@ bool Queue::add_swap(FieldState& a, FieldState& b) {
 
 void Queue::flush(std::string_view cause) {
   // A kernel may get here too, from any thread, by reading a clock.
-  if (!is_bypassed_ && !jobs_.empty() && !jobs_.front()->call.grid->in_kernel) run_until(0, cause);
+  if (!is_bypassed_ && !jobs_.empty() && !hpcweave::detail::Alone::is_in_kernel())
+    run_until(0, cause);
 }
 
 void Queue::flush_unless_on(const Env& env) {
-  if (!is_bypassed_ && !jobs_.empty() && &jobs_.front()->call.grid->env != &env)
+  if (!is_bypassed_ && !jobs_.empty() && &jobs_.front()->lattice().env != &env)
     flush("a kernel runs on another grid");
 }
 
@@ -148,7 +181,7 @@ void Queue::run_next(std::string_view cause) {
   for (const auto& job : jobs_) {
     if (const auto why = obstacle(*job)) {
       if (!runs.empty()) break;
-      remark(job->call.site, "tile: plain, since it " + *why);
+      remark(job->declared.site, "tile: plain, since it " + *why);
       return run_plainly(job->steps);
     }
     runs.insert(runs.end(), std::min(job->steps, settings().longest_chain() - std::ssize(runs)),
@@ -160,8 +193,8 @@ void Queue::run_next(std::string_view cause) {
                                ? outcome.remark
                                : "plain, since few steps pass before " + std::string(cause);
   for (Index run = 0; run < outcome.steps; ++run)
-    if (run == 0 || runs[run]->call.identity != runs[run - 1]->call.identity)
-      remark(runs[run]->call.site, "tile: " + text);
+    if (run == 0 || &runs[run]->kernel.type != &runs[run - 1]->kernel.type)
+      remark(runs[run]->declared.site, "tile: " + text);
   outcome.has_run ? pop(outcome.steps) : run_plainly(outcome.steps);
 }
 
@@ -169,8 +202,8 @@ void Queue::run_plainly(Index steps) {
   while (steps > 0) {
     const Job& job = *jobs_.front();
     const Index count = std::min(steps, job.steps);
-    const Rewind rewind(*job.call.grid, job.time);
-    job.run_plainly(job.call, count);
+    const Rewind rewind(job.lattice(), job.time);
+    job.kernel.run(count);
     pop(count);
     steps -= count;
   }

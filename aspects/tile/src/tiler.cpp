@@ -29,7 +29,7 @@ std::size_t consistent_length(std::span<const Job* const> runs) {
 std::pair<std::vector<const void*>, int> kind_of(const Chain& chain) {
   std::vector<const void*> kernels;
   kernels.reserve(chain.stages.size());
-  for (const Stage& stage : chain.stages) kernels.push_back(stage.job->call.identity);
+  for (const Stage& stage : chain.stages) kernels.push_back(&stage.job->kernel.type);
   std::ranges::sort(kernels);
   kernels.erase(std::ranges::unique(kernels).begin(), kernels.end());
   return {kernels, int(std::bit_width(chain.stages.size()))};
@@ -38,7 +38,7 @@ std::pair<std::vector<const void*>, int> kind_of(const Chain& chain) {
 std::string describe(const Chain& chain, const Cutting& cutting) {
   const auto shape = [&](Address extents) {
     std::string text = std::to_string(extents.x);
-    for (int axis = 1; axis < chain.grid.shape.dimensions; ++axis)
+    for (int axis = 1; axis < chain.grid.dimensions; ++axis)
       text.append("x").append(std::to_string(extents[axis]));
     return text;
   };
@@ -47,11 +47,6 @@ std::string describe(const Chain& chain, const Cutting& cutting) {
 }
 
 } // namespace
-
-Tiler::Memory& Tiler::memory_of(const Chain& chain) {
-  std::erase_if(memories_, [](const auto& entry) { return entry.first.expired(); });
-  return memories_[chain.tracks.front().source->shared_grid()];
-}
 
 // Tasks must choose alike, so all take the smallest caches that any has. Each notes the bits from
 // its size up.
@@ -66,7 +61,7 @@ const Caches& Tiler::caches(Env& env) {
   step.add_notes(2);
   step.note(0, bits(mine.first, first_unit));
   step.note(1, bits(mine.second, second_unit));
-  steps_->warm_up(env, {[](const Block&) {}});
+  env.run<true>([](const Block&) {});
   return caches_.emplace(std::countr_zero(step.noted(0)) * first_unit,
                          settings().cache.value_or(std::countr_zero(step.noted(1)) * second_unit));
 }
@@ -94,7 +89,7 @@ Outcome Tiler::run(std::span<const Job* const> runs, std::optional<Index> left) 
   if (runs.size() < 2)
     return {offered, false, "plain, since its fields differ in which axes are periodic"};
 
-  const Caches& sizes = caches(runs.front()->call.grid->env);
+  const Caches& sizes = caches(runs.front()->lattice().env);
   if (!settings().depth) {
     auto depth = Index(best_depth(runs, sizes));
     if (depth == 0 && offered < settings().longest_chain()) return {offered, false, {}};
@@ -107,8 +102,8 @@ Outcome Tiler::run(std::span<const Job* const> runs, std::optional<Index> left) 
 
   const Chain chain(runs);
   Cutting cutting(chain, sizes);
-  Memory& memory = memory_of(chain);
-  const auto pass = [&] { return Pass(chain, cutting, memory.halos, *steps_); };
+  auto& memory = chain.grid.env.attached<Memory>();
+  const auto pass = [&] { return Pass(chain, cutting, memory.halos); };
   if (!settings().depth) {
     const auto kind = kind_of(chain);
     if (!memory.verdicts.contains(kind)) memory.verdicts[kind] = pass().try_out();

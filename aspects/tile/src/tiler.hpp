@@ -15,8 +15,6 @@ struct Outcome {
 
 class Tiler {
 public:
-  explicit Tiler(std::unique_ptr<const Steps> steps) : steps_(std::move(steps)) {}
-
   /// Collective. `runs` is as for a Chain, and `left` counts all that must run now, if any must.
   Outcome run(std::span<const Job* const> runs, std::optional<Index> left);
 
@@ -28,13 +26,10 @@ private:
     std::map<std::pair<std::vector<const void*>, int>, Pass::Verdict> verdicts;
   };
 
-  Memory& memory_of(const Chain& chain);
   const Caches& caches(Env& env);
   std::size_t best_depth(std::span<const Job* const> runs, const Caches& caches) const;
 
-  std::unique_ptr<const Steps> steps_;
   std::optional<Caches> caches_;
-  std::map<std::weak_ptr<GridState>, Memory, std::owner_less<>> memories_;
 };
 
 } // namespace hpcweave::tile

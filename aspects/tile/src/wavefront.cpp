@@ -10,8 +10,8 @@
 namespace hpcweave::tile {
 namespace {
 
+using dsl::Port;
 using hpcweave::detail::cache_line;
-using sgrid::detail::Port;
 
 /// Rows of two buffers that share their place in a page would make loads wait for unrelated stores.
 constexpr Index half_page = 2048;
@@ -22,7 +22,7 @@ class Scratch {
 public:
   /// `first` is the lowest address that is read or written.
   Scratch(const Chain& chain, Address shape, Address first)
-      : axis_(chain.grid.shape.dimensions - 1),
+      : axis_(chain.grid.dimensions - 1),
         trail_(round_up(chain.trail[axis_], axis_ == 0 ? row_unit : 1)), first_(first),
         windows_(2 * chain.tracks.size()) {
     buffers_.resize(std::max(buffers_.size(), windows_.size()));
@@ -81,7 +81,7 @@ class Wavefront {
 public:
   Wavefront(const Chain& chain, const Cutting& cutting, const Box& column,
             std::span<const Ends> ends)
-      : chain_(chain), ends_(ends), axis_(chain.grid.shape.dimensions - 1), tile_(cutting.tile),
+      : chain_(chain), ends_(ends), axis_(chain.grid.dimensions - 1), tile_(cutting.tile),
         column_(column), box_(span_of(chain, column)), places_{box_.lo, box_.hi + chain.trail},
         scratch_(chain, cutting.scratch, box_.lo) {
     for (const Stage& stage : chain.stages) sweeps_.push_back(prepare(stage, column));
@@ -125,7 +125,7 @@ private:
 
   /// All cells and ghosts, from a whole number of row units before the column.
   static Box span_of(const Chain& chain, const Box& column) {
-    constexpr Index ghosts = sgrid::detail::widest_ring;
+    constexpr Index ghosts = dsl::widest_ring;
     constexpr Address ring{ghosts, ghosts, ghosts};
     Box box = chain.margin.around(column) &
               Margin{ring, ring}.around(chain.widened(column, chain.margin));
@@ -136,14 +136,15 @@ private:
   Sweep prepare(const Stage& stage, const Box& column) const {
     Sweep sweep{stage,
                 chain_.widened(column, stage.margin),
-                stage.job->call.range,
-                stage.job->footprint().proved,
+                stage.job->range(),
+                stage.job->footprint.proved,
                 {}};
     for (const Access& access : stage.accesses) {
       Store& store = access.field->store();
       const Box limits = chain_.unwrapped(store.domain());
       sweep.easy = sweep.easy & Box{limits.lo + access.reads.lo, limits.hi - access.reads.hi};
-      sweep.ports.push_back({scratch_[access.in], scratch_[access.out], access.reach, 0, &store});
+      sweep.ports.push_back(
+          {scratch_[access.in], scratch_[access.out], &store, nullptr, access.reach});
     }
     return sweep;
   }
@@ -221,32 +222,32 @@ private:
       sweep.ports[i].in.origin = scratch_[access.in].at(cells.lo);
       sweep.ports[i].out.origin = scratch_[access.out].at(cells.lo);
     }
-    sgrid::detail::Tile tile{cells.shifted(shift), sweep.ports};
-    tile.is_covered = sweep.is_covered;
-    tile.upcoming = lookahead_.take(cells.volume());
+    dsl::Piece piece{cells.shifted(shift), sweep.ports};
+    piece.is_covered = sweep.is_covered;
+    piece.traversal.upcoming = lookahead_.take(cells.volume());
     const Job& job = *sweep.stage.job;
     if (!sweep.is_covered) {
-      sweep.is_covered = job.footprint().survey->is_uniform; // if this tile is
-      return sweep_checked(job.call, tile);
+      sweep.is_covered = job.footprint.survey.is_uniform; // if this tile is
+      return sweep_checked(job.kernel, piece);
     }
-    job.call.sweep(job.call.kernel, tile);
+    job.kernel.compute(piece);
     return true;
   }
 
   /// False if the kernel reads beyond its reach. Such a value is not to be had in the middle of a
   /// chain, so the sweep ends there, even inside a function that no exception could leave.
-  static bool sweep_checked(const Call& kernel, sgrid::detail::Tile tile) {
+  static bool sweep_checked(const dsl::AnyKernel& kernel, dsl::Piece piece) {
     std::jmp_buf way_out;
-    tile.way_out = &way_out;
+    piece.way_out = &way_out;
     if (setjmp(way_out) != 0) return false;
-    kernel.sweep(kernel.kernel, tile);
+    kernel.compute(piece);
     return true;
   }
 
   bool call_at_edge(Sweep& sweep, const Box& cells) {
     bool is_within_reach = true;
     chain_.for_each_period(cells, [&](const Box& part, Address shift) {
-      const Box range = part & sweep.stage.job->call.range.shifted(Address{} - shift);
+      const Box range = part & sweep.stage.job->range().shifted(Address{} - shift);
       for (const Access& access : sweep.stage.accesses) {
         if (!access.written && !range.empty())
           fill_ghosts(chain_, access, range, scratch_[access.in], sweep.stage.job->time);

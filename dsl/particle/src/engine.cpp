@@ -4,8 +4,8 @@ namespace hpcweave::particle::detail {
 namespace {
 
 template <int D>
-Motion inspect(const BucketGrid& grid, std::span<const Vec<D>> points, const Vec<D>* anchors,
-               const Id* ids) {
+Motion motion_of(const BucketGrid& grid, std::span<const Vec<D>> points, const Vec<D>* anchors,
+                 const Id* ids) {
   const double limit = 0.25 * grid.skin() * grid.skin();
   Motion motion;
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -24,70 +24,88 @@ Motion inspect(const BucketGrid& grid, std::span<const Vec<D>> points, const Vec
 
 } // namespace
 
-void Engine::count_step(const Motion& motion, std::source_location site) {
-  ++steps_;
-  if (motion.stray == Motion().stray) return;
-  abandon(Error(place(site), "at step ", steps_, ", particle ", motion.stray, " ",
-                grid.objection(motion.stray_point.data()))
-              .what());
-  throw Error(failure_);
+void Engine::initialise(Column& column, std::source_location site) {
+  if (size_ == 0) return;
+  env.begin(site).writes(column.store);
+  env.run([&](const Block& block) { storage.initialise(block, column); });
+}
+
+void Engine::add(const Arrivals& arrivals, std::source_location site) {
+  check_usable();
+  if (arrivals.size() == 0) return;
+  if (size_ > 0 && arrivals.least_id() < next_id_) {
+    Min<Id> taken;
+    env.begin(site).reduces(taken);
+    env.run([&](const Block& block) { arrivals.find_taken(block, taken); });
+    if (taken.found()) throw Error(place(site), "id ", taken.value(), " is taken already");
+  }
+  Step& step = env.begin(site);
+  for (Column* column : storage.columns) step.writes(column->store);
+  // Until pairs have been counted, particles are the best guess at where the work is.
+  const bool reweighs = arrivals.size() > size_;
+  if (reweighs) env.reweigh();
+  env.run([&](const Block& block) {
+    const Slot count = arrivals.append_to(block);
+    if (reweighs) env.charge(block, count);
+  });
+  next_id_ = std::max(next_id_, arrivals.greatest_id() + 1);
+  recount(arrivals.size(), site);
+}
+
+void Engine::recount(Index change, std::source_location site) {
+  size_ += change;
+  if (change != 0) sort(site);
+}
+
+void Engine::sort(std::source_location site) {
+  migration_.run(site);
+  neighbours.invalidate();
 }
 
 void Engine::check_usable() const {
   if (!failure_.empty()) throw Error("these particles cannot go on after ", failure_);
 }
 
-Call::Call(Engine& engine, bool pairs, std::source_location site)
-    : engine_(engine), step_(engine.env.begin(site)), pairs_(pairs) {
-  step_.computes(engine.size());
-  if (pairs) reads(engine.storage.position);
+dsl::Declaration Engine::head(std::source_location site) {
+  const auto count = [this](const Block& block) { return Index{storage.count(block)}; };
+  return {.range = {env, size_, count}, .site = site};
 }
 
-void Call::reads(Column& column) {
-  engine_.storage.check_owns(column, step_.site());
-  if (!pairs_) return;
-  engine_.neighbours.declare(step_, column.store);
-  calls_on_walls_ |= bool(column.on_walls);
+void Engine::declare_write(dsl::Declaration& kernel, Column& column) {
+  kernel.accesses.push_back(dsl::modifies(column.store));
+  if (&column != &storage.position) return;
+  check_usable();
+  kernel.reductions.push_back(&motion_);
 }
 
-void Call::writes(Column& column) {
-  engine_.storage.check_owns(column, step_.site());
-  step_.writes(column.store);
-  if (&column != &engine_.storage.position) return;
-  engine_.check_usable();
-  moves_ = true;
-  step_.reduces(motion_);
-}
-
-const void* Call::Access::read(const Column& column) {
-  if (!call_.pairs_) return column.store.current(block_).origin;
-  for (const auto& [gathered, values] : gathered_)
-    if (gathered == &column) return values.get();
-  const Neighbours& neighbours = call_.engine_.neighbours;
-  auto values = std::make_unique_for_overwrite<std::byte[]>((neighbours.around(block_).nobody + 1) *
-                                                            column.size());
-  neighbours.gather(block_, column, values.get());
-  return gathered_.emplace_back(&column, std::move(values)).second.get();
-}
-
-void* Call::Access::write(Column& column) {
-  const Window values = column.store.modify(block_);
-  if (&column == &column.storage.position) new_points_ = values.as<double>();
-  return values.origin;
-}
-
-void Call::Access::finish() {
-  if (new_points_ == nullptr) return;
-  const Storage& storage = call_.engine_.storage;
+void Engine::inspect(const dsl::Piece& piece) {
+  const auto moved = std::ranges::find_if(piece.ports, [&](const dsl::Port& port) {
+    return port.store == &storage.position.store && port.out.origin != nullptr;
+  });
+  if (moved == piece.ports.end()) return;
+  const Id* ids = storage.id.store.current(*piece.block).as<Id>();
   const auto inspect_as = [&]<int D>(const Vec<D>* anchors) {
-    const std::span points(reinterpret_cast<const Vec<D>*>(new_points_), storage.count(block_));
-    call_.motion_.contribute(inspect(storage.grid, points, anchors, ids()));
+    const std::span points(moved->out.as<const Vec<D>>(), piece.box.volume());
+    motion_.contribute(motion_of(grid, points, anchors, ids));
   };
-  const Window anchors = storage.anchor.current(block_);
-  if (storage.grid.dimensions() == 2)
+  const Window anchors = storage.anchor.current(*piece.block);
+  if (grid.dimensions() == 2)
     inspect_as(anchors.as<Vec2>());
   else
     inspect_as(anchors.as<Vec3>());
+}
+
+void Engine::settle(const dsl::Declaration& kernel) {
+  if (std::ranges::count(kernel.reductions, &motion_) == 0) return;
+  const Motion& motion = motion_.result();
+  ++steps_;
+  if (motion.stray != Motion().stray) {
+    abandon(error_at(kernel.site, "at step ", steps_, ", particle ", motion.stray, " ",
+                     grid.objection(motion.stray_point.data()))
+                .what());
+    throw Error(failure_);
+  }
+  if (motion.past_half_skin) sort(kernel.site);
 }
 
 } // namespace hpcweave::particle::detail

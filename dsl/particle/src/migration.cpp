@@ -22,6 +22,23 @@ Migration::Migration(Storage& storage)
       directory_(storage.env, "ticket directory", sizeof(Group), Layout::ragged),
       directory_plan_(storage.env), ticket_plan_(storage.env), particle_plan_(storage.env) {}
 
+void Migration::run(std::source_location site) {
+  Env& env = storage_.env;
+  declare_departure(env.begin(site));
+  env.run([&](const Block& block) { depart(block); });
+
+  await_arrivals();
+  if (!directory_plan_.is_current())
+    directory_plan_.build([&](const Block& block) { return directory_transfers(block); });
+  ticket_plan_.build([&](const Block& block) { return ticket_transfers(block); },
+                     [&](Step& step) { step.reads(directory_, directory_plan_); });
+  particle_plan_.build([&](const Block& block) { return particle_transfers(block); },
+                       [&](Step& step) { step.reads(tickets_, ticket_plan_); });
+
+  declare_arrival(env.begin(site));
+  env.run([&](const Block& block) { arrive(block); });
+}
+
 const Block* Migration::neighbour(const Block& block, Index direction) const {
   const Address way = compass.address_at(direction);
   Address at = block.box.lo;
@@ -32,7 +49,7 @@ const Block* Migration::neighbour(const Block& block, Index direction) const {
 }
 
 Migration::Inbox& Migration::inbox(const Block& block) {
-  return inboxes_[block.id - storage_.env.owned().front()->id];
+  return inboxes_[storage_.env.index_of(block)];
 }
 
 void Migration::declare_departure(Step& step) {

@@ -26,6 +26,24 @@ void add_image(std::vector<Surroundings::Image>& images, const Surroundings::Ima
 
 } // namespace
 
+bool Neighbours::prepare(std::source_location site) {
+  if (particle_plan_.is_current()) return false;
+  Env& env = storage_.env;
+  if (!bucket_plan_.is_current()) {
+    blocks_.assign(env.owned().size(), {});
+    bucket_plan_.build([&](const Block& block) { return bucket_transfers(block); });
+  }
+  particle_plan_.build([&](const Block& block) { return particle_transfers(block); },
+                       [&](Step& step) { step.reads(storage_.buckets, bucket_plan_); });
+  env.begin(site).reads(storage_.anchor, particle_plan_);
+  env.run<true>([&](const Block& block) { build_list(block); });
+  return true;
+}
+
+void Neighbours::declare(Step& step, const Read& read) const {
+  step.reads(read.store, particle_plan_);
+}
+
 Box Neighbours::with_ring(const Block& block) const {
   return {block.box.lo - storage_.grid.ring(), block.box.hi + storage_.grid.ring()};
 }
@@ -110,10 +128,14 @@ void Neighbours::gather_points(const Block& block, const Store& store, double* p
   std::fill_n(points + around.nobody * dimensions, dimensions, INFINITY);
 }
 
-void Neighbours::gather(const Block& block, const Column& column, std::byte* values) const {
-  if (&column == &storage_.position)
-    return gather_points(block, column.store, reinterpret_cast<double*>(values));
+void Neighbours::gather(const Block& block, const Read& read, dsl::Port& port) const {
   const Surroundings& around = blocks_[index(block)];
+  const Column& column = storage_.column_of(read.store);
+  port.in = buffer(read, Index{around.nobody} + 1);
+  port.table = &around;
+  std::byte* values = port.in.origin;
+  if (&column == &storage_.position)
+    return gather_points(block, column.store, port.in.as<double>());
   gather_particles(block, column.store, values);
   std::byte* walls = values + around.first_wall * column.size();
   column.fill(walls, around.nobody + 1 - around.first_wall);

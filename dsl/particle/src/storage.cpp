@@ -76,6 +76,10 @@ Storage::Storage(const BucketGrid& grid, Env& env)
   add_sides(grid, buckets.boundary());
 }
 
+const Column& Storage::column_of(const Store& store) const {
+  return **std::ranges::find(columns, &store, [](const Column* column) { return &column->store; });
+}
+
 void Storage::check_owns(const Column& column, std::source_location site) const {
   if (&column.storage != this)
     throw Error(place(site), "attribute '", column.store.name(), "' belongs to other particles");

@@ -1,6 +1,8 @@
 #include <hpcweave/sgrid/detail/grid_state.hpp>
 
 #include <cmath>
+#include <numeric>
+#include <set>
 
 namespace hpcweave::sgrid::detail {
 namespace {
@@ -31,6 +33,41 @@ Address default_block(const GridShape& shape) {
   return block;
 }
 
+Index largest_block(const Cuts& cuts) {
+  Index volume = 1;
+  for (const std::vector<Index>& axis : cuts) {
+    Index widest = 0;
+    for (std::size_t i = 1; i < axis.size(); ++i) widest = std::max(widest, axis[i] - axis[i - 1]);
+    volume *= widest;
+  }
+  return volume;
+}
+
+// Blocks keep their order on the Z-order curve as long as all axes are treated alike.
+
+/// Joins blocks in pairs along each axis. False if there is only one.
+bool merge_blocks(Cuts& cuts) {
+  const Cuts before = cuts;
+  for (std::vector<Index>& axis : cuts) {
+    std::vector<Index> kept;
+    for (std::size_t i = 0; i + 1 < axis.size(); i += 2) kept.push_back(axis[i]);
+    kept.push_back(axis.back());
+    axis = std::move(kept);
+  }
+  return cuts != before;
+}
+
+void split_blocks(Cuts& cuts) {
+  for (std::vector<Index>& axis : cuts) {
+    std::vector<Index> halves{axis.front()};
+    for (const Index end : std::span(axis).subspan(1)) {
+      if (end - halves.back() > 1) halves.push_back(std::midpoint(halves.back(), end));
+      halves.push_back(end);
+    }
+    axis = std::move(halves);
+  }
+}
+
 } // namespace
 
 Cuts block_cuts(const GridShape& shape) {
@@ -46,6 +83,33 @@ Cuts block_cuts(const GridShape& shape) {
     if (shape.block[axis] != 0) block[axis] = shape.block[axis];
   Cuts cuts = regular_cuts(shape.cells, block);
   for (int axis = 0; axis < shape.dimensions; ++axis) ++cuts[axis].back();
+  return cuts;
+}
+
+GridShape GridState::scaled(const IndexMap& to_this) const {
+  to_this.check();
+  GridShape other{dimensions, to_this.preimage(box(Centring::cell)).hi, shape.origin, {}, {}};
+  for (int axis = 0; axis < dimensions; ++axis)
+    other.size[axis] = spacing(axis) * double(to_this.times[axis]) / double(to_this.over[axis]) *
+                       double(other.cells[axis]);
+  return other;
+}
+
+Cuts GridState::cuts_under(const IndexMap& to_this) const {
+  constexpr Index smallest = 1 << 12, largest = 1 << 20;
+  const Address end = to_this.preimage(box(Centring::cell)).hi;
+  Cuts cuts;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::set<Index> starts{end[axis]};
+    for (BlockId id = 0; id < env.block_count(); ++id)
+      starts.insert(to_this.preimage(env.block(id).box).lo[axis]);
+    cuts[axis].assign(starts.begin(), starts.end());
+  }
+  // Blocks that the program has made small itself stay as small.
+  const Index least = std::min(smallest, Box{{}, env.block_shape()}.volume() / 2);
+  while (largest_block(cuts) < least && merge_blocks(cuts)) continue;
+  while (largest_block(cuts) > largest) split_blocks(cuts);
+  for (int axis = 0; axis < dimensions; ++axis) ++cuts[axis].back();
   return cuts;
 }
 

@@ -1,88 +1,91 @@
-#include <hpcweave/detail/exceptions.hpp>
+#include "paper_far_reads.hpp"
+
+#include <hpcweave/dsl/launcher.hpp>
 #include <hpcweave/sgrid/detail/paper_engine.hpp>
 
-extern "C" [[gnu::weak]] const char hpcweave_sgrid_reads_far; // see mark_far_read
-
 namespace hpcweave::sgrid::detail {
+namespace {
 
-GridState& PaperEngine::grid() {
-  if (!field_) throw Error("there is no grid yet; call CreateGrid in Initialize");
-  return field_->grid();
+constexpr std::size_t old_values = 0, new_values = 1;
+
+/// The user's loops are out of sight, so what the linker has found speaks for them.
+dsl::Survey survey() {
+  const dsl::Reach all_round = dsl::reach_of(1, 1, 0) | dsl::reach_of(-1, -1, 0);
+  return {.may_throw = hpcweave::detail::may_leave_a_loop_early(),
+          .possible = {all_round | (are_far_reads_linked ? dsl::far_reach : 0), 0}};
 }
 
-void PaperEngine::adopt(std::shared_ptr<GridState> grid, Index page_size, std::size_t element_size,
-                        const SideFunction& outside) {
-  field_ = std::make_shared<FieldState>(grid, "grid", element_size, Centring::cell, page_size);
-  field_->store().boundary().add_arithmetic(Box::everything(), at_time_of(*grid, outside));
-  // The ring of a partial block reaches as far as that of a whole one, so that the bounds of what
-  // can be read directly are constants.
-  const Reach all_round = reach_of(1, 1, 0) | reach_of(-1, -1, 0);
-  ring_ = &field_->ring({all_round, grid->shape.cells, grid->shape.block});
+constexpr dsl::SweepType written_by_hand{nullptr, survey, nullptr};
+
+} // namespace
+
+struct PaperEngine::Launch {
+  explicit Launch(dsl::LatticeField& field)
+      : declared{{field.lattice(), field.store().domain()}, {reads(field), overwrites(field)}},
+        sets_some(field.lattice().env.block_count()) {}
+
+  dsl::Declaration declared;
+  std::optional<dsl::Launcher> launcher;
+  std::vector<char> sets_some; ///< whether each block's kernel was seen to leave cells unset
+};
+
+Env& PaperEngine::env() {
+  if (!field_) throw Error("there is no grid yet; call CreateGrid in Initialize");
+  return field_->lattice().env;
+}
+
+void PaperEngine::adopt(const std::shared_ptr<GridState>& grid, Index page_size,
+                        std::size_t element_size, const SideRule& outside) {
+  launch_.reset();
+  field_ = std::make_shared<dsl::LatticeField>(grid, "grid", element_size, Address{}, page_size);
+  field_->set_rules({outside, outside, outside, outside});
+  // So the bounds of what can be read directly are constants, in a partial block too.
+  grid->least_block = grid->shape.block;
   const Index end = span(grid->shape.block.x) - 1;
   field_->store().reserve({{-1, -1, 0}, {end, end, 1}});
-  blocks_.assign(grid->env.block_count(), {});
+  launch_ = std::make_shared<Launch>(*field_);
 }
 
 void PaperEngine::reset_mmat() {
   settled_store().env().reset_mmat();
-  std::ranges::fill(blocks_, BlockState{});
+  std::ranges::fill(launch_->sets_some, false);
 }
 
-bool PaperEngine::choose_rolling(bool warm_up) {
-  const bool may_be_undone =
-      hpcweave::detail::has_early_exit() && hpcweave::detail::program_may_catch();
-  rolling_ = !warm_up && !may_be_undone && &hpcweave_sgrid_reads_far == nullptr &&
-             field_->store().outgrows_cache();
-  return rolling_;
-}
-
-void PaperEngine::declare() {
-  Store& store = field_->store();
-  Step& step = store.env().begin(site_);
-  step.computes(store.domain().volume());
-  step.may_miss();
-  if (!hpcweave::detail::has_early_exit()) step.cannot_throw();
-  if (rolling_) return step.replaces(store);
-  if (!is_filled_) step.reads(store, ring_->plan());
-  step.reads(store);
-  step.rewrites(store);
+void PaperEngine::begin(bool warm_up) {
+  if (warm_up) reset_mmat();
+  launch_->declared.site = site_;
+  launch_->launcher
+      .emplace(dsl::AnyKernel(launch_->declared, nullptr, written_by_hand),
+               dsl::Launcher::Loop::by_hand)
+      .begin(warm_up);
 }
 
 Store& PaperEngine::settled_store() {
-  if (grid().env.step().is_open())
+  if (env().step().is_open())
     throw Error("a loop over get_blocks must be followed by refresh, until that returns true");
   return field_->store();
 }
 
 PaperEngine::Memory PaperEngine::open(const Block& block) noexcept {
-  Store& store = field_->store();
-  if (!is_filled_) ring_->fill(block);
-  const Window out = blocks_[block.id].sets_some ? store.modify(block) : store.overwrite(block);
-  return {store.current(block), out, store.elements(block).shape()};
+  std::array<dsl::Port, 2> ports;
+  dsl::Piece piece{{}, ports};
+  launch_->launcher->open(block, piece, launch_->sets_some[block.id]);
+  return {ports[old_values].in, ports[new_values].out, piece.box.shape()};
 }
 
 // Copying the old values first would cost every kernel a pass over memory, so it is done only once
 // a block is seen to need it.
 void PaperEngine::close(const Block& block, bool complete) noexcept {
   if (std::uncaught_exceptions() > 0) return;
-  BlockState& state = blocks_[block.id];
-  const bool whole = complete || state.sets_some;
-  if (!whole) {
-    state.sets_some = true;
-    grid().env.step().miss();
-  }
-  if (!rolling_) return;
-  if (!whole) return field_->store().discard(block);
-  field_->store().commit(block);
-  grid().env.step().finish(block);
-}
-
-void PaperEngine::read(const Block& block, Index x, Index y, void* value) {
-  field_->store().read(grid().env.step(), block, block.box.lo + Address{x, y, 0}, value);
+  const dsl::Piece piece{block.box, {}, &block, &env().step()};
+  if (complete || std::exchange(launch_->sets_some[block.id], true))
+    launch_->launcher->finish(piece);
+  else
+    launch_->launcher->give_up(piece);
 }
 
 void PaperEngine::refuse(const Block& block, Index x, Index y, const char* action) {
-  const std::source_location site = grid().env.step().site();
+  const std::source_location site = env().step().site();
   const Box cells = field_->store().elements(block);
   const std::string kernel =
       site.line() == 0 ? "" : site.file_name() + (':' + std::to_string(site.line())) + ": ";

@@ -18,11 +18,14 @@ bool is_mark(const void* value, std::size_t size) {
                              [](std::byte byte) { return (byte | sign) == mark; });
 }
 
-void refuse_unwritten(const Store& store, Address cell, Address offset) {
-  const Step& step = store.env().step();
-  throw Error(step.site().file_name(), ':', step.site().line(), ": at the cell ", cell,
-              " the kernel reads field '", store.name(), "' at the offset ", offset,
-              ", where it was never written");
+std::source_location site_of(const dsl::Piece& piece, std::size_t port) {
+  return (piece.step ? *piece.step : piece.ports[port].store->env().step()).site();
+}
+
+void refuse_unwritten(const dsl::Piece& piece, std::size_t port, Address cell, Address offset) {
+  throw error_at(site_of(piece, port), "at the cell ", cell, " the kernel reads field '",
+                 piece.ports[port].store->name(), "' at the offset ", offset,
+                 ", where it was never written");
 }
 
 } // namespace hpcweave::sgrid::detail

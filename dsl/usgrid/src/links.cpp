@@ -26,49 +26,9 @@ BlockRows view(const Id* words) {
   return {size, {body, 0}, {body + size + 1, std::size_t(body[size])}};
 }
 
-struct Buffer {
-  struct alignas(hpcweave::detail::cache_line) Line {
-    std::array<std::byte, hpcweave::detail::cache_line> bytes;
-  };
-  std::vector<Line> lines;
-  Resolution searched;
-
-  Window window(std::size_t count, std::size_t element_size) {
-    lines.resize(std::max(lines.size(), count * element_size / sizeof(Line) + 1));
-    return Window::dense(lines.data(), element_size);
-  }
-};
-
-/// Reused from block to block, so that it stays in the cache.
-Buffer& own_buffer(std::size_t number) {
-  thread_local std::deque<Buffer> buffers;
-  if (buffers.size() <= number) buffers.resize(number + 1);
-  return buffers[number];
-}
-
 void read_outside(const Store& store, Id address, Window to) {
   if (const VirtualBlock* block = store.boundary().find({address, 0, 0}))
     block->function(Box::cell({address, 0, 0}), to);
-}
-
-/// Without MMAT, every entry has a slot of its own and a search of its own.
-Gathered search(Step& step, const Block& block, const BlockRows& rows, Store& store,
-                Buffer& buffer) {
-  const Window window = buffer.window(rows.addresses.size(), store.element_size());
-  Resolution& resolution = buffer.searched;
-  resolution.segments = {{0, rows.size, 0, false}};
-  resolution.slots.clear();
-  resolution.inside = 0;
-  auto first_outside = Id(rows.addresses.size());
-  for (const Id address : rows.addresses) {
-    const Id slot =
-        resolution.slots.emplace_back(address < 0 ? --first_outside : resolution.inside++);
-    if (address < 0)
-      read_outside(store, address, window.from({slot, 0, 0}));
-    else
-      store.request(step, block, {address, 0, 0}, window.at({slot, 0, 0}));
-  }
-  return {window.origin, &resolution};
 }
 
 } // namespace
@@ -132,30 +92,30 @@ Index Links::room() const {
   return own + own / 8;
 }
 
-bool Links::make_room(Store& store) const {
-  if (!replays() || !reads_own_set()) return false;
-  store.reserve(Box::run(0, room()));
+void Links::make_room(Store& store) const {
+  if (uses_room()) store.reserve(Box::run(0, room()));
+}
+
+bool Links::prepare(std::source_location /*site*/) {
+  if (!replays() || plan_.is_current()) return false;
+  resolutions_.assign(readers_->env().block_count(), {});
+  plan_.build([this](const Block& block) { return memorise(block); });
   return true;
 }
 
-bool Links::declare(Step& step, Store& store) const {
-  if (!replays()) {
-    step.reads(store);
-    return false;
-  }
-  const bool has_room = !step.gathers_from(store) && make_room(store);
-  step.reads(store, plan_);
-  return has_room;
+void Links::declare(Step& step, const Read& read) const {
+  if (!replays()) return step.reads(read.store);
+  if (read.is_first) make_room(read.store);
+  step.reads(read.store, plan_);
 }
 
-Gathered Links::gather(const Block& block, Store& store, bool has_room, int buffer) const {
-  if (!replays())
-    return search(readers_->env().step(), block, rows(block), store, own_buffer(buffer));
+void Links::gather(const Block& block, const Read& read, dsl::Port& port) const {
+  if (!replays()) return search(block, read, port);
+  Store& store = read.store;
   const Resolution& resolution = resolutions_[block.id];
   const Index count = resolution.inside + std::ssize(resolution.outside);
-  const bool in_place = has_room && count <= room();
-  const Window window =
-      in_place ? store.current(block) : own_buffer(buffer).window(count, store.element_size());
+  const bool in_place = read.is_first && uses_room() && count <= room();
+  const Window window = in_place ? store.current(block) : buffer(read, count);
   if (reads_own_set() && !in_place)
     copy(store.current(block), window, block.box.shape(), store.element_size());
   // Outside runs, reads jump about in the block, and each first one of a line would wait for
@@ -166,7 +126,32 @@ Gathered Links::gather(const Block& block, Store& store, bool has_room, int buff
   Index slot = resolution.inside;
   for (const Id address : resolution.outside)
     read_outside(store, address, window.from({slot++, 0, 0}));
-  return {window.origin, &resolution};
+  port.in = window;
+  port.table = &resolution;
+}
+
+// Without MMAT, every entry has a slot of its own and a search of its own.
+void Links::search(const Block& block, const Read& read, dsl::Port& port) const {
+  thread_local std::deque<Resolution> of_ports;
+  if (of_ports.size() <= read.port) of_ports.resize(read.port + 1);
+  Resolution& resolution = of_ports[read.port];
+  const BlockRows own = rows(block);
+  port.in = buffer(read, std::ssize(own.addresses));
+  port.table = &resolution;
+
+  resolution.segments = {{0, own.size, 0, false}};
+  resolution.slots.clear();
+  resolution.inside = 0;
+  auto first_outside = Id(own.addresses.size());
+  for (const Id address : own.addresses) {
+    const Id slot =
+        resolution.slots.emplace_back(address < 0 ? --first_outside : resolution.inside++);
+    const Window to = port.in.from({slot, 0, 0});
+    if (address < 0)
+      read_outside(read.store, address, to);
+    else
+      read.store.request(readers_->env().step(), block, {address, 0, 0}, to.origin);
+  }
 }
 
 void set_outside(Store& store, ByteView values) {

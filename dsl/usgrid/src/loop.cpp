@@ -23,16 +23,18 @@ Loop Loop::sequel(const Set& set) const {
   return loop;
 }
 
-Step& Loop::begin() const {
-  Step& step = set_.elements()->env().begin(site_);
+dsl::Declaration Loop::head() const {
+  dsl::Declaration head{.range = set_.elements()->env(), .site = site_, .is_sequel = is_sequel_};
   Elements::drop_tables();
-  if (members_) step.computes(members_->size());
-  if (is_sequel_) step.assists();
-  return step;
+  if (const Members* members = members_.get())
+    head.range = {*head.range.env, members->size(), [members](const Block& block) {
+                    return members->stretches(block).empty() ? 0 : block.box.volume();
+                  }};
+  return head;
 }
 
 template <class... Parts> void Loop::fail(const Parts&... parts) const {
-  throw Error(site_.file_name(), ':', site_.line(), ": ", parts...);
+  throw error_at(site_, parts...);
 }
 
 void Loop::check_direct(const std::string& name, const Elements& set) const {

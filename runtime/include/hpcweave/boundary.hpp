@@ -3,8 +3,8 @@
 #pragma once
 
 #include <hpcweave/block.hpp>
-#include <hpcweave/bytes.hpp>
-#include <hpcweave/window.hpp>
+#include <hpcweave/dsl/bytes.hpp>
+#include <hpcweave/dsl/window.hpp>
 
 #include <functional>
 

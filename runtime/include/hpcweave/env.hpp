@@ -1,4 +1,5 @@
-/// The Env: an index space cut into blocks, and the protocol by which kernels update them.
+/// The Env: an index space cut into blocks, and the steps in which kernels update them. A DSL
+/// usually has `dsl::launch` take those steps. By hand, one is:
 ///
 ///   Step& step = env.begin();          // declare what the kernel touches
 ///   step.reads(u, halo);
@@ -10,63 +11,35 @@
 /// all calls outside a kernel are collective. Threads of a rank share one Env.
 #pragma once
 
-#include <hpcweave/block.hpp>
-#include <hpcweave/detail/block_tree.hpp>
+#include <hpcweave/detail/attachments.hpp>
+#include <hpcweave/detail/block_task.hpp>
 #include <hpcweave/detail/join_point.hpp>
-#include <hpcweave/detail/load.hpp>
 #include <hpcweave/detail/weave_check.hpp>
-#include <hpcweave/parallel_safe.hpp>
-#include <hpcweave/step.hpp>
+#include <hpcweave/dsl/partition.hpp>
+#include <hpcweave/dsl/step.hpp>
+#include <hpcweave/layer/block_range.hpp>
 
 #include <functional>
-#include <memory>
 #include <source_location>
 
 namespace hpcweave {
 
 class Store;
 
-/// Where blocks begin and end on each axis, ascending: n + 1 entries give n blocks.
-using Cuts = std::array<std::vector<Index>, 3>;
-
-/// Cuts `extent` into blocks of `block_shape`; the last on each axis takes what is left. Throws
-/// for an extent under 1, or more than `Env::max_blocks` blocks.
-Cuts regular_cuts(Address extent, Address block_shape);
-
-/// One of the tasks that have memory of their own.
-struct Task {
-  int id = 0, count = 1;
-};
-
-class Env {
+/// Partition has the calls on blocks and their owners.
+class Env : public Partition {
 public:
-  static constexpr Index max_blocks = Index{1} << 22;
-
-  explicit Env(const Cuts& cuts) : Env(cuts, Unassigned{}) { assign_blocks(Task{}); }
+  explicit Env(const Cuts& cuts) : Env(cuts, woven_loop) { assign_blocks(Task{}); }
   Env(Address extent, Address block_shape) : Env(regular_cuts(extent, block_shape)) {}
+  /// An Env that is related to `other`. Each of its blocks goes, and stays, with the block of
+  /// `other` that holds the image of its first address, as far as both come in the same order.
+  Env(const Cuts& cuts, Env& other, const IndexMap& to_other) : Env(cuts) {
+    follow(other, to_other);
+  }
   /// The Env as `task` sees it, whatever the aspects, so that one process can test many tasks.
-  Env(const Cuts& cuts, Task task) : Env(cuts, Unassigned{}) { divide_among(task); }
-  Env(const Env&) = delete;
-  Env& operator=(const Env&) = delete;
+  Env(const Cuts& cuts, Task task) : Env(cuts, woven_loop) { divide_among(task); }
   /// Its Stores and Plans must be gone first.
   ~Env();
-
-  // The tree.
-
-  HPCWEAVE_PARALLEL_SAFE const Box& box() const { return tree_.box(); }
-  HPCWEAVE_PARALLEL_SAFE BlockId block_count() const { return BlockId(tree_.blocks().size()); }
-  HPCWEAVE_PARALLEL_SAFE const Block& block(BlockId id) const { return *tree_.blocks()[id]; }
-  /// The largest extent of any block on each axis.
-  Address block_shape() const { return block_shape_; }
-  /// Groups blocks under Empty blocks, `fanout` to each, so that a search takes logarithmic time.
-  void insert_joints(std::size_t fanout = 8) { tree_.insert_joints(fanout); }
-  /// The block that holds `address`, or null. `reader`, a block of any Env that the calling thread
-  /// is computing, is where MMAT memorises the answer.
-  HPCWEAVE_PARALLEL_SAFE const Block* find(Address address, const Block* reader = nullptr) const;
-  /// The blocks that share an address with `box`, in Z-order.
-  HPCWEAVE_PARALLEL_SAFE std::vector<const Block*> overlapping(const Box& box) const {
-    return tree_.overlapping(box);
-  }
 
   // Kernels.
 
@@ -89,29 +62,18 @@ public:
   template <bool WarmUp = false> HPCWEAVE_JOIN_POINT bool refresh() {
     return finish_attempt(WarmUp);
   }
-  /// Runs `body(block)` on every block until `refresh` succeeds.
+  /// Runs `body(block)` on every block, and returns what `refresh` does. Compiled libraries may
+  /// call this, although they are not woven.
+  template <class Body> bool attempt(const Body& body, bool warm_up = false) {
+    return loop_(*this, detail::BlockTask(body), warm_up);
+  }
+  /// Attempts the step until it succeeds.
   template <bool WarmUp = false, class Body> void run(const Body& body) {
-    do {
-      for (const Block& block : get_blocks<WarmUp>()) step_.compute(block, body);
-    } while (!refresh<WarmUp>());
+    while (!attempt(body, WarmUp)) continue;
   }
-
-  /// Reports the work that a kernel did on `block`, in any one unit, for load balancing.
-  HPCWEAVE_PARALLEL_SAFE void charge(const Block& block, double work) {
-    load_.charge(block.id, work);
-  }
-  /// Says that the work has changed abruptly, so blocks are divided by what the next step charges.
-  void reweigh() { load_.shorten_window(); }
-
-  // MMAT: what is memorised about accesses. It affects speed, never results.
 
   /// Forgets which blocks and remote cells were read; every Plan on this Env goes out of date.
   void reset_mmat();
-  /// While off, every `find` searches the tree.
-  void use_mmat(bool on) { mmat_enabled_ = on; }
-  bool uses_mmat() const { return mmat_enabled_; }
-  /// Changes whenever what was memorised may no longer hold.
-  std::uint64_t epoch() const { return epoch_; }
 
   // For aspects.
 
@@ -123,15 +85,16 @@ public:
   };
   Statistics statistics() const;
 
-  Task task() const { return task_; }
-  /// This task's Data blocks.
-  std::span<Block* const> owned() const { return owned_; }
-  /// Each task's first block, and then the number of blocks.
-  const std::vector<BlockId>& firsts() const { return firsts_; }
   /// Changes owners between steps. Stores drop the blocks that leave, and hold zeros in those that
   /// arrive until they are loaded.
   void reassign(std::vector<BlockId> firsts);
-  detail::Load& load() { return load_; }
+  /// The first of the Envs that are related to this one, or itself. Its Load measures them all.
+  Env& leader() { return leader_ ? *leader_ : *this; }
+  /// Each task's first block here, once those of the leader are `firsts`.
+  std::vector<BlockId> firsts_under(std::vector<BlockId> firsts) const;
+
+  /// The one `State` that this Env keeps for whoever names that type. It is made on first use.
+  template <class State> State& attached() { return attachments_.get<State>(); }
   /// In order of construction.
   const std::vector<Store*>& stores() const { return stores_; }
   /// The program's Envs, in order of construction.
@@ -141,32 +104,37 @@ private:
   friend class BlockRange;
   friend class Step;
   friend class Store;
-  struct Unassigned {};
-  struct Memo;
+  using Loop = bool (*)(Env&, const detail::BlockTask&, bool warm_up);
 
-  Env(const Cuts& cuts, Unassigned);
+  template <bool WarmUp> bool loop(const detail::BlockTask& task) {
+    for (const Block& block : get_blocks<WarmUp>()) step_.compute(block, task);
+    return refresh<WarmUp>();
+  }
+  /// One copy of the loop, with its advice, serves all kernels.
+  static bool woven_loop(Env& env, const detail::BlockTask& task, bool warm_up) {
+    return warm_up ? env.loop<true>(task) : env.loop<false>(task);
+  }
+
+  Env(const Cuts& cuts, Loop loop);
   HPCWEAVE_JOIN_POINT void assign_blocks(Task task) { divide_among(task); }
   void divide_among(Task task);
+  void follow(Env& other, const IndexMap& to_other);
   BlockRange start_attempt(bool warm_up);
   bool finish_attempt(bool warm_up);
+  void count_step();
   void check_intact() const;
 
-  detail::BlockTree tree_;
-  detail::Load load_;
-  Address block_shape_;
-  Task task_;
-  std::vector<BlockId> firsts_;
-  std::span<Block* const> owned_;
+  Loop loop_;
+  Env* leader_ = nullptr;
+  std::vector<BlockId> anchors_;      ///< for each block, the leader's that it goes with
   std::span<Block* const> attempted_; ///< what `get_blocks` last handed out
   std::vector<Block*> unfinished_;
   std::vector<Store*> stores_;
   Step step_{*this};
   std::string damage_; ///< why the Stores cannot be trusted, if a failed step could not be undone
   std::function<void(bool)> declare_;
-  std::unique_ptr<Memo[]> memos_;
-  bool mmat_enabled_ = true;
-  std::uint64_t epoch_ = 1;
   Statistics statistics_;
+  detail::Attachments attachments_;
 };
 
 } // namespace hpcweave

@@ -1,6 +1,7 @@
 /// The exception that hpcweave throws for bad input or misuse.
 #pragma once
 
+#include <source_location>
 #include <sstream>
 #include <stdexcept>
 
@@ -21,6 +22,11 @@ private:
     return text.str();
   }
 };
+
+/// An Error whose message starts with the file and line of `site`.
+template <class... Parts> Error error_at(std::source_location site, const Parts&... parts) {
+  return Error(site.file_name(), ':', site.line(), ": ", parts...);
+}
 
 /// Ends the program as `error` would if nothing caught it, whatever handlers the caller has.
 [[noreturn]] void stop_with(const Error& error);

@@ -13,6 +13,10 @@
 ///
 /// HPCWEAVE_SELF_CONTAINED vouches that a function reads only through its arguments and throws
 /// nothing, for the pointcut `self_contained`.
+///
+/// HPCWEAVE_KEEPS_CALLABLES marks a DSL's function that gives the runtime copies of the callables
+/// that it is handed. Aspects know it as the attribute `hpcweave::keeps_callables`, and tell the
+/// DSL through `dsl::is_self_contained` when those copies could as well be called later.
 #pragma once
 
 // Only the weaver's parser defines __HPCWEAVE__. `suppress` is the one attribute with a free-form
@@ -21,7 +25,9 @@
 #define HPCWEAVE_PARALLEL_SAFE __attribute__((suppress("hpcweave.parallel_safe")))
 #define HPCWEAVE_RUNS_IN_KERNELS __attribute__((suppress("hpcweave.runs_in_kernels")))
 #define HPCWEAVE_SELF_CONTAINED __attribute__((suppress("hpcweave.self_contained")))
+#define HPCWEAVE_KEEPS_CALLABLES __attribute__((suppress("hpcweave.keeps_callables")))
 #else
+#define HPCWEAVE_KEEPS_CALLABLES
 #define HPCWEAVE_SELF_CONTAINED
 #define HPCWEAVE_PARALLEL_SAFE
 #define HPCWEAVE_RUNS_IN_KERNELS

@@ -8,8 +8,8 @@
 /// A plan names elements, not memory, so it serves every Store of its source Env.
 #pragma once
 
-#include <hpcweave/detail/routes.hpp>
 #include <hpcweave/env.hpp>
+#include <hpcweave/layer/routes.hpp>
 
 namespace hpcweave {
 
@@ -44,8 +44,12 @@ public:
   /// Local ones alone need no message, so any step may run them that does not write `store`.
   HPCWEAVE_PARALLEL_SAFE void gather(const Block& block, const Store& store, Window to,
                                      Sources which = Sources::all) const;
-  /// Likewise, without the copy: where the values of each transfer of `block` lie, to be read only.
-  /// All must be boxes, and none empty.
+  /// How many elements along x the window needs that `block` gathers into.
+  HPCWEAVE_PARALLEL_SAFE Index length(const Block& block) const {
+    return routes_.length(readers_.index_of(block));
+  }
+  /// Like `gather`, without the copy: where the values of each transfer of `block` lie, to be read
+  /// only. All must be boxes, and none empty.
   HPCWEAVE_PARALLEL_SAFE std::vector<Window> sources(const Block& block, const Store& store) const;
 
 private:

@@ -8,8 +8,8 @@
 /// order that the DSL fixes (see lanes.hpp); across blocks they combine exactly.
 #pragma once
 
-#include <hpcweave/bytes.hpp>
 #include <hpcweave/detail/exact_sum.hpp>
+#include <hpcweave/dsl/bytes.hpp>
 #include <hpcweave/geometry.hpp>
 #include <hpcweave/parallel_safe.hpp>
 

@@ -3,11 +3,11 @@
 #pragma once
 
 #include <hpcweave/boundary.hpp>
-#include <hpcweave/transfer.hpp>
+#include <hpcweave/dsl/transfer.hpp>
 
 namespace hpcweave {
 
-class Store;
+class StoreMemory;
 
 /// The part of a resolved box that virtual blocks compute. Apply it after the transfers.
 class Patches {
@@ -28,7 +28,7 @@ private:
 
 /// Adds what fills `box` of `store` in a window whose origin is the address `origin`. Addresses
 /// that no block holds are left out.
-HPCWEAVE_PARALLEL_SAFE void resolve(const Store& store, const Box& box, Address origin,
+HPCWEAVE_PARALLEL_SAFE void resolve(const StoreMemory& store, const Box& box, Address origin,
                                     std::vector<Transfer>& transfers, Patches& patches);
 
 } // namespace hpcweave

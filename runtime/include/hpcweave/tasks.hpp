@@ -1,10 +1,10 @@
 /// Collective operations for the code between kernels. Unwoven, there is one task.
 #pragma once
 
-#include <hpcweave/collect.hpp>
 #include <hpcweave/detail/alone.hpp>
 #include <hpcweave/detail/join_point.hpp>
 #include <hpcweave/detail/sendable.hpp>
+#include <hpcweave/dsl/collect.hpp>
 #include <hpcweave/error.hpp>
 #include <hpcweave/reduction.hpp>
 

@@ -8,6 +8,7 @@
 // RUN: %t.other | diff %t.out -
 // CHECK-COUNT-18: line {{.*}} noticed there
 #include "../../../samples/own_dsl/network.hpp"
+#include "../../Inputs/stepped_network.hpp"
 #include "Inputs/routes.hpp"
 
 #include <hpcweave/arrays.hpp>
@@ -92,16 +93,22 @@ int main(int, char** arguments) {
   // NOLINTEND(bugprone-unused-raii)
 
   using hpcweave::Index;
-  const auto relax = [](int nodes, int shift, int start, int gain) {
-    network::Network net(nodes, 1, [=](Index node, Index) { return (node + shift) % nodes; });
-    net.fill([&](Index) { return start; });
-    for (int step = 0; step < 2; ++step)
-      net.update([=](Index, double, auto heard) { return gain * heard[0]; });
+  const auto check_network = [](auto make) {
+    const auto relax = [=](int nodes, int shift, int start, int gain) {
+      auto net = make(nodes, [=](Index node, Index) { return (node + shift) % nodes; });
+      net.fill([&](Index) { return start; });
+      for (int step = 0; step < 2; ++step)
+        net.update([=](Index, double, auto heard) { return gain * heard[0]; });
+    };
+    check([&](int a) { relax(1000 + a, 300, 1, 1); });
+    check([&](int a) { relax(1000, 300 + a, 1, 1); });
+    check([&](int a) { relax(1000, 300, a, 1); });
+    check([&](int a) { relax(1000, 300, 1, a); });
   };
   // CHECK: line {{.*}} noticed at env.hpp
   // CHECK-COUNT-3: line {{.*}} noticed at network.hpp
-  check([&](int a) { relax(1000 + a, 300, 1, 1); });
-  check([&](int a) { relax(1000, 300 + a, 1, 1); });
-  check([&](int a) { relax(1000, 300, a, 1); });
-  check([&](int a) { relax(1000, 300, 1, a); });
+  check_network([](int nodes, auto link) { return network::Network(nodes, 1, link); });
+  // CHECK: line {{.*}} noticed at env.hpp
+  // CHECK-COUNT-3: line {{.*}} noticed at stepped_network.hpp
+  check_network([](int nodes, auto link) { return stepped::Network(nodes, 1, link); });
 }

@@ -9,7 +9,7 @@ void mistakes(Particles<2>& discs, Attribute<Vec2>& v, Attribute<double>& m, dou
   const Attribute<std::vector<int>> contacts(discs, "contacts");
   // CHECK-DAG: error: static assertion failed: the kernel must take, in order, {{.*}} write()
   for_each(discs, v, [](Vec2& v) { v *= 2; });
-  // CHECK-DAG: error: static assertion failed: declare the parameter for write() {{.*}} T&
+  // CHECK-DAG: error: static assertion failed: declare the parameter for what is written as T&
   for_each(discs, write(v), [](Vec2 v) { v *= 2; });
   // CHECK-DAG: error: static assertion failed: a pair kernel must take a Pair<D> {{.*}} .self
   for_each(discs.pairs(), m, write(v), [](Pair<2> pair, double m, Vec2& v) { v += m * pair.r; });

@@ -21,7 +21,7 @@ int main() {
   Field<double, 2> u(grid, "u"), v(other, "v"), flux(grid, "flux", Centring::x_face);
 
 #if defined(COPY)
-  // COPY: declare the parameter for write(field) as T& or auto&
+  // COPY: declare the parameter for what is written as T& or auto&
   for_each(u.all(), write(u), [](auto u) { u = 1; });
 #elif defined(RACE)
   double total = 0;

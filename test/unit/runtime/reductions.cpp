@@ -1,4 +1,4 @@
-#include <hpcweave/collect.hpp>
+#include <hpcweave/dsl/collect.hpp>
 #include <hpcweave/lanes.hpp>
 
 #include <gtest/gtest.h>

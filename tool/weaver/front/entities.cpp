@@ -133,6 +133,11 @@ bool Entities::has_attribute(const NamedDecl& entity, const std::string& name) c
   };
   const auto is_marked = [&](const Decl* declaration) {
     if (llvm::any_of(declaration->attrs(), [&](const Attr* known) {
+          // See <hpcweave/parallel_safe.hpp>, whose marks are spelled "hpcweave.name".
+          if (const auto* marks = dyn_cast<SuppressAttr>(known))
+            return llvm::any_of(marks->diagnosticIdentifiers(), [&](StringRef mark) {
+              return mark.consume_front("hpcweave.") && "hpcweave::" + mark.str() == name;
+            });
           return known->getAttrName() &&
                  (known->isGNUAttribute() ? "gnu::" : "") + known->getNormalizedFullName() == name;
         }))

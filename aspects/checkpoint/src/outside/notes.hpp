@@ -1,7 +1,7 @@
 /// What a replay must know in advance about the files of the runs before it.
 #pragma once
 
-#include <hpcweave/bytes.hpp>
+#include <hpcweave/dsl/bytes.hpp>
 
 #include <cstdint>
 #include <map>

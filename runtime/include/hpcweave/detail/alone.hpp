@@ -11,10 +11,13 @@ namespace hpcweave::detail {
 /// While one lives, its thread runs `code` that the other tasks do not.
 class Alone {
 public:
+  static constexpr char kernel[] = "a kernel";
+
   HPCWEAVE_PARALLEL_SAFE explicit Alone(const char* code) : outer_(std::exchange(code_, code)) {}
   Alone(const Alone&) = delete;
   HPCWEAVE_PARALLEL_SAFE ~Alone() { code_ = outer_; }
 
+  static bool is_in_kernel() { return code_ == kernel; }
   /// Comes before what all tasks must do together, so that a serial run fails as others would.
   static void refuse(const char* action) {
     if (code_)

@@ -4,9 +4,9 @@
 /// meets. A replay skips that step, so the serial code also hands over a sample of the file.
 #pragma once
 
-#include <hpcweave/collect.hpp>
 #include <hpcweave/detail/hand_over.hpp>
 #include <hpcweave/detail/stored_array.hpp>
+#include <hpcweave/dsl/collect.hpp>
 #include <hpcweave/plan.hpp>
 
 #include <bit>

@@ -3,7 +3,6 @@
 
 #include <hpcweave/block.hpp>
 
-#include <array>
 #include <deque>
 #include <vector>
 
@@ -11,8 +10,10 @@ namespace hpcweave::detail {
 
 class BlockTree {
 public:
+  static constexpr Index max_blocks = Index{1} << 22;
+
   /// One Data block per cell of the lattice `cuts`, all under one joint, in Z-order.
-  explicit BlockTree(const std::array<std::vector<Index>, 3>& cuts);
+  explicit BlockTree(const Cuts& cuts);
 
   const Box& box() const { return top_.box; }
   std::span<Block* const> blocks() const { return blocks_; }

@@ -3,7 +3,7 @@
 /// docs/kernels.md lists the types that can be carried.
 #pragma once
 
-#include <hpcweave/bytes.hpp>
+#include <hpcweave/dsl/bytes.hpp>
 
 #include <exception>
 

@@ -1,8 +1,8 @@
 /// Files that leave nothing behind when writing fails. Errors name the path and the cause.
 #pragma once
 
-#include <hpcweave/bytes.hpp>
 #include <hpcweave/detail/join_point.hpp>
+#include <hpcweave/dsl/bytes.hpp>
 
 #include <functional>
 #include <optional>

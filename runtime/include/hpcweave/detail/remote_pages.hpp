@@ -5,9 +5,9 @@
 /// fetching those whole would move far more than is read.
 #pragma once
 
-#include <hpcweave/detail/routes.hpp>
-#include <hpcweave/step.hpp>
+#include <hpcweave/layer/routes.hpp>
 
+#include <functional>
 #include <map>
 #include <mutex>
 #include <unordered_map>
@@ -16,7 +16,10 @@ namespace hpcweave::detail {
 
 class RemotePages {
 public:
-  explicit RemotePages(const Store& store) : store_(store) {}
+  /// Fills `values` with a page of another task's block.
+  using FetchPage = std::function<void(Index page, std::span<std::byte> values)>;
+
+  explicit RemotePages(const StoreMemory& store) : store_(store) { clear(); }
 
   void clear();
 
@@ -26,7 +29,7 @@ public:
   const std::byte* find(BlockId block, Index offset) const;
   void record_missing(BlockId block, Index offset);
   /// Waits for the cell. Its page serves the rest of the attempt, as far as there is room.
-  void fetch(Step::PageFetcher fetcher, const Block& block, Index offset, void* value);
+  void fetch(const Block& block, Index offset, void* value, const FetchPage& fetch_page);
 
   /// At the end of an attempt.
   void forget_fetched() { fetched_.clear(); }
@@ -43,7 +46,7 @@ private:
   };
   static std::uint64_t key(BlockId block, Index page) { return std::uint64_t(block) << 32 | page; }
 
-  const Store& store_;
+  const StoreMemory& store_;
   std::unordered_map<std::uint64_t, Page> pages_;
   Bytes values_;
   Routes routes_;

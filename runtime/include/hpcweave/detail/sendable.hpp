@@ -1,7 +1,7 @@
 /// Values of the user's types as bytes, for another task of the same program.
 #pragma once
 
-#include <hpcweave/bytes.hpp>
+#include <hpcweave/dsl/bytes.hpp>
 
 #include <array>
 #include <bit>

@@ -1,8 +1,8 @@
 /// Puts streamed rows in order on disk, so that the lead task's memory does not grow with them.
 #pragma once
 
-#include <hpcweave/bytes.hpp>
 #include <hpcweave/detail/files.hpp>
+#include <hpcweave/dsl/bytes.hpp>
 #include <hpcweave/geometry.hpp>
 
 #include <functional>

@@ -18,7 +18,7 @@ assert rows <= steady["bytes_sent"] <= 1.25 * rows, steady
 assert abs(steady["cells_per_second"] * steady["seconds"] / (50 * 64 * 64) - 1) < 1e-9
 assert 0 <= steady["seconds_waiting"] <= steady["seconds"] <= report["seconds"]
 assert 1 <= steady["rank_imbalance"] <= 2 and 1 <= steady["thread_imbalance"] <= 2
-assert steady["mmat_hits"] >= 50 * 14 and steady["pool_bytes"] >= 32 * 64 * 8
+assert steady["mmat_hits"] == 0 < far["mmat_hits"] and steady["pool_bytes"] >= 32 * 64 * 8
 
 spans = [event for event in timeline["traceEvents"] if event["name"] == f"{NAME}:100"]
 tracks = Counter((span["pid"], span["tid"]) for span in spans)

@@ -1,8 +1,8 @@
 /// Support for profile.ah; docs/profile.md has its settings and explains its figures.
 #pragma once
 
-#include <hpcweave/counters.hpp>
 #include <hpcweave/env.hpp>
+#include <hpcweave/layer/counters.hpp>
 #include <hpcweave/tasks.hpp>
 
 namespace hpcweave::profile {

@@ -3,30 +3,18 @@
 #pragma once
 
 #include <hpcweave/aspects/tile/queue.hpp>
+#include <hpcweave/dsl/launch.hpp>
 #include <hpcweave/tasks.hpp>
 
 namespace hpcweave::tile {
 
-class WovenSteps final : public Steps {
-public:
-  void build(Plan& plan, const BlockTask<std::vector<Transfer>>& transfers_of) const override {
-    plan.build([&](const Block& block) { return transfers_of(block); });
-  }
-  void warm_up(Env& env, const BlockTask<void>& task) const override {
-    env.run<true>([&](const Block& block) { task(block); });
-  }
-  bool attempt(Env& env, const BlockTask<void>& task) const override {
-    for (const Block& block : env.get_blocks()) env.step().compute(block, task);
-    return env.refresh();
-  }
-};
-
 inline Queue& queue() {
-  static auto* const instance = new Queue(std::make_unique<WovenSteps>()); // outlives global fields
+  static auto* const instance = new Queue; // outlives global fields
   return *instance;
 }
 
-/// While one lives, the kernel being called is known to read only its fields and what it holds.
+/// While one lives, the callables that a DSL is being handed read only their arguments and what
+/// they hold.
 class SelfContained {
 public:
   SelfContained() { now_ = true; }
@@ -38,28 +26,19 @@ private:
   static inline bool now_ = false;
 };
 
-/// Takes over `steps` runs of `call`, whose kernel is `kernel`, or returns false.
-template <class Kernel> bool submit(const Call& call, const Kernel& kernel, Index steps) {
-  if (steps == 0 || !queue().admits(call)) return false;
-  const auto run_plainly = [](const Call& made, Index count) {
-    sgrid::detail::launch(made, *static_cast<const Kernel*>(made.kernel), count);
-  };
-
+/// Takes over `steps` runs of `kernel`, or returns false.
+template <class Sweep> bool submit(const dsl::Kernel<Sweep>& kernel, Index steps) {
+  const dsl::AnyKernel any(kernel);
+  if (steps == 0 || !queue().admits(any)) return false;
   // A replay can end in any step, and the rest are then worth tiling.
-  for (; steps > 0 && is_replaying(); --steps) {
-    const Queue::Bypass bypass(queue());
-    run_plainly(call, 1);
-  }
+  for (; steps > 0 && is_replaying(); --steps) queue().run_alone(any);
   if (steps == 0) return true;
 
-  // The dry run must see the values that the kernel will.
-  if (!sgrid::detail::Pass(call).is_known()) queue().flush("a kernel runs for the first time");
-  sgrid::detail::Pass(call).footprint();
-
   std::shared_ptr<const void> copy;
-  if constexpr (std::is_trivially_destructible_v<Kernel> && std::is_copy_constructible_v<Kernel>)
-    if (SelfContained::now()) copy = std::make_shared<Kernel>(kernel);
-  queue().add(std::make_unique<Job>(call, steps, std::move(copy), +run_plainly));
+  if constexpr (std::is_trivially_destructible_v<Sweep> &&
+                requires { requires Sweep::is_detached; })
+    if (SelfContained::now()) copy = std::make_shared<Sweep>(kernel.sweep);
+  queue().add(any, steps, std::move(copy));
   return true;
 }
 

@@ -33,7 +33,7 @@ public:
     const auto assign = [&value](Id id, T& out) {
       out = hpcweave::detail::value_for<T>(value, id);
     };
-    detail::run_kernel({*engine_, site}, assign, ids(), detail::Write<T, false>{column_});
+    detail::Everyone(*engine_, site)(assign, ids(), written<false>());
   }
 
   /// One particle's value, on every task. It searches all particles, so it suits probes, not loops.
@@ -59,8 +59,8 @@ public:
       out = value;
       found += 1;
     };
-    detail::run_kernel({*engine_, site}, assign, ids(), detail::Write<T, false>{column_},
-                       detail::Reduce<Sum<Index>>{found});
+    detail::Everyone(*engine_, site)(assign, ids(), written<false>(),
+                                     detail::Reduce(*engine_, found));
     if (found.value() == 0) refuse(id, site);
   }
 
@@ -83,8 +83,10 @@ public:
     return sorted;
   }
 
-  /// For hpcweave's own use.
+  // For hpcweave's own use.
+
   detail::Column& column() const { return column_; }
+  template <bool FromZero> detail::Write<T, FromZero> written() { return {*engine_, column_}; }
 
 private:
   template <int D> friend class Particles;
@@ -92,7 +94,7 @@ private:
   Attribute(std::shared_ptr<detail::Engine> engine, detail::Column& column)
       : engine_(std::move(engine)), column_(column) {}
 
-  detail::Read<Id> ids() const { return {engine_->storage.id}; }
+  detail::Read<Id> ids() const { return detail::Read<Id>(engine_->storage.id); }
   [[noreturn]] static void refuse(Id id, Site site) {
     throw Error(detail::place(site), "no particle has the id ", id);
   }
@@ -104,7 +106,7 @@ private:
 
 /// Has a kernel change an attribute: it gets a `T&` that holds the particle's value.
 template <class T> detail::Write<T, false> write(Attribute<T>& attribute) {
-  return {attribute.column()};
+  return attribute.template written<false>();
 }
 
 template <class T> void write(const Attribute<T>& /*attribute*/) {
@@ -113,7 +115,7 @@ template <class T> void write(const Attribute<T>& /*attribute*/) {
 
 /// Like `write`, but the value starts from zero. It suits sums over neighbours.
 template <class T> detail::Write<T, true> from_zero(Attribute<T>& attribute) {
-  return {attribute.column()};
+  return attribute.template written<true>();
 }
 
 /// For `Particles::add`: the new particles' values, one for each.

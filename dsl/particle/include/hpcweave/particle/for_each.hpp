@@ -17,45 +17,38 @@
 
 #include <hpcweave/particle/particles.hpp>
 
-#include <tuple>
-
 namespace hpcweave::particle {
 namespace detail {
 
-template <class T> Read<T> argument(const Attribute<T>& attribute) { return {attribute.column()}; }
-template <class T, bool Z> Write<T, Z> argument(const Write<T, Z>& write) { return write; }
-template <LaneReduction R> Reduce<R> argument(R& reduction) { return {reduction}; }
+/// Binds attributes as Everyone does, for a test that marks particles as removed.
+struct Removal : Everyone {
+  Removal(const Everyone& particles, Sum<Index>& removed) : Everyone(particles), removed(removed) {}
 
-template <class X>
-concept Argument = requires(X& x) { detail::argument(x); };
-
-/// Calls `run(kernel, arguments...)`, given `arguments..., kernel`.
-template <class Run, class... Parts> void kernel_first(const Run& run, Parts&... parts) {
-  constexpr std::size_t arguments = (Argument<Parts> + ... + 0);
-  constexpr bool fit = arguments > 0 && arguments + 1 == sizeof...(Parts) &&
-                       !std::array<bool, sizeof...(Parts)>{Argument<Parts>...}.back();
-  static_assert(fit, "between the particles and the kernel, pass one or more of: an Attribute, "
-                     "write(it), from_zero(it), a Sum, a Min, a Max; capture any other value");
-  if constexpr (fit) {
-    const auto all = std::tie(parts...);
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      run(std::get<arguments>(all), detail::argument(std::get<I>(all))...);
-    }(std::make_index_sequence<arguments>());
+  template <class Test, class... Arguments>
+  void operator()(const Test& test, const Arguments&... attributes) const {
+    const auto mark = [&test](Id& id, auto count, const auto&... values) {
+      if (!test(values...)) return;
+      id = Storage::removed;
+      count += 1;
+    };
+    Everyone::operator()(mark, Write<Id, false>(engine, engine.storage.id), bind(removed, 0),
+                         attributes...);
   }
-}
+
+  Sum<Index>& removed;
+};
 
 } // namespace detail
 
 /// `for_each(particles, arguments..., kernel)` calls `kernel` once for each particle.
 template <class... Parts> void for_each(const detail::Everyone& particles, Parts&&... parts) {
-  detail::kernel_first([&](const auto&... all) { detail::run_kernel(particles, all...); },
-                       parts...);
+  detail::bind_parts(particles, parts...);
 }
 
 /// `for_each(particles.pairs(), arguments..., kernel)` calls `kernel(pair, ...)` for each particle
 /// with each of its neighbours in turn. So two particles meet twice, once from each side.
 template <int D, class... Parts> void for_each(const detail::Pairs<D>& pairs, Parts&&... parts) {
-  detail::kernel_first([&](const auto&... all) { detail::run_kernel(pairs, all...); }, parts...);
+  detail::bind_parts(pairs, parts...);
 }
 
 /// `remove_if(particles, attributes..., test)` removes the particles whose values pass `test`, and
@@ -65,16 +58,7 @@ Index remove_if(const detail::Everyone& particles, const Parts&... parts) {
   detail::Engine& engine = particles.engine;
   engine.check_usable();
   Sum<Index> removed;
-  const auto mark = [&](const auto& test, const auto&... attributes) {
-    const auto kernel = [&test](Id& id, auto count, const auto&... values) {
-      if (!test(values...)) return;
-      id = detail::Storage::removed;
-      count += 1;
-    };
-    detail::run_kernel(particles, kernel, detail::Write<Id, false>{engine.storage.id},
-                       detail::argument(removed), attributes...);
-  };
-  detail::kernel_first(mark, parts...);
+  detail::bind_parts(detail::Removal(particles, removed), parts...);
   engine.recount(-removed.value(), particles.site);
   return removed.value();
 }

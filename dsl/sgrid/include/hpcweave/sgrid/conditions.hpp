@@ -6,7 +6,7 @@
 #pragma once
 
 #include <hpcweave/detail/element.hpp>
-#include <hpcweave/may_throw.hpp>
+#include <hpcweave/dsl/launch.hpp>
 #include <hpcweave/sgrid/detail/field_state.hpp>
 
 #include <concepts>
@@ -108,7 +108,7 @@ template <class T> using Fractional = std::conditional_t<std::is_integral_v<T>, 
 
 template <class Value> struct Dirichlet {
   Value value;
-  bool reads_variables = is_function<Value>;
+  bool reads_variables = is_function<Value> && !dsl::is_self_contained();
   template <class T> SideRule rule(const Wall& wall) const {
     const auto at = sampled<T>(value, wall, false);
     return rule_of<T, Value>(
@@ -119,7 +119,7 @@ template <class Value> struct Dirichlet {
 
 template <class Value> struct OnWall {
   Value value;
-  bool reads_variables = is_function<Value>;
+  bool reads_variables = is_function<Value> && !dsl::is_self_contained();
   template <class T> SideRule rule(const Wall& wall) const {
     const auto at = sampled<Fractional<T>>(value, wall, true);
     return rule_of<T, Value>(
@@ -130,7 +130,7 @@ template <class Value> struct OnWall {
 
 template <class Value> struct Neumann {
   Value gradient;
-  bool reads_variables = is_function<Value>;
+  bool reads_variables = is_function<Value> && !dsl::is_self_contained();
   template <class T> SideRule rule(const Wall& wall) const {
     const int axis = wall.side / 2;
     const auto at = sampled<Fractional<T>>(gradient, wall, true);
@@ -164,11 +164,17 @@ struct Plain {
 
 /// Each value outside is `value`: a constant, or a function of `(Cell)` or `(Cell, double time)`.
 /// A function may be called on any thread, so it must change nothing.
-template <class Value> auto dirichlet(Value value) { return detail::Dirichlet<Value>{value}; }
+template <class Value> HPCWEAVE_KEEPS_CALLABLES auto dirichlet(Value value) {
+  return detail::Dirichlet<Value>{value};
+}
 /// The field passes through `value`, given likewise, at the grid's edge itself.
-template <class Value> auto wall(Value value) { return detail::OnWall<Value>{value}; }
+template <class Value> HPCWEAVE_KEEPS_CALLABLES auto wall(Value value) {
+  return detail::OnWall<Value>{value};
+}
 /// The outward gradient at the edge is `gradient`, given likewise.
-template <class Value> auto neumann(Value gradient) { return detail::Neumann<Value>{gradient}; }
+template <class Value> HPCWEAVE_KEEPS_CALLABLES auto neumann(Value gradient) {
+  return detail::Neumann<Value>{gradient};
+}
 /// The field is its own mirror image, so the gradient is zero.
 inline auto neumann() { return detail::Plain{detail::SideRule::Kind::mirror}; }
 /// The field is its mirror image times `sign`, which is 1 or -1.

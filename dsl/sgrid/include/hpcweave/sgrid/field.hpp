@@ -2,10 +2,17 @@
 #pragma once
 
 #include <hpcweave/sgrid/conditions.hpp>
-#include <hpcweave/sgrid/detail/kernel.hpp>
+#include <hpcweave/sgrid/detail/rows.hpp>
 #include <hpcweave/sgrid/grid.hpp>
 
 namespace hpcweave::sgrid {
+
+/// On each axis, sends the index `i` of a cell to `(i * times + plus) / over`, rounded down.
+template <int D> struct MapOptions {
+  std::array<Index, D> times = detail::on_all_axes<D>(1);
+  std::array<Index, D> over = detail::on_all_axes<D>(1);
+  std::array<Index, D> plus{};
+};
 
 /// One `T` per cell, face or node, all zero bytes at first. Fields move and swap, but do not copy.
 template <class T, int D> class Field {
@@ -15,22 +22,22 @@ template <class T, int D> class Field {
 
 public:
   /// `name` appears in messages and output.
-  Field(const Grid<D>& grid, std::string name, Centring centring = Centring::cell)
-      : state_(detail::make_field(grid.state(), std::move(name), sizeof(T), centring)) {
+  Field(const Grid<D>& grid, const std::string& name, Centring centring = Centring::cell)
+      : state_(detail::make_field(grid.state(), name, sizeof(T), centring)) {
     state_->store().template holds<T>();
     if (detail::is_marked<T>) detail::mark_unwritten(state_->store());
   }
   /// With `condition` on every side.
   template <class Condition>
-  Field(const Grid<D>& grid, std::string name, Centring centring, const Condition& condition,
+  Field(const Grid<D>& grid, const std::string& name, Centring centring, const Condition& condition,
         Site site = Site::current())
-      : Field(grid, std::move(name), centring) {
+      : Field(grid, name, centring) {
     set_boundary(Side::all, condition, site);
   }
   template <class Condition>
-  Field(const Grid<D>& grid, std::string name, const Condition& condition,
+  Field(const Grid<D>& grid, const std::string& name, const Condition& condition,
         Site site = Site::current())
-      : Field(grid, std::move(name), Centring::cell, condition, site) {}
+      : Field(grid, name, Centring::cell, condition, site) {}
   Field(Field&&) noexcept = default;
   Field& operator=(Field&&) noexcept = default;
 
@@ -40,6 +47,17 @@ public:
   Range<D> interior(Index width = 1) const { return all().interior(width); }
   /// A kernel argument: the Cell being computed, with the position of this field's value.
   auto cell() const { return detail::Computed(state_->grid().placement(centring())); }
+
+  /// A kernel argument for a range of any grid: a Stencil around the image of the cell.
+  auto mapped(const MapOptions<D>& map) const {
+    return detail::MappedRead<T, D>(*state_, {detail::address_of<D>(map.times, 1),
+                                              detail::address_of<D>(map.over, 1),
+                                              detail::address_of<D>(map.plus, 0)});
+  }
+  /// For a field that is finer than the range: around the first of the cells in the range's.
+  auto finer(Index ratio) const { return mapped({.times = detail::on_all_axes<D>(ratio)}); }
+  /// For one that is coarser: around the cell that holds the range's.
+  auto coarser(Index ratio) const { return mapped({.over = detail::on_all_axes<D>(ratio)}); }
 
   /// Puts one of the conditions of conditions.hpp on `sides`, at any time.
   template <class Condition>
@@ -62,19 +80,21 @@ public:
   }
 
   /// Sets every value to `value`, or to `value(Cell)`.
-  template <class Value = T> void fill(const Value& value, Site site = Site::current()) {
+  template <class Value = T>
+  HPCWEAVE_KEEPS_CALLABLES void fill(const Value& value, Site site = Site::current()) {
     const auto assign = [value = std::decay_t<const Value>(value)](Cell at, T& out) {
       if constexpr (std::invocable<const Value&, Cell>)
         out = detail::as_element<T>(value(at));
       else
         out = detail::as_element<T>(value);
     };
-    run(detail::Kernel(assign, cell(), detail::Write<T>(*state_)), site, 1);
+    overwrite(site, 1, assign, cell());
     if (!detail::yields_plainly<const Value&, T>()) detail::observe(state_->grid());
   }
 
   /// Replaces every value with `next(Stencil)`, `steps` times over.
-  template <class Next> void update(Index steps, const Next& next, Site site = Site::current()) {
+  template <class Next>
+  HPCWEAVE_KEEPS_CALLABLES void update(Index steps, const Next& next, Site site = Site::current()) {
     if (steps < 0) throw Error("cannot update field '", name(), "' ", steps, " times");
     constexpr bool fits = requires(Stencil<T, D> old) {
       { next(old) } -> hpcweave::detail::Makes<T>;
@@ -85,13 +105,13 @@ public:
       const auto assign = [next = std::decay_t<const Next>(next)](Stencil<T, D> old, T& out) {
         HPCWEAVE_INLINE_CALLS out = static_cast<T>(next(old));
       };
-      run(detail::Kernel(assign, detail::Read<T, D>(*state_), detail::Write<T>(*state_)), site,
-          steps);
+      overwrite(site, steps, assign, detail::Read<T, D>(*state_));
       if (!detail::converts_plainly<std::invoke_result_t<const Next&, Stencil<T, D>&>, T>)
         detail::observe(state_->grid());
     }
   }
-  template <class Next> void update(const Next& next, Site site = Site::current()) {
+  template <class Next>
+  HPCWEAVE_KEEPS_CALLABLES void update(const Next& next, Site site = Site::current()) {
     update(1, next, site);
   }
 
@@ -127,14 +147,17 @@ public:
   // NOLINTNEXTLINE(performance-noexcept-swap): it throws for fields of different shapes.
   friend void swap(Field& a, Field& b) {
     detail::receive(Site::current(), a.name(), b.name());
-    detail::swap_values(*a.state_, *b.state_);
+    dsl::swap_values(*a.state_, *b.state_);
   }
 
   detail::FieldState& state() const { return *state_; }
 
 private:
-  template <class Kernel> void run(const Kernel& kernel, Site site, Index steps) {
-    kernel.run(state_->grid(), state_->store().domain(), site, steps);
+  /// Calls `assign(parameter, new value)` for every value.
+  template <class Assign, class Argument>
+  void overwrite(Site site, Index steps, const Assign& assign, const Argument& argument) {
+    detail::run(state_->grid(), state_->store().domain(), site, steps, assign, argument,
+                detail::Write<T>(*state_));
   }
 
   std::shared_ptr<detail::FieldState> state_;
@@ -142,6 +165,6 @@ private:
 
 /// `Field u(grid, "u")` holds doubles.
 template <int D, class... Rest>
-Field(const Grid<D>&, std::string, const Rest&...) -> Field<double, D>;
+Field(const Grid<D>&, const std::string&, const Rest&...) -> Field<double, D>;
 
 } // namespace hpcweave::sgrid

@@ -7,6 +7,22 @@
 #include <memory>
 
 namespace hpcweave::sgrid {
+namespace detail {
+
+template <int D> constexpr std::array<Index, D> on_all_axes(Index value) {
+  std::array<Index, D> values;
+  values.fill(value);
+  return values;
+}
+
+/// With `rest` on the axes that the grid lacks.
+template <int D> Address address_of(const std::array<Index, D>& values, Index rest) {
+  Address address{rest, rest, rest};
+  for (int axis = 0; axis < D; ++axis) address[axis] = values[axis];
+  return address;
+}
+
+} // namespace detail
 
 /// A box of indices on a grid.
 template <int D> class Range {
@@ -60,13 +76,14 @@ template <int D> struct GridOptions {
 /// A handle: copies name the same grid, which lives as long as any of them, or any of its fields.
 template <int D> class Grid {
   static_assert(D >= 1 && D <= 3, "a grid has 1, 2 or 3 dimensions");
+  using Site = std::source_location;
 
 public:
   /// `Grid<2> grid({nx, ny}, {.size = {2.0, 1.0}})`. Throws for an extent under 1.
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): only this form counts the numbers in braces.
   template <std::size_t N>
   explicit Grid(const Index (&cells)[N], const GridOptions<D>& options = {},
-                std::source_location site = std::source_location::current()) {
+                Site site = Site::current()) {
     static_assert(N == D, "a grid takes one extent for each of its axes");
     detail::GridShape shape;
     shape.dimensions = D;
@@ -80,14 +97,30 @@ public:
     state_ = std::make_shared<detail::GridState>(shape);
   }
 
+  /// A grid from the same origin, of which each cell covers `ratio` of this one's along each axis.
+  /// The last may reach beyond this grid. Cells that lie over each other stay on the same rank.
+  Grid coarsened(const std::array<Index, D>& ratio, Site site = Site::current()) const {
+    return Grid(*this, {.times = detail::address_of<D>(ratio, 1)}, site);
+  }
+  Grid coarsened(std::integral auto ratio, Site site = Site::current()) const {
+    return coarsened(detail::on_all_axes<D>(ratio), site);
+  }
+  /// Likewise, with `ratio` cells in each of this one's.
+  Grid refined(const std::array<Index, D>& ratio, Site site = Site::current()) const {
+    return Grid(*this, {.over = detail::address_of<D>(ratio, 1)}, site);
+  }
+  Grid refined(std::integral auto ratio, Site site = Site::current()) const {
+    return refined(detail::on_all_axes<D>(ratio), site);
+  }
+
   Range<D> cells() const { return {state_, state_->box(Centring::cell)}; }
   Index extent(int axis) const { return cells().end(axis); }
   double spacing(int axis) const { return extent(axis) > 0 ? state_->spacing(axis) : 0; }
 
   /// The time that boundary functions are given.
   double time() const { return state_->time; }
-  void set_time(double time, std::source_location site = std::source_location::current()) {
-    detail::refuse_in_kernel(*state_);
+  void set_time(double time, Site site = Site::current()) {
+    dsl::refuse_in_kernel();
     detail::receive(site, time);
     state_->time = time;
   }
@@ -106,6 +139,11 @@ public:
   const std::shared_ptr<detail::GridState>& state() const { return state_; }
 
 private:
+  Grid(const Grid& other, const IndexMap& to_other, Site site) {
+    detail::receive(site, to_other);
+    state_ = std::make_shared<detail::GridState>(*other.state_, to_other);
+  }
+
   std::shared_ptr<detail::GridState> state_;
 };
 

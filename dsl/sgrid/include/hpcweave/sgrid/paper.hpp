@@ -96,7 +96,6 @@ public:
 #endif
     if (x >= -1 && x <= Side && y >= -1 && y <= Side) [[likely]]
       return checked(in_[y * pitch + x], x, y);
-    mark_far_read();
     T value = *in_;
     engine_.read(block_, x, y, &value);
     return checked(value, x, y);

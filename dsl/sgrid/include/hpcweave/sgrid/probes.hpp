@@ -20,7 +20,7 @@ public:
   template <class T>
   std::vector<T> sample(const Field<T, D>& field,
                         std::source_location site = std::source_location::current()) const {
-    if (field.state().shared_grid() != grid_.state())
+    if (&field.state().grid() != grid_.state().get())
       throw Error("cannot sample field '", field.name(), "' with the probes of another grid");
     hpcweave::detail::receive(site, digest_, field.name());
     detail::observe(field.state().grid());

@@ -1,20 +1,18 @@
 /// What a kernel gets for a field that it reads.
 #pragma once
 
-#include <hpcweave/sgrid/detail/call.hpp>
 #include <hpcweave/sgrid/detail/unwritten.hpp>
 
 namespace hpcweave::sgrid {
 namespace detail {
 
-/// Finds the value at an offset from `cell` that the ring does not hold.
-HPCWEAVE_PARALLEL_SAFE void read_beyond_ring(const Tile& tile, std::size_t port, Address cell,
-                                             Address offset, void* value);
+using dsl::Piece, dsl::Reach;
 
-[[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse_axis(const Tile& tile, std::size_t port, int axis);
+[[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse_axis(const Piece& piece, std::size_t port,
+                                                     int axis);
 
 /// A bit that no Reach has. A survey watches it, to see the reads of the cell itself too.
-inline constexpr Reach any_read = far_reach << 1;
+inline constexpr Reach any_read = dsl::far_reach << 1;
 
 template <class T, int D> struct Read;
 
@@ -33,8 +31,8 @@ public:
   HPCWEAVE_PART_OF_SWEEP HPCWEAVE_PARALLEL_SAFE T along(int axis, Index offset) const {
     // A survey that cannot rule this out finds no bound, and then reads are checked.
     if (touched_ && (axis < 0 || axis >= D)) [[unlikely]] {
-      if (!digest_) detail::refuse_axis(*tile_, port_, axis);
-      *touched_ |= detail::ring_bits;
+      if (!digest_) detail::refuse_axis(*piece_, port_, axis);
+      *touched_ |= dsl::ring_bits;
     }
     return read(axis == 0 ? offset : 0, D > 1 && axis == 1 ? offset : 0,
                 D > 2 && axis == 2 ? offset : 0);
@@ -49,12 +47,12 @@ private:
   // In a covered sweep the optimiser knows that nothing is `watched_`, so only the last line is
   // left. A helper that it does not inline pays one test for each read.
   HPCWEAVE_SELF_CONTAINED T read(Index dx, Index dy = 0, Index dz = 0) const {
-    const detail::Reach reach = detail::reach_of(dx, dy, dz);
+    const dsl::Reach reach = dsl::reach_of(dx, dy, dz);
     if (((reach | detail::any_read) & watched_) != 0) [[unlikely]] {
       *touched_ |= reach;
       if (!digest_) {
         T value = at_byte(0);
-        detail::read_beyond_ring(*tile_, port_, address_, {dx, dy, dz}, &value);
+        piece_->read_beyond(port_, address_, {dx, dy, dz}, &value);
         return checked(value, {dx, dy, dz});
       }
       *digest_ = mix(mix(mix(mix(*digest_, Index(port_)), dx), dy), dz);
@@ -68,17 +66,17 @@ private:
     return *reinterpret_cast<const T*>(centre_ + offset);
   }
   HPCWEAVE_SELF_CONTAINED T checked(T value, Address offset) const {
-    if (detail::is_unwritten(value) && !tile_->is_trial)
-      detail::refuse_unwritten(*tile_->ports[port_].store, address_, offset);
+    if (detail::is_unwritten(value) && !piece_->is_trial)
+      detail::refuse_unwritten(*piece_, port_, address_, offset);
     return value;
   }
 
   const std::byte* centre_ = nullptr;
   Index row_ = 0, plane_ = 0;
-  detail::Reach watched_ = 0; ///< reads with any of these bits add to `touched_`
-  detail::Reach* touched_ = nullptr;
+  dsl::Reach watched_ = 0; ///< reads with any of these bits add to `touched_`
+  dsl::Reach* touched_ = nullptr;
   std::uint64_t* digest_ = nullptr; ///< only in a survey
-  const detail::Tile* tile_ = nullptr;
+  const dsl::Piece* piece_ = nullptr;
   std::size_t port_ = 0;
   Address address_;
 };

@@ -119,10 +119,9 @@ public:
     const auto assign = [&value](Id id, T& out) {
       out = hpcweave::detail::value_for<T>(value, id);
     };
-    detail::receive(site, this->name(), assign);
-    detail::run({this->set(), site}, assign,
-                detail::Direct<Id, detail::Access::read>(*this->set().placed()->numbers()),
-                detail::Direct<T, detail::Access::overwrite>(this->store()));
+    detail::run({this->set(), site}, 1, assign,
+                detail::Direct<Id, dsl::Use::read_first>(*this->set().placed()->numbers()),
+                detail::Direct<T, dsl::Use::overwrite>(this->store()));
   }
 
   using ConstField<T>::set;
@@ -153,17 +152,13 @@ public:
     const auto assign = [next](T value, Around<T> around, T& out) {
       if constexpr (fits) out = static_cast<T>(next(value, around));
     };
-    detail::receive(site, this->name(), assign);
-    hpcweave::detail::announce_steps(steps, site.file_name(), site.line());
     loop.check_path(this->name(), *this->set().elements(), {&map});
     loop.check_outside(this->store(), map);
     map.forward().make_room(this->store());
-    map.forward().prepare();
-
-    for (Index step = 0; step < steps; ++step)
-      detail::run(loop, assign, detail::Direct<T, detail::Access::read>(this->store()),
-                  detail::OneHop<T>(this->store(), map.forward(), 0),
-                  detail::Direct<T, detail::Access::overwrite>(this->store()));
+    map.forward().prepare(site);
+    detail::run(loop, steps, assign, detail::Direct<T, dsl::Use::read_first>(this->store()),
+                detail::OneHop<T>(loop, this->store(), map.forward()),
+                detail::Direct<T, dsl::Use::overwrite>(this->store()));
   }
   template <class Next>
   void update(const Map& neighbours, const Next& next, Site site = Site::current()) {
@@ -197,10 +192,10 @@ public:
   }
 
   /// For hpcweave's own use.
-  template <detail::Access Mode> detail::PerEntry<T, Mode> bind(const detail::Loop& loop) const {
+  template <dsl::Use How> detail::PerEntry<T, How> bind(const detail::Loop& loop) const {
     loop.check_path(store_->name(), map_->to(), {map_.get()});
     loop.check_shape(store_->name(), *map_, shape_);
-    return {*store_, map_->forward(), *store_};
+    return {loop, *store_, map_->forward(), *store_};
   }
 
 private:

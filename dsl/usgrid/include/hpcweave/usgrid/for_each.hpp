@@ -32,104 +32,54 @@ template <class T> struct Added {
   const Map& map;
 };
 
-// Each checks one of a loop's arguments, the `n`-th, and gives the form that `run` takes.
+/// Checks each of a loop's arguments, the `number`-th, and gives it the form that `run` takes.
+struct Binder {
+  const Loop& loop;
 
-template <class T> auto bind_argument(const Loop& loop, const ConstField<T>& field, int /*n*/) {
-  loop.check_direct(field.name(), *field.set().elements());
-  return Direct<T, Access::read>(field.store());
-}
-
-template <class T> auto bind_argument(const Loop& loop, Written<Field<T>> written, int /*n*/) {
-  loop.check_direct(written.field.name(), *written.field.set().elements());
-  return Direct<T, Access::modify>(written.field.store());
-}
-
-template <class T> auto bind_argument(const Loop& loop, const MapField<T>& field, int /*n*/) {
-  return field.template bind<Access::read>(loop);
-}
-
-template <class T> auto bind_argument(const Loop& loop, Written<MapField<T>> written, int /*n*/) {
-  return written.field.template bind<Access::modify>(loop);
-}
-
-template <class T> auto bind_argument(const Loop& loop, Through<T> through, int n) {
-  Relation& map = *through.map.relation();
-  loop.check_path(through.field.name(), *through.field.set().elements(), {&map});
-  loop.check_outside(through.field.store(), map);
-  return OneHop<T>(through.field.store(), map.forward(), n);
-}
-
-template <class T> auto bind_argument(const Loop& loop, ThroughTwo<T> through, int n) {
-  Relation &first = *through.first.relation(), &second = *through.second.relation();
-  loop.check_path(through.field.name(), *through.field.set().elements(), {&first, &second});
-  for (const Relation* map : {&first, &second}) loop.check_outside(through.field.store(), *map);
-  return TwoHop<T>(through.field.store(), first.forward(), first.then(second), n);
-}
-
-template <class T> auto bind_argument(const Loop& loop, Added<T> added, int n) {
-  Relation& map = *added.map.relation();
-  loop.check_path(added.field.name(), *added.field.set().elements(), {&map});
-  return Increments<T>(added.field.set(), added.field.store(), map, n);
-}
-
-template <LaneReduction R> auto bind_argument(const Loop& loop, R& reduction, int /*n*/) {
-  return Reduced<R>(reduction, *loop.set().placed());
-}
-
-template <class A>
-concept Bindable = requires(const Loop& loop, A& argument) { bind_argument(loop, argument, 0); };
-
-/// Whether `Kernel` would also take a temporary for some value that it is meant to write.
-template <class Kernel, class... Parameters, std::size_t... N>
-consteval bool drops_a_write(std::index_sequence<N...> /*arguments*/) {
-  const auto drops = []<std::size_t Tried, class Parameter>() {
-    if constexpr (std::is_reference_v<Parameter>)
-      return std::is_invocable_v<
-          const Kernel&,
-          std::conditional_t<N == Tried, std::remove_reference_t<Parameter>, Parameters>...>;
-    return false;
-  };
-  return (drops.template operator()<N, Parameters>() || ...);
-}
-
-template <class Kernel, class... Bound, std::size_t... N>
-void run_if_fit(const Loop& loop, const Kernel& kernel, const std::tuple<Bound...>& bound,
-                std::index_sequence<N...> arguments) {
-  constexpr bool fits = std::is_invocable_v<const Kernel&, typename Bound::Parameter...>;
-  static_assert(fits, "the kernel comes last, must not be mutable, and takes one parameter for "
-                      "each argument: T for u, T& for write(u), Around<T> for u[map], RowOf<T> "
-                      "for add(u, map), and auto for a Sum, Min or Max");
-  if constexpr (fits) {
-    static_assert(!drops_a_write<Kernel, typename Bound::Parameter...>(decltype(arguments)()),
-                  "declare the parameter for write(field) as T& or auto&: a copy would be lost");
-    run(loop, kernel, std::get<N>(bound)...);
+  template <class T> auto bind(const ConstField<T>& field, int /*number*/) const {
+    loop.check_direct(field.name(), *field.set().elements());
+    return Direct<T, Use::read_first>(field.store());
   }
-}
+  template <class T> auto bind(Written<Field<T>> written, int /*number*/) const {
+    loop.check_direct(written.field.name(), *written.field.set().elements());
+    return Direct<T, Use::modify>(written.field.store());
+  }
+  template <class T> auto bind(const MapField<T>& field, int /*number*/) const {
+    return field.template bind<Use::read>(loop);
+  }
+  template <class T> auto bind(Written<MapField<T>> written, int /*number*/) const {
+    return written.field.template bind<Use::modify>(loop);
+  }
+  template <class T> auto bind(Through<T> through, int /*number*/) const {
+    Relation& map = *through.map.relation();
+    loop.check_path(through.field.name(), *through.field.set().elements(), {&map});
+    loop.check_outside(through.field.store(), map);
+    return OneHop<T>(loop, through.field.store(), map.forward());
+  }
+  template <class T> auto bind(ThroughTwo<T> through, int /*number*/) const {
+    Relation &first = *through.first.relation(), &second = *through.second.relation();
+    loop.check_path(through.field.name(), *through.field.set().elements(), {&first, &second});
+    for (const Relation* map : {&first, &second}) loop.check_outside(through.field.store(), *map);
+    return TwoHop<T>(loop, through.field.store(), first.forward(), first.then(second));
+  }
+  template <class T> auto bind(Added<T> added, int number) const {
+    Relation& map = *added.map.relation();
+    loop.check_path(added.field.name(), *added.field.set().elements(), {&map});
+    return Increments<T>(loop, added.field.set(), added.field.store(), map, number);
+  }
+  template <LaneReduction R> auto bind(R& reduction, int /*number*/) const {
+    return Reduced<R>(reduction, *loop.set().placed());
+  }
 
-/// Of which field it names, if any.
-template <class Part> std::uint64_t digest_of_argument(const Part& part) {
-  if constexpr (requires { part.field.name(); })
-    return digest_of(part.field.name());
-  else if constexpr (requires { part.name(); })
-    return digest_of(part.name());
-  else
-    return 0;
-}
-
-/// `parts` holds the arguments and then the kernel.
-template <class Parts, std::size_t... N>
-void bind_and_run(const Loop& loop, const Parts& parts, std::index_sequence<N...> arguments) {
-  constexpr bool known = (Bindable<std::tuple_element_t<N, Parts>> && ...);
-  static_assert(known, "for_each takes u, write(u), u[map], u[map][map] or add(u, map) of a field, "
-                       "or a Sum, Min or Max that is not const; let the kernel capture all else");
-  std::uint64_t digest = loop.members() ? loop.members()->size() : loop.set().size();
-  ((digest = digest_of(digest, detail::digest_of_argument(std::get<N>(parts)))), ...);
-  receive(loop.site(), digest, digest_of(std::get<sizeof...(N)>(parts)));
-  // Binding makes Stores, whose order a checkpoint relies on, so braces fix it.
-  if constexpr (known)
-    run_if_fit(loop, std::get<sizeof...(N)>(parts),
-               std::tuple{bind_argument(loop, std::get<N>(parts), int{N})...}, arguments);
-}
+  template <class Kernel, class... Arguments>
+  void operator()(const Kernel& kernel, const Arguments&... arguments) const {
+    constexpr bool fits = dsl::takes<Kernel, Arguments...>();
+    static_assert(fits, "the kernel comes last, must not be mutable, and takes one parameter for "
+                        "each argument: T for u, T& for write(u), Around<T> for u[map], RowOf<T> "
+                        "for add(u, map), and auto for a Sum, Min or Max");
+    if constexpr (fits) detail::run(loop, 1, kernel, arguments...);
+  }
+};
 
 } // namespace detail
 
@@ -146,10 +96,11 @@ template <class T> detail::Added<T> add(detail::Through<T>) = delete;     // use
 
 /// Collective. `elements` is a Set or a Subset, and the last of the `parts` is the kernel.
 template <class... Parts> void for_each(const detail::Loop& elements, Parts&&... parts) {
-  static_assert(sizeof...(parts) >= 2, "for_each takes a set, some arguments, and a kernel");
-  if constexpr (sizeof...(parts) >= 2)
-    detail::bind_and_run(elements, std::tie(parts...),
-                         std::make_index_sequence<sizeof...(parts) - 1>());
+  constexpr bool fits = dsl::are_arguments_and_function<detail::Binder, Parts...>();
+  static_assert(fits, "for_each takes a set; then u, write(u), u[map], u[map][map] or add(u, map) "
+                      "of a field, or a Sum, Min or Max that is not const; and last the kernel, "
+                      "which captures all else");
+  if constexpr (fits) dsl::bind_parts(detail::Binder{elements}, parts...);
 }
 
 } // namespace hpcweave::usgrid

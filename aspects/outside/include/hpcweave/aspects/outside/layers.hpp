@@ -6,7 +6,7 @@
 /// ranks, the followers. So a follower changes nothing outside, and never needs to see a file.
 #pragma once
 
-#include <hpcweave/bytes.hpp>
+#include <hpcweave/dsl/bytes.hpp>
 
 #include <fcntl.h>
 

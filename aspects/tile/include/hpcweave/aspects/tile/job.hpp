@@ -1,38 +1,34 @@
-/// A kernel call that has been made and has not yet run.
+/// A launch that has been made and has not yet run.
 #pragma once
 
-#include <hpcweave/sgrid/detail/call.hpp>
+#include <hpcweave/dsl/lattice.hpp>
+#include <hpcweave/layer/footprint.hpp>
 
 namespace hpcweave::tile {
 
-using sgrid::detail::Call;
-using sgrid::detail::FieldState;
-using sgrid::detail::Footprint;
-using sgrid::detail::GridState;
-using sgrid::detail::Operand;
+using dsl::Lattice;
+using dsl::LatticeField;
+using dsl::SideRule;
 
 struct Job {
-  /// Only with a `copy` of its kernel can the job outlive the call.
-  Job(const Call& made, Index steps, std::shared_ptr<const void> copy,
-      void (*run_plainly)(const Call&, Index steps))
-      : operands(made.operands.begin(), made.operands.end()), call(made), steps(steps),
-        time(made.grid->time), copy(std::move(copy)), run_plainly(run_plainly) {
-    call.operands = operands;
-    call.reductions = {};
-    if (this->copy) call.kernel = this->copy.get();
-  }
+  /// Only with a `copy` of its sweep can the job outlive the launch.
+  Job(const dsl::AnyKernel& launched, Index steps, std::shared_ptr<const void> copy)
+      : declared(launched.declared), copy(std::move(copy)),
+        kernel(declared, this->copy ? this->copy.get() : launched.sweep, launched.type),
+        footprint(dsl::Footprint::of(launched)), steps(steps), time(lattice().time) {}
   Job(const Job&) = delete;
 
-  const Footprint& footprint() const { return call.grid->footprints.at(call.identity); }
+  Lattice& lattice() const { return *declared.range.lattice; }
+  const Box& range() const { return declared.range.box; }
 
-  std::vector<Operand> operands;
-  Call call;
+  dsl::Declaration declared;
+  std::shared_ptr<const void> copy;
+  dsl::AnyKernel kernel;
+  const dsl::Footprint& footprint;
   Index steps; ///< left to run
   double time; ///< that its boundary conditions are given
-  std::shared_ptr<const void> copy;
-  void (*run_plainly)(const Call&, Index steps);
-  /// Those that the program made between this call and the next.
-  std::vector<std::pair<FieldState*, FieldState*>> swaps;
+  /// Those that the program made between this launch and the next.
+  std::vector<std::pair<LatticeField*, LatticeField*>> swaps;
 };
 
 } // namespace hpcweave::tile

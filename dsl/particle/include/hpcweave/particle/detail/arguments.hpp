@@ -1,14 +1,24 @@
 /// The kinds of argument that a kernel takes.
 ///
-/// An argument declares itself to the Call and opens a cursor on each block. For each particle, a
+/// Each argument opens a cursor on a block; see dsl/bind.hpp. For each particle, a
 /// loop has the cursor `take` a value, hands the kernel that value's `parameter`, and then has the
 /// cursor `put` it back. Values are plain numbers, so they can live in vector lanes meanwhile.
 #pragma once
 
+#include <hpcweave/dsl/bind.hpp>
 #include <hpcweave/lanes.hpp>
 #include <hpcweave/particle/detail/engine.hpp>
 
 namespace hpcweave::particle::detail {
+
+using dsl::Declaration, dsl::Piece;
+
+template <class T> T& as_lvalue(T&& value) { return static_cast<T&>(value); }
+
+/// An argument whose cursors are of that type.
+template <class Cursor> struct ArgumentOf : dsl::Argument {
+  using Parameter = decltype(Cursor::parameter(as_lvalue(std::declval<const Cursor&>().take(0))))&;
+};
 
 template <class T> struct ReadCursor {
   const T* values;
@@ -20,13 +30,16 @@ template <class T> struct ReadCursor {
   void finish() {}
 };
 
-template <class T> struct Read {
-  Column& column;
+template <class T> struct Read : ArgumentOf<ReadCursor<T>> {
+  static constexpr std::size_t access_count = 1;
 
-  void declare(Call& call) const { call.reads(column); }
-  ReadCursor<T> open(Call::Access& block) const {
-    return {static_cast<const T*>(block.read(column))};
+  explicit Read(Column& column) : column(column) {}
+  void declare(Declaration& kernel) const {
+    kernel.accesses.push_back({&column.store, dsl::Use::read_first});
   }
+  ReadCursor<T> open(const Piece& piece, std::size_t port) const { return {piece.in<T>(port)}; }
+
+  Column& column;
 };
 
 template <class T, bool FromZero> struct WriteCursor {
@@ -38,13 +51,18 @@ template <class T, bool FromZero> struct WriteCursor {
   void finish() {}
 };
 
-template <class T, bool FromZero> struct Write {
-  Column& column;
+template <class T, bool FromZero> struct Write : ArgumentOf<WriteCursor<T, FromZero>> {
+  static constexpr std::size_t access_count = 1;
+  static constexpr bool is_written = true;
 
-  void declare(Call& call) const { call.writes(column); }
-  WriteCursor<T, FromZero> open(Call::Access& block) const {
-    return {static_cast<T*>(block.write(column))};
+  Write(Engine& engine, Column& column) : engine(engine), column(column) {}
+  void declare(Declaration& kernel) const { engine.declare_write(kernel, column); }
+  WriteCursor<T, FromZero> open(const Piece& piece, std::size_t port) const {
+    return {piece.out<T>(port)};
   }
+
+  Engine& engine;
+  Column& column;
 };
 
 /// Each particle has a sum of its own, and a block adds those in order.
@@ -94,17 +112,22 @@ template <class T, int Sign> struct ExtremeCursor {
   void finish() { result->contribute(best); }
 };
 
-template <class T> SumCursor<T> cursor_of(Sum<T>& total, Call::Access&) { return {&total}; }
+template <class T> SumCursor<T> cursor_of(Sum<T>& total, const Id* /*ids*/) { return {&total}; }
 template <class T, int Sign>
-ExtremeCursor<T, Sign> cursor_of(hpcweave::detail::Extremum<T, Sign>& result, Call::Access& block) {
-  return {&result, block.ids()};
+ExtremeCursor<T, Sign> cursor_of(hpcweave::detail::Extremum<T, Sign>& result, const Id* ids) {
+  return {&result, ids};
 }
 
-template <class R> struct Reduce {
-  R& reduction;
+template <class R>
+struct Reduce : ArgumentOf<decltype(detail::cursor_of(std::declval<R&>(), nullptr))> {
+  Reduce(const Engine& engine, R& reduction) : ids(engine.storage.id.store), reduction(reduction) {}
+  void declare(Declaration& kernel) const { kernel.reductions.push_back(&reduction); }
+  auto open(const Piece& piece, std::size_t /*port*/) const {
+    return detail::cursor_of(reduction, ids.current(*piece.block).as<Id>());
+  }
 
-  void declare(Call& call) const { call.reduces(reduction); }
-  auto open(Call::Access& block) const { return cursor_of(reduction, block); }
+  const Store& ids;
+  R& reduction;
 };
 
 } // namespace hpcweave::particle::detail

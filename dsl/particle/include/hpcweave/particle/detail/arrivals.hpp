@@ -52,9 +52,9 @@ public:
   Id greatest_id() const { return greatest_id_; }
 
   /// In a kernel: offers the block's ids that a new particle has too.
-  HPCWEAVE_PARALLEL_SAFE void find_taken(const Block& block, Min<Id>& taken) const;
+  void find_taken(const Block& block, Min<Id>& taken) const;
   /// In a kernel that writes every column. Returns how many particles the block then has.
-  HPCWEAVE_PARALLEL_SAFE Slot append_to(const Block& block) const;
+  Slot append_to(const Block& block) const;
 
 private:
   void check_point(Id id, const double* point, std::source_location site) const;

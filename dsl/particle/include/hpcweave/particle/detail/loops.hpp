@@ -24,22 +24,23 @@ template <class T> struct Both {
 
 namespace detail {
 
-template <class T> T& as_lvalue(T&& value) { return static_cast<T&>(value); }
+/// Goes through the particles of a block.
+struct ParticleLoop : dsl::PlainLoop {
+  Engine* engine;
 
-/// A loop copies its kernel if that is cheap, so that no store can seem to change what it captured.
-template <class Kernel>
-using Local = std::conditional_t<std::is_trivially_copyable_v<Kernel>, const Kernel, const Kernel&>;
-
-template <class Kernel, class... Cursors>
-[[gnu::flatten]] void visit_particles(Slot count, const Kernel& given, Cursors... cursors) {
-  Local<Kernel> kernel = given;
-  for (Slot slot = 0; slot < count; ++slot)
-    [&](auto... values) {
-      kernel(as_lvalue(Cursors::parameter(values))...);
-      (cursors.put(slot, values), ...);
-    }(cursors.take(slot)...);
-  (cursors.finish(), ...);
-}
+  template <class Kernel, class... Cursors>
+  HPCWEAVE_PART_OF_SWEEP void operator()(const Piece& piece, const Kernel& given,
+                                         Cursors... cursors) const {
+    dsl::Local<Kernel> kernel = given;
+    for (Slot slot = 0, count = piece.box.hi.x; slot < count; ++slot)
+      [&](auto... values) {
+        kernel(as_lvalue(Cursors::parameter(values))...);
+        (cursors.put(slot, values), ...);
+      }(cursors.take(slot)...);
+    (cursors.finish(), ...);
+    engine->inspect(piece);
+  }
+};
 
 template <class T> struct Pack<Offered<T>> {
   Pack<T> best, any;
@@ -102,7 +103,7 @@ template <class T> struct Packed<ReadCursor<T>> {
 template <int D, class Kernel, class... Cursors>
 [[gnu::flatten]] void visit_pairs(Slot count, const Surroundings& around, const Vec<D>* positions,
                                   double cutoff, const Kernel& given, Packed<Cursors>... packs) {
-  Local<Kernel> kernel = given;
+  dsl::Local<Kernel> kernel = given;
   const double cutoff2 = cutoff * cutoff;
   const std::int64_t first_wall = around.first_wall;
   Packed<ReadCursor<Vec<D>>> position{{positions}};
@@ -141,6 +142,58 @@ template <int D, class Kernel, class... Cursors>
   }
   (packs.cursor.finish(), ...);
 }
+
+/// An attribute of a particle and of its neighbours.
+template <class T> struct ReadBoth : Read<T> {
+  using Parameter = const Both<T>&;
+
+  ReadBoth(Engine& engine, Column& column) : Read<T>(column), neighbours(engine.neighbours) {}
+  void declare(Declaration& kernel) const {
+    kernel.accesses.push_back(dsl::reads(this->column.store, neighbours));
+    kernel.may_throw |= bool(this->column.on_walls);
+  }
+  std::uint64_t digest() const {
+    return this->column.on_walls ? digest_of(this->column.on_walls) : 0;
+  }
+
+  Neighbours& neighbours;
+};
+
+/// A pair kernel's first argument, which reads the positions.
+template <int D> struct Separation : ReadBoth<Vec<D>> {
+  using Parameter = const Pair<D>&;
+
+  struct Cursor {
+    const Vec<D>* positions;
+    const Surroundings& around;
+    double cutoff;
+  };
+
+  Separation(Engine& engine, double cutoff)
+      : ReadBoth<Vec<D>>(engine, engine.storage.position), cutoff(cutoff) {}
+  std::uint64_t digest() const { return digest_of(cutoff); }
+  Cursor open(const Piece& piece, std::size_t port) const {
+    return {piece.in<Vec<D>>(port), *static_cast<const Surroundings*>(piece.ports[port].table),
+            cutoff};
+  }
+
+  double cutoff;
+};
+
+/// Goes through the particles of a block, and the neighbours of each.
+struct PairLoop : dsl::PlainLoop {
+  Engine* engine;
+
+  template <class Kernel, class Pairs, class... Cursors>
+  HPCWEAVE_PART_OF_SWEEP void operator()(const Piece& piece, const Kernel& kernel, Pairs pairs,
+                                         Cursors... cursors) const {
+    const auto count = Slot(piece.box.hi.x);
+    visit_pairs(count, pairs.around, pairs.positions, pairs.cutoff, kernel,
+                Packed<Cursors>{cursors}...);
+    engine->env.charge(*piece.block, double(pairs.around.list.pairs() + count));
+    engine->inspect(piece);
+  }
+};
 
 } // namespace detail
 } // namespace hpcweave::particle

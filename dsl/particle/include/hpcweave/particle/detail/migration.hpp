@@ -7,7 +7,7 @@
 /// 3. It sorts those, which gives a plan that gathers every attribute in its new order.
 #pragma once
 
-#include <hpcweave/collect.hpp>
+#include <hpcweave/dsl/collect.hpp>
 #include <hpcweave/particle/detail/storage.hpp>
 #include <hpcweave/plan.hpp>
 
@@ -18,22 +18,7 @@ public:
   explicit Migration(Storage& storage);
 
   /// Collective. Every position must be allowed.
-  void run(std::source_location site) {
-    Env& env = storage_.env;
-    declare_departure(env.begin(site));
-    env.run([&](const Block& block) { depart(block); });
-
-    await_arrivals();
-    if (!directory_plan_.is_current())
-      directory_plan_.build([&](const Block& block) { return directory_transfers(block); });
-    ticket_plan_.build([&](const Block& block) { return ticket_transfers(block); },
-                       [&](Step& step) { step.reads(directory_, directory_plan_); });
-    particle_plan_.build([&](const Block& block) { return particle_transfers(block); },
-                         [&](Step& step) { step.reads(tickets_, ticket_plan_); });
-
-    declare_arrival(env.begin(site));
-    env.run([&](const Block& block) { arrive(block); });
-  }
+  void run(std::source_location site);
 
 private:
   /// The tickets of block `from` that are for block `to`.
@@ -48,13 +33,13 @@ private:
   };
 
   void declare_departure(Step& step);
-  HPCWEAVE_PARALLEL_SAFE void depart(const Block& block);
+  void depart(const Block& block);
   void await_arrivals();
-  HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> directory_transfers(const Block& block) const;
-  HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> ticket_transfers(const Block& block);
-  HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> particle_transfers(const Block& block);
+  std::vector<Transfer> directory_transfers(const Block& block) const;
+  std::vector<Transfer> ticket_transfers(const Block& block);
+  std::vector<Transfer> particle_transfers(const Block& block);
   void declare_arrival(Step& step);
-  HPCWEAVE_PARALLEL_SAFE void arrive(const Block& block);
+  void arrive(const Block& block);
 
   const Block* neighbour(const Block& block, Index direction) const;
   Inbox& inbox(const Block& block);

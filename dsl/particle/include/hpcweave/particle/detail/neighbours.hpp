@@ -6,8 +6,8 @@
 /// and last the slot that pads the lists.
 #pragma once
 
+#include <hpcweave/dsl/pattern.hpp>
 #include <hpcweave/particle/detail/storage.hpp>
-#include <hpcweave/plan.hpp>
 #include <hpcweave/region.hpp>
 
 namespace hpcweave::particle::detail {
@@ -26,40 +26,26 @@ struct Surroundings {
   NeighbourList list;
 };
 
-class Neighbours {
+/// As a Pattern, it fills the slots up to and including `nobody`, and its table is the
+/// Surroundings.
+class Neighbours final : public dsl::Pattern {
 public:
   explicit Neighbours(Storage& storage)
       : storage_(storage), bucket_plan_(storage.env), particle_plan_(storage.env) {}
 
   /// After a migration.
   void invalidate() { particle_plan_.invalidate(); }
-  /// Collective. Rebuilds what is out of date.
-  void prepare(std::source_location site) {
-    if (particle_plan_.is_current()) return;
-    Env& env = storage_.env;
-    if (!bucket_plan_.is_current()) {
-      blocks_.assign(env.owned().size(), {});
-      bucket_plan_.build([&](const Block& block) { return bucket_transfers(block); });
-    }
-    particle_plan_.build([&](const Block& block) { return particle_transfers(block); },
-                         [&](Step& step) { step.reads(storage_.buckets, bucket_plan_); });
-    declare(env.begin(site), storage_.anchor);
-    env.run<true>([&](const Block& block) { build_list(block); });
-  }
 
-  void declare(Step& step, Store& store) const { step.reads(store, particle_plan_); }
-  const Surroundings& around(const Block& block) const { return blocks_[index(block)]; }
-  /// In a kernel that has declared the column: fills the slots up to and including `nobody`.
-  void gather(const Block& block, const Column& column, std::byte* values) const;
+  bool prepare(std::source_location site) override;
+  void declare(Step& step, const Read& read) const override;
+  void gather(const Block& block, const Read& read, dsl::Port& port) const override;
 
 private:
-  std::size_t index(const Block& block) const {
-    return block.id - storage_.env.owned().front()->id;
-  }
+  std::size_t index(const Block& block) const { return storage_.env.index_of(block); }
   Box with_ring(const Block& block) const;
-  HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> bucket_transfers(const Block& block);
-  HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> particle_transfers(const Block& block);
-  HPCWEAVE_PARALLEL_SAFE void build_list(const Block& block);
+  std::vector<Transfer> bucket_transfers(const Block& block);
+  std::vector<Transfer> particle_transfers(const Block& block);
+  void build_list(const Block& block);
   void gather_particles(const Block& block, const Store& store, std::byte* values) const;
   void gather_points(const Block& block, const Store& store, double* points) const;
 

@@ -48,11 +48,13 @@ public:
   HPCWEAVE_PARALLEL_SAFE Slot count(const Block& block) const {
     return Slot(id.store.elements(block).hi.x);
   }
+  /// `store` must be that of a column.
+  const Column& column_of(const Store& store) const;
   /// Throws if `column` is of other particles.
   void check_owns(const Column& column, std::source_location site) const;
 
   /// In a kernel that writes a new `column`.
-  HPCWEAVE_PARALLEL_SAFE void initialise(const Block& block, Column& column) const;
+  void initialise(const Block& block, Column& column) const;
 
   const BucketGrid& grid;
   Env& env;

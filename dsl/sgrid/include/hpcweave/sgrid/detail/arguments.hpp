@@ -1,32 +1,28 @@
 /// How each kind of `for_each` argument reaches a kernel.
 ///
-/// An *argument* lives as long as the call. For each tile it makes a *cursor*, and for each cell
+/// An *argument* lives as long as the call. For each piece it makes a *cursor*, and for each cell
 /// the cursor makes a *slot*, which holds what the kernel is passed. Cursors and slots are locals
 /// of the sweep, so the compiler keeps them in registers.
 #pragma once
 
 #include <hpcweave/detail/cache.hpp>
+#include <hpcweave/dsl/bind.hpp>
 #include <hpcweave/lanes.hpp>
+#include <hpcweave/sgrid/detail/field_state.hpp>
 #include <hpcweave/sgrid/stencil.hpp>
 
 namespace hpcweave::sgrid::detail {
 
+using dsl::Argument, dsl::Declaration;
 using hpcweave::detail::Cache, hpcweave::detail::prefetch;
 
-/// A small function is copied, so that what it captured stays in registers.
-template <class Function>
-using Local = std::conditional_t<std::is_trivially_copyable_v<Function> && sizeof(Function) <= 512,
-                                 const Function, const Function&>;
-
-/// The defaults for arguments and their cursors.
-struct Argument {
-  static constexpr std::size_t operand_count = 0, reduction_count = 0;
-  void list(Operand*& /*operands*/, Reduction**& /*reductions*/) const {}
-  std::uint64_t digest() const { return 0; }
-};
+/// The defaults for cursors.
 struct Cursor {
+  static constexpr bool reads_around = false;
+
   /// From now on, reads are checked, and those beyond the ring add their reach to `touched`.
   void record_in(Reach& /*touched*/) {}
+  void report(Piece& /*piece*/, Reach /*touched*/) const {}
   /// Asks for those of the rows around `first` that are least likely to be in cache.
   void prefetch(Address /*first*/, Index /*cells*/) const {}
   /// After a complete sweep.
@@ -49,38 +45,43 @@ template <class Function> struct Computed : Argument {
     Address first;
     auto slot(Address at) const { return ValueSlot{function(first + at)}; }
   };
-  using Parameter = std::invoke_result_t<const Function&, Address>;
+  using Parameter = std::invoke_result_t<const Function&, Address>&;
 
   explicit Computed(Function function) : function(function) {}
   std::uint64_t digest() const { return digest_of(function); }
-  Walker cursor(Tile& tile, std::size_t /*port*/) const { return {{}, function, tile.box.lo}; }
+  Walker open(Piece& piece, std::size_t /*port*/) const { return {{}, function, piece.box.lo}; }
 
   Function function;
 };
 template <class Value> ValueSlot(Value) -> ValueSlot<Value>;
 
 template <class T, int D> struct Read : Argument {
-  static constexpr std::size_t operand_count = 1;
-  using Parameter = Stencil<T, D>;
+  static constexpr std::size_t access_count = 1;
+  using Parameter = Stencil<T, D>&;
 
   struct Walker : Cursor {
-    Walker(Tile& tile, std::size_t port)
-        : in(tile.ports[port].in), valid(tile.ports[port].valid), first(tile.box.lo) {
+    static constexpr bool reads_around = true;
+
+    Walker(Piece& piece, std::size_t port)
+        : in(piece.ports[port].in), valid(piece.ports[port].valid), first(piece.box.lo) {
       stencil.row_ = in.stride.y;
       stencil.plane_ = in.stride.z;
-      stencil.tile_ = &tile;
+      stencil.piece_ = &piece;
       stencil.port_ = port;
-      leading[D - 1] = distance_on(2 * D - 1, valid);
+      leading[D - 1] = dsl::distance_on(2 * D - 1, valid);
     }
-    ValueSlot<Parameter> slot(Address at) const {
-      Parameter here = stencil;
+    ValueSlot<Stencil<T, D>> slot(Address at) const {
+      Stencil<T, D> here = stencil;
       here.centre_ = in.at({0, at.y, at.z}) + at.x * sizeof(T);
       here.address_ = first + at;
       return {here};
     }
     void record_in(Reach& touched) {
       stencil.touched_ = &touched;
-      stencil.watched_ = (ring_bits & ~valid) | far_reach;
+      stencil.watched_ = (dsl::ring_bits & ~valid) | dsl::far_reach;
+    }
+    void report(Piece& piece, Reach touched) const {
+      piece.ports[stencil.port_].touched |= touched;
     }
     [[gnu::always_inline]] void prefetch(Address row, Index cells) const {
       prefetch_row(in, row + leading, cells);
@@ -88,18 +89,18 @@ template <class T, int D> struct Read : Argument {
 
     Window in;
     Reach valid;
-    Parameter stencil; ///< what is the same for all cells
+    Stencil<T, D> stencil; ///< what is the same for all cells
     Address first;
     Address leading; ///< from a cell to the last row that it reads
   };
 
   explicit Read(FieldState& field) : field(&field) {}
-  void list(Operand*& operands, Reduction**& /*reductions*/) const { *operands++ = {field, false}; }
-  Walker cursor(Tile& tile, std::size_t port) const { return {tile, port}; }
+  void declare(Declaration& kernel) const { kernel.accesses.push_back(dsl::reads(*field)); }
+  Walker open(Piece& piece, std::size_t port) const { return {piece, port}; }
   /// `stencil` for a survey: its reads are never missing, and add to `touched` and to a `digest` of
   /// their offsets and `port`.
-  static Parameter surveyed(Parameter stencil, std::size_t port, Reach& touched,
-                            std::uint64_t& digest) {
+  static Stencil<T, D> surveyed(Stencil<T, D> stencil, std::size_t port, Reach& touched,
+                                std::uint64_t& digest) {
     stencil.port_ = port;
     stencil.digest_ = &digest;
     stencil.touched_ = &touched;
@@ -110,12 +111,43 @@ template <class T, int D> struct Read : Argument {
   FieldState* field;
 };
 
-template <class A> inline constexpr bool is_read = false;
-template <class T, int D> inline constexpr bool is_read<Read<T, D>> = true;
+/// Reads a field of any grid around the image of each cell.
+template <class T, int D> struct MappedRead : Read<T, D> {
+  struct Walker : Read<T, D>::Walker {
+    Walker(Piece& piece, std::size_t port, const IndexMap& map)
+        : Read<T, D>::Walker(piece, port), times(map.times), over(map.over) {
+      this->first = map(piece.box.lo);
+      remainder = piece.box.lo * times + map.plus - this->first * over;
+    }
+    auto slot(Address at) const {
+      const Address n = at * times + remainder;
+      return Read<T, D>::Walker::slot(
+          {divided(n.x, over.x), divided(n.y, over.y), divided(n.z, over.z)});
+    }
+    /// The values have just been gathered.
+    void prefetch(Address /*row*/, Index /*cells*/) const {}
+    /// The usual factors need no slow division.
+    static Index divided(Index n, Index by) { return by <= 2 ? n >> (by - 1) : n / by; }
+
+    Address times, over, remainder;
+  };
+
+  MappedRead(FieldState& field, const IndexMap& map) : Read<T, D>(field), map(map) {}
+  void declare(Declaration& kernel) const {
+    kernel.accesses.push_back(dsl::reads(*this->field, map));
+  }
+  std::uint64_t digest() const { return digest_of(map); }
+  Walker open(Piece& piece, std::size_t port) const { return {piece, port, map}; }
+
+  IndexMap map;
+};
+
+template <class A> inline constexpr bool is_read = requires { &A::surveyed; };
 
 template <class T> struct Write : Argument {
-  static constexpr std::size_t operand_count = 1;
-  using Parameter = T;
+  static constexpr std::size_t access_count = 1;
+  static constexpr bool is_written = true;
+  using Parameter = T&;
 
   struct Slot {
     T value;
@@ -136,9 +168,9 @@ template <class T> struct Write : Argument {
   };
 
   explicit Write(FieldState& field) : field(&field) {}
-  void list(Operand*& operands, Reduction**& /*reductions*/) const { *operands++ = {field, true}; }
-  Walker cursor(Tile& tile, std::size_t port) const {
-    return {{}, tile.ports[port].in, tile.ports[port].out};
+  void declare(Declaration& kernel) const { kernel.accesses.push_back(dsl::overwrites(*field)); }
+  Walker open(Piece& piece, std::size_t port) const {
+    return {{}, piece.ports[port].in, piece.ports[port].out};
   }
 
   FieldState* field;
@@ -146,32 +178,34 @@ template <class T> struct Write : Argument {
 
 /// Each column of a block is a lane.
 template <class R> struct Reduce : Argument {
-  static constexpr std::size_t reduction_count = 1;
-  using Parameter = typename Lanes<R>::Lane;
+  using Parameter = typename Lanes<R>::Lane&;
 
   struct Walker : Cursor {
-    Walker(R& reduction, const Tile& tile)
-        : tile(tile), rows(tile.box.shape().y), lanes(reduction, tile.box.shape().x),
+    Walker(R& reduction, const Piece& piece)
+        : piece(piece), rows(piece.box.shape().y), lanes(reduction, piece.box.shape().x),
           view(lanes.view()) {}
     auto slot(Address at) const { return ValueSlot{view.at(at.x, at.y + rows * at.z)}; }
     void finish() {
-      if (tile.is_trial) return;
-      lanes.flush([first = tile.box.lo, rows = rows](Index lane, Index row) {
+      if (piece.is_trial) return;
+      lanes.flush([first = piece.box.lo, rows = rows](Index lane, Index row) {
         return first + Address{lane, row % rows, row / rows};
       });
     }
 
-    const Tile& tile;
+    const Piece& piece;
     Index rows;
     Lanes<R> lanes;
     typename Lanes<R>::View view;
   };
 
   explicit Reduce(R& reduction) : reduction(&reduction) {}
-  void list(Operand*& /*operands*/, Reduction**& reductions) const { *reductions++ = reduction; }
-  Walker cursor(Tile& tile, std::size_t /*port*/) const { return {*reduction, tile}; }
+  void declare(Declaration& kernel) const { kernel.reductions.push_back(reduction); }
+  Walker open(Piece& piece, std::size_t /*port*/) const { return {*reduction, piece}; }
 
   R* reduction;
 };
+
+template <class A> inline constexpr bool is_result = A::is_written;
+template <class R> inline constexpr bool is_result<Reduce<R>> = true;
 
 } // namespace hpcweave::sgrid::detail

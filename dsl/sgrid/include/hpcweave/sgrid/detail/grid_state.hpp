@@ -1,13 +1,9 @@
-/// What the fields of one grid share: its blocks, its geometry and what is known of its kernels.
+/// What the fields of one grid share: its Lattice, and its geometry.
 #pragma once
 
 #include <hpcweave/detail/hand_over.hpp>
-#include <hpcweave/env.hpp>
+#include <hpcweave/dsl/lattice.hpp>
 #include <hpcweave/sgrid/cell.hpp>
-#include <hpcweave/sgrid/detail/reach.hpp>
-
-#include <optional>
-#include <unordered_map>
 
 namespace hpcweave::sgrid::detail {
 
@@ -23,54 +19,30 @@ struct GridShape {
 /// Blocks span one index more than there are cells, for staggered fields. Throws for a bad shape.
 Cuts block_cuts(const GridShape& shape);
 
-/// What the optimiser has proved of a kernel, for every input.
-struct Survey {
-  std::vector<Reach> possible; ///< per operand: all that it may read
-  bool is_uniform = false;     ///< all cells of one call read at the same offsets
-  bool may_throw = true;       ///< by itself, and not for what it reads
-};
-
-/// MMAT for one kernel: how far it reads from each of its fields.
-struct Footprint {
-  std::optional<Survey> survey;
-  std::vector<Reach> reach;
-  bool proved = false;     ///< `reach` holds all that is possible
-  std::uint64_t epoch = 0; ///< of the Env when it was learned
-
-  /// Whether the kernel needs no dry run.
-  bool is_known(const Env& env) const { return proved || epoch == env.epoch(); }
-  bool reads_far() const {
-    return std::ranges::any_of(reach, [](Reach each) { return (each & far_reach) != 0; });
-  }
-};
-
-struct GridState {
-  explicit GridState(const GridShape& shape) : shape(shape), env(block_cuts(shape)) {
-    env.insert_joints();
-  }
+struct GridState : dsl::Lattice {
+  explicit GridState(const GridShape& shape)
+      : Lattice(shape.dimensions, shape.cells, block_cuts(shape)), shape(shape) {}
+  /// A grid over the same region as `other`, whose cell `i` starts in the cell `to_other(i)` there.
+  GridState(GridState& other, const IndexMap& to_other)
+      : GridState(other.scaled(to_other), other, to_other) {}
 
   double spacing(int axis) const;
   bool is_staggered(Centring centring, int axis) const {
-    return axis < shape.dimensions && (int(centring) >> axis & 1) != 0;
+    return axis < dimensions && (int(centring) >> axis & 1) != 0;
   }
   Box box(Centring centring) const;
   Placement placement(Centring centring) const;
 
   const GridShape shape;
-  Env env;
-  double time = 0;
-  bool in_kernel = false;
-  std::unordered_map<const void*, Footprint> footprints;
+
+private:
+  GridState(const GridShape& shape, GridState& other, const IndexMap& to_other)
+      : Lattice(shape.dimensions, shape.cells, other.cuts_under(to_other), other.env, to_other),
+        shape(shape) {}
+
+  GridShape scaled(const IndexMap& to_this) const;
+  /// Blocks that lie over this grid's in the same order, merged or split to a good size.
+  Cuts cuts_under(const IndexMap& to_this) const;
 };
-
-inline void refuse_in_kernel(const GridState& grid) {
-  if (grid.in_kernel)
-    throw Error(
-        "a kernel uses a field or grid directly; give the field to for_each as an argument");
-}
-
-/// Comes before anything but a kernel reads or changes a grid or its fields, so an aspect that
-/// defers kernels runs them here.
-HPCWEAVE_JOIN_POINT inline void observe(GridState& grid) { refuse_in_kernel(grid); }
 
 } // namespace hpcweave::sgrid::detail

@@ -1,16 +1,10 @@
-/// The untyped part of paper.hpp: one field whose steps the user opens and closes.
+/// The untyped part of paper.hpp: one field, and a launch whose loop the user writes.
 #pragma once
 
 #include <hpcweave/sgrid/conditions.hpp>
 #include <hpcweave/sgrid/detail/field_state.hpp>
 
 namespace hpcweave::sgrid::detail {
-
-/// Marks the place of a read beyond the ring. The mark is a symbol, which the program has only if
-/// the optimiser has left such a place in it. Without one, no block reads another's buffer.
-[[gnu::always_inline]] inline void mark_far_read() {
-  asm volatile(".weak hpcweave_sgrid_reads_far\n.set hpcweave_sgrid_reads_far, 1");
-}
 
 class PaperEngine {
 public:
@@ -25,23 +19,18 @@ public:
   void create(Address cells, Index block_side, Index page_size, std::size_t element_size,
               const SideFunction& outside, bool outside_may_throw) {
     const GridShape shape{2, cells, {}, {}, {block_side, block_side, 1}};
-    adopt(std::make_shared<GridState>(shape), page_size, element_size, outside);
-    grid().env.begin_steps_with([this, outside, outside_may_throw](bool warm_up) {
+    adopt(std::make_shared<GridState>(shape), page_size, element_size,
+          {SideRule::Kind::values, outside, true, true, outside_may_throw});
+    env().begin_steps_with([this, outside](bool warm_up) {
       if (!warm_up) receive(site_, outside);
-      if (warm_up) reset_mmat();
-      ring_->prepare();
-      // A second attempt must not send values that the first has replaced, so all travel now. And
-      // `open` has no way to fail.
-      is_filled_ = choose_rolling(warm_up) || outside_may_throw;
-      if (is_filled_) fill_rings(grid().env, {&ring_, 1}, Sources::all, site_, outside_may_throw);
-      declare();
+      begin(warm_up);
     });
   }
 
-  template <bool WarmUp = false> BlockRange get_blocks() { return grid().env.get_blocks<WarmUp>(); }
-  template <bool WarmUp = false> bool refresh() { return grid().env.refresh<WarmUp>(); }
+  template <bool WarmUp = false> BlockRange get_blocks() { return env().get_blocks<WarmUp>(); }
+  template <bool WarmUp = false> bool refresh() { return env().refresh<WarmUp>(); }
   void reset_mmat();
-  Env::Statistics statistics() { return grid().env.statistics(); }
+  Env::Statistics statistics() { return env().statistics(); }
 
   template <class Kernel>
   void repeat(const Kernel& kernel, std::source_location site = std::source_location::current()) {
@@ -58,38 +47,33 @@ public:
   HPCWEAVE_PARALLEL_SAFE Memory open(const Block& block) noexcept;
   /// `complete` says that every cell was set; otherwise the others need their old values.
   HPCWEAVE_PARALLEL_SAFE void close(const Block& block, bool complete) noexcept;
+  /// Beyond the ring.
   HPCWEAVE_PARALLEL_SAFE void read(const Block& block, Index x, Index y, void* value);
   [[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse(const Block& block, Index x, Index y,
                                                   const char* action);
 
 private:
+  struct Launch;
+
   /// Unless a layer has caught it, an exception leaves the user's loop and passes their `refresh`
   /// by.
   template <class Kernel> bool attempt(const Kernel& kernel) {
     try {
       return kernel();
     } catch (...) {
-      Env& env = grid().env;
-      if (!env.step().is_interrupted() && !env.step().is_running()) throw;
-      BlockRange(env, env.owned(), env.task().id).fail();
+      if (!env().step().is_interrupted() && !env().step().is_running()) throw;
+      BlockRange(env(), env().owned(), env().task().id).fail();
     }
-    return grid().env.step().is_warm_up() ? refresh<true>() : refresh();
+    return env().step().is_warm_up() ? refresh<true>() : refresh();
   }
 
-  GridState& grid();
-  void adopt(std::shared_ptr<GridState> grid, Index page_size, std::size_t element_size,
-             const SideFunction& outside);
-  bool choose_rolling(bool warm_up);
-  void declare();
+  Env& env();
+  void adopt(const std::shared_ptr<GridState>& grid, Index page_size, std::size_t element_size,
+             const SideRule& outside);
+  void begin(bool warm_up);
 
-  std::shared_ptr<FieldState> field_;
-  Ring* ring_ = nullptr;
-  struct BlockState {
-    bool sets_some = false; ///< its kernel was seen to leave cells unset
-  };
-  std::vector<BlockState> blocks_;
-  bool is_filled_ = false; ///< rings are filled beforehand
-  bool rolling_ = false;   ///< blocks commit one by one
+  std::shared_ptr<dsl::LatticeField> field_;
+  std::shared_ptr<Launch> launch_;
   /// Atomic, since a layer may run the code around kernels on several threads.
   std::atomic<std::source_location> site_;
 };

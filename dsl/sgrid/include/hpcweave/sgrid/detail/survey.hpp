@@ -5,7 +5,7 @@
 /// speed, and never changes a result.
 #pragma once
 
-#include <hpcweave/may_throw.hpp>
+#include <hpcweave/dsl/may_throw.hpp>
 #include <hpcweave/sgrid/detail/arguments.hpp>
 
 #include <tuple>
@@ -23,7 +23,7 @@ public:
   [[gnu::always_inline]] Reach possible() const { return possible(Bits()); }
 
 private:
-  using Bits = std::make_index_sequence<std::bit_width(far_reach)>;
+  using Bits = std::make_index_sequence<std::bit_width(dsl::far_reach)>;
 
   template <std::size_t... I>
   [[gnu::always_inline]] ReachBits(Reach reach, std::index_sequence<I...> /*bits*/)
@@ -41,26 +41,27 @@ private:
 
 template <class Function, class... Arguments> class Surveyor {
 public:
-  static Survey survey() { return survey_of(std::index_sequence_for<Arguments...>()); }
+  static dsl::Survey survey() { return survey_of(std::index_sequence_for<Arguments...>()); }
 
 private:
   template <class> using ReachOf = Reach;
   template <class> using BitsOf = ReachBits;
 
   template <std::size_t... I>
-  HPCWEAVE_WHOLE_SWEEP static Survey survey_of(std::index_sequence<I...> /*arguments*/) {
+  HPCWEAVE_WHOLE_SWEEP static dsl::Survey survey_of(std::index_sequence<I...> /*arguments*/) {
     return survey_with<I...>(ReachOf<Arguments>{}...);
   }
 
   /// GCC answers early. So each reach is a variable of its own and not part of an array, and this
   /// is optimised twice: by itself, and in its caller.
   template <std::size_t... I>
-  [[gnu::flatten]] HPCWEAVE_PART_OF_SWEEP static Survey survey_with(ReachOf<Arguments>... reach) {
+  [[gnu::flatten]] HPCWEAVE_PART_OF_SWEEP static dsl::Survey
+  survey_with(ReachOf<Arguments>... reach) {
     std::tuple<BitsOf<Arguments>...> bits;
     std::uint64_t difference = 0;
     bool threw = false;
     if (hpcweave::detail::unknown(false)) {
-      Local<Function> function = hpcweave::detail::unknown_object<Function>();
+      dsl::Local<Function> function = hpcweave::detail::unknown_object<Function>();
       Reach ignored = 0;
       std::uint64_t one = 0, other = 0;
       try {
@@ -72,11 +73,12 @@ private:
       }
       ((is_read<Arguments> ? void(std::get<I>(bits) = ReachBits(reach)) : void()), ...);
     }
-    Survey found;
+    dsl::Survey found;
+    found.can_check = true;
     found.may_throw = !__builtin_constant_p(threw);
     found.is_uniform = !found.may_throw && __builtin_constant_p(difference);
     const std::array possible{(is_read<Arguments> ? std::get<I>(bits).possible() : 0)...};
-    ((Arguments::operand_count ? found.possible.push_back(possible[I]) : void()), ...);
+    ((Arguments::access_count ? found.possible.push_back(possible[I]) : void()), ...);
     return found;
   }
 

@@ -5,6 +5,7 @@
 /// since programs use all their values.
 #pragma once
 
+#include <hpcweave/dsl/piece.hpp>
 #include <hpcweave/store.hpp>
 
 namespace hpcweave::sgrid::detail {
@@ -23,8 +24,9 @@ template <class T> bool is_unwritten([[maybe_unused]] const T& value) {
   return false;
 }
 
-/// In a kernel.
-[[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse_unwritten(const Store& store, Address cell,
-                                                          Address offset);
+/// The line of the kernel that is computing `piece`, which has a `port`.
+std::source_location site_of(const dsl::Piece& piece, std::size_t port);
+[[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse_unwritten(const dsl::Piece& piece, std::size_t port,
+                                                          Address cell, Address offset);
 
 } // namespace hpcweave::sgrid::detail

@@ -1,7 +1,7 @@
 /// Gives every task all of a Store, packed in the order of its blocks. Collective.
 #pragma once
 
-#include <hpcweave/collect.hpp>
+#include <hpcweave/dsl/collect.hpp>
 #include <hpcweave/store.hpp>
 #include <hpcweave/tasks.hpp>
 

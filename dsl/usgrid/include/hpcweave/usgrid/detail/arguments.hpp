@@ -9,11 +9,7 @@
 
 namespace hpcweave::usgrid::detail {
 
-enum class Access {
-  read,
-  modify,
-  overwrite, ///< the kernel sets every value and reads none
-};
+using dsl::Declaration, dsl::Piece, dsl::Use;
 
 /// Scalar loops over short rows run too little ahead to hide the wait for memory.
 [[gnu::always_inline]] HPCWEAVE_PARALLEL_SAFE inline void prefetch_later_rows(const void* row) {
@@ -22,22 +18,20 @@ enum class Access {
 }
 
 /// Values that belong to the block itself.
-template <class T, Access Mode> class Own : public Argument {
+template <class T, Use How> class Own : public Argument {
 public:
+  static constexpr std::size_t access_count = 1;
+
   explicit Own(Store& store) : store_(store) {}
 
-  void declare(Step& step) {
-    if (Mode != Access::read) step.writes(store_);
-  }
+  void declare(Declaration& kernel) const { kernel.accesses.push_back({&store_, How}); }
 
 protected:
-  using Value = std::conditional_t<Mode == Access::read, const T, T>;
+  static constexpr bool is_read = How == Use::read || How == Use::read_first;
+  using Value = std::conditional_t<is_read, const T, T>;
 
-  HPCWEAVE_PARALLEL_SAFE Value* values(const Block& block) const {
-    const Window window = Mode == Access::read     ? store_.current(block)
-                          : Mode == Access::modify ? store_.modify(block)
-                                                   : store_.overwrite(block);
-    return window.as<Value>();
+  HPCWEAVE_PARALLEL_SAFE static Value* values(const dsl::Port& port) {
+    return (is_read ? port.in : port.out).as<Value>();
   }
   Store& store() const { return store_; }
 
@@ -47,9 +41,10 @@ private:
 
 /// The element's own value: a copy to read, which a write to the same field leaves alone, or a
 /// reference to write.
-template <class T, Access Mode> struct Direct : Own<T, Mode> {
-  using Own<T, Mode>::Own;
-  using Parameter = std::conditional_t<Mode == Access::read, T, T&>;
+template <class T, Use How> struct Direct : Own<T, How> {
+  using Own<T, How>::Own;
+  static constexpr bool is_written = !Direct::is_read;
+  using Parameter = std::conditional_t<is_written, T&, T>;
 
   struct View : Cursor {
     typename Direct::Value* values;
@@ -58,27 +53,22 @@ template <class T, Access Mode> struct Direct : Own<T, Mode> {
     template <bool> HPCWEAVE_PARALLEL_SAFE Parameter at(Index i) const { return values[i]; }
   };
 
-  HPCWEAVE_PARALLEL_SAFE View open(const Block& block) const { return {{}, this->values(block)}; }
+  HPCWEAVE_PARALLEL_SAFE View open(const Piece& piece, std::size_t port) const {
+    return {{}, this->values(piece.ports[port])};
+  }
 };
 
 /// One value for each entry in the element's row of a map. A loop's first run on the map is fenced.
-template <class T, Access Mode> class PerEntry : public Own<T, Mode> {
-  using typename Own<T, Mode>::Value;
+template <class T, Use How> class PerEntry : public Own<T, How> {
+  using typename Own<T, How>::Value;
 
 public:
   using Parameter = RowOf<Value>;
 
   /// Messages name the store `shown`.
-  PerEntry(Store& store, Links& links, const Store& shown)
-      : Own<T, Mode>(store), links_(links), reading_{&shown} {}
-
-  void declare(Step& step) {
-    if (Mode == Access::read) step.reads_own(this->store());
-    if (Mode == Access::modify) step.writes(this->store());
-    if (Mode == Access::overwrite) step.writes_scratch(this->store());
-    reading_.step = &step;
-    is_fenced_ = links_.is_first_use(step.site(), this->store());
-  }
+  PerEntry(const Loop& loop, Store& store, Links& links, const Store& shown)
+      : Own<T, How>(store), links_(links), reading_{&shown, &store.env().step()},
+        is_fenced_(links.is_first_use(loop.site(), store)) {}
 
   struct View {
     Value* values;
@@ -107,44 +97,41 @@ public:
     }
   };
 
-  /// Values that are overwritten start as zeros.
-  HPCWEAVE_PARALLEL_SAFE Entries open(const Block& block) const {
-    const BlockRows rows = links_.rows(block);
-    const std::span all(this->values(block), rows.addresses.size());
-    if constexpr (Mode == Access::overwrite) std::ranges::fill(all, T{});
+  /// Scratch values start as zeros.
+  HPCWEAVE_PARALLEL_SAFE Entries open(const Piece& piece, std::size_t port) const {
+    const BlockRows rows = links_.rows(*piece.block);
+    const std::span all(this->values(piece.ports[port]), rows.addresses.size());
+    if constexpr (How == Use::scratch) std::ranges::fill(all, T{});
     return {{},
             {all.data(), rows.starts, &reading_},
-            is_fenced_ ? std::make_unique<Fence>(reading_, std::as_bytes(all), Mode != Access::read)
+            is_fenced_ ? std::make_unique<Fence>(reading_, std::as_bytes(all), How != Use::read)
                        : nullptr};
   }
 
 private:
   Links& links_;
   Reading reading_;
-  bool is_fenced_ = false;
+  bool is_fenced_;
 };
 
 /// Values that links bring in.
 template <class T> class Indirect : public Argument {
 public:
-  /// `buffer` differs between the arguments of one loop.
-  Indirect(Store& store, Links& links, int buffer)
-      : store_(store), links_(links), buffer_(buffer) {}
+  static constexpr std::size_t access_count = 1;
 
-  bool prepare() { return links_.prepare(); }
-  void declare(Step& step) {
-    has_room_ = links_.declare(step, store_);
-    reading_ = {&store_, &step};
-  }
+  Indirect(const Loop& loop, Store& store, Links& links)
+      : store_(store), links_(links), reading_{&store, &loop.set().placed()->env().step()} {}
+
+  void declare(Declaration& kernel) const { kernel.accesses.push_back(dsl::reads(store_, links_)); }
 
 protected:
-  HPCWEAVE_PARALLEL_SAFE Gathered gather(const Block& block) const {
-    return links_.gather(block, store_, has_room_, buffer_);
+  static const Resolution& resolution(const dsl::Port& port) {
+    return *static_cast<const Resolution*>(port.table);
   }
-  HPCWEAVE_PARALLEL_SAFE Slots<T> slots(const Gathered& gathered) const {
-    const Id inside = gathered.resolution->inside;
-    return {reinterpret_cast<const T*>(gathered.values), inside,
-            store_.boundary().blocks().empty() ? inside - 1 : max_id, &reading_};
+  HPCWEAVE_PARALLEL_SAFE Slots<T> slots(const dsl::Port& port) const {
+    const Id inside = resolution(port).inside;
+    return {port.in.as<const T>(), inside, store_.boundary().blocks().empty() ? inside - 1 : max_id,
+            &reading_};
   }
   HPCWEAVE_PARALLEL_SAFE RowStarts starts(const Block& block) const {
     return links_.rows(block).starts;
@@ -153,8 +140,6 @@ protected:
 private:
   Store& store_;
   Links& links_;
-  int buffer_;
-  bool has_room_ = false;
   Reading reading_;
 };
 
@@ -195,13 +180,13 @@ template <class T> struct OneHop : Indirect<T> {
     }
   };
 
-  HPCWEAVE_PARALLEL_SAFE Segments open(const Block& block) const {
-    const Gathered gathered = this->gather(block);
+  HPCWEAVE_PARALLEL_SAFE Segments open(const Piece& piece, std::size_t port) const {
+    const Resolution& resolution = this->resolution(piece.ports[port]);
     return {{},
-            this->slots(gathered),
-            gathered.resolution->slots.data(),
-            this->starts(block),
-            gathered.resolution->segments.data()};
+            this->slots(piece.ports[port]),
+            resolution.slots.data(),
+            this->starts(*piece.block),
+            resolution.segments.data()};
   }
 };
 
@@ -209,8 +194,8 @@ template <class T> class TwoHop : public Indirect<T> {
 public:
   using Parameter = TwoHops<T>;
 
-  TwoHop(Store& store, const Links& first, Links& path, int buffer)
-      : Indirect<T>(store, path, buffer), first_(first) {}
+  TwoHop(const Loop& loop, Store& store, const Links& first, Links& path)
+      : Indirect<T>(loop, store, path), first_(first) {}
 
   struct View : Cursor {
     Slots<T> slots;
@@ -223,13 +208,13 @@ public:
     }
   };
 
-  HPCWEAVE_PARALLEL_SAFE View open(const Block& block) const {
-    const Gathered gathered = this->gather(block);
+  HPCWEAVE_PARALLEL_SAFE View open(const Piece& piece, std::size_t port) const {
+    const Resolution& resolution = this->resolution(piece.ports[port]);
     return {{},
-            this->slots(gathered),
-            gathered.resolution->slots.data(),
-            first_.rows(block).starts,
-            this->starts(block)};
+            this->slots(piece.ports[port]),
+            resolution.slots.data(),
+            first_.rows(*piece.block).starts,
+            this->starts(*piece.block)};
   }
 
 private:
@@ -238,22 +223,23 @@ private:
 
 /// Increments through a map. The kernel writes them beside its own element; a second loop, over
 /// the map's targets, then gathers them in a fixed order.
-template <class T> class Increments : public PerEntry<T, Access::overwrite> {
-  using Base = PerEntry<T, Access::overwrite>;
+template <class T> class Increments : public PerEntry<T, Use::scratch> {
+  using Base = PerEntry<T, Use::scratch>;
 
 public:
-  Increments(Set targets, Store& sums, Relation& map, int argument)
-      : Base(map.increments(argument, sizeof(T)), map.forward(), sums),
+  Increments(const Loop& loop, Set targets, Store& sums, Relation& map, int argument)
+      : Base(loop, map.increments(argument, sizeof(T)), map.forward(), sums),
         targets_(std::move(targets)), sums_(sums), map_(map) {}
 
-  void finish(const Loop& loop) {
+  void finish(const Loop& loop) const {
     const auto add_up = [](Around<T> terms, T& total) noexcept {
       T sum = total;
       for (const T& term : terms) sum += term;
       total = sum;
     };
-    run(loop.sequel(targets_), add_up, OneHop<T>(this->store(), map_.reverse(loop.members()), 0),
-        Direct<T, Access::modify>(sums_));
+    const Loop sequel = loop.sequel(targets_);
+    detail::run(sequel, 1, add_up, OneHop<T>(sequel, this->store(), map_.reverse(loop.members())),
+                Direct<T, Use::modify>(sums_));
   }
 
 private:
@@ -272,7 +258,7 @@ public:
 
   Reduced(R& reduction, const Elements& set) : reduction_(reduction), set_(set) {}
 
-  void declare(Step& step) { step.reduces(reduction_); }
+  void declare(Declaration& kernel) const { kernel.reductions.push_back(&reduction_); }
 
   struct View {
     typename Lanes<R>::View lanes;
@@ -299,8 +285,8 @@ public:
     }
   };
 
-  HPCWEAVE_PARALLEL_SAFE LaneRows open(const Block& block) const {
-    return {{}, Lanes<R>(reduction_, width), set_.numbers(block)};
+  HPCWEAVE_PARALLEL_SAFE LaneRows open(const Piece& piece, std::size_t /*port*/) const {
+    return {{}, Lanes<R>(reduction_, width), set_.numbers(*piece.block)};
   }
 
 private:

@@ -2,7 +2,7 @@
 /// brings their values. A map has such links, and so have its reverse and a path of two maps.
 #pragma once
 
-#include <hpcweave/plan.hpp>
+#include <hpcweave/dsl/pattern.hpp>
 #include <hpcweave/usgrid/detail/elements.hpp>
 #include <hpcweave/usgrid/detail/resolution.hpp>
 
@@ -10,13 +10,8 @@
 
 namespace hpcweave::usgrid::detail {
 
-/// What one block reads, in one buffer. It lasts until the same thread next uses that buffer.
-struct Gathered {
-  const std::byte* values;
-  const Resolution* resolution;
-};
-
-class Links {
+/// As a Pattern, it gathers what a block reads into one array, whose table is a Resolution.
+class Links final : public dsl::Pattern {
 public:
   /// To the elements of `sources`.
   Links(const std::string& name, std::shared_ptr<Elements> readers,
@@ -39,26 +34,18 @@ public:
   /// The rows in a block that `store()` has saved.
   static Rows rows_in(ByteView saved);
 
-  /// Collective. Does the dry run if it is due, and says whether it was.
-  bool prepare() {
-    if (!replays() || plan_.is_current()) return false;
-    resolutions_.assign(readers_->env().block_count(), {});
-    plan_.build([this](const Block& block) { return memorise(block); });
-    return true;
-  }
   /// Whether the loop at `site` has not used `values` with the present rows before.
   bool is_first_use(std::source_location site, const Store& values) {
     return uses_.emplace(site.function_name(), site.line(), site.column(), &values).second;
   }
   /// Makes room after each block's own values for those that it gathers, if these links can use it.
-  bool make_room(Store& store) const;
-  /// Collective. Returns whether this read has the use of that room.
-  bool declare(Step& step, Store& store) const;
+  void make_room(Store& store) const;
+
+  bool prepare(std::source_location site) override;
+  void declare(Step& step, const Read& read) const override;
   /// Gathers into that room if it may and it is enough, which spares copying the block's own
-  /// values, and else into this thread's buffer number `buffer`. If the step misses, the values are
-  /// meaningless.
-  HPCWEAVE_PARALLEL_SAFE Gathered gather(const Block& block, Store& store, bool has_room,
-                                         int buffer) const;
+  /// values.
+  void gather(const Block& block, const Read& read, dsl::Port& port) const override;
 
 private:
   Links(const std::string& name, std::shared_ptr<Elements> readers,
@@ -67,9 +54,11 @@ private:
   /// Entries have no global addresses to search for.
   bool replays() const { return sources_->env().uses_mmat() || layout_ == Layout::ragged; }
   bool reads_own_set() const { return readers_ == sources_ && layout_ == Layout::dense; }
+  bool uses_room() const { return replays() && reads_own_set(); }
   Index room() const;
+  void search(const Block& block, const Read& read, dsl::Port& port) const;
   static Rows decode(std::span<const Id> words);
-  HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> memorise(const Block& block);
+  std::vector<Transfer> memorise(const Block& block);
 
   std::shared_ptr<Elements> readers_, sources_;
   std::vector<Id> cuts_;

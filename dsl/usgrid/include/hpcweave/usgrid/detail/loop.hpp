@@ -1,15 +1,13 @@
 /// Runs a kernel over a set, as one step of its Env.
 ///
-/// Each of the kernel's arguments has three forms. The argument lasts for the loop, and declares
-/// what it touches. `open` makes it a cursor for one block. `seek` moves the cursor to an element
-/// and says how far its view holds, which is a few pointers that give the kernel its `Parameter`.
+/// Each of the kernel's arguments opens a cursor on a block; see dsl/bind.hpp. `seek` moves the
+/// cursor to an element and says how far its view holds, which is a few pointers that give the
+/// kernel its `Parameter`.
 #pragma once
 
-#include <hpcweave/may_throw.hpp>
+#include <hpcweave/dsl/bind.hpp>
 #include <hpcweave/usgrid/detail/relation.hpp>
 #include <hpcweave/usgrid/set.hpp>
-
-#include <tuple>
 
 namespace hpcweave::usgrid::detail {
 
@@ -28,7 +26,8 @@ public:
 
   /// A loop over `set` that completes this one.
   Loop sequel(const Set& set) const;
-  Step& begin() const;
+  /// The range and the site, for a launch that follows at once.
+  dsl::Declaration head() const;
 
   // Each throws an Error that names the loop's line.
 
@@ -51,16 +50,12 @@ private:
   bool is_sequel_ = false;
 };
 
-/// What an argument does unless it says otherwise.
-struct Argument {
-  /// Collective. Whether it had to take a step, after which other plans may be out of date.
-  bool prepare() { return false; }
-  void declare(Step& /*step*/) {}
-  /// Collective, once the step is over.
-  void finish(const Loop& /*loop*/) {}
+struct Argument : dsl::Argument {
+  /// Collective, once the loop is over.
+  void finish(const Loop& /*loop*/) const {}
 };
 
-/// Likewise for a cursor.
+/// What a cursor does unless it says otherwise.
 struct Cursor {
   /// Whether views come in a faster form while `in_run()`.
   static constexpr bool has_runs = false;
@@ -70,15 +65,10 @@ struct Cursor {
   void close() {}
 };
 
-/// A small kernel is copied, so that what it captured can stay in registers.
-template <class Kernel>
-using Held = std::conditional_t<std::is_trivially_copyable_v<Kernel> && sizeof(Kernel) <= 256,
-                                const Kernel, const Kernel&>;
-
 template <bool InRun, class Kernel, class... Views>
 [[gnu::flatten]] HPCWEAVE_PARALLEL_SAFE void sweep(Id begin, Id end, const Kernel& callable,
                                                    const Views... views) {
-  Held<Kernel> kernel = callable;
+  dsl::Local<Kernel> kernel = callable;
   // An element writes only what is its own, and nothing that another reads.
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC ivdep
@@ -91,7 +81,7 @@ template <bool InRun, class Kernel, class... Views>
 template <class Kernel, class... Views>
 [[gnu::flatten]] HPCWEAVE_PARALLEL_SAFE void sweep_run(Id begin, Id end, const Kernel& callable,
                                                        const Views... views) {
-  Held<Kernel> kernel = callable;
+  dsl::Local<Kernel> kernel = callable;
   kernel(views.template at<true>(begin)...);
   sweep<true>(begin + 1, end, kernel, views...);
 }
@@ -103,39 +93,33 @@ sweep_irregular(Id begin, Id end, const Kernel& kernel, const Views... views) {
   sweep<false>(begin, end, kernel, views...);
 }
 
-template <class Kernel, class... Cursors>
-HPCWEAVE_PARALLEL_SAFE void run_block(const Step& step, const Block& block,
-                                      std::span<const Stretch> stretches, const Kernel& kernel,
-                                      Cursors... cursors) {
-  // After a miss the cursors may hold anything, which a kernel must never see.
-  if (step.missed()) return;
-  const auto first = Id(block.box.lo.x);
-  for (const Stretch stretch : stretches)
-    for (Id begin = stretch.begin - first, end = 0; begin < stretch.end - first; begin = end) {
-      end = std::min({stretch.end - first, cursors.seek(begin)...});
-      if constexpr (!(Cursors::has_runs || ...))
-        sweep<true>(begin, end, kernel, cursors.view()...);
-      else if ((cursors.in_run() && ...))
-        sweep_run(begin, end, kernel, cursors.view()...);
-      else
-        sweep_irregular(begin, end, kernel, cursors.view()...);
-    }
-  (cursors.close(), ...);
-}
+/// Goes through the elements of a block, or those of them that are `members`.
+struct Stretches : dsl::PlainLoop {
+  const Members* members;
+
+  template <class Kernel, class... Cursors>
+  HPCWEAVE_PARALLEL_SAFE void operator()(const dsl::Piece& piece, const Kernel& kernel,
+                                         Cursors... cursors) const {
+    const Stretch whole = positions_of(*piece.block);
+    const Id first = whole.begin;
+    for (const Stretch stretch : members ? members->stretches(*piece.block) : std::span(&whole, 1))
+      for (Id begin = stretch.begin - first, end = 0; begin < stretch.end - first; begin = end) {
+        end = std::min({stretch.end - first, cursors.seek(begin)...});
+        if constexpr (!(Cursors::has_runs || ...))
+          sweep<true>(begin, end, kernel, cursors.view()...);
+        else if ((cursors.in_run() && ...))
+          sweep_run(begin, end, kernel, cursors.view()...);
+        else
+          sweep_irregular(begin, end, kernel, cursors.view()...);
+      }
+    (cursors.close(), ...);
+  }
+};
 
 template <class Kernel, class... Arguments>
-void run(const Loop& loop, const Kernel& kernel, Arguments... arguments) {
-  Env& env = loop.set().placed()->env();
-  while ((arguments.prepare() || ...)) continue;
-  Step& step = loop.begin();
-  (arguments.declare(step), ...);
-  if (!may_throw<Kernel, typename Arguments::Parameter...>()) step.cannot_throw();
-  const Members* members = loop.members().get();
-  env.run([&](const Block& block) {
-    const Stretch whole = positions_of(block);
-    const auto stretches = members ? members->stretches(block) : std::span(&whole, 1);
-    if (!stretches.empty()) run_block(step, block, stretches, kernel, arguments.open(block)...);
-  });
+void run(const Loop& loop, Index steps, const Kernel& kernel, const Arguments&... arguments) {
+  dsl::launch(dsl::bound(loop.head(), Stretches{{}, loop.members().get()}, kernel, arguments...),
+              steps);
   (arguments.finish(loop), ...);
 }
 

@@ -2,7 +2,7 @@
 /// and into the transfers that fill that buffer. Steps then replay both. This part is pure.
 #pragma once
 
-#include <hpcweave/transfer.hpp>
+#include <hpcweave/dsl/transfer.hpp>
 #include <hpcweave/usgrid/rows.hpp>
 
 namespace hpcweave::usgrid::detail {

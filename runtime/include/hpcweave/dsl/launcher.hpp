@@ -1,0 +1,51 @@
+/// The engine under `launch`: it opens a kernel's steps, and readies a Piece for each block. A DSL
+/// needs it only if its users write the loop over blocks themselves.
+#pragma once
+
+#include <hpcweave/layer/any_kernel.hpp>
+
+namespace hpcweave::dsl {
+
+class Stencils;
+
+class Launcher {
+public:
+  /// Who writes the loop. One that is written by hand calls no sweep, cannot take an exception from
+  /// `open`, and may give a piece up.
+  enum class Loop { own, by_hand };
+
+  /// Throws if the kernel's accesses do not fit its range.
+  explicit Launcher(const AnyKernel& kernel, Loop loop = Loop::own);
+  Launcher(const Launcher&) = delete;
+  ~Launcher();
+
+  /// Collective. Builds what is out of date, and opens the step.
+  void begin(bool warm_up = false);
+  /// Takes the outcome of `refresh`.
+  void end(bool committed);
+
+  // In the kernel of a block.
+
+  /// Readies `piece`, whose ports must be set, unless `block` has nothing to compute. With
+  /// `keeps_values`, what is overwritten starts with its old values too.
+  bool open(const Block& block, Piece& piece, bool keeps_values = false) const;
+  /// After a complete sweep.
+  void finish(const Piece& piece) const;
+  /// Drops what was written, and has the block computed again in another attempt.
+  void give_up(const Piece& piece) const;
+  /// Opens, sweeps and finishes.
+  void compute(const Block& block) const;
+
+private:
+  void declare(Step& step) const;
+  void open_port(const Block& block, Piece& piece, std::size_t index, bool keeps_values) const;
+  bool is_rolling() const;
+
+  AnyKernel kernel_;
+  const Declaration& declared_;
+  Env& env_;
+  Loop loop_;
+  std::unique_ptr<Stencils> stencils_; ///< for a range on a Lattice
+};
+
+} // namespace hpcweave::dsl

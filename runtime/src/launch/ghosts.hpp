@@ -1,0 +1,111 @@
+/// The values of a LatticeField that blocks read beyond their own, and the plans that bring them.
+#pragma once
+
+#include <hpcweave/dsl/reach.hpp>
+#include <hpcweave/plan.hpp>
+#include <hpcweave/region.hpp>
+#include <hpcweave/store.hpp>
+
+#include <list>
+
+namespace hpcweave::dsl {
+
+/// Boxes of a Store that each block of some Env gathers, from other blocks and the boundary.
+class Halo {
+public:
+  /// Where the boxes of one block are, and the address that lands at the origin of its window.
+  struct Parts {
+    std::vector<Box> boxes;
+    Address origin;
+  };
+
+  Halo(Env& readers, Store& store)
+      : readers_(readers), store_(store), plan_(readers, store.env()) {}
+
+  Store& store() const { return store_; }
+  const Plan& plan() const { return plan_; }
+  /// Collective. Builds the plan, which must be out of date.
+  void build(const std::function<Parts(const Block&)>& parts_of);
+  /// In a kernel whose step reads the Store through `plan`. Filling from local sources needs no
+  /// such step, and must be completed by filling once from remote ones.
+  void fill(const Block& block, Window to, Sources which = Sources::all) const;
+
+private:
+  Env& readers_;
+  Store& store_;
+  Plan plan_;
+  std::vector<Patches> patches_; ///< for each owned block of the readers
+};
+
+/// The cells around each of the field's own blocks. They lie in the block's buffer.
+class Ring : public Halo {
+public:
+  struct Shape {
+    Reach reach = 0;
+    Address end;         ///< cells are computed below this address
+    Address least_block; ///< smaller blocks count as this large
+
+    bool operator==(const Shape&) const = default;
+  };
+
+  Ring(Store& store, const Shape& shape) : Halo(store.env(), store), shape(shape) {}
+
+  /// Collective. Makes room in the Store's buffers, and builds the plan if it is out of date.
+  void prepare();
+  void fill(const Block& block, Sources which) const {
+    Halo::fill(block, store().current(block), which);
+  }
+
+  const Shape shape;
+  /// The version of the Store with which every block's ring was last filled.
+  std::uint64_t filled_version = 0;
+
+private:
+  Parts parts_of(const Block& block) const;
+};
+
+/// The image of each block of a range under a map, and the cells around that.
+class Image : public Halo {
+public:
+  struct Shape {
+    std::uint64_t readers; ///< the epoch of their Env
+    Box range;
+    IndexMap map;
+    Reach reach = 0;
+
+    bool operator==(const Shape&) const = default;
+  };
+
+  Image(Env& readers, Store& store, const Shape& shape) : Halo(readers, store), shape(shape) {}
+
+  /// Collective. Builds the plan if it is out of date.
+  void prepare();
+  /// Into this thread's buffer for `port`. The window has its origin at the first cell's image.
+  Window gather(const Block& block, std::size_t port) const;
+
+  const Shape shape;
+
+private:
+  Box image_of(const Block& block) const { return shape.map(block.box & shape.range); }
+};
+
+/// Those of one field.
+class Ghosts {
+public:
+  explicit Ghosts(Store& store) : store_(store) {}
+
+  Ring& ring(const Ring::Shape& shape);
+  /// It lasts until some dozens of others have been asked for.
+  Image& image(Env& readers, const Box& range, const IndexMap& map, Reach reach);
+  /// Has each ring filled again before it is next read.
+  void forget_fills();
+  /// After a change of the Store's domain, or of the blocks of its boundary.
+  void clear();
+
+private:
+  Store& store_;
+  std::list<Ring> rings_;
+  std::list<Image> images_; ///< the last used first
+};
+
+} // namespace hpcweave::dsl

@@ -1,0 +1,123 @@
+#include "open_sides.hpp"
+
+#include "trial.hpp"
+
+#include <hpcweave/dsl/lattice.hpp>
+
+namespace hpcweave::dsl {
+namespace {
+
+/// How far `box` stays inside `domain` on `side`; negative if it sticks out.
+Index clearance(const Box& box, const Box& domain, int side) {
+  const int axis = side / 2;
+  return side % 2 == 0 ? box.lo[axis] - domain.lo[axis] : domain.hi[axis] - box.hi[axis];
+}
+
+bool is_open(const Access& access, int side) {
+  return !access.field || access.field->rule(side).kind == SideRule::Kind::none;
+}
+
+/// The cells of `box` whose own value, or whose image, lies `depth` cells inside `side`.
+Box layer_of(const Box& box, const Access& access, int side, Index depth) {
+  const int axis = side / 2;
+  Box layer = image_of(access, box);
+  layer.lo[axis] = side % 2 == 0 ? depth : access.store->domain().hi[axis] - 1 - depth;
+  layer.hi[axis] = layer.lo[axis] + 1;
+  return box & (access.map ? access.map->preimage(layer) : layer);
+}
+
+/// Trials of the cells at one depth from one side of one port's field.
+class SideTrial {
+public:
+  SideTrial(const AnyKernel& kernel, const Piece& piece, std::size_t port, int side, Index depth)
+      : kernel_(kernel), piece_(piece), port_(port), side_(side), depth_(depth) {}
+
+  /// How far towards the side the kernel reads from the cells of `part`.
+  Index distance_read(const Box& part) {
+    const Survey& survey = Footprint::of(kernel_).survey;
+    ports_.assign(piece_.ports.begin(), piece_.ports.end());
+    if (!survey.can_check) return distance_on(side_, survey.possible[port_]);
+    ports_[port_].valid &= ~side_reach(side_, widest_ring) | side_reach(side_, depth_);
+    trial(kernel_, piece_, part, ports_);
+    ports_[port_].valid = piece_.ports[port_].valid;
+    return distance_on(side_, ports_[port_].touched);
+  }
+  /// The last trial's.
+  Piece piece(const Box& part) { return {part, ports_, piece_.block, piece_.step}; }
+
+  /// Throws if the kernel reads beyond the side from `cell`.
+  void check(Address cell) {
+    const Index distance = distance_read(Box::cell(cell));
+    if (distance <= depth_ || piece_.step->missed()) return;
+    const Access& access = kernel_.declared.accesses[port_];
+    Address read = image_of(access, Box::cell(cell)).lo;
+    read[side_ / 2] += side_ % 2 == 0 ? -distance : distance;
+    throw error_at(kernel_.declared.site, "no block holds the address ", read, " of field '",
+                   access.store->name(), "', which the kernel reads from ", cell,
+                   "; give the field a condition on its ", side_name(side_), " side");
+  }
+
+private:
+  const AnyKernel& kernel_;
+  const Piece& piece_;
+  std::size_t port_;
+  int side_;
+  Index depth_;
+  std::vector<Port> ports_;
+};
+
+} // namespace
+
+void check_range(const Declaration& declared) {
+  const Range& range = declared.range;
+  const auto refuse = [&](const char* cells, const Box& box, const std::string& what,
+                          const Box& domain) {
+    throw error_at(declared.site, cells, box.lo, " to ", box.hi - ones, " goes beyond ", what,
+                   ", which spans ", domain.lo, " to ", domain.hi - ones);
+  };
+  for (const Access& access : declared.accesses) {
+    if (access.pattern) continue;
+    if (access.map) access.map->check();
+    const Box &domain = access.store->domain(), cells = image_of(access, range.box);
+    for (int side = 0; side < 6 && !domain.contains(cells); ++side)
+      if (clearance(cells, domain, side) < 0 && (access.is_written() || is_open(access, side)))
+        refuse(access.map ? "the range's image " : "the range ", cells,
+               "field '" + access.store->name() + "'", domain);
+  }
+  if (!range.env->box().contains(range.box))
+    refuse("the range ", range.box, "the grid", range.env->box());
+}
+
+bool is_near_open_side(const Declaration& declared, const Footprint& footprint) {
+  for (std::size_t i = 0; i < declared.accesses.size(); ++i) {
+    const Access& access = declared.accesses[i];
+    if (footprint.reach[i] == 0) continue;
+    const Box cells = image_of(access, declared.range.box);
+    for (int side = 0; side < 6; ++side)
+      if (is_open(access, side) &&
+          clearance(cells, access.store->domain(), side) < distance_on(side, footprint.reach[i]))
+        return true;
+  }
+  return false;
+}
+
+// Whether a kernel reads there may depend on the cell, as in `cell.i > 0 ? u(-1) : 0`, so the
+// layers near each such side get a trial.
+bool check_open_sides(const AnyKernel& kernel, const Footprint& footprint, const Piece& piece,
+                      const std::function<bool(const Piece&)>& close) {
+  for (std::size_t port = 0; port < piece.ports.size(); ++port)
+    for (int side = 0; side < 6; ++side) {
+      const Access& access = kernel.declared.accesses[port];
+      if (!is_open(access, side)) continue;
+      for (Index depth = 0; depth < distance_on(side, footprint.reach[port]); ++depth) {
+        const Box layer = layer_of(piece.box, access, side, depth);
+        SideTrial trial(kernel, piece, port, side, depth);
+        if (layer.empty() || trial.distance_read(layer) <= depth) continue;
+        if (!close(trial.piece(layer))) return false;
+        for_each_address(layer, [&](Address cell) { trial.check(cell); });
+      }
+    }
+  return true;
+}
+
+} // namespace hpcweave::dsl

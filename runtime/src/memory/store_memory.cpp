@@ -1,0 +1,323 @@
+#include <hpcweave/dsl/store_memory.hpp>
+#include <hpcweave/settings.hpp>
+
+#include <limits>
+#include <numeric>
+#include <ranges>
+#include <utility>
+
+namespace hpcweave {
+namespace {
+
+/// The buffers that this thread last replaced, which are still in its cache.
+thread_local std::vector<Chunk> spares;
+
+Index round_up(Index size, Index unit) { return (size + unit - 1) / unit * unit; }
+
+/// Calls `visit(address, length)` for the rows, or parts of rows, of elements [first, end).
+template <class Visit> void for_each_run(Address shape, Index first, Index end, Visit visit) {
+  const Box local{{}, shape};
+  for (end = std::min(end, local.volume()); first < end;) {
+    const Address start = local.address_at(first);
+    const Index length = std::min(shape.x - start.x, end - first);
+    visit(start, length);
+    first += length;
+  }
+}
+
+} // namespace
+
+StoreMemory::StoreMemory(const Partition& partition, std::string name, std::size_t element_size,
+                         Layout layout, Index page_size)
+    : partition_(partition), name_(std::move(name)), purpose_("field '" + name_ + "'"),
+      element_size_(element_size), layout_(layout), page_size_(page_size),
+      domain_(partition.box()) {
+  if (element_size < 1 || page_size < 1)
+    throw Error(purpose_, " needs elements and pages of size 1 or more");
+  const Address shape = partition.block_shape();
+  if (layout == Layout::dense && double(shape.x) * double(shape.y) * double(shape.z) >
+                                     std::numeric_limits<std::int32_t>::max())
+    throw Error("blocks of ", shape.x, " x ", shape.y, " x ", shape.z,
+                " elements are over the limit of 2^31 - 1");
+  set_span({{}, layout == Layout::dense ? shape : ones});
+  if (layout == Layout::dense)
+    require_memory(double(buffer_bytes_) * double(partition.owned().size()), purpose_);
+  follow_owners();
+  touch();
+}
+
+StoreMemory::~StoreMemory() = default;
+
+void StoreMemory::touch() {
+  static std::uint64_t last_version = 0;
+  version_ = ++last_version;
+}
+
+void StoreMemory::set_domain(const Box& domain) {
+  if (domain.lo != partition_.box().lo || !partition_.box().contains(domain))
+    throw Error("the domain of ", purpose_, " must start where its Env does, and lie within it");
+  domain_ = domain;
+  touch();
+}
+
+Box StoreMemory::elements(const Block& block) const {
+  if (layout_ == Layout::ragged) return Box::run(0, buffers(block).size);
+  const Box part = block.box & domain_;
+  return part.empty() ? Box{block.box.lo, block.box.lo} : part;
+}
+
+// Each row's first element starts a cache line. The ring left of it shares a line with the end of
+// the row before, which halves the padding.
+void StoreMemory::set_span(const Box& span) {
+  span_ = span;
+  const auto size = Index(element_size_);
+  const Address shape = span.shape();
+  const Index pitch = row_pitch(shape.x, size);
+  stride_ = {size, pitch, pitch * shape.y};
+  origin_ = round_up(-dot(span.lo, stride_), std::lcm(detail::cache_line, size));
+  buffer_bytes_ = origin_ + dot(span.lo, stride_) + stride_.z * shape.z;
+}
+
+void StoreMemory::reserve(const Box& span) {
+  if (span_.contains(span)) return;
+  if (layout_ == Layout::ragged) throw Error("ragged ", purpose_, " has no ring to reserve");
+  const Index old_origin = origin_;
+  const Address old_stride = stride_;
+  set_span({lower(span_.lo, span.lo), upper(span_.hi, span.hi)});
+  for (Buffers& each : buffers_) each.next = {};
+  for (const Block* block : partition_.owned()) {
+    Chunk wider = allocate(buffer_bytes_, Contents::zeros, purpose_);
+    Chunk& old = buffers(*block).current;
+    if (buffers(*block).written)
+      copy({old.data() + old_origin, old_stride}, window(wider), elements(*block).shape(),
+           element_size_);
+    old = std::move(wider);
+  }
+  touch();
+}
+
+bool StoreMemory::outgrows_cache() const {
+  static const double cache = number_setting("HPCWEAVE_CACHE_MIB").value_or(16) * 0x1p20;
+  return double(domain_.volume()) * double(element_size_) > cache * partition_.task().count;
+}
+
+void StoreMemory::swap_values(StoreMemory& other) {
+  if (&other.partition_ != &partition_ || other.domain_ != domain_ ||
+      other.element_size_ != element_size_ || other.layout_ != layout_)
+    throw Error("cannot swap ", purpose_, " and ", other.purpose_, ", whose shapes differ");
+  std::swap(buffers_, other.buffers_);
+  std::swap(span_, other.span_);
+  std::swap(stride_, other.stride_);
+  std::swap(origin_, other.origin_);
+  std::swap(buffer_bytes_, other.buffer_bytes_);
+  touch();
+  other.touch();
+}
+
+void StoreMemory::follow_owners() {
+  std::vector<Buffers> before =
+      std::exchange(buffers_, std::vector<Buffers>(partition_.owned().size()));
+  const BlockId first_before =
+      std::exchange(first_owned_, partition_.firsts()[partition_.task().id]);
+  for (BlockId id = first_before; id < first_before + BlockId(before.size()); ++id)
+    if (partition_.block(id).is_valid())
+      buffers(partition_.block(id)) = std::move(before[id - first_before]);
+  before.clear();
+  for (Buffers& each : buffers_)
+    if (!each.current) each.current = allocate(buffer_bytes_, Contents::zeros, purpose_);
+}
+
+Window StoreMemory::current(const Block& block) const {
+  if (!block.is_valid())
+    throw Error("block ", block.id, " of ", purpose_, " is on another task; gather it with a Plan");
+  if (writing_ == Writing::in_place) check_own(block, "reads");
+  return window(buffers(block).current);
+}
+
+void StoreMemory::check_writable(const Block& block) const {
+  if (writing_ == Writing::no) throw Error("a kernel writes ", purpose_, " without declaring it");
+  check_own(block, "writes");
+}
+
+void StoreMemory::check_own(const Block& block, const char* use) const {
+  const Block* own = detail::block_in_hand;
+  if (own == nullptr || own->id == block.id) return;
+  throw Error(writer_.file_name(), ':', writer_.line(), ": the kernel of block ", own->id, " ", use,
+              " block ", block.id, " of ", purpose_,
+              ", which another thread may be writing; let each block gather with a Plan");
+}
+
+Index StoreMemory::page_count(const Block& block) const {
+  return (elements(block).volume() + page_size_ - 1) / page_size_;
+}
+
+Window StoreMemory::stage(const Block& block, Index first_page, Index end_page) {
+  Buffers& own = buffers(block);
+  const std::size_t bytes = layout_ == Layout::dense ? buffer_bytes_ : own.current.size();
+  if (writing_ == Writing::rolling) {
+    const auto spare = std::ranges::find(spares, own.current.size(), &Chunk::size);
+    if (spare != spares.end()) {
+      own.next = std::move(*spare);
+      spares.erase(spare);
+    }
+  }
+  if (own.next.size() < bytes) own.next = allocate(bytes, Contents::any, purpose_);
+  own.next_size = own.size;
+  own.first_dirty = first_page;
+  own.end_dirty = end_page;
+  return window(own.next);
+}
+
+Window StoreMemory::overwrite(const Block& block) {
+  check_writable(block);
+  buffers(block).written = true;
+  if (writing_ != Writing::in_place) return stage(block, 0, page_count(block));
+  keep_old_values(block, elements(block));
+  return current(block);
+}
+
+Window StoreMemory::modify(const Block& block, const Box& part) {
+  check_writable(block);
+  buffers(block).written = true;
+  const Box all = elements(block), changed = all & part;
+  if (writing_ == Writing::in_place) keep_old_values(block, changed);
+  if (writing_ == Writing::in_place || changed.empty()) return current(block);
+  if (buffers(block).end_dirty > 0)
+    throw Error("a kernel asks twice where to write ", purpose_, " in block ", block.id);
+  const Index first = all.offset_of(changed.lo) / page_size_;
+  const Index end = all.offset_of(changed.hi - ones) / page_size_ + 1;
+  const Window next = stage(block, first, end);
+  copy_pages(block, current(block), next, first, end);
+  return next;
+}
+
+Window StoreMemory::resize(const Block& block, Index size) {
+  check_writable(block);
+  if (layout_ != Layout::ragged) throw Error(purpose_, " is not ragged, so it cannot be resized");
+  Buffers& own = buffers(block);
+  // Some room to grow spares most later steps an allocation.
+  const std::size_t bytes = size * element_size_;
+  if (!own.next || own.next.size() < bytes)
+    own.next = allocate(bytes + bytes / 8, Contents::any, purpose_);
+  own.next_size = size;
+  own.first_dirty = 0;
+  own.end_dirty = std::numeric_limits<Index>::max();
+  return window(own.next);
+}
+
+void StoreMemory::copy_pages(const Block& block, Window from, Window to, Index first,
+                             Index end) const {
+  for_each_run(elements(block).shape(), first * page_size_, end * page_size_,
+               [&](Address at, Index length) {
+                 std::memcpy(to.at(at), from.at(at), length * element_size_);
+               });
+}
+
+void StoreMemory::commit(const Block& block) {
+  Buffers& own = buffers(block);
+  if (own.end_dirty == 0) return;
+  if (writing_ == Writing::rolling) keep_old_values(block, elements(block));
+  if (own.first_dirty == 0 && own.end_dirty >= page_count(block)) {
+    std::swap(own.current, own.next);
+    own.size = own.next_size;
+  } else {
+    copy_pages(block, window(own.next), window(own.current), own.first_dirty, own.end_dirty);
+  }
+  discard(block);
+}
+
+void StoreMemory::discard(const Block& block) {
+  Buffers& own = buffers(block);
+  own.first_dirty = own.end_dirty = 0;
+  if (writing_ != Writing::rolling || !own.next) return;
+  constexpr std::size_t most_spares = 16;
+  if (spares.size() == most_spares) spares.erase(spares.begin());
+  spares.push_back(std::move(own.next));
+}
+
+void StoreMemory::commit() {
+  forget_old_values();
+  for (const Block* block : partition_.owned()) commit(*block);
+  discard();
+  touch();
+}
+
+// A field that is read around keeps its second buffers, which stay near the thread that uses them.
+// Any other shares them with all fields, through the pool.
+void StoreMemory::discard() {
+  for (Buffers& own : buffers_) {
+    own.first_dirty = own.end_dirty = 0;
+    if (writing_ == Writing::staged) own.next = {};
+  }
+  if (writing_ == Writing::rolling) touch();
+  writing_ = Writing::no;
+}
+
+void StoreMemory::keep_old_values(const Block& block, const Box& part) {
+  if (!keeps_old_values_ || (part.empty() && layout_ == Layout::dense)) return;
+  const Box all = elements(block);
+  const Box box = (layout_ == Layout::dense ? part : all).shifted(Address{} - all.lo);
+  Chunk values = allocate(box.volume() * element_size_, Contents::any, purpose_);
+  copy(current(block).from(box.lo), Window::dense(values.data(), element_size_, box.shape()),
+       box.shape(), element_size_);
+  buffers(block).old.push_back({box, std::move(values)});
+}
+
+void StoreMemory::forget_old_values() {
+  if (!std::exchange(keeps_old_values_, false)) return;
+  for (Buffers& own : buffers_) own.old.clear();
+}
+
+bool StoreMemory::undo() {
+  const bool is_whole =
+      keeps_old_values_ || (writing_ != Writing::in_place && writing_ != Writing::rolling);
+  for (const Block* block : partition_.owned())
+    for (const auto& [box, values] : std::views::reverse(buffers(*block).old)) {
+      if (layout_ == Layout::ragged)
+        load(*block, {values.data(), box.volume() * element_size_});
+      else
+        copy(Window::dense(values.data(), element_size_, box.shape()), current(*block).from(box.lo),
+             box.shape(), element_size_);
+    }
+  forget_old_values();
+  discard();
+  return is_whole;
+}
+
+PageState StoreMemory::page_state(const Block& block, Index page) const {
+  const Buffers& own = buffers(block);
+  return {page < page_count(block), own.first_dirty <= page && page < own.end_dirty};
+}
+
+void StoreMemory::save_page(const Block& block, Index page, std::byte* values) const {
+  const Window from = current(block);
+  for_each_run(elements(block).shape(), page * page_size_, (page + 1) * page_size_,
+               [&](Address at, Index length) {
+                 values = std::copy_n(from.at(at), length * element_size_, values);
+               });
+}
+
+Bytes StoreMemory::save(const Block& block, Bytes values) const {
+  const Box box = elements(block);
+  values.resize(box.volume() * element_size_);
+  copy(current(block), Window::dense(values.data(), element_size_, box.shape()), box.shape(),
+       element_size_);
+  return values;
+}
+
+void StoreMemory::load(const Block& block, ByteView values) {
+  Buffers& own = buffers(block);
+  if (layout_ == Layout::ragged) {
+    own.current = allocate(values.size(), Contents::any, purpose_);
+    own.size = Index(values.size() / element_size_);
+  }
+  const Box box = elements(block);
+  if (values.size() != box.volume() * element_size_)
+    throw Error("block ", block.id, " of ", purpose_, " holds ", box.volume() * element_size_,
+                " bytes, not ", values.size());
+  own.written = true;
+  copy(Window::dense(const_cast<std::byte*>(values.data()), element_size_, box.shape()),
+       current(block), box.shape(), element_size_);
+}
+
+} // namespace hpcweave

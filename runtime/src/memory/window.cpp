@@ -1,0 +1,51 @@
+#include <hpcweave/detail/cache.hpp>
+#include <hpcweave/dsl/window.hpp>
+
+#include <cstring>
+
+namespace hpcweave {
+namespace {
+
+constexpr std::size_t page = 4096;
+
+/// Copies a plane of runs of `size` bytes; a `Size` other than 0 lets the compiler inline them.
+template <std::size_t Size>
+void copy_runs(Window from, Window to, Index rows, Index planes, std::size_t size) {
+  // A run within a page is over before the processor's own prefetcher has got ahead.
+  const Index ahead = Size != 0 ? 16 : size <= page ? 1 : rows;
+  for (Index z = 0; z < planes; ++z) {
+    const std::byte* source = from.at({0, 0, z});
+    std::byte* target = to.at({0, 0, z});
+    for (Index y = 0; y < rows; ++y) {
+      if (y + ahead < rows) {
+        detail::prefetch(source + (y + ahead) * from.stride.y, Index(size));
+        detail::prefetch(target + (y + ahead) * to.stride.y, Index(size));
+      }
+      std::memcpy(target + y * to.stride.y, source + y * from.stride.y, Size ? Size : size);
+    }
+  }
+}
+
+void copy_runs(Window from, Window to, Index rows, Index planes, std::size_t size) {
+  switch (size) {
+  case 1: return copy_runs<1>(from, to, rows, planes, size);
+  case 4: return copy_runs<4>(from, to, rows, planes, size);
+  case 8: return copy_runs<8>(from, to, rows, planes, size);
+  case 16: return copy_runs<16>(from, to, rows, planes, size);
+  case 24: return copy_runs<24>(from, to, rows, planes, size);
+  case 32: return copy_runs<32>(from, to, rows, planes, size);
+  default: return copy_runs<0>(from, to, rows, planes, size);
+  }
+}
+
+} // namespace
+
+void copy(Window from, Window to, Address shape, std::size_t element_size) {
+  if (shape.x <= 0) return;
+  if (from.stride.x == Index(element_size) && to.stride.x == from.stride.x)
+    return copy_runs(from, to, shape.y, shape.z, shape.x * element_size);
+  for (Index x = 0; x < shape.x; ++x)
+    copy_runs(from.from({x, 0, 0}), to.from({x, 0, 0}), shape.y, shape.z, element_size);
+}
+
+} // namespace hpcweave

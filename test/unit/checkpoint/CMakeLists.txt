@@ -1,0 +1,5 @@
+if(TARGET hpcweave_checkpoint)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  hpcweave_add_unit_test(checkpoint SOURCES ${sources} USES hpcweave_checkpoint)
+  target_include_directories(checkpoint_test PRIVATE ${PROJECT_SOURCE_DIR}/aspects/checkpoint/src)
+endif()

@@ -1,0 +1,5 @@
+if(TARGET hpcweave_mpi)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  hpcweave_add_unit_test(mpi SOURCES ${sources} USES hpcweave_mpi)
+  target_include_directories(mpi_test PRIVATE ${PROJECT_SOURCE_DIR}/aspects/mpi/src)
+endif()

@@ -1,0 +1,5 @@
+if(TARGET hpcweave_tile)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  hpcweave_add_unit_test(tile SOURCES ${sources} USES hpcweave_tile)
+  target_include_directories(tile_test PRIVATE ${PROJECT_SOURCE_DIR}/aspects/tile/src)
+endif()
