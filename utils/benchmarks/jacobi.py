@@ -17,9 +17,8 @@ def speed(bench: Bench, sample: str, n: int, layout: str) -> Iterator[Figure]:
     programs = bench.build(f"samples/sgrid/{sample}.cpp", "mpi,omp"), bench.baseline("grid_tuned")
     ours, tuned = bench.alternate(*jobs(*programs, n, layout))
     yield Figure("rate", typical(ours, "glups"), "GLUP/s")
-    yield Figure(
-        "speed against grid_tuned", ratio(ours, tuned, "glups"), at_least=1 if n > 512 else 0.8
-    )
+    goal = 1 if n > 512 or sample == "listing1" else 0.8
+    yield Figure("speed against grid_tuned", ratio(ours, tuned, "glups"), at_least=goal)
     if n > 512:
         yield Figure("peak memory of a rank", ratio(ours, tuned, "mebibytes"), at_most=1.15)
 

@@ -1,4 +1,4 @@
-"""Structured grids beyond Jacobi: a wide stencil in three dimensions, and a sum in a kernel."""
+"""Structured grids beyond Jacobi: a wide stencil, a sum in a kernel, and the cost of a launch."""
 
 from collections.abc import Iterator
 
@@ -22,3 +22,11 @@ def kernel_sum(bench: Bench, layout: str) -> Iterator[Figure]:
     program = bench.build("utils/benchmarks/programs/jacobi_sum.cpp", "mpi,omp")
     plain, summing = bench.alternate(Job([program], layout), Job([program, "--sum"], layout))
     yield Figure("time with a sum, at n = 4096", ratio(plain, summing, "glups"), at_most=1.3)
+
+
+@benchmark(aspects=(None, "mpi,omp"))
+def launch_cost(bench: Bench, aspects: str | None) -> Iterator[Figure]:
+    program = bench.build("utils/benchmarks/programs/launch_cost.cpp", aspects)
+    (runs,) = bench.alternate(Job([program]), agree_on=None)
+    extra = typical(runs, "launch") - typical(runs, "plain")
+    yield Figure("a launch on 16 x 16 cells, beyond plain loops", extra, "µs", at_most=1)

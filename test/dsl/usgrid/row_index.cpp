@@ -19,11 +19,11 @@ int main(int argc, char** argv) {
   Field<double> u(nodes, "u"), w(edges, "w");
   MapField<double> weights(ends, "weights");
 
-  // A plain span cannot throw, so the program ends.
+  // A plain span cannot throw, so the program ends, in whichever run of the loop.
   const std::string_view mistake = argc > 1 ? argv[1] : "";
   const int last = mistake.empty() ? 1 : 2;
-  if (mistake != "read")
-    for_each(edges, add(u, ends), [last](std::span<double> change) {
+  for (int run = 0; run < 2 && mistake != "read"; ++run)
+    for_each(edges, add(u, ends), [last = run * last](std::span<double> change) {
       // ADD: error: {{.*}}row_index.cpp:[[@LINE-1]]: the kernel uses the index 2 in a row of 'u' that has 2 entries
       for (int k = 0; k <= last; ++k) change[k] += k + 1;
     });
@@ -58,5 +58,5 @@ int main(int argc, char** argv) {
              [](auto old, auto a) { a[0] = old[1], a[1] = old[0]; });
   for_each(edges, weights, write(w), [](auto a, double& w) { w = a[0] - a[1]; });
   std::printf("%g %g\n", u.at(n - 1), w.at(n - 1));
-  // CHECK-NEXT: 4 5
+  // CHECK-NEXT: 5 5
 }

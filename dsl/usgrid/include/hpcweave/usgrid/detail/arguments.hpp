@@ -70,6 +70,9 @@ public:
       : Own<T, How>(store), links_(links), reading_{&shown, &store.env().step()},
         is_fenced_(links.is_first_use(loop.site(), store)) {}
 
+  /// For a kernel that takes its rows as plain spans.
+  void fence() { is_fenced_ = true; }
+
   struct View {
     Value* values;
     RowStarts starts;
