@@ -1,6 +1,4 @@
-#include "buffers.hpp"
-
-#include <hpcweave/dsl/pattern.hpp>
+#include <hpcweave/dsl/piece.hpp>
 #include <hpcweave/store.hpp>
 
 namespace hpcweave::dsl {
@@ -12,10 +10,6 @@ void Piece::read_beyond(std::size_t port, Address cell, Address offset, void* va
     store.read(*step, *block, cell + offset, value);
   else
     store.read_once(*step, *block, cell + offset, value);
-}
-
-Window Pattern::buffer(const Read& read, Index count) {
-  return buffer_of_port(read.port, {count, 1, 1}, read.store.element_size());
 }
 
 } // namespace hpcweave::dsl

@@ -49,11 +49,7 @@ public:
   /// Has the function called again, as when its links have changed.
   void invalidate() { plan_.invalidate(); }
 
-  bool prepare(std::source_location /*site*/) override {
-    if (plan_.is_current()) return false;
-    plan_.build([this](const Block& block) { return list(block); });
-    return true;
-  }
+  bool prepare(std::source_location /*site*/) override { return build_if_due(); }
   void declare(Step& step, const Read& read) const override { step.reads(read.store, plan_); }
   void gather(const Block& block, const Read& read, Port& port) const override {
     port.in = buffer(read, plan_.length(block));
@@ -65,9 +61,7 @@ public:
   }
 
 private:
-  HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> list(const Block& block) const {
-    return transfers_of_(block);
-  }
+  bool build_if_due();
 
   Plan plan_;
   std::function<std::vector<Transfer>(const Block&)> transfers_of_;
