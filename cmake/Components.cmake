@@ -26,6 +26,8 @@ function(hpcweave_add_library name)
     set(scope PUBLIC)
     add_library(${name} STATIC ${arg_SOURCES})
     target_compile_definitions(${name} PRIVATE HPCWEAVE_NEVER_WOVEN)
+    # Otherwise position-independent code may inline none of the functions that it exports.
+    target_compile_options(${name} PRIVATE -fno-semantic-interposition)
     target_link_libraries(${name} PRIVATE ${arg_EXTERNAL})
     install(TARGETS ${name} DESTINATION lib)
     hpcweave_record_library(${name} USES ${arg_USES} EXTERNAL ${arg_EXTERNAL})

@@ -94,9 +94,9 @@ bool is_near_open_side(const Declaration& declared, const Footprint& footprint) 
     if (footprint.reach[i] == 0) continue;
     const Box cells = image_of(access, declared.range.box);
     for (int side = 0; side < 6; ++side)
-      if (is_open(access, side) &&
-          clearance(cells, access.store->domain(), side) < distance_on(side, footprint.reach[i]))
-        return true;
+      if (const Index distance = distance_on(side, footprint.reach[i]); distance > 0)
+        if (is_open(access, side) && clearance(cells, access.store->domain(), side) < distance)
+          return true;
   }
   return false;
 }

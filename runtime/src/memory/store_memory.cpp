@@ -1,3 +1,4 @@
+#include <hpcweave/detail/floating_point.hpp>
 #include <hpcweave/dsl/store_memory.hpp>
 #include <hpcweave/settings.hpp>
 
@@ -13,6 +14,12 @@ namespace {
 thread_local std::vector<Chunk> spares;
 
 Index round_up(Index size, Index unit) { return (size + unit - 1) / unit * unit; }
+
+Index most_in_cache(std::size_t element_size, int tasks) {
+  const detail::OwnArithmetic own;
+  static const double bytes = number_setting("HPCWEAVE_CACHE_MIB").value_or(16) * 0x1p20;
+  return Index(std::min(bytes * tasks / double(element_size), 0x1p62));
+}
 
 /// Calls `visit(address, length)` for the rows, or parts of rows, of elements [first, end).
 template <class Visit> void for_each_run(Address shape, Index first, Index end, Visit visit) {
@@ -31,6 +38,7 @@ StoreMemory::StoreMemory(const Partition& partition, std::string name, std::size
                          Layout layout, Index page_size)
     : partition_(partition), name_(std::move(name)), purpose_("field '" + name_ + "'"),
       element_size_(element_size), layout_(layout), page_size_(page_size),
+      most_in_cache_(most_in_cache(element_size, partition.task().count)),
       domain_(partition.box()) {
   if (element_size < 1 || page_size < 1)
     throw Error(purpose_, " needs elements and pages of size 1 or more");
@@ -94,11 +102,6 @@ void StoreMemory::reserve(const Box& span) {
     old = std::move(wider);
   }
   touch();
-}
-
-bool StoreMemory::outgrows_cache() const {
-  static const double cache = number_setting("HPCWEAVE_CACHE_MIB").value_or(16) * 0x1p20;
-  return double(domain_.volume()) * double(element_size_) > cache * partition_.task().count;
 }
 
 void StoreMemory::swap_values(StoreMemory& other) {

@@ -22,7 +22,7 @@ constexpr Reach side_reach(int side, Index distance) {
   return ((Reach{1} << distance) - 1) << 8 * side;
 }
 constexpr Index distance_on(int side, Reach reach) {
-  return std::popcount(reach >> 8 * side & 0xff);
+  return std::countr_one(reach >> 8 * side & 0xff);
 }
 
 constexpr bool is_near(Index offset) { return -widest_ring <= offset && offset <= widest_ring; }

@@ -64,7 +64,7 @@ public:
   }
   /// Whether a task's share is so large that each step streams it from memory. The same on every
   /// task; HPCWEAVE_CACHE_MIB sets the threshold, by default 16.
-  bool outgrows_cache() const;
+  bool outgrows_cache() const { return domain_.volume() > most_in_cache_; }
 
   /// Exchanges values, in constant time, with a Store of the same Env, domain and element size.
   void swap_values(StoreMemory& other);
@@ -158,6 +158,7 @@ private:
   Layout layout_;
   bool unpadded_ = false;
   Index page_size_;
+  Index most_in_cache_; ///< elements, over all tasks
   Box domain_, span_;
   Address stride_;
   Index origin_ = 0;
