@@ -293,7 +293,7 @@ void Channel::wait() {
   double next_probe = 0;
   for (unsigned polls = 1;; ++polls) {
     int done = 0;
-    check(PMPI_Testall(int(requests_.size()), requests_.data(), &done, statuses_.data()));
+    check(MPI_Testall(int(requests_.size()), requests_.data(), &done, statuses_.data()));
     if (done) break;
     if (answerer_ && polls % 4 == 0) answer_questions();
     if (polls % 256 != 0) continue;

@@ -44,6 +44,9 @@ public:
   }
   Relay& relay() { return relay_; }
 
+  /// Tells this Channel's calls of MPI_Testall from the program's.
+  bool owns(const MPI_Request* requests) const { return requests == requests_.data(); }
+
   /// Posts messages, which must stay in place until `finish`. `incoming` already has its sizes.
   void start(std::span<Message> outgoing, std::span<Message> incoming);
   void finish();

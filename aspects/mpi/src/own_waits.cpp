@@ -209,6 +209,7 @@ HPCWEAVE_SENDS(MPI_Ssend, MPI_Issend)
 [[gnu::weak]] int MPI_Testall(int count, MPI_Request requests[], int* is_done,
                               MPI_Status statuses[]) {
   const int code = HPCWEAVE_NEXT(MPI_Testall)(count, requests, is_done, statuses);
+  if (is_in_step() && channel().owns(requests)) return code;
   return after_test(code, *is_done, [&] { return peers_of(requests, count); });
 }
 
