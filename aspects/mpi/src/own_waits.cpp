@@ -12,14 +12,14 @@
 namespace hpcweave::mpi {
 namespace {
 
-using Ranks = std::vector<int>;
+using Peers = std::vector<int>;
 
 bool is_programs(MPI_Comm communicator) {
   return is_in_step() && communicator != Job::instance().communicator();
 }
 
 /// `rank`, or all if it is MPI_ANY_SOURCE, in the job's numbering. Only the lead needs to know.
-Ranks in_job(int rank, MPI_Comm communicator) {
+Peers in_job(int rank, MPI_Comm communicator) {
   int is_inter = 0, size = 0;
   if (task().id != 0 || rank == MPI_PROC_NULL) return {};
   if (rank != MPI_ANY_SOURCE && communicator == MPI_COMM_WORLD) return {rank};
@@ -28,7 +28,7 @@ Ranks in_job(int rank, MPI_Comm communicator) {
   (is_inter ? MPI_Comm_remote_group : MPI_Comm_group)(communicator, &group);
   MPI_Comm_group(MPI_COMM_WORLD, &world);
   MPI_Group_size(group, &size);
-  Ranks own(rank == MPI_ANY_SOURCE ? size : 1), ranks(own.size());
+  Peers own(rank == MPI_ANY_SOURCE ? size : 1), ranks(own.size());
   std::iota(own.begin(), own.end(), rank == MPI_ANY_SOURCE ? 0 : rank);
   MPI_Group_translate_ranks(group, int(own.size()), own.data(), world, ranks.data());
   MPI_Group_free(&group);
@@ -38,9 +38,9 @@ Ranks in_job(int rank, MPI_Comm communicator) {
 }
 
 /// Empty if it could be one of several.
-Ranks peer_of(int rank, MPI_Comm communicator) {
-  Ranks ranks = in_job(rank, communicator);
-  return ranks.size() == 1 ? ranks : Ranks();
+Peers peer_of(int rank, MPI_Comm communicator) {
+  Peers ranks = in_job(rank, communicator);
+  return ranks.size() == 1 ? ranks : Peers();
 }
 
 /// On the lead, of the requests that it has started. A handle is used again, so few pile up.
@@ -56,8 +56,8 @@ int note_peer(int code, const MPI_Request* request, int rank, MPI_Comm communica
   return code;
 }
 
-Ranks peers_of(const MPI_Request* requests, int count) {
-  Ranks ranks;
+Peers peers_of(const MPI_Request* requests, int count) {
+  Peers ranks;
   for (MPI_Request request : std::span(requests, peers().empty() ? 0 : count)) {
     int is_done = 1;
     const auto peer = peers().find(request);
@@ -67,14 +67,14 @@ Ranks peers_of(const MPI_Request* requests, int count) {
   return ranks;
 }
 
-/// After a test that has returned `code`, and found `is_done`. `awaited` gives the Ranks.
+/// After a test that has returned `code`, and found `is_done`. `awaited` gives the Peers.
 int after_test(int code, bool is_done, const auto& awaited, bool is_silent = false) {
   if (!is_in_step()) return code;
   const std::lock_guard lock(channel().mutex());
   if (code != MPI_SUCCESS || is_done) {
     channel().relay().end_wait();
   } else {
-    const Ranks ranks = awaited();
+    const Peers ranks = awaited();
     channel().relay().serve_in_own_call(channel().count(), {ranks, is_silent});
   }
   return code;
@@ -89,7 +89,7 @@ int poll(const auto& test) {
 /// Until a message can be received without waiting for its sender to start it.
 int await_message(int source, int tag, MPI_Comm communicator) {
   if (!is_programs(communicator)) return MPI_SUCCESS;
-  const Ranks sender = peer_of(source, communicator);
+  const Peers sender = peer_of(source, communicator);
   return poll([&](int* arrived) {
     const int code = PMPI_Iprobe(source, tag, communicator, arrived, MPI_STATUS_IGNORE);
     return after_test(code, *arrived, [&] { return sender; }, true);
@@ -111,7 +111,7 @@ void before_collective(MPI_Comm communicator, const void* caller) {
     channel().begin("a collective of the program's own");
     channel().meet();
   } else if (size > 1 || is_inter) {
-    const Ranks others = in_job(MPI_ANY_SOURCE, communicator);
+    const Peers others = in_job(MPI_ANY_SOURCE, communicator);
     MPI_Request meeting = MPI_REQUEST_NULL;
     PMPI_Ibarrier(communicator, &meeting);
     poll([&](int* is_done) {
