@@ -4,7 +4,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/TargetParser/AArch64TargetParser.h>
 #include <llvm/TargetParser/Triple.h>
+#include <llvm/TargetParser/X86TargetParser.h>
 
 #include <filesystem>
 
@@ -53,12 +55,24 @@ void add_folders(const Words& folders, weaver::WeaveRequest& request) {
   append(request.parser_flags, private_folders);
 }
 
+/// Whether the flag names a processor that is an error to Clang. The parser can do without it,
+/// since the program sees the compiler's macros.
+bool names_unknown_processor(const llvm::Triple& triple, StringRef flag) {
+  if (flag.ends_with("=native")) return false;
+  if (triple.isAArch64())
+    return flag.consume_front("-mcpu=") && !llvm::AArch64::parseCpu(flag.split('+').first);
+  return triple.isX86() && flag.consume_front("-march=") &&
+         llvm::X86::parseArchX86(flag) == llvm::X86::CK_None;
+}
+
 void add_target(const std::string& target, Words& flags) {
   const llvm::Triple triple(llvm::Triple::normalize(target));
   if (triple.getArch() == llvm::Triple::UnknownArch) return;
   flags.insert(flags.begin(), "--target=" + target);
-  // To g++ it is another name for -mtune=, and to Clang an error.
-  if (triple.isX86()) std::erase_if(flags, [](StringRef it) { return it.starts_with("-mcpu="); });
+  std::erase_if(flags, [&](StringRef flag) {
+    // On x86, g++ takes -mcpu= for -mtune=.
+    return (triple.isX86() && flag.starts_with("-mcpu=")) || names_unknown_processor(triple, flag);
+  });
 }
 
 } // namespace

@@ -8,17 +8,20 @@ target_link_libraries(hpcweave_language PUBLIC hpcweave_clang)
 # Clang's headers take longer to read than all of these sources.
 file(GLOB digest_sources CONFIGURE_DEPENDS front/digest/*.cpp)
 set_source_files_properties(${digest_sources} PROPERTIES UNITY_GROUP digest)
-set(small_sources front/aspect_code.cpp front/data.cpp front/dynamic_types.cpp front/in_place.cpp
-                  front/obstacles.cpp)
+set(small_sources front/accesses.cpp front/aspect_code.cpp front/data.cpp front/dynamic_types.cpp
+                  front/halves.cpp front/in_place.cpp front/obstacles.cpp)
 set_source_files_properties(${small_sources} PROPERTIES UNITY_GROUP small)
+set(rewriting_sources output/accesses.cpp output/bodies.cpp output/calls.cpp output/classes.cpp
+                      output/halves.cpp output/render.cpp)
+set_source_files_properties(${rewriting_sources} PROPERTIES UNITY_GROUP rewriting)
 
-add_library(hpcweave_weaver STATIC ${digest_sources} ${small_sources}
+add_library(hpcweave_weaver STATIC ${digest_sources} ${small_sources} ${rewriting_sources}
             front/ast_matchers.cpp front/bodies.cpp front/calls.cpp front/collect.cpp
             front/compiler_view.cpp front/entities.cpp front/exceptions.cpp front/intrinsics.cpp
             front/matching.cpp front/names.cpp
             front/parse.cpp front/recorder.cpp front/slices.cpp front/spelling.cpp front/walk.cpp
-            output/edits.cpp output/layouts.cpp output/render.cpp output/sites.cpp output/unit.cpp
-            plan/attributes.cpp plan/join_point.cpp plan/order.cpp plan/selection.cpp
+            output/edits.cpp output/layouts.cpp output/sites.cpp
+            plan/attributes.cpp plan/join_point.cpp plan/order.cpp plan/selection.cpp plan/unit.cpp
             idle_advice.cpp weave.cpp)
 set_target_properties(hpcweave_weaver PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_include_directories(hpcweave_weaver PRIVATE ../support/include)

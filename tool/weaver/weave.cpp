@@ -3,7 +3,6 @@
 #include "safety/safety.hpp"
 #include "weaver/front/aspect_code.hpp"
 #include "weaver/front/collect.hpp"
-#include "weaver/language/declared_flags.hpp"
 #include "weaver/output/render.hpp"
 
 #include <llvm/Support/MemoryBuffer.h>

@@ -26,7 +26,7 @@ struct InPlace {
     u.fill([](hpcweave::sgrid::Cell c) { return double(c.j * side + c.i); });
   }
   template <class Change> void apply(Change change) {
-    hpcweave::sgrid::for_each(u.all(), write(u), [change](double& u) { u = change(u); });
+    for_each(u.all(), write(u), [change](double& u) { u = change(u); });
   }
   double at(Index i) { return u.at(i % side, i / side); }
 };

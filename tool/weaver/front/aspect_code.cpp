@@ -11,12 +11,6 @@ using namespace clang;
 
 namespace {
 
-const Stmt* body_of(const ASTContext& ast, const AdviceDeclaration& advice) {
-  const std::vector<const NamedDecl*> found = look_up(ast, advice.qualified_name());
-  const FunctionDecl* function = found.empty() ? nullptr : found.front()->getAsFunction();
-  return function ? function->getBody() : nullptr;
-}
-
 /// In advice that is a template, a call of an unknown function is no error yet.
 void add_calls_of_later_functions(const ASTContext& ast, const Stmt* code,
                                   std::vector<SourceLocation>& locations) {
@@ -37,21 +31,20 @@ OptionalFileEntryRef outermost_file(const SourceManager& sources, SourceLocation
   return outermost;
 }
 
-bool is_proceeding(const Stmt* statement) {
-  if (const auto* exit = dyn_cast<ReturnStmt>(statement)) statement = exit->getRetValue();
-  const auto* call = dyn_cast_or_null<CallExpr>(statement);
-  const auto* member = call ? dyn_cast<CXXDependentScopeMemberExpr>(call->getCallee()) : nullptr;
-  return member && member->getMember().getAsString() == "proceed" && call->getNumArgs() == 0;
-}
-
 } // namespace
+
+const FunctionDecl* function_of(const ASTContext& ast, const AdviceDeclaration& advice) {
+  const std::vector<const NamedDecl*> found = look_up(ast, advice.qualified_name());
+  return found.empty() ? nullptr : found.front()->getAsFunction();
+}
 
 std::vector<std::string>
 aspect_files_that_need_the_program(const Parsed& parsed, llvm::ArrayRef<std::string> aspect_files) {
   std::vector<SourceLocation> locations = parsed.errors.locations;
   for (const AdviceDeclaration& advice : parsed.recording.declarations.advice)
-    if (advice.body.uses_join_point)
-      add_calls_of_later_functions(parsed.ast, body_of(parsed.ast, advice), locations);
+    if (const auto* function =
+            advice.body.uses_join_point ? function_of(parsed.ast, advice) : nullptr)
+      add_calls_of_later_functions(parsed.ast, function->getBody(), locations);
 
   std::set<llvm::sys::fs::UniqueID> needy;
   for (const SourceLocation location : locations)
@@ -89,29 +82,6 @@ std::vector<TokenIndex> classes_open_to_aspects(const Source& source, const Prog
       braces.insert(*brace);
   }
   return {braces.begin(), braces.end()};
-}
-
-std::optional<Halves> halves_of(const Source& source, const AdviceDeclaration& advice) {
-  if (advice.timing != Timing::around || advice.body.proceeds != 1 || advice.body.uses_result ||
-      advice.body.uses_arguments || !advice.parameters.empty())
-    return std::nullopt;
-  const auto* body = dyn_cast_or_null<CompoundStmt>(body_of(source.ast, advice));
-  if (!body) return std::nullopt;
-  const auto* middle = llvm::find_if(body->body(), is_proceeding);
-  if (middle == body->body_end() || (isa<ReturnStmt>(*middle) && *middle != body->body_back()))
-    return std::nullopt;
-
-  bool is_straight = true;
-  for (const Stmt* statement : llvm::make_range(body->body_begin(), middle)) {
-    is_straight &= !isa<DeclStmt>(statement);
-    for_each_own_statement(statement, [&](const Stmt& part) {
-      is_straight &= !isa<ReturnStmt, GotoStmt, LabelStmt>(part);
-    });
-  }
-  if (!is_straight) return std::nullopt;
-
-  const Span proceed = source.span((*middle)->getSourceRange());
-  return Halves{source.span(body->getSourceRange()), {proceed.first, proceed.last + 1}};
 }
 
 } // namespace hpcweave::weaver

@@ -3,7 +3,6 @@
 
 #include "weaver/front/parse.hpp"
 #include "weaver/front/walk.hpp"
-#include "weaver/plan/join_point.hpp"
 
 namespace hpcweave::weaver {
 
@@ -15,7 +14,8 @@ aspect_files_that_need_the_program(const Parsed& parsed, llvm::ArrayRef<std::str
 /// not public, and that an aspect file may name.
 std::vector<TokenIndex> classes_open_to_aspects(const Source& source, const Program& program);
 
-/// The halves of around advice that proceeds exactly once, and keeps nothing across that.
-std::optional<Halves> halves_of(const Source& source, const AdviceDeclaration& advice);
+/// The member function that the advice was translated to. Null if that has failed.
+const clang::FunctionDecl* function_of(const clang::ASTContext& ast,
+                                       const AdviceDeclaration& advice);
 
 } // namespace hpcweave::weaver

@@ -142,10 +142,24 @@ std::string without_specifiers(const Unit& unit, Span span) {
   return text;
 }
 
+/// Whether it is that of a member which the body can see, and the function's head not yet.
+bool names_later_member(const FunctionDecl& function, llvm::StringRef name) {
+  const ASTContext& ast = function.getASTContext();
+  const auto is_later = [&](const NamedDecl* member) {
+    return !ast.getSourceManager().isBeforeInTranslationUnit(member->getLocation(),
+                                                             function.getLocation());
+  };
+  for (const DeclContext* scope = function.getLexicalDeclContext(); scope->isRecord();
+       scope = scope->getLexicalParent())
+    if (llvm::any_of(scope->lookup(&ast.Idents.get(name)), is_later)) return true;
+  return false;
+}
+
 /// Whether a name in front of a function would mean something else inside it.
 bool is_hidden_inside(const FunctionDecl& function, llvm::StringRef name) {
   if (llvm::any_of(function.parameters(), [&](auto* it) { return it->getName() == name; }))
     return true;
+  if (names_later_member(function, name)) return true;
   const DeclarationName identifier(&function.getASTContext().Idents.get(name));
   for (const DeclContext* scope = function.getDeclContext();
        function.isOutOfLine() && scope && !scope->Encloses(function.getLexicalDeclContext());
@@ -167,6 +181,10 @@ std::optional<std::string> spell_result(const Source& source, Occurrences occurr
   return text;
 }
 
+bool has_no_result_type(const FunctionDecl& function) {
+  return isa<CXXConstructorDecl, CXXDestructorDecl>(function);
+}
+
 /// C++ for the result type, inside the function.
 std::string result_type(const Source& source, Occurrences occurrences) {
   const FunctionDecl& function = written_definition(*cast<FunctionDecl>(occurrences[0]->owner));
@@ -175,11 +193,19 @@ std::string result_type(const Source& source, Occurrences occurrences) {
   const auto is_qualifier = [&](TokenIndex at) {
     return is_contained({"const", "volatile"}, unit.text(at));
   };
+  const auto has_hidden_name = [&](Span span, auto is_hidden) {
+    for (TokenIndex at = span.first; at <= span.last; ++at)
+      if (unit.text(at - 1) != "::" && is_hidden(function, unit.text(at))) return true;
+    return false;
+  };
   if (type && function.getType()->castAs<FunctionProtoType>()->hasTrailingReturn()) {
     Span span = source.span(type.getReturnLoc().getSourceRange());
     while (unit.text(span.first - 1) != "->") --span.first;
     while (is_qualifier(span.last + 1)) ++span.last;
-    return unit.spelling(span);
+    const auto canonical = has_hidden_name(span, names_later_member)
+                               ? spell_result(source, occurrences)
+                               : std::nullopt;
+    return canonical.value_or(unit.spelling(span));
   }
   if (is_in_lambda_class(function)) return "auto";
   const TokenIndex name = source.token(function.getLocation());
@@ -191,10 +217,7 @@ std::string result_type(const Source& source, Occurrences occurrences) {
       (function.getQualifier() ? source.token(function.getQualifierLoc().getBeginLoc()) : name) -
           1};
   std::string written = without_specifiers(unit, span);
-  bool is_hidden = false;
-  for (TokenIndex at = span.first; at <= span.last; ++at)
-    is_hidden |= unit.text(at - 1) != "::" && is_hidden_inside(function, unit.text(at));
-  if (written.empty() || is_hidden)
+  if (written.empty() || has_hidden_name(span, is_hidden_inside))
     if (const auto canonical = spell_result(source, occurrences)) return *canonical;
   if (written.empty()) throw Unweavable{"its result type has no name; write it after '->'"};
   return written;
@@ -274,16 +297,47 @@ std::set<std::string> captures(const Source& source, const Occurrence& occurrenc
   return list;
 }
 
-bool can_stay_in_place(const FunctionDecl& function, const Stmt& body, const BodySyntax& syntax,
-                       llvm::ArrayRef<Instance> instances) {
-  // A static local is named after what holds it, which must not depend on a unit's instantiations.
-  if (isa<CXXTryStmt>(body) || (function.isTemplateInstantiation() && has_static_local(function)))
+/// What any body that is written out has, wherever it goes.
+BodySyntax outline_of(const Source& source, Occurrences occurrences,
+                      llvm::ArrayRef<Instance> instances) {
+  const FunctionDecl& function = *occurrences[0]->function;
+  if (function.hasAttr<NakedAttr>()) throw Unweavable{"the function is naked"};
+  const Stmt* body = function.getBody();
+  // The `try` of a constructor covers its initialisers, which stay where they are.
+  if (const auto* attempt = dyn_cast<CXXTryStmt>(body); attempt && has_no_result_type(function))
+    body = attempt->getTryBlock();
+  BodySyntax syntax;
+  syntax.body = source.span(body->getSourceRange());
+  syntax.parameters = parameters(source, occurrences, needs_of(instances).needs_arguments_kept);
+  syntax.has_this = !this_type(function).isNull();
+  syntax.is_main = function.isMain();
+  syntax.is_noreturn = function.isNoReturn();
+  syntax.is_coroutine = isa<CoroutineBodyStmt>(body);
+  return syntax;
+}
+
+/// Whether no program could tell that its result was put aside while after advice ran.
+bool can_hold_result(const FunctionDecl& written) {
+  const QualType type = written.getDeclaredReturnType();
+  if (type->isDependentType() || type->getContainedAutoType() || written.isNoReturn() ||
+      written.hasAttr<TargetAttr>())
     return false;
-  if (written_definition(function).isConstexpr() && has_step(instances, Timing::after) &&
-      !function.getASTContext().getLangOpts().CPlusPlus20)
-    return false;
-  return llvm::all_of(instances, [](const Instance& it) { return is_plain(it.steps); }) &&
-         llvm::all_of(syntax.parameters, [](const Parameter& it) { return it.copy_type.empty(); });
+  return type->isVoidType() || type->isReferenceType() ||
+         passes_unnoticed(written.getASTContext(), type);
+}
+
+std::vector<BodySyntax::Return> returns_in(const Source& source, const FunctionDecl& written,
+                                           Span body) {
+  std::vector<BodySyntax::Return> returns;
+  for_each_own_statement(written.getBody(), [&](const Stmt& statement) {
+    if (!isa<ReturnStmt>(statement)) return;
+    Span span{source.token(statement.getBeginLoc()), source.token(statement.getBeginLoc())};
+    for (; source.unit.text(span.last) != ";"; ++span.last)
+      if (is_contained({"(", "[", "{"}, source.unit.text(span.last)))
+        span.last = source.unit.closer_of(span.last);
+    if (body.contains(span)) returns.push_back({span, !written.getReturnType()->isVoidType()});
+  });
+  return returns;
 }
 
 } // namespace
@@ -295,32 +349,57 @@ bool has_static_local(const FunctionDecl& function) {
   });
 }
 
+std::optional<BodySyntax> body_in_place(const Source& source, Occurrences occurrences,
+                                        llvm::ArrayRef<Instance> instances) {
+  const FunctionDecl& function = *occurrences[0]->function;
+  const FunctionDecl& written = written_definition(function);
+  // A static local is named after what holds it, which must not depend on a unit's instantiations.
+  if (function.isDefaulted() || (function.isTemplateInstantiation() && has_static_local(function)))
+    return std::nullopt;
+  bool carries = false;
+  for (const Instance& instance : instances)
+    for (const Step& step : instance.steps) {
+      if (step.advice && step.timing() == Timing::around) return std::nullopt;
+      carries |= step.carried.has_value();
+    }
+  BodySyntax syntax = outline_of(source, occurrences, instances);
+  if (syntax.is_coroutine || source.unit.text(syntax.body.first) == "try" ||
+      llvm::any_of(syntax.parameters, [](const Parameter& it) { return !it.copy_type.empty(); }))
+    return std::nullopt;
+
+  const BodyFacts needs = needs_of(instances);
+  const bool has_afters = has_step(instances, Timing::after);
+  const bool is_elaborate = carries || needs.uses_result || has_flow(instances);
+  if (written.isConstexpr() &&
+      (is_elaborate || (has_afters && !source.ast.getLangOpts().CPlusPlus20)))
+    return std::nullopt;
+  syntax.is_in_place = true;
+  if (!can_hold_result(written)) return needs.uses_result ? std::nullopt : std::optional(syntax);
+  // Advice that would otherwise need a lambda is spared the cost of asking about exceptions.
+  if (is_elaborate || (needs.uses_arguments && has_afters)) {
+    syntax.returns = returns_in(source, written, syntax.body);
+    if (!written.getReturnType()->isVoidType())
+      syntax.result_type = result_type(source, occurrences);
+  }
+  return syntax;
+}
+
 BodySyntax body_syntax(const Source& source, Occurrences occurrences,
                        llvm::ArrayRef<Instance> instances) {
   const FunctionDecl& function = *occurrences[0]->function;
-  const bool is_special = isa<CXXConstructorDecl, CXXDestructorDecl>(function);
-  BodySyntax syntax;
-  syntax.has_this = !this_type(function).isNull();
   if (function.isDefaulted()) {
     if (function.getNumParams() > 0)
       throw Unweavable{"it is defaulted outside its class; default it inside, or give it a body"};
     TokenIndex at = source.token(function.getLocation());
     while (source.unit.text(at) != "default") ++at;
+    BodySyntax syntax;
+    syntax.has_this = true;
     syntax.body = {at - 1, at + 1};
     syntax.is_defaulted = true;
     return syntax;
   }
 
-  const Stmt* body = function.getBody();
-  // The `try` of a constructor covers its initialisers, which stay where they are.
-  if (const auto* attempt = dyn_cast<CXXTryStmt>(body); attempt && is_special)
-    body = attempt->getTryBlock();
-  syntax.body = source.span(body->getSourceRange());
-  syntax.parameters = parameters(source, occurrences, needs_of(instances).needs_arguments_kept);
-  syntax.is_main = function.isMain();
-  syntax.is_noreturn = function.isNoReturn();
-  syntax.is_coroutine = isa<CoroutineBodyStmt>(body);
-  if (function.hasAttr<NakedAttr>()) throw Unweavable{"the function is naked"};
+  BodySyntax syntax = outline_of(source, occurrences, instances);
   if (syntax.is_coroutine) {
     for (const Instance& instance : instances)
       for (const Step& step : instance.steps)
@@ -328,12 +407,8 @@ BodySyntax body_syntax(const Source& source, Occurrences occurrences,
           throw Unweavable{"a coroutine takes only before advice; advise its calls instead"};
     return syntax;
   }
-  syntax.is_in_place = llvm::all_of(occurrences, [&](const Occurrence* it) {
-    return can_stay_in_place(*it->function, *body, syntax, instances);
-  });
-  if (syntax.is_in_place) return syntax;
   for (const Occurrence* occurrence : occurrences) check_vectors_fit(*occurrence->function);
-  if (!is_special) syntax.result_type = result_type(source, occurrences);
+  if (!has_no_result_type(function)) syntax.result_type = result_type(source, occurrences);
   if (const auto* target = function.getAttr<TargetAttr>())
     syntax.attributes = " __attribute__((target(\"" + target->getFeaturesStr().str() + "\")))";
 
@@ -341,7 +416,8 @@ BodySyntax body_syntax(const Source& source, Occurrences occurrences,
   bool calls_itself = false;
   for (const Occurrence* occurrence : occurrences) {
     const FunctionDecl& instance = *occurrence->function;
-    copies.push_back(isa<CXXTryStmt>(body) || !isa<CXXTryStmt>(instance.getBody())
+    copies.push_back(source.unit.text(syntax.body.first) == "try" ||
+                             !isa<CXXTryStmt>(instance.getBody())
                          ? instance.getBody()
                          : cast<CXXTryStmt>(instance.getBody())->getTryBlock());
     for_each_own_statement(copies.back(), [&](const Stmt& statement) {
@@ -407,7 +483,7 @@ LoopSyntax loop_syntax(const Source& source, Occurrences occurrences) {
 
   if (syntax.returns.empty()) return syntax;
   const auto& function = *cast<FunctionDecl>(occurrences[0]->owner);
-  if (isa<CXXConstructorDecl, CXXDestructorDecl>(function))
+  if (has_no_result_type(function))
     syntax.result_type = "void";
   else if (!written_definition(function).getDeclaredReturnType()->getContainedAutoType() &&
            !is_in_lambda_class(function))

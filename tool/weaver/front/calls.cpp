@@ -106,8 +106,10 @@ public:
     }
     if (is_implicit_conversion(occurrence_.statement)) {
       const auto& call = *cast<CXXMemberCallExpr>(occurrence_.statement);
-      const auto type = spell_here(call.getMethodDecl()->getReturnType());
-      if (!type) throw Unweavable{"it converts to a type that has no name here"};
+      const QualType result = call.getMethodDecl()->getReturnType();
+      auto type = spell_here(result);
+      if (!type) type = spell_through_parameters(result, *occurrence_.owner, call.getBeginLoc());
+      if (!type) throw LeftAlone{"converts to a type that has no name here"};
       ways[span_of(call)] = "Converting<" + *type + ">";
     }
     std::erase_if(ways,
@@ -253,6 +255,13 @@ private:
     return is_needed;
   }
 
+  /// Compilers warn of a conversion that could change a value, unless they can see the value.
+  bool is_plain_constant(const Expr& written) const {
+    const auto* function = dyn_cast<FunctionDecl>(occurrence_.owner);
+    return function && !function->isTemplateInstantiation() &&
+           written.getType()->isArithmeticType() && written.isEvaluatable(source_.ast);
+  }
+
   std::string way_of(const Operand& operand) const {
     if (operand.parameter.isNull()) return "";
     const Expr& written = *as_written(operand.expression);
@@ -279,7 +288,8 @@ private:
     const bool makes_temporary =
         is_object || isa<MaterializeTemporaryExpr>(operand.expression->IgnoreImpCasts()) ||
         isa<MaterializeTemporaryExpr>(operand.expression) || !occurrence_.function;
-    if (converts && (is_bound || makes_temporary || needs_.uses_arguments)) {
+    if (converts &&
+        (is_bound || makes_temporary || needs_.uses_arguments || is_plain_constant(written))) {
       if (const auto type = spell_here(parameter))
         return (is_kept ? "KeptAs<" : "As<") + *type + ">";
       if (needs_.uses_arguments && (is_bound || !parameter->isPointerType()))
@@ -289,7 +299,10 @@ private:
     if (written.getType()->isScalarType() ||
         (converts && parameter->isPointerType() && !written.getType()->isRecordType())) {
       const bool is_unaddressable = written.refersToBitField() || written.refersToVectorElement();
-      if (!parameter->isReferenceType() || is_unaddressable) return "ByValue";
+      const bool binds_reference =
+          parameter->isReferenceType() ||
+          (is_object && written.isGLValue() && !is_loaded(*operand.expression));
+      if (!binds_reference || is_unaddressable) return "ByValue";
     }
     if (converts) return "";
     if (parameter->isReferenceType())
@@ -384,6 +397,37 @@ private:
   std::vector<Operand> operands_;
   std::vector<const Expr*> defaults_;
 };
+
+/// Whether the callee was found through an operand's type, and could be lost when that operand is
+/// converted ahead of the call.
+bool loses_its_callee(const Occurrence& occurrence, const Instance& instance) {
+  const auto* call = dyn_cast_or_null<CallExpr>(occurrence.statement);
+  if (!call || !call->usesADL() || !occurrence.function) return false;
+  const DeclContext* scope = occurrence.function->getEnclosingNamespaceContext();
+  const auto leads_to_it = [&](const ParmVarDecl* parameter) {
+    const TagDecl* tag = parameter->getType().getNonReferenceType()->getAsTagDecl();
+    return tag && tag->getEnclosingNamespaceContext()->Equals(scope);
+  };
+  const auto is_converted = [](const auto& way) {
+    return way.second.starts_with("As<") || way.second.starts_with("KeptAs<");
+  };
+  return llvm::any_of(instance.ways, is_converted) &&
+         llvm::none_of(occurrence.function->parameters(), leads_to_it);
+}
+
+/// One such declaration hides the functions outside, so it takes one for each instantiation.
+std::set<std::string> usings_for(Occurrences occurrences, llvm::ArrayRef<Instance> instances) {
+  std::set<std::string> usings;
+  if (llvm::none_of(llvm::zip(occurrences, instances), [](const auto& it) {
+        return loses_its_callee(*std::get<0>(it), std::get<1>(it));
+      }))
+    return usings;
+  for (const Occurrence* it : occurrences)
+    if (it->function && it->statement)
+      if (const auto name = qualified_name(*it->function, *it->owner, it->statement->getBeginLoc()))
+        usings.insert("using " + *name + "; ");
+  return usings;
+}
 
 /// Columns for the elements of packs, which tell apart the calls that one expansion makes.
 void add_pack_columns(const Source& source, const Occurrence& occurrence, Span call,
@@ -515,6 +559,7 @@ CallSyntax call_syntax(const Source& source, Occurrences occurrences,
   syntax->has_this = !this_type(*occurrences[0]->owner).isNull();
   syntax->is_in_function = isa<FunctionDecl, FieldDecl>(occurrences[0]->owner);
   syntax->is_noreturn = is_noreturn;
+  syntax->usings = usings_for(occurrences, instances);
 
   std::set<const Decl*> owners;
   for (const Occurrence* occurrence : occurrences) owners.insert(occurrence->owner);

@@ -5,6 +5,7 @@
 #include "weaver/front/data.hpp"
 #include "weaver/front/digest/digests.hpp"
 #include "weaver/front/exceptions.hpp"
+#include "weaver/front/halves.hpp"
 #include "weaver/front/matching.hpp"
 #include "weaver/front/spelling.hpp"
 #include "weaver/front/syntax.hpp"
@@ -167,10 +168,10 @@ public:
     if (llvm::any_of(aspects_.advice,
                      [](const Advice& it) { return it.declared->body.uses_digest; }))
       found.digests = find_digests(source_, program_, instantiated_, digested_, diagnostics_);
-    for (const auto& [advice, halves] : halves_)
-      if (halves) found.halves.push_back(*halves);
+    found.halves = halver_.used_by(found.points);
     found.open_classes = classes_open_to_aspects(source_, program_);
     found.heirs = matcher_.dynamic_types.heirs();
+    found.announcements = matcher_.dynamic_types.announcements();
     found.is_whole_program = is_whole_program(source_, program_);
     note_idle_advice();
     return found;
@@ -251,7 +252,8 @@ private:
       if (llvm::any_of(occurrences, [](const Occurrence* it) { return it->is_bound_by_openmp; }))
         throw LeftAlone{"is part of an OpenMP loop's header or of an atomic statement"};
       if (first.kind != Kind::loop)
-        for (Instance& instance : point.instances) halve_around_advice(instance.steps);
+        for (Instance& instance : point.instances)
+          halver_.halve(instance.steps, Halver::Reach::stateless_advice);
 
       if (first.statement && is_implicit_call(first.statement))
         add_callless_instantiations(occurrences);
@@ -265,7 +267,7 @@ private:
         if (!check_safety(point, occurrences)) return;
         point.syntax = loop_syntax(source_, occurrences);
       } else {
-        point.syntax = body_syntax(source_, occurrences, point.instances);
+        read_body(point, occurrences);
       }
       for (const auto& [occurrence, instance] : llvm::zip(occurrences, point.instances))
         if (needs_of(instance.steps).uses_digest) digested_.push_back(occurrence);
@@ -297,20 +299,15 @@ private:
     }
   }
 
-  /// Only if none is then left around the join point, which can so stay in its place.
-  void halve_around_advice(std::vector<Step>& steps) {
-    std::vector<Step> halved;
-    for (const Step& step : steps) {
-      halved.push_back(step);
-      if (step.timing() != Timing::around) continue;
-      if (!step.advice || !step.condition.empty()) return;
-      const auto [entry, is_new] = halves_.try_emplace(step.advice->declared);
-      if (is_new) entry->second = halves_of(source_, *step.advice->declared);
-      if (!entry->second) return;
-      halved.back().part = Step::Part::first_half;
-      if (entry->second->has_second()) halved.emplace_back(step).part = Step::Part::second_half;
+  void read_body(JoinPoint& point, Occurrences occurrences) {
+    std::vector<Instance> halved = point.instances;
+    for (Instance& instance : halved) halver_.halve(instance.steps, Halver::Reach::all_advice);
+    if (std::optional<BodySyntax> syntax = body_in_place(source_, occurrences, halved)) {
+      point.instances = std::move(halved);
+      point.syntax = std::move(*syntax);
+    } else {
+      point.syntax = body_syntax(source_, occurrences, point.instances);
     }
-    steps = std::move(halved);
   }
 
   /// A static local is named after the lambda that holds it, so a template that has one is woven in
@@ -461,7 +458,7 @@ private:
   std::set<const Advice*> used_;
   std::set<const Pointcut*> warned_of_hidden_;
   std::set<std::pair<const Pointcut*, std::string>> warned_;
-  std::map<const AdviceDeclaration*, std::optional<Halves>> halves_;
+  Halver halver_{source_};
 };
 
 } // namespace

@@ -5,7 +5,7 @@
 /// choose code by them that only the named compiler can parse.
 #pragma once
 
-#include "weaver/weave.hpp"
+#include "weaver/request.hpp"
 
 namespace clang {
 class Preprocessor;

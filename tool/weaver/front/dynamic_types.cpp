@@ -22,6 +22,7 @@ void DynamicTypes::add(const Pointcut& pointcut, Kind kind, const std::string& q
   for (const CXXRecordDecl* record : program_.classes) {
     if (!is_wanted(*record)) continue;
     is_known = true;
+    announce(question, *record, is_wanted);
     const auto brace = source_.find_token(record->getBraceRange().getEnd());
     if (!brace || !record->getIdentifier() || record->getTemplateInstantiationPattern()) continue;
 
@@ -50,6 +51,33 @@ void DynamicTypes::add(const Pointcut& pointcut, Kind kind, const std::string& q
   if (!is_known) open_.insert(question);
 }
 
+void DynamicTypes::announce(const std::string& question, const CXXRecordDecl& record,
+                            Filter is_wanted) {
+  const auto heir = spell(source_.ast, type_of(record));
+  if (!heir) return;
+  for (const CXXRecordDecl* base : ancestors_of(record)) {
+    const auto type = spell(source_.ast, type_of(*base));
+    if (!type || !can_ask_other_units(*base) || is_wanted(*base)) continue;
+    announced_.insert(question);
+    announcements_.insert("Kinds<" + number_of(question) + ", " + *type + ">::add<" + *heir +
+                          ">();");
+  }
+}
+
+bool DynamicTypes::can_ask_other_units(const CXXRecordDecl& base) const {
+  return source_.ast.getLangOpts().RTTI && base.hasDefinition() && base.isPolymorphic() &&
+         source_.has_join_points(base.getLocation());
+}
+
+std::optional<std::string> DynamicTypes::test_elsewhere(const std::string& question,
+                                                        const CXXRecordDecl& type,
+                                                        const std::string& pointer,
+                                                        bool has_heirs_here) const {
+  if (!(has_heirs_here ? announced_ : open_).contains(question) || !can_ask_other_units(type))
+    return std::nullopt;
+  return "is_of_kind<" + number_of(question) + ">(" + pointer + ")";
+}
+
 std::optional<std::string> DynamicTypes::test(const std::string& question,
                                               const CXXRecordDecl& type,
                                               const std::string& pointer) const {
@@ -61,7 +89,7 @@ std::optional<std::string> DynamicTypes::test(const std::string& question,
 }
 
 std::optional<std::vector<Heir>> DynamicTypes::heirs() const {
-  if (heirs_.empty() && open_.empty()) return std::nullopt;
+  if (heirs_.empty() && open_.empty() && announcements_.empty()) return std::nullopt;
   const auto list = llvm::make_second_range(heirs_);
   return std::vector<Heir>(list.begin(), list.end());
 }

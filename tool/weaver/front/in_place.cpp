@@ -45,10 +45,6 @@ bool is_quiet(const Stmt* code) {
   return is_quiet_itself && llvm::all_of(code->children(), is_quiet);
 }
 
-bool passes_unnoticed(const ASTContext& ast, QualType type) {
-  return type->isScalarType() || (type.isTriviallyCopyableType(ast) && is_copyable(type));
-}
-
 /// How the operand gets through a function, such that nothing of it is left to be done after.
 std::optional<Passing> passing_of_operand(const ASTContext& ast, const Expr& operand) {
   const Expr* written = operand.IgnoreImplicit();
@@ -59,13 +55,10 @@ std::optional<Passing> passing_of_operand(const ASTContext& ast, const Expr& ope
     if (!isa<CXXTemporaryObjectExpr>(made)) return std::nullopt;
   if (isa<CXXStdInitializerListExpr>(written)) return std::nullopt;
 
-  bool is_loaded = false, is_materialised = false;
-  for (const Stmt* step = &operand; step != written; step = *step->child_begin()) {
-    const auto* cast = dyn_cast<CastExpr>(step);
-    is_loaded |= cast && cast->getCastKind() == CK_LValueToRValue;
+  bool is_materialised = false;
+  for (const Stmt* step = &operand; step != written; step = *step->child_begin())
     is_materialised |= isa<MaterializeTemporaryExpr>(step);
-  }
-  if (!is_loaded && (written->isGLValue() || is_materialised)) return Passing::reference;
+  if (!is_loaded(operand) && (written->isGLValue() || is_materialised)) return Passing::reference;
   if (passes_unnoticed(ast, written->getType())) return Passing::value;
   return std::nullopt;
 }
@@ -91,6 +84,8 @@ std::optional<CallInPlace> read(const Source& source, const Occurrence& occurren
   const auto* call = dyn_cast_or_null<CallExpr>(occurrence.statement);
   if (!call || !occurrence.function || occurrence.rewritten || is_implicit_call(call))
     return std::nullopt;
+  // Code after such a call would make g++ warn that its caller can end without a result.
+  has_afters &= !occurrence.function->isNoReturn();
   CallInPlace form{source.span(written_range(*call)), has_befores, has_afters};
 
   if (has_afters && !call->getType()->isVoidType()) {
@@ -113,6 +108,20 @@ std::optional<CallInPlace> read(const Source& source, const Occurrence& occurren
 }
 
 } // namespace
+
+bool is_loaded(const Expr& operand) {
+  const Expr* written = as_written(&operand);
+  for (const Stmt* step = &operand; step != written && !step->children().empty();
+       step = *step->child_begin())
+    if (const auto* cast = dyn_cast<CastExpr>(step);
+        cast && cast->getCastKind() == CK_LValueToRValue)
+      return true;
+  return false;
+}
+
+bool passes_unnoticed(const ASTContext& ast, QualType type) {
+  return type->isScalarType() || (type.isTriviallyCopyableType(ast) && is_copyable(type));
+}
 
 std::optional<CallInPlace> call_in_place(const Source& source, Occurrences occurrences,
                                          llvm::ArrayRef<Instance> instances) {

@@ -17,11 +17,19 @@ bool is_intrinsic(const clang::SourceManager& sources, SourceLocation location) 
          name.starts_with("arm_") || name == "altivec.h" || name == "cpuid.h";
 }
 
+bool is_stand_in(const clang::SourceManager& sources, llvm::ArrayRef<clang::SourceRange> stand_ins,
+                 SourceLocation location) {
+  location = sources.getSpellingLoc(location);
+  return llvm::any_of(stand_ins, [&](clang::SourceRange it) { return it.fullyContains(location); });
+}
+
 void IntrinsicRecorder::add_invocation(const clang::Token& name, const clang::MacroInfo& macro,
                                        const clang::MacroArgs* arguments) {
   const clang::SourceManager& sources = preprocessor_.getSourceManager();
-  if (!is_intrinsic(sources, macro.getDefinitionLoc()) || is_intrinsic(sources, name.getLocation()))
-    return;
+  const auto is_foreign = [&](SourceLocation location) {
+    return is_intrinsic(sources, location) || is_stand_in(sources, stand_ins_, location);
+  };
+  if (!is_foreign(macro.getDefinitionLoc()) || is_foreign(name.getLocation())) return;
   Intrinsic blank{{}, name.getIdentifierInfo()->getName(), macro.isFunctionLike(), {}};
   for (unsigned index = 0; index < macro.getNumParams(); ++index) {
     std::string& text = blank.arguments.emplace_back().text;

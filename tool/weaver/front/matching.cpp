@@ -250,10 +250,13 @@ Matcher::Outcome Matcher::match_object(const Pointcut& wanted, QualType type,
   std::vector<std::string> heirs;
   for (const CXXRecordDecl* other : named->second)
     if (other->isDerivedFrom(record)) heirs.push_back(spell_class(source_.ast, type_of(*other)));
-  if (heirs.empty()) return std::nullopt;
+  const auto elsewhere =
+      dynamic_types.test_elsewhere(wanted.spelling(), *record, pointer, !heirs.empty());
+  if (heirs.empty()) return elsewhere ? Outcome(Match{*elsewhere}) : std::nullopt;
   const std::string test = name_by_meaning("is_one_of", llvm::join(heirs, ","));
   type_tests[test] = std::move(heirs);
-  return Match{test + "(" + pointer + ")"};
+  const std::string here = test + "(" + pointer + ")";
+  return Match{elsewhere ? "(" + here + " || " + *elsewhere + ")" : here};
 }
 
 Matcher::Outcome Matcher::bind_object(const std::string& variable, QualType type,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weaver/front/recorder.hpp"
-#include "weaver/weave.hpp"
+#include "weaver/request.hpp"
 
 namespace clang {
 class ASTContext;

@@ -134,6 +134,24 @@ public:
       out_.unit.files[*current_].counter_uses.push_back(offset(invocation_.getBegin()));
   }
 
+  void If(SourceLocation at, clang::SourceRange, ConditionValueKind) override { open_branch(at); }
+  void Ifdef(SourceLocation at, const clang::Token&, const clang::MacroDefinition&) override {
+    open_branch(at);
+  }
+  void Ifndef(SourceLocation at, const clang::Token&, const clang::MacroDefinition&) override {
+    open_branch(at);
+  }
+  void Elif(SourceLocation at, clang::SourceRange, ConditionValueKind, SourceLocation) override {
+    if (tests_for_weaver(at)) branches_.back() = true;
+  }
+  void Endif(SourceLocation, SourceLocation) override { branches_.pop_back(); }
+
+  void MacroDefined(const clang::Token&, const clang::MacroDirective* directive) override {
+    const clang::MacroInfo& macro = *directive->getMacroInfo();
+    if (llvm::is_contained(branches_, true))
+      out_.stand_ins.emplace_back(macro.getDefinitionLoc(), macro.getDefinitionEndLoc());
+  }
+
   void SourceRangeSkipped(clang::SourceRange range, SourceLocation) override {
     if (!current_) return;
     skipped_lines_[current_id_].emplace_back(sources_.getSpellingLineNumber(range.getBegin()),
@@ -151,6 +169,12 @@ public:
 
 private:
   enum class Pending { nothing, header, aspect_file };
+
+  bool tests_for_weaver(SourceLocation directive) const {
+    const auto [file, at] = sources_.getDecomposedLoc(directive);
+    return sources_.getBufferData(file).substr(at).split('\n').first.contains("__HPCWEAVE__");
+  }
+  void open_branch(SourceLocation directive) { branches_.push_back(tests_for_weaver(directive)); }
 
   /// Without -fopenmp the parser drops this pragma, and the real compiler does not.
   void note_simd_pragma(StringRef pragma) {
@@ -280,7 +304,7 @@ private:
 
   Recording& out_;
   Diagnostics& diagnostics_;
-  IntrinsicRecorder intrinsics_{preprocessor_, out_.unit};
+  IntrinsicRecorder intrinsics_{preprocessor_, out_.stand_ins, out_.unit};
 
   std::set<llvm::sys::fs::UniqueID> named_aspects_;
   std::set<llvm::sys::fs::UniqueID> prepared_;
@@ -294,6 +318,8 @@ private:
   /// What the file that is entered next will be.
   Pending pending_ = Pending::nothing;
   clang::PresumedLoc resume_at_;
+  /// For each open `#if`, whether it tests for the weaver.
+  std::vector<bool> branches_;
   /// The latest outermost macro invocation.
   clang::SourceRange invocation_;
   /// How many loops an `omp simd` covers that the parser has dropped, until the first begins.

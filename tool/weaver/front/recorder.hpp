@@ -3,7 +3,7 @@
 #pragma once
 
 #include "weaver/language/aspect_file.hpp"
-#include "weaver/output/unit.hpp"
+#include "weaver/plan/unit.hpp"
 
 #include <clang/Basic/SourceLocation.h>
 #include <llvm/ADT/DenseMap.h>
@@ -32,6 +32,9 @@ struct Recording {
   llvm::DenseSet<clang::FileID> aspect_files;
   /// The `for` of each loop under an `omp simd` that the AST lacks, and how many loops that covers.
   llvm::DenseMap<clang::SourceLocation, unsigned> simd_loops;
+  /// The macros that are defined under a test of `__HPCWEAVE__`, and so may be others to the
+  /// compiler.
+  std::vector<clang::SourceRange> stand_ins;
   llvm::BumpPtrAllocator spellings;
 };
 

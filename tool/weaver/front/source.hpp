@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weaver/front/clang.hpp"
+#include "weaver/front/intrinsics.hpp"
 #include "weaver/front/recorder.hpp"
 
 namespace hpcweave::weaver {
@@ -23,6 +24,11 @@ public:
     location = sources_.getExpansionLoc(location);
     return !sources_.isInSystemHeader(location) &&
            !recording_.aspect_files.contains(sources_.getFileID(location));
+  }
+
+  /// Whether the text is from a macro that the compiler may define otherwise than the parser.
+  bool is_for_parser_only(clang::SourceLocation location) const {
+    return location.isMacroID() && is_stand_in(sources_, recording_.stand_ins, location);
   }
 
   /// How many nested loops from this `for` on are under an `omp simd` that the AST lacks.

@@ -2,6 +2,7 @@
 
 #include "weaver/front/names.hpp"
 
+#include <clang/AST/TypeOrdering.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
@@ -35,8 +36,14 @@ public:
 
   bool failed() const { return failed_; }
 
+  /// Has `type` spelled as `name` from now on.
+  void learn(QualType type, std::string name) {
+    known_.try_emplace(type.getCanonicalType(), std::move(name));
+  }
+
   std::string spell(QualType type) {
     type = type.getCanonicalType();
+    if (const auto known = known_.find(type); known != known_.end()) return known->second;
     if (const ArrayType* array = ast_.getAsArrayType(type)) {
       const auto* sized = dyn_cast<ConstantArrayType>(array);
       return alias(spell(array->getElementType()) + "[" +
@@ -45,6 +52,15 @@ public:
     return spell_unqualified(type.getUnqualifiedType()) +
            (type.isConstQualified() ? " const" : "") +
            (type.isVolatileQualified() ? " volatile" : "");
+  }
+
+  std::string spell_scope(const DeclContext* scope) {
+    if (scope->isFunctionOrMethod()) return "";
+    if (scope->isTranslationUnit()) return "::";
+    const auto* space = dyn_cast<NamespaceDecl>(scope);
+    if (space && (space->isInline() || space->isAnonymousNamespace()))
+      return spell_scope(scope->getParent()->getRedeclContext());
+    return spell_entity(*cast<NamedDecl>(scope)) + "::";
   }
 
 private:
@@ -57,6 +73,7 @@ private:
   }
 
   std::string spell_unqualified(QualType type) {
+    if (const auto known = known_.find(type); known != known_.end()) return known->second;
     if (type->isNullPtrType()) return "decltype(nullptr)";
     if (type->isBuiltinType()) return type.getAsString(ast_.getPrintingPolicy());
     if (type->isPointerType()) return spell(type->getPointeeType()) + "*";
@@ -118,15 +135,6 @@ private:
     return text + "<" + llvm::join(arguments, ", ") + ">";
   }
 
-  std::string spell_scope(const DeclContext* scope) {
-    if (scope->isFunctionOrMethod()) return "";
-    if (scope->isTranslationUnit()) return "::";
-    const auto* space = dyn_cast<NamespaceDecl>(scope);
-    if (space && (space->isInline() || space->isAnonymousNamespace()))
-      return spell_scope(scope->getParent()->getRedeclContext());
-    return spell_entity(*cast<NamedDecl>(scope)) + "::";
-  }
-
   std::string spell_argument(const TemplateArgument& argument) {
     if (argument.getKind() == TemplateArgument::Type) return spell(argument.getAsType());
     if (argument.getKind() == TemplateArgument::Template)
@@ -140,6 +148,7 @@ private:
   const ASTContext& ast_;
   const Decl* owner_;
   SourceLocation location_;
+  llvm::DenseMap<QualType, std::string> known_;
   bool failed_ = false;
 };
 
@@ -316,6 +325,35 @@ std::optional<std::string> spell(const ASTContext& ast, QualType type, const Dec
                                  SourceLocation location) {
   Speller speller(ast, owner, location);
   std::string text = speller.spell(type);
+  if (speller.failed()) return std::nullopt;
+  return text;
+}
+
+std::optional<std::string> spell_through_parameters(QualType type, const Decl& owner,
+                                                    SourceLocation location) {
+  Speller speller(owner.getASTContext(), &owner, location);
+  for_each_column(owner, [&](const std::string& name, const TemplateArgument& value) {
+    if (value.getKind() == TemplateArgument::Type) speller.learn(value.getAsType(), name);
+  });
+  std::string text = speller.spell(type);
+  if (speller.failed()) return std::nullopt;
+  return text;
+}
+
+std::optional<std::string> qualified_name(const FunctionDecl& function, const Decl& owner,
+                                          SourceLocation location) {
+  const ASTContext& ast = function.getASTContext();
+  const FunctionDecl* pattern =
+      function.getPrimaryTemplate() ? function.getPrimaryTemplate()->getTemplatedDecl() : &function;
+  const DeclContext* scope = pattern->getDeclContext()->getRedeclContext();
+  const auto is_visible = [&](const FunctionDecl* it) {
+    return it->getLexicalDeclContext()->getRedeclContext()->isFileContext() &&
+           it->getLocation().isValid() &&
+           ast.getSourceManager().isBeforeInTranslationUnit(it->getLocation(), location);
+  };
+  if (!scope->isFileContext() || llvm::none_of(pattern->redecls(), is_visible)) return std::nullopt;
+  Speller speller(ast, &owner, location);
+  std::string text = speller.spell_scope(scope) + function.getNameAsString();
   if (speller.failed()) return std::nullopt;
   return text;
 }

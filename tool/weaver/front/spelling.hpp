@@ -19,6 +19,16 @@ std::optional<std::string> spell(const clang::ASTContext& ast, clang::QualType t
                                  const clang::Decl* owner = nullptr,
                                  clang::SourceLocation location = {});
 
+/// Like `spell`, but a part that is an argument of the template around `owner` gets the name of its
+/// parameter.
+std::optional<std::string> spell_through_parameters(clang::QualType type, const clang::Decl& owner,
+                                                    clang::SourceLocation location);
+
+/// What a using-declaration at `location` calls it. Empty for a member, a hidden friend, or one
+/// that is declared later.
+std::optional<std::string> qualified_name(const clang::FunctionDecl& function,
+                                          const clang::Decl& owner, clang::SourceLocation location);
+
 /// The column that the C++ text `types` yields, given its value in one instantiation.
 Column make_column(const clang::ASTContext& ast, std::string types,
                    const clang::TemplateArgument& value);

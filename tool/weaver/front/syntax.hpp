@@ -12,6 +12,10 @@ namespace hpcweave::weaver {
 
 using Occurrences = llvm::ArrayRef<const Occurrence*>;
 
+/// Empty if the function, or what its advice asks of it, needs the lambda of `body_syntax`.
+std::optional<BodySyntax> body_in_place(const Source& source, Occurrences occurrences,
+                                        llvm::ArrayRef<Instance> instances);
+
 BodySyntax body_syntax(const Source& source, Occurrences occurrences,
                        llvm::ArrayRef<Instance> instances);
 
@@ -39,6 +43,12 @@ std::optional<ContextUse> default_location(const Source& source, const clang::St
 std::optional<std::string> spell_constant(const Source& source, const clang::Expr& argument);
 
 bool has_static_local(const clang::FunctionDecl& function);
+
+/// Whether the conversions of an operand start by reading its value.
+bool is_loaded(const clang::Expr& operand);
+
+/// Whether a value can go through a function without the program being able to tell.
+bool passes_unnoticed(const clang::ASTContext& ast, clang::QualType type);
 
 /// Whether copying compiles, as far as the types of its parts tell.
 bool is_copyable(clang::QualType type);

@@ -153,7 +153,7 @@ private:
                            : std::nullopt;
     const bool is_hidden =
         (token && source_.unit.text(*token) == "...") || &call == unwritten_test_;
-    if (at_run_time_)
+    if (at_run_time_ && !source_.is_for_parser_only(cast<Expr>(call).getExprLoc()))
       program_.occurrences.push_back({Kind::call, callee, &call, owner_, rewritten, is_hidden,
                                       false, is_bound_by_openmp(rewritten ? *rewritten : call)});
   }
@@ -168,7 +168,7 @@ private:
 
   void add_data(Kind kind, const Expr& code, const FunctionDecl* function, bool is_assigned) {
     const SourceManager& sources = source_.ast.getSourceManager();
-    if (!is_intrinsic(sources, code.getExprLoc()))
+    if (!is_intrinsic(sources, code.getExprLoc()) && !source_.is_for_parser_only(code.getExprLoc()))
       program_.occurrences.push_back({kind, function, &code, owner_, nullptr, false, false,
                                       is_bound_by_openmp(code), is_assigned});
   }

@@ -53,6 +53,7 @@ private:
   void use_everything() {
     facts_.uses_arguments = facts_.uses_result = facts_.uses_that = facts_.uses_target = true;
     facts_.uses_signature = facts_.needs_arguments_kept = facts_.tells_sites_apart = true;
+    facts_.is_indivisible = true;
   }
 
   void check_member(size_t at) const {
@@ -92,6 +93,7 @@ private:
       facts_.needs_arguments_kept |= facts_.proceeds > 0;
     }
     facts_.uses_result |= is_contained({"result", "resulttype", "Result", "Res"}, member);
+    facts_.is_indivisible |= member == "result" && facts_.proceeds == 0;
     facts_.uses_that |= member == "that" || member == "That";
     facts_.uses_target |= member == "target" || member == "Target";
     facts_.uses_signature |= member == "signature";

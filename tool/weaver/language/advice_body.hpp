@@ -27,6 +27,8 @@ struct BodyFacts {
   /// It can tell one join point from another: by more of `tjp` than `proceed`, or by a static
   /// local.
   bool tells_sites_apart = false;
+  /// It hands on `tjp` or its action, or asks for the result before it has proceeded.
+  bool is_indivisible = false;
   /// How often the text says `proceed`.
   int proceeds = 0;
   /// One more than the highest `i` of an `arg<i>()` that is under no `if constexpr`.

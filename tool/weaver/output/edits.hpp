@@ -4,7 +4,7 @@
 /// breaks) stays in place, and any number of edits nest.
 #pragma once
 
-#include "weaver/output/unit.hpp"
+#include "weaver/plan/unit.hpp"
 
 #include <map>
 
@@ -17,6 +17,12 @@ public:
 
   /// Of wraps with the same span and layer, the first is outermost.
   void wrap(Span span, std::string before, std::string after, Layer layer = written_call);
+  void insert_before(TokenIndex token, std::string text) {
+    wrap({token, token}, std::move(text), "");
+  }
+  void insert_after(TokenIndex token, std::string text) {
+    wrap({token, token}, "", std::move(text));
+  }
   void replace(TokenIndex token, std::string text) { replacements_[token] = std::move(text); }
   void erase(Span span);
 

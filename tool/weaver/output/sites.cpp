@@ -82,6 +82,12 @@ std::optional<Choice> Sites::declare(const JoinPoint& point, bool exact_signatur
   std::string cases;
   for (const auto& [description, variant] : selection->variant_by_description)
     cases += "\n    {" + string_literal(description) + ", " + std::to_string(variant) + "},";
+  // The compilers may disagree on a template's arguments, as they do for a bit-field.
+  if (const Instance* other = llvm::all_equal(sites) ? any_instance(point) : nullptr) {
+    cases += "\n    {nullptr, " + std::to_string(variants.size()) + "},";
+    variants.push_back(other);
+    sites.push_back(sites.front());
+  }
   const std::string table = name_by_meaning("cases", cases);
   add(table, "inline constexpr Case " + table + "[] = {" + cases + "\n};\n");
   return Choice(formatv("weave_::which<{0}, {1}>(weave_::{2})", selection->detail,
@@ -89,13 +95,25 @@ std::optional<Choice> Sites::declare(const JoinPoint& point, bool exact_signatur
                 variants, sites);
 }
 
+const Instance* Sites::any_instance(const JoinPoint& point) {
+  if (needs_of(point.instances).uses_arguments) return nullptr;
+  JoinPoint merged = with_disputed_operands_forwarded(point);
+  if (!llvm::all_equal(
+          llvm::map_range(merged.instances, [](const Instance& it) -> auto& { return it.ways; })))
+    return nullptr;
+  merged.instances.resize(1);
+  return &forwarding_.emplace_back(std::move(merged)).instances.front();
+}
+
 std::string Sites::declare_site(const JoinPoint& point, const Instance& instance,
                                 const std::string& signature) {
-  std::vector<std::string> steps, befores, afters;
+  std::vector<std::string> steps, befores, afters, carriers, flows;
   for (const Step& step : instance.steps) {
     steps.push_back(declare_step(step));
     if (step.timing() == Timing::before) befores.push_back(steps.back());
     if (step.timing() == Timing::after) afters.insert(afters.begin(), steps.back());
+    if (step.carried && step.timing() == Timing::after) carriers.push_back(steps.back());
+    if (!step.advice) flows.push_back(steps.back());
   }
   const bool is_anonymous = !needs_of(instance.steps).tells_sites_apart;
   const auto* body = std::get_if<BodySyntax>(&point.syntax);
@@ -104,10 +122,16 @@ std::string Sites::declare_site(const JoinPoint& point, const Instance& instance
   const bool is_call = std::holds_alternative<CallSyntax>(point.syntax);
 
   std::string stem = name_of(point.kind), members;
-  if (!is_in_place) members += "  using Advice = Chain<" + llvm::join(steps, ", ") + ">;\n";
-  if (is_in_place || (is_call && is_blind(instance.steps)))
-    members += formatv("  using Befores = Chain<{0}>;\n  using Afters = Chain<{1}>;\n",
-                       llvm::join(befores, ", "), llvm::join(afters, ", "));
+  const auto add_chain = [&](const char* name, llvm::ArrayRef<std::string> links) {
+    members += formatv("  using {0} = Chain<{1}>;\n", name, llvm::join(links, ", "));
+  };
+  if (!is_in_place) add_chain("Advice", steps);
+  if (is_in_place || (is_call && is_blind(instance.steps))) {
+    add_chain("Befores", befores);
+    add_chain("Afters", afters);
+    add_chain("Carriers", carriers);
+  }
+  if (is_in_place && has_flow(point.instances)) add_chain("Flows", flows);
   if (is_call)
     members += formatv("  static constexpr bool has_target = {0}, is_blind = {1};\n",
                        instance.has_target && !steps.empty(), is_blind(instance.steps));
@@ -136,13 +160,12 @@ std::string Sites::declare_step(const Step& step) {
     stem = advice.name;
     base = name_of(advice.timing);
     base[0] = llvm::toUpper(base[0]);
-    if (step.part != Step::Part::whole)
-      base = step.part == Step::Part::first_half ? "FirstHalf" : "SecondHalf";
+    if (step.part != Step::Part::whole) base = base_of_half(step);
     body = formatv("::{0}::aspectof()->{1}({2});", aspects_.names[step.advice->aspect], advice.name,
                    llvm::join(values, ", "));
-    if (!step.condition.empty())
+    if (!step.condition.empty() && step.part != Step::Part::second_half)
       body = "if (" + step.condition + ") " + body +
-             (advice.timing == Timing::around ? "\n  else tjp->proceed();" : "");
+             (step.timing() == Timing::around ? "\n  else tjp->proceed();" : "");
   } else {
     base = "Enters<" + flow_tag(step.flow) + ">";
     result = "bool";
@@ -155,6 +178,15 @@ std::string Sites::declare_step(const Step& step) {
   add(name, "struct " + name + " : " + base + " { template <class JoinPoint> static " + result +
                 " run(JoinPoint*); };\n");
   return name;
+}
+
+std::string Sites::base_of_half(const Step& step) {
+  if (step.part == Step::Part::second_half)
+    return step.carried ? "Resumed<" + std::to_string(*step.carried) + ">" : "SecondHalf";
+  if (!step.carried) return "FirstHalf";
+  Step second = step;
+  second.part = Step::Part::second_half;
+  return "Suspended<" + declare_step(second) + ">";
 }
 
 void Sites::add(const std::string& name, const std::string& declaration) {
@@ -176,6 +208,9 @@ std::string Sites::type_tests() const {
   for (const auto& [name, classes] : found_.type_tests)
     text += "template <class Object> bool " + name + "(Object* object) {\n  return view_as<" +
             llvm::join(classes, ">(object) || view_as<") + ">(object);\n}\n";
+  if (!found_.announcements.empty())
+    text += "[[gnu::constructor(101)]] static void announce_classes() {\n  " +
+            llvm::join(found_.announcements, "\n  ") + "\n}\n";
   return in_namespace(text);
 }
 

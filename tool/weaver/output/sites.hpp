@@ -44,9 +44,12 @@ public:
 
 private:
   std::optional<Choice> declare(const JoinPoint& point, bool exact_signatures);
+  /// One whose ways serve every instantiation, if there is such a one.
+  const Instance* any_instance(const JoinPoint& point);
   std::string declare_site(const JoinPoint& point, const Instance& instance,
                            const std::string& signature);
   std::string declare_step(const Step& step);
+  std::string base_of_half(const Step& step);
   void add(const std::string& name, const std::string& declaration);
 
   const Aspects& aspects_;

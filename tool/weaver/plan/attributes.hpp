@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weaver/language/aspect_file.hpp"
-#include "weaver/output/unit.hpp"
+#include "weaver/plan/unit.hpp"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 /// What a unit gets when advice asks for `tjp->digest()`, as plain values. Its strings are C++.
 #pragma once
 
-#include "weaver/output/unit.hpp"
+#include "weaver/plan/unit.hpp"
 
 #include <hpcweave/weaving/layouts.hpp>
 

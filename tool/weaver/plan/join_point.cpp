@@ -27,6 +27,12 @@ bool has_step(llvm::ArrayRef<Instance> instances, Timing timing) {
   });
 }
 
+bool has_flow(llvm::ArrayRef<Instance> instances) {
+  return llvm::any_of(instances, [](const Instance& instance) {
+    return llvm::any_of(instance.steps, [](const Step& it) { return !it.advice; });
+  });
+}
+
 BodyFacts needs_of(llvm::ArrayRef<Step> steps) {
   BodyFacts needs;
   for (const Step& step : steps) {
@@ -45,7 +51,7 @@ BodyFacts needs_of(llvm::ArrayRef<Step> steps) {
     needs.uses_signature |= advice.body.uses_signature;
     needs.uses_digest |= advice.body.uses_digest;
     needs.tells_sites_apart |= advice.body.tells_sites_apart;
-    if (step.part != Step::Part::whole) continue;
+    if (step.part != Step::Part::whole && !advice.body.uses_arguments && !binds_argument) continue;
     needs.needs_arguments_kept |=
         advice.body.needs_arguments_kept || (binds_argument && advice.timing == Timing::after);
   }

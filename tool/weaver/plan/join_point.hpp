@@ -2,8 +2,8 @@
 #pragma once
 
 #include "weaver/language/aspects.hpp"
-#include "weaver/output/unit.hpp"
 #include "weaver/plan/digests.hpp"
+#include "weaver/plan/unit.hpp"
 
 #include <array>
 #include <variant>
@@ -21,6 +21,9 @@ struct Step {
   std::vector<std::string> values;
   /// Around advice may run as two steps, the first before the join point and the second after it.
   enum class Part { whole, first_half, second_half } part = Part::whole;
+  /// The bytes that a first half leaves for the second. It may have none, and leave only the news
+  /// that it ran.
+  std::optional<size_t> carried = {};
 
   /// A flow is around its join point.
   Timing timing() const;
@@ -28,11 +31,23 @@ struct Step {
 
 /// The body of such advice.
 struct Halves {
+  /// A variable that is declared ahead of `proceed()`.
+  struct Local {
+    /// With its semicolon.
+    Span declaration;
+    TokenIndex name;
+    std::string type;
+    /// Among the bytes that are carried.
+    size_t offset;
+  };
+
   Span braces;
   /// The statement, with its semicolon.
   Span proceed;
+  std::vector<Local> locals = {};
+  size_t carried = 0;
 
-  bool has_second() const { return proceed.last + 1 < braces.last; }
+  bool has_second() const { return proceed.last + 1 < braces.last || !locals.empty(); }
 };
 
 /// Whether the steps only come before and after, and leave the result alone.
@@ -69,6 +84,7 @@ struct Instance {
 
 BodyFacts needs_of(llvm::ArrayRef<Instance> instances);
 bool has_step(llvm::ArrayRef<Instance> instances, Timing timing);
+bool has_flow(llvm::ArrayRef<Instance> instances);
 
 /// Tokens that would name the lambda that they are moved into, instead of their function.
 struct ContextUse {
@@ -95,8 +111,15 @@ struct Parameter {
 
 /// The body of a function, constructor or destructor.
 struct BodySyntax {
+  struct Return {
+    /// With its semicolon.
+    Span statement;
+    /// The function is not void.
+    bool has_result;
+  };
+
   Span body;
-  /// Empty for constructors and destructors.
+  /// Empty for constructors and destructors, and for a body in place whose result is not held.
   std::string result_type;
   /// The type that `result_type` deduces to, if the function calls itself.
   std::string recursive_result_type;
@@ -116,6 +139,8 @@ struct BodySyntax {
   bool is_defaulted = false;
   /// It stays in its function, as <hpcweave/weaving/in_place.hpp> allows.
   bool is_in_place = false;
+  /// For such a body, if its after advice follows it as plain code that these must jump to.
+  std::optional<std::vector<Return>> returns;
 };
 
 /// A call that stays as it is written.
@@ -172,6 +197,8 @@ struct CallSyntax {
   TokenIndex pivot = 0;
   /// What the lambda calls: a function, a member or an operator.
   std::string callee;
+  /// Declarations that show the lambda a callee which its converted operands would not lead to.
+  std::set<std::string> usings;
   /// The operand before the pivot. None for a function, or a member of `this`.
   std::optional<Span> object;
   /// How many steps of `->` lead from the object to the target, if it is not the target itself.
@@ -256,6 +283,8 @@ struct JoinPoints {
   /// The closing braces of the classes that befriend the aspects.
   std::vector<TokenIndex> open_classes = {};
   std::optional<std::vector<Heir>> heirs = {};
+  /// Statements that tell other units of this one's polymorphic classes.
+  std::set<std::string> announcements = {};
   bool aspects_follow_source = false;
   /// It has `main`, and calls nothing that only another unit could define.
   bool is_whole_program = false;

@@ -1,1 +1,2 @@
 struct Shape { int size = 0; void draw(); };
+struct Tool { virtual ~Tool() = default; void use(); };

@@ -149,11 +149,11 @@ decltype(auto) run_member_call(That* that, Body& body, Object& object, Arguments
 /// For advice that does not look at the call, and so needs no context of this site's own.
 template <class Site, class Callee, class... Operands>
 decltype(auto) run_blindly(Callee& callee, Operands&... operands) {
-  const Entering<Site, void*> entering;
+  Entering<Site, void*, void> entering;
   if constexpr (std::is_same_v<typename Site::Afters, Chain<>>) {
     return callee(Site{}, operands...);
   } else {
-    const Leaving<Entering<Site, void*>> leaving(entering);
+    const Leaving<Entering<Site, void*, void>> leaving(entering);
     return callee(Site{}, operands...);
   }
 }

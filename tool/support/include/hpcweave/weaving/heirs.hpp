@@ -1,7 +1,7 @@
-/// The dynamic type of an object that has no virtual functions, for `that` and `target`.
+/// The dynamic type of an object, for `that` and `target` in units that do not know its class.
 ///
-/// A class that a pointcut asks about gets an empty last member, which lists the addresses of its
-/// bases while it lives. The bases keep their layout, so a unit need not know their heirs.
+/// Without virtual functions, a class that a pointcut asks about gets an empty last member, which
+/// lists the addresses of its bases while it lives. The bases keep their layout.
 #pragma once
 
 #include <hpcweave/weaving/lifetime.hpp>
@@ -44,6 +44,37 @@ private:
 template <unsigned long long question, class Object> bool is_heir(Object* object) {
   return Heirs<question, std::remove_cv_t<Object>>::contains(object);
 }
+
+#if __cpp_rtti
+/// The classes that derive from the polymorphic `Base`, and that the pointcut names. Each unit adds
+/// those that it knows, before any global is constructed.
+template <unsigned long long question, class Base> class Kinds {
+public:
+  template <class Kind> static void add() {
+    static const Test test{[](const volatile Base* object) {
+                             return dynamic_cast<const volatile Kind*>(object) != nullptr;
+                           },
+                           std::exchange(first_, &test)};
+  }
+
+  static bool contains(const volatile Base* object) {
+    const Test* test = first_;
+    while (test && !test->passes(object)) test = test->next;
+    return test != nullptr;
+  }
+
+private:
+  struct Test {
+    bool (*passes)(const volatile Base*);
+    const Test* next;
+  };
+  static inline const Test* first_ = nullptr;
+};
+
+template <unsigned long long question, class Object> bool is_of_kind(Object* object) {
+  return Kinds<question, std::remove_cv_t<Object>>::contains(object);
+}
+#endif
 
 template <class T, class Object> T* view_as_heir(Object* object) {
   return (T*)const_cast<std::remove_cv_t<Object>*>(object);

@@ -6,7 +6,7 @@
 /// them could tell. Then all such sites share one instantiation of what is here.
 #pragma once
 
-#include <hpcweave/weaving/join_point.hpp>
+#include <hpcweave/weaving/halves.hpp>
 
 namespace hpcweave::weaving {
 
@@ -16,12 +16,12 @@ struct Anonymous {
 };
 
 /// The context of such advice.
-template <class Site_, class That_, class... Parameters> struct Position {
+template <class Site_, class That_, class Result_, class... Parameters> struct Position {
   using Site = Site_;
   using That = That_;
   using Target = That_;
   using Entity = void;
-  using Result = void;
+  using Result = Result_;
   template <int index> using Parameter = Pick<index, Parameters...>;
   static constexpr int arity = sizeof...(Parameters);
 
@@ -32,32 +32,63 @@ template <class Site_, class That_, class... Parameters> struct Position {
 
 template <class Step, class C> using JoinPointOf = JoinPoint<C, typename Step::Role>;
 
-template <class C, class Befores, class Afters> struct Entry;
-template <class C, class... Befores, class Afters> struct Entry<C, Chain<Befores...>, Afters> {
+template <class C, class Befores, class Afters, class Carriers> struct Entry;
+template <class C, class... Befores, class... Afters, class... Carriers>
+struct Entry<C, Chain<Befores...>, Chain<Afters...>, Chain<Carriers...>> : C,
+                                                                           Carried<Carriers, C>... {
+  using Result = Stored<typename C::Result>;
+
   template <class... Arguments>
-  constexpr explicit Entry(typename C::That* that = nullptr, Arguments&... arguments)
-      : context{that} {
+  constexpr explicit Entry(typename C::That* self = nullptr, Arguments&... values)
+      : C{self}, Carried<Carriers, C>(static_cast<const C&>(*this))... {
     if (__builtin_is_constant_evaluated()) return;
-    [[maybe_unused]] void** next = context.arguments;
-    ((*next++ = weaving::untyped_address(arguments)), ...);
-    (Befores::run(JoinPointOf<Befores, C>(context).address()), ...);
+    [[maybe_unused]] void** next = this->arguments;
+    ((*next++ = weaving::untyped_address(values)), ...);
+    (Befores::run(join_point<Befores>(nullptr).address()), ...);
   }
 
-  C context;
+  /// Runs the after advice.
+  void leave([[maybe_unused]] Result* result) {
+    ((is_due<Afters>() ? Afters::run(join_point<Afters>(result).address()) : void()), ...);
+  }
+
+  template <class Step> bool is_due() const {
+    if constexpr (std::is_base_of_v<Resuming, Step>) return Carried<Step, C>::is_suspended;
+    return true;
+  }
+
+  template <class Step> auto join_point(Result* result) {
+    if constexpr (std::is_base_of_v<Suspending, Step>) {
+      return Carried<typename Step::Second, C>::template half<FirstHalf>(result);
+    } else if constexpr (std::is_base_of_v<Resuming, Step>) {
+      return Carried<Step, C>::template half<SecondHalf>(result);
+    } else {
+      return JoinPointOf<Step, C>(*this, result);
+    }
+  }
 };
 
-/// Runs the before advice of a body. `This` is a pointer.
-template <class Site, class This, class... Parameters>
-using Entering = Entry<Position<typename Site::Shown, std::remove_pointer_t<This>, Parameters...>,
-                       typename Site::Befores, typename Site::Afters>;
+/// Runs the before advice of a body. `This` is a pointer, and `Result` is void unless it is held.
+template <class Site, class This, class Result, class... Parameters>
+using Entering =
+    Entry<Position<typename Site::Shown, std::remove_pointer_t<This>, Result, Parameters...>,
+          typename Site::Befores, typename Site::Afters, typename Site::Carriers>;
 
-/// Runs its after advice, unless an exception ends it.
+/// Holds what a `return` gives, while after advice runs.
+template <class R> struct Outcome : Slot<R> {
+  void set(R value) {
+    this->fill([&]() -> R { return static_cast<R>(value); });
+  }
+};
+
+/// Runs the after advice of a body that keeps its `return` statements, unless an exception ends it.
 template <class Entered> class Leaving;
-template <class C, class Befores, class... Afters>
-class Leaving<Entry<C, Befores, Chain<Afters...>>> {
+template <class C, class Befores, class... Afters, class Carriers>
+class Leaving<Entry<C, Befores, Chain<Afters...>, Carriers>> {
+  using Entered = Entry<C, Befores, Chain<Afters...>, Carriers>;
+
 public:
-  constexpr explicit Leaving(const Entry<C, Befores, Chain<Afters...>>& entry)
-      : context_(entry.context) {
+  constexpr explicit Leaving(Entered& entry) : entry_(entry) {
     if (!__builtin_is_constant_evaluated()) exceptions_ = std::uncaught_exceptions();
   }
   Leaving(const Leaving&) = delete;
@@ -67,12 +98,25 @@ public:
     if (__builtin_is_constant_evaluated()) return;
 #endif
     if (std::uncaught_exceptions() > exceptions_) return;
-    (Afters::run(JoinPointOf<Afters, C>(context_).address()), ...);
+    // As in `leave`, which would be a frame more.
+    ((entry_.template is_due<Afters>()
+          ? Afters::run(entry_.template join_point<Afters>(nullptr).address())
+          : void()),
+     ...);
   }
 
 private:
-  const C& context_;
+  Entered& entry_;
   int exceptions_ = 0;
+};
+
+/// Is inside the site's flows while it lives.
+template <class Site, class Flows = typename Site::Flows> struct Flowing;
+template <class Site, class... Steps>
+struct Flowing<Site, Chain<Steps...>> : Flow<typename Steps::Counted>... {
+  template <class C, class... Chains>
+  explicit Flowing([[maybe_unused]] const Entry<C, Chains...>& entry)
+      : Flow<typename Steps::Counted>(Steps::run(JoinPoint<C, Before>(entry).address()))... {}
 };
 
 /// Each function runs the steps itself, which keeps a backtrace short.
@@ -98,8 +142,8 @@ template <class C, class... Steps> struct Passage<C, Chain<Steps...>> {
 
 /// These run the advice of a call, as its last operand or its result passes through.
 template <class Site>
-using BeforeCall = Passage<Position<typename Site::Shown, void>, typename Site::Befores>;
+using BeforeCall = Passage<Position<typename Site::Shown, void, void>, typename Site::Befores>;
 template <class Site>
-using AfterCall = Passage<Position<typename Site::Shown, void>, typename Site::Afters>;
+using AfterCall = Passage<Position<typename Site::Shown, void, void>, typename Site::Afters>;
 
 } // namespace hpcweave::weaving

@@ -16,6 +16,7 @@ namespace hpcweave::weaving {
 template <auto value> struct Value {};
 
 struct Case {
+  /// Null in a last case, which is for any other instantiation.
   const char* description;
   int variant;
 };
@@ -165,6 +166,7 @@ constexpr int which(const Case (&cases)[count]) {
   Description actual;
   weaving::describe_all<detail>(actual, TypeList<Types...>{});
   for (const Case& known : cases) {
+    if (!known.description) return known.variant;
     Description expected;
     expected.write(known.description);
     if (expected.hash == actual.hash) return known.variant;

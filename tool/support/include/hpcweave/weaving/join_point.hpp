@@ -47,6 +47,8 @@ struct FirstHalf : Before {
 struct SecondHalf : After {
   using Role = SecondHalf;
 };
+/// The role in which a second half only destroys what the first has made.
+struct Unwinding {};
 /// The step that `cflow` adds. Its `run` says whether the join point counts.
 template <class Tag> struct Enters {
   using Counted = Tag;
@@ -239,8 +241,10 @@ public:
   static constexpr int ARGS = C::arity;
   static constexpr int JPID = Site::id;
   static constexpr AC::JPType JPTYPE = Site::kind;
-  static constexpr bool runs_first_half = !std::is_same_v<Inner, SecondHalf>;
-  static constexpr bool runs_second_half = !std::is_same_v<Inner, FirstHalf>;
+  static constexpr bool runs_first_half =
+      !std::is_same_v<Inner, SecondHalf> && !std::is_same_v<Inner, Unwinding>;
+  static constexpr bool runs_second_half =
+      !std::is_same_v<Inner, FirstHalf> && !std::is_same_v<Inner, Unwinding>;
 
   explicit JoinPoint(const C& context, Result* result = nullptr, Room* slot = nullptr)
       : context_(context), result_(result), slot_(slot) {}

@@ -1,4 +1,4 @@
-#include "weaver/output/unit.hpp"
+#include "weaver/plan/unit.hpp"
 
 #include "weaver/text.hpp"
 

@@ -1,0 +1,5 @@
+if(HPCWEAVE_BUILD_TOOL)
+  hpcweave_add_unit_test(weaver SOURCES language.cpp output.cpp plan.cpp USES hpcweave_weaver)
+  set_target_properties(weaver_test PROPERTIES UNITY_BUILD ON)
+  target_include_directories(weaver_test PRIVATE ${PROJECT_SOURCE_DIR}/tool/support/include)
+endif()

@@ -1,0 +1,61 @@
+/// Turns join points into edits of the unit's tokens. Each kind has a source file of its own.
+#pragma once
+
+#include "weaver/output/edits.hpp"
+#include "weaver/output/sites.hpp"
+
+namespace hpcweave::weaver {
+
+/// The edits so far, and what a join point must know of those around it.
+struct Rewriter {
+  const Unit& unit;
+  Edits edits = {};
+  /// Tokens that an enclosing body or loop has dealt with.
+  std::set<TokenIndex> hoisted = {};
+  /// By the bracket that closes the call, until that call is woven itself.
+  std::map<TokenIndex, ContextUse> default_locations = {};
+  /// The `return` statements that go through their function's after advice, by their keywords.
+  std::map<TokenIndex, BodySyntax::Return> diverted_returns = {};
+  /// Tokens that were copied elsewhere without their edits.
+  std::vector<std::pair<Span, Place>> moved = {};
+
+  /// The name under which a body or loop has hoisted this std::source_location.
+  std::string hoisted_location(const ContextUse& use) const {
+    return "weave_here_" + std::to_string(unit.tokens[use.located_at].line);
+  }
+};
+
+/// A join point with its sites declared.
+struct Woven {
+  const JoinPoint& point;
+  Choice choice;
+
+  /// The argument that shows `this` to the advice, if there is one and the advice asks.
+  std::string that(bool has_this) const {
+    return has_this && needs_of(point.instances).uses_that ? "this" : "weave_::none()";
+  }
+};
+
+// bodies.cpp. Enclosing ones go first, and all go before calls.
+void rewrite(Rewriter& out, const Woven& woven, const BodySyntax& syntax);
+void rewrite(Rewriter& out, const Woven& woven, const LoopSyntax& syntax,
+             const std::optional<Digests>& digests);
+/// After all of those and the calls.
+void finish_bodies(Rewriter& out);
+
+// calls.cpp
+void rewrite(Rewriter& out, const Woven& woven, const CallSyntax& syntax);
+void rewrite(Rewriter& out, const Woven& woven, const CallInPlace& form);
+
+// accesses.cpp. A use such as `x += 1` is two join points, so it takes all at once.
+void rewrite_accesses(Rewriter& out, llvm::ArrayRef<Woven> all);
+
+// classes.cpp
+void add_lifetime_members(Rewriter& out, llvm::ArrayRef<Woven> all);
+void add_heir_member(Rewriter& out, const Heir& heir);
+void befriend_aspects(Rewriter& out, const Aspects& aspects, TokenIndex closing_brace);
+
+// halves.cpp
+void separate(Rewriter& out, const Halves& halves);
+
+} // namespace hpcweave::weaver
