@@ -194,7 +194,8 @@ private:
     const std::string name = type.getAsString(ast_.getPrintingPolicy());
     const bool is_listed = type->isBuiltinType() && !llvm::StringRef(name).contains("__") &&
                            name.front() != '_' && !type->isChar8Type();
-    return is_listed ? name : "?";
+    const bool is_wide = type->isBuiltinType() && name.ends_with("__int128");
+    return is_listed || is_wide ? name : "?";
   }
 
   std::string describe(const TagDecl& tag) const {

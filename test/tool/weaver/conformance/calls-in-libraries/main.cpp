@@ -67,7 +67,16 @@ struct Style {
   auto align() const -> align { return ::align::right; }
 };
 
+// Instantiations that differ only in the sign of a 128-bit integer.
+template <class T> struct Format {
+  Format(const char*) {}
+};
+template <class T> int width(Format<T>) { return sizeof(T); }
+template <class T> int width_of() { return width<T>("{}"); }
+int widths() { return width_of<__int128>() + width_of<unsigned __int128>(); }
+
 int main() {
+  std::printf("%d\n", widths());
   std::printf("%d\n", int(Style().align()));
   std::printf("%d\n", sweep(lib::Box()));
   const struct Local { int number; } local{2};

@@ -107,6 +107,10 @@ HPCWEAVE_BUILTIN(float);
 HPCWEAVE_BUILTIN(double);
 HPCWEAVE_BUILTIN(long double);
 HPCWEAVE_BUILTIN(std::nullptr_t);
+#ifdef __SIZEOF_INT128__
+HPCWEAVE_BUILTIN(__int128);
+HPCWEAVE_BUILTIN(unsigned __int128);
+#endif
 #undef HPCWEAVE_BUILTIN
 
 template <int detail, class T> constexpr void describe(Description& out, TypeList<T>);
