@@ -89,7 +89,7 @@ int poll(const auto& test) {
 /// Until a message can be received without waiting for its sender to start it.
 int await_message(int source, int tag, MPI_Comm communicator) {
   if (!is_programs(communicator)) return MPI_SUCCESS;
-  const Peers sender = peer_of(source, communicator);
+  Peers sender = peer_of(source, communicator);
   return poll([&](int* arrived) {
     const int code = PMPI_Iprobe(source, tag, communicator, arrived, MPI_STATUS_IGNORE);
     return after_test(code, *arrived, [&] { return sender; }, true);
@@ -111,7 +111,7 @@ void before_collective(MPI_Comm communicator, const void* caller) {
     channel().begin("a collective of the program's own");
     channel().meet();
   } else if (size > 1 || is_inter) {
-    const Peers others = in_job(MPI_ANY_SOURCE, communicator);
+    Peers others = in_job(MPI_ANY_SOURCE, communicator);
     MPI_Request meeting = MPI_REQUEST_NULL;
     PMPI_Ibarrier(communicator, &meeting);
     poll([&](int* is_done) {
@@ -126,6 +126,7 @@ void before_collective(MPI_Comm communicator, const void* caller) {
 
 using namespace hpcweave::mpi;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 #define HPCWEAVE_COLLECTIVE(name, parameters, arguments)                                           \
   [[gnu::weak]] int name parameters {                                                              \
     before_collective(all, __builtin_return_address(0));                                           \
@@ -145,6 +146,7 @@ using namespace hpcweave::mpi;
     MPI_Request request = MPI_REQUEST_NULL;                                                        \
     return await(starting(data, count, type, to, tag, communicator, &request), request);           \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
 
