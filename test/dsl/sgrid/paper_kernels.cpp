@@ -9,9 +9,9 @@
 
 // Without a far read in the program, large fields commit block by block.
 // RUN: hpcweave-c++ --aspects=mpi,omp -O2 -DNEAR_ONLY %s -o %t.near
-// RUN: nm %t.near | FileCheck %s --check-prefix=PROVED
+// RUN: nm -C %t.near | FileCheck %s --check-prefix=PROVED --implicit-check-not=PaperEngine::read
 // RUN: env HPCWEAVE_CACHE_MIB=0 %layouts '1x1 3x2' %t.near | FileCheck %s --check-prefix=NEAR
-// PROVED: w hpcweave_sgrid_reads_far
+// PROVED: PaperEngine::open
 #include <hpcweave/sgrid/paper.hpp>
 
 #include <cstdio>

@@ -1,7 +1,7 @@
 // GCC vectorises a kernel that calls a large helper, and the paper's loops however they are woven.
 // RUN: env HPCWEAVE_CXX=g++ hpcweave-c++ --aspects=mpi,omp -O2 -fopt-info-vec -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s
-// CHECK: kernel.hpp:{{.*}} loop vectorized
+// CHECK: rows.hpp:{{.*}} loop vectorized
 // RUN: env HPCWEAVE_CXX=g++ hpcweave-c++ --aspects=mpi,omp -O3 -fopt-info-vec -c \
 // RUN:   %samples/sgrid/listing1.cpp -o %t.o 2>&1 | FileCheck %s --check-prefix=PAPER
 // PAPER-COUNT-2: {{(paper.hpp|listing1.cpp):.*}} loop vectorized

@@ -81,13 +81,13 @@ int main() {
 
 #ifdef REFUSED
   for_each(nodes, write(u), [](auto u) { u += 1; });
-  // REFUSED-DAG: declare the parameter for write(field) as T& or auto&
+  // REFUSED-DAG: declare the parameter for what is written as T& or auto&
   for_each(nodes, u, [](double& u) { u = 1; });
   for_each(edges, u[ends], [](double) {});
   for_each(edges, u[ends], w, [](auto) {});
   // REFUSED-DAG: takes one parameter for each argument
   for_each(nodes, 0.1, write(u), [](double dt, double& u) { u += dt; });
-  // REFUSED-DAG: let the kernel capture all else
+  // REFUSED-DAG: which captures all else
   for_each(edges, write(u[ends]), nothing);
   // REFUSED-DAG: use add(field, map)
   for_each(nodes, write(ids(nodes)), nothing);
