@@ -287,6 +287,8 @@ TEST(Xyz, TakesVectorsOfTwoInThePlane) {
   const Snapshot<2> read = parse<2>("1\nProperties=pos:R:2:velo:R:2\n1 2 3 4\n");
   EXPECT_EQ(read.positions[0], (Vec2{1, 2}));
   EXPECT_EQ(read.velocities[0], (Vec2{3, 4}));
+  const std::string moving = "2\nProperties=pos:R:2:masses:R:1:momenta:R:2\n0 0 1 1 1\n1 1 2 6 8\n";
+  EXPECT_EQ(parse<2>(moving).velocities[1], (Vec2{3, 4}));
 }
 
 TEST(Xyz, TakesTypesFromAnyColumn) {

@@ -98,12 +98,14 @@ private:
       return lower_case(column.first) == "momenta" || lower_case(column.first) == "momentum";
     });
     if (momenta == result_.columns.end()) return;
-    if (momenta->second.size() != 3 * result_.ids.size())
-      lines_.fail_at(comment_line_, "property '", momenta->first, "' must have 3 columns");
+    const auto width = std::ranges::count(columns_, momenta->first, &FileColumn::name);
+    if (width != 3 && width != dimensions_)
+      lines_.fail_at(comment_line_, "property '", momenta->first,
+                     "' must have 3 columns, or 2 for read_particles<2>");
     if (!has_masses) take_standard_masses();
     for (std::size_t i = 0; i < result_.ids.size(); ++i)
-      result_.velocities[i] =
-          Vec3::from([&](int axis) { return momenta->second[3 * i + axis]; }) / result_.masses[i];
+      for (int axis = 0; axis < width; ++axis)
+        result_.velocities[i][axis] = momenta->second[width * i + axis] / result_.masses[i];
   }
 
   /// The element of each type, or null. Species that are numbers are atomic ones, unless they run
