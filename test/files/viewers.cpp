@@ -95,8 +95,8 @@ template <int D> void write_particles(const std::string& name, const std::vector
   particle::Particles<D> particles({everywhere(0), everywhere(8)}, {.cutoff = 1});
   particle::Attribute<double> scalar(particles, "double");
   particle::Attribute<Vec<D>> vector(particles, D == 2 ? "two" : "three");
-  Series out(name);
-  Series(name + "_none").write(0, scalar, particle::Attribute<Vec<5>>(particles, "five"));
+  Series out(name), inflow(name + "_inflow");
+  inflow.write(-1, scalar, particle::Attribute<Vec<5>>(particles, "five"));
   for (int frame = 0; frame < std::ssize(times); ++frame) {
     const Vec<D> added = Vec<D>::from([&](int axis) { return 1 + frame + 0.5 * axis; });
     particles.add({added});
@@ -108,6 +108,7 @@ template <int D> void write_particles(const std::string& name, const std::vector
       vector.set(id, value<Vec<D>>(at, frame));
     }
     out.write(times[frame], scalar, vector);
+    inflow.write(frame, scalar);
   }
 }
 

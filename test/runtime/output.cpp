@@ -24,7 +24,9 @@
 // CHECK:      Attribute a/b{{.*}}/000001.h5
 // CHECK:      Attribute id {{.*}} [799, 800, 899, 900, 999, 1000]
 // CHECK:      Time 0.2
-// CHECK:      Attribute id {{.*}} []
+// CHECK:      Topology Polyvertex 1 0
+// CHECK-NEXT: Geometry XYZ 0
+// CHECK-NOT:  Attribute id
 
 // A new run replaces a longer series, and leaves other files alone.
 // RUN: ./plain --out short && touch short.frames/7.h5 && ./plain --out short --frames 1

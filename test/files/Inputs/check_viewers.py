@@ -117,6 +117,10 @@ for name, (names, times) in PARTICLES.items():
 for reader in READERS:
     for _, pieces in frames("old_prisms", reader):
         check_volumes(pieces[0], is_for_old_vtk=True)
-    [(_, pieces)] = frames("balls_none", reader)
-    assert sum(piece.GetNumberOfPoints() for piece in pieces) == 0
-assert len(meshio.read("balls_none.meshio/000000.particles.xdmf").points) == 0
+    for name in ("discs_inflow", "balls_inflow"):
+        counts = [piece.GetNumberOfPoints() for _, [piece] in frames(name, reader)]
+        assert counts == [0, 1, 2], counts
+assert len(meshio.read("balls_inflow.meshio/000000.particles.xdmf").points) == 0
+with meshio.xdmf.TimeSeriesReader("balls_inflow.xdmf") as inflow:
+    inflow.read_points_cells()
+    assert [len(inflow.read_data(frame)[1].get("position", [])) for frame in range(3)] == [0, 1, 2]

@@ -26,10 +26,13 @@ def pieces_of(data: Any) -> list[Any]:
 def frames(name: str, make_reader: Any) -> Iterator[tuple[float, list[Any]]]:
     """The time and the pieces of each frame."""
     reader = make_reader()
+    errors: list[str] = []
+    reader.AddObserver("ErrorEvent", lambda _, event: errors.append(event))
     reader.SetFileName(str(Path(f"{name}.xdmf").resolve()))
     reader.UpdateInformation()
     for time in reader.GetOutputInformation(0).Get(vtkStreamingDemandDrivenPipeline.TIME_STEPS()):
         reader.UpdateTimeStep(time)
+        assert not errors, f"{make_reader.__name__} fails on {name} at the time {time}"
         yield time, pieces_of(reader.GetOutputDataObject(0))
 
 

@@ -70,6 +70,19 @@ public:
     xml << "</Grid>\n";
   }
 
+  /// The Xdmf2 reader fails on any array of length 0, so this has no fields, and one coordinate,
+  /// which makes no point. Without a GridType, meshio takes its points from another frame.
+  void print_no_particles(const std::string& name, const std::string& time) {
+    xml << R"(<Grid Name=")" << escaped(name) << "\">\n"
+        << time
+        << R"(  <Topology TopologyType="Polyvertex" NodesPerElement="1" NumberOfElements="0"/>
+  <Geometry GeometryType="XYZ">
+    <DataItem Format="XML" NumberType="Float" Precision="8" Dimensions="1">0</DataItem>
+  </Geometry>
+</Grid>
+)";
+  }
+
   void print(const Dataset& data) {
     xml << R"(    <DataItem Format="HDF" NumberType=")" << number_type(data.format)
         << R"(" Precision=")" << data.format.number_size << R"(" Dimensions=")"
@@ -155,11 +168,18 @@ std::string xdmf_of_frame(double time, const std::deque<PieceContents>& contents
   const std::vector<PieceContents> pieces = readable(contents);
   Printer printer;
   const std::string stamp = std::string(time_mark) + text_of(time) + "\"/>\n";
+  const auto print = [&](const PieceContents& piece, const std::string& own_time) {
+    const auto* mesh = std::get_if<MeshData>(&piece.geometry);
+    if (mesh && mesh->is_particles && mesh->cell_count == 0)
+      printer.print_no_particles(piece.name, own_time);
+    else
+      printer.print(piece, own_time);
+  };
   if (pieces.size() == 1) {
-    printer.print(pieces.front(), stamp);
+    print(pieces.front(), stamp);
   } else {
     printer.xml << collection << stamp;
-    for (const PieceContents& piece : pieces) printer.print(piece, "");
+    for (const PieceContents& piece : pieces) print(piece, "");
     printer.xml << "</Grid>\n";
   }
   return printer.xml.str();
