@@ -31,18 +31,10 @@ struct Totals {
   Totals value() const { return *this; }
 };
 
-double busiest(std::span<const double> costs, const std::vector<BlockId>& firsts) {
-  double most = 0;
-  for (std::size_t part = 0; part + 1 < firsts.size(); ++part)
-    most =
-        std::max(most, std::reduce(costs.begin() + firsts[part], costs.begin() + firsts[part + 1]));
-  return most;
-}
-
 } // namespace
 
-std::optional<std::vector<BlockId>> Balancer::review(Partition& blocks, const Measured& window,
-                                                     const Combine& combine) {
+std::optional<std::vector<BlockId>>
+Balancer::review(detail::Partition& blocks, const Measured& window, const Combine& combine) {
   std::optional<std::vector<BlockId>> firsts;
   if (window.was_shortened) quiet_windows_ = 0;
   if (quiet_windows_ > 0)
@@ -68,8 +60,8 @@ bool Balancer::stays_uneven(const Measured& window, int ranks, const Combine& co
   return uneven_reviews_ >= (is_charged_ ? 1 : uneven_timings_to_move);
 }
 
-std::optional<std::vector<BlockId>> Balancer::divide_anew(Partition& blocks, Measured window,
-                                                          const Combine& combine) {
+std::optional<std::vector<BlockId>> Balancer::divide_anew(detail::Partition& blocks,
+                                                          Measured window, const Combine& combine) {
   uneven_reviews_ = 0;
   if (is_charged_ && !window.is_charged) std::ranges::fill(window.costs, 0.0);
   Collect<double> collected;
@@ -78,7 +70,8 @@ std::optional<std::vector<BlockId>> Balancer::divide_anew(Partition& blocks, Mea
 
   const std::vector<double> costs = collected.value();
   std::vector<BlockId> firsts = detail::divide(costs, blocks.task().count);
-  if (busiest(costs, firsts) * std::sqrt(tolerance()) > busiest(costs, blocks.firsts())) {
+  if (detail::busiest(costs, firsts) * std::sqrt(tolerance()) >
+      detail::busiest(costs, blocks.firsts())) {
     if (!is_charged_) quiet_windows_ = windows_between_timings;
     return std::nullopt;
   }

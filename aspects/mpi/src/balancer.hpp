@@ -16,12 +16,12 @@ public:
 
   /// Collective, after each `window`. Each rank's first block under a clearly better division, if
   /// there is one.
-  std::optional<std::vector<BlockId>> review(Partition& blocks, const Measured& window,
+  std::optional<std::vector<BlockId>> review(detail::Partition& blocks, const Measured& window,
                                              const Combine& combine);
 
 private:
   bool stays_uneven(const Measured& window, int ranks, const Combine& combine);
-  std::optional<std::vector<BlockId>> divide_anew(Partition& blocks, Measured window,
+  std::optional<std::vector<BlockId>> divide_anew(detail::Partition& blocks, Measured window,
                                                   const Combine& combine);
   double tolerance() const;
 

@@ -114,7 +114,8 @@ bool Queue::admits(const dsl::AnyKernel& kernel) {
   if (!declared.reductions.empty())
     return decline("a kernel has a reduction", "tile: plain, since it has a reduction");
   if (!std::ranges::all_of(declared.accesses, reads_around_its_cell))
-    return decline("a kernel reads through a map", "tile: plain, since it reads through a map");
+    return decline("a kernel reads other than around its cell",
+                   "tile: plain, since it reads other than around its cell");
   if (!settings().depth && is_small(*declared.range.env))
     return decline({}, "tile: plain, since the grid fits in cache");
   const femode_t mode = current_mode();

@@ -107,8 +107,11 @@ Cuts GridState::cuts_under(const IndexMap& to_this) const {
   }
   // Blocks that the program has made small itself stay as small.
   const Index least = std::min(smallest, Box{{}, env.block_shape()}.volume() / 2);
-  while (largest_block(cuts) < least && merge_blocks(cuts)) continue;
-  while (largest_block(cuts) > largest) split_blocks(cuts);
+  // A block gathers all that lies under it.
+  const Index most = (largest >> dimensions) / Box{{}, to_this.times}.volume();
+  while (largest_block(cuts) < std::min(least, most) && merge_blocks(cuts)) continue;
+  const Index usual = Box{{}, default_block(scaled(to_this))}.volume();
+  while (largest_block(cuts) > 2 * usual) split_blocks(cuts);
   for (int axis = 0; axis < dimensions; ++axis) ++cuts[axis].back();
   return cuts;
 }

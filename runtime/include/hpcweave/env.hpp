@@ -27,13 +27,14 @@ namespace hpcweave {
 class Store;
 
 /// Partition has the calls on blocks and their owners.
-class Env : public Partition {
+class Env : public detail::Partition {
 public:
   explicit Env(const Cuts& cuts) : Env(cuts, woven_loop) { assign_blocks(Task{}); }
   Env(Address extent, Address block_shape) : Env(regular_cuts(extent, block_shape)) {}
   /// An Env that is related to `other`. Each of its blocks goes, and stays, with the block of
-  /// `other` that holds the image of its first address, as far as both come in the same order.
-  Env(const Cuts& cuts, Env& other, const IndexMap& to_other) : Env(cuts) {
+  /// `other` that holds the image of its first address, as far as both come in the same order. An
+  /// Env that is larger, and would be shared out badly so, goes its own way.
+  Env(const Cuts& cuts, Env& other, const dsl::IndexMap& to_other) : Env(cuts) {
     follow(other, to_other);
   }
   /// The Env as `task` sees it, whatever the aspects, so that one process can test many tasks.
@@ -72,6 +73,8 @@ public:
     while (!attempt(body, WarmUp)) continue;
   }
 
+  /// Says that the work has changed abruptly, so blocks are divided by what the next step charges.
+  void reweigh() { leader().load().shorten_window(); }
   /// Forgets which blocks and remote cells were read; every Plan on this Env goes out of date.
   void reset_mmat();
 
@@ -118,7 +121,7 @@ private:
   Env(const Cuts& cuts, Loop loop);
   HPCWEAVE_JOIN_POINT void assign_blocks(Task task) { divide_among(task); }
   void divide_among(Task task);
-  void follow(Env& other, const IndexMap& to_other);
+  void follow(Env& other, const dsl::IndexMap& to_other);
   BlockRange start_attempt(bool warm_up);
   bool finish_attempt(bool warm_up);
   void count_step();

@@ -7,7 +7,9 @@
 
 namespace hpcweave {
 
+namespace detail {
 class StoreMemory;
+}
 
 /// The part of a resolved box that virtual blocks compute. Apply it after the transfers.
 class Patches {
@@ -28,7 +30,8 @@ private:
 
 /// Adds what fills `box` of `store` in a window whose origin is the address `origin`. Addresses
 /// that no block holds are left out.
-HPCWEAVE_PARALLEL_SAFE void resolve(const StoreMemory& store, const Box& box, Address origin,
-                                    std::vector<Transfer>& transfers, Patches& patches);
+HPCWEAVE_PARALLEL_SAFE void resolve(const detail::StoreMemory& store, const Box& box,
+                                    Address origin, std::vector<Transfer>& transfers,
+                                    Patches& patches);
 
 } // namespace hpcweave

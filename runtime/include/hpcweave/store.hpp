@@ -14,7 +14,7 @@ namespace detail {
 class RemotePages;
 }
 
-class Store : public StoreMemory {
+class Store : public detail::StoreMemory {
 public:
   Store(Env& env, std::string name, std::size_t element_size, Layout layout = Layout::dense,
         Index page_size = 2048);

@@ -20,13 +20,22 @@ bool is_bounded(const Access& access, Reach possible) {
   return true;
 }
 
+void check_survey(const Declaration& declared, const Survey& survey) {
+  if (survey.possible.size() != declared.accesses.size())
+    throw error_at(declared.site,
+                   "a sweep on a Lattice needs a survey, with a reach for each of its ",
+                   declared.accesses.size(), " accesses");
+  // Trials compute parts of a piece, for which only the Pattern could lay out its port.
+  if (survey.can_check && std::ranges::any_of(declared.accesses, &Access::pattern))
+    throw error_at(declared.site,
+                   "a sweep that reads through a Pattern must state its whole reach");
+}
+
 Footprint surveyed(const AnyKernel& kernel) {
   const std::vector<Access>& accesses = kernel.declared.accesses;
   Footprint footprint{kernel.type.survey(), std::vector<Reach>(accesses.size())};
   const Survey& survey = footprint.survey;
-  if (survey.possible.size() != accesses.size())
-    throw error_at(kernel.declared.site, "a sweep on a Lattice needs a survey, with a reach for ",
-                   "each of its ", accesses.size(), " accesses");
+  check_survey(kernel.declared, survey);
   for (std::size_t i = 0; i < accesses.size(); ++i)
     if (!survey.can_check || is_bounded(accesses[i], survey.possible[i]))
       footprint.reach[i] = survey.possible[i];
@@ -74,8 +83,9 @@ void dry_run(const AnyKernel& kernel, Step& step, const Block& block) {
 Footprint& Footprint::of(const AnyKernel& kernel) {
   auto& known = kernel.declared.range.env->attached<Footprints>();
   const auto found = known.find(&kernel.type);
-  return found != known.end() ? found->second
-                              : known.emplace(&kernel.type, surveyed(kernel)).first->second;
+  if (found == known.end()) return known.emplace(&kernel.type, surveyed(kernel)).first->second;
+  check_survey(kernel.declared, found->second.survey);
+  return found->second;
 }
 
 void Footprint::find(const AnyKernel& kernel) {

@@ -110,6 +110,14 @@ Mapping LatticeField::mapping(int side) const {
   return image;
 }
 
+IndexMap LatticeField::shortened(IndexMap map) const {
+  map.check();
+  for (int axis = 0; axis < 3; ++axis)
+    if (rules_[2 * axis].kind == Kind::periodic)
+      map.plus[axis] %= lattice_->cells[axis] * map.over[axis];
+  return map;
+}
+
 bool LatticeField::any_rule(bool SideRule::* property) const {
   return std::ranges::any_of(rules_, property);
 }

@@ -1,3 +1,4 @@
+#include "open_sides.hpp"
 #include "stencils.hpp"
 
 #include <hpcweave/dsl/launcher.hpp>
@@ -49,6 +50,7 @@ Launcher::Launcher(const AnyKernel& kernel, Loop loop)
       throw error_at(declared_.site, "field '", access.store->name(),
                      "' is read at offsets, so the range must be on a Lattice");
   }
+  check_range(declared_);
   if (declared_.range.lattice) stencils_ = std::make_unique<Stencils>(kernel_, loop);
 }
 

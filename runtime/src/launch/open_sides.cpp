@@ -17,13 +17,43 @@ bool is_open(const Access& access, int side) {
   return !access.field || access.field->rule(side).kind == SideRule::Kind::none;
 }
 
-/// The cells of `box` whose own value, or whose image, lies `depth` cells inside `side`.
+/// Whether the field holds nothing far beyond `side`: it is open, or mirrors an open one.
+bool is_bounded(const Access& access, int side) {
+  return is_open(access, side) ||
+         (access.field->rule(side).kind == SideRule::Kind::mirror && is_open(access, side ^ 1));
+}
+
+/// The addresses that the field holds, on its bounded sides.
+Box held_by(const Access& access) {
+  const Box& domain = access.store->domain();
+  Box held = domain;
+  for (int side = 0; side < 6; ++side)
+    if (!is_open(access, side) && is_bounded(access, side)) {
+      const Box image = access.field->mapping(side)(domain);
+      held = {lower(held.lo, image.lo), upper(held.hi, image.hi)};
+    }
+  return held;
+}
+
+/// The cells of `box` whose own value, or whose image, lies `depth` cells inside that bounded side.
 Box layer_of(const Box& box, const Access& access, int side, Index depth) {
   const int axis = side / 2;
+  const Box held = held_by(access);
   Box layer = image_of(access, box);
-  layer.lo[axis] = side % 2 == 0 ? depth : access.store->domain().hi[axis] - 1 - depth;
+  layer.lo[axis] = side % 2 == 0 ? held.lo[axis] + depth : held.hi[axis] - 1 - depth;
   layer.hi[axis] = layer.lo[axis] + 1;
   return box & (access.map ? access.map->preimage(layer) : layer);
+}
+
+/// How far the cells of a range, or their images, may stick out of the field on `side`.
+Index room_beyond(const Access& access, int side) {
+  // Each period, or pair of mirror images, is followed by itself.
+  constexpr Index most_widths = 1000;
+  const Box& domain = access.store->domain();
+  if (access.is_written()) return 0;
+  if (is_bounded(access, side)) return clearance(domain, held_by(access), side);
+  if (access.field->rule(side).kind == SideRule::Kind::values) return Box::everything().hi.x;
+  return most_widths * domain.shape()[side / 2];
 }
 
 /// Trials of the cells at one depth from one side of one port's field.
@@ -54,7 +84,8 @@ public:
     read[side_ / 2] += side_ % 2 == 0 ? -distance : distance;
     throw error_at(kernel_.declared.site, "no block holds the address ", read, " of field '",
                    access.store->name(), "', which the kernel reads from ", cell,
-                   "; give the field a condition on its ", side_name(side_), " side");
+                   "; give the field a condition on its ",
+                   side_name(is_open(access, side_) ? side_ : side_ ^ 1), " side");
   }
 
 private:
@@ -76,16 +107,16 @@ void check_range(const Declaration& declared) {
                    ", which spans ", domain.lo, " to ", domain.hi - ones);
   };
   for (const Access& access : declared.accesses) {
-    if (access.pattern) continue;
+    if (!access.field) continue;
     if (access.map) access.map->check();
     const Box &domain = access.store->domain(), cells = image_of(access, range.box);
     for (int side = 0; side < 6 && !domain.contains(cells); ++side)
-      if (clearance(cells, domain, side) < 0 && (access.is_written() || is_open(access, side)))
+      if (-clearance(cells, domain, side) > room_beyond(access, side))
         refuse(access.map ? "the range's image " : "the range ", cells,
                "field '" + access.store->name() + "'", domain);
   }
   if (!range.env->box().contains(range.box))
-    refuse("the range ", range.box, "the grid", range.env->box());
+    refuse("the range ", range.box, range.lattice ? "the grid" : "its Env", range.env->box());
 }
 
 bool is_near_open_side(const Declaration& declared, const Footprint& footprint) {
@@ -95,7 +126,7 @@ bool is_near_open_side(const Declaration& declared, const Footprint& footprint) 
     const Box cells = image_of(access, declared.range.box);
     for (int side = 0; side < 6; ++side)
       if (const Index distance = distance_on(side, footprint.reach[i]); distance > 0)
-        if (is_open(access, side) && clearance(cells, access.store->domain(), side) < distance)
+        if (is_bounded(access, side) && clearance(cells, held_by(access), side) < distance)
           return true;
   }
   return false;
@@ -108,7 +139,7 @@ bool check_open_sides(const AnyKernel& kernel, const Footprint& footprint, const
   for (std::size_t port = 0; port < piece.ports.size(); ++port)
     for (int side = 0; side < 6; ++side) {
       const Access& access = kernel.declared.accesses[port];
-      if (!is_open(access, side)) continue;
+      if (!is_bounded(access, side)) continue;
       for (Index depth = 0; depth < distance_on(side, footprint.reach[port]); ++depth) {
         const Box layer = layer_of(piece.box, access, side, depth);
         SideTrial trial(kernel, piece, port, side, depth);

@@ -5,7 +5,7 @@
 
 namespace hpcweave::dsl {
 
-/// Throws if the range itself goes beyond the Lattice, a field that it writes, or such a side.
+/// Throws if the range itself goes beyond its Env, a field that it writes, or such a side.
 void check_range(const Declaration& declared);
 /// Whether some cell of the range is near enough to such a side to read beyond it.
 bool is_near_open_side(const Declaration& declared, const Footprint& footprint);

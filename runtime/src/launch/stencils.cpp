@@ -10,9 +10,7 @@ namespace hpcweave::dsl {
 
 Stencils::Stencils(const AnyKernel& kernel, Launcher::Loop loop)
     : kernel_(kernel), accesses_(kernel.declared.accesses), env_(*kernel.declared.range.env),
-      is_by_hand_(loop == Launcher::Loop::by_hand), footprint_(Footprint::of(kernel)) {
-  check_range(kernel.declared);
-}
+      is_by_hand_(loop == Launcher::Loop::by_hand), footprint_(Footprint::of(kernel)) {}
 
 // An exception leaves some rings half filled.
 Stencils::~Stencils() {

@@ -1,14 +1,18 @@
 #include <hpcweave/dsl/index_map.hpp>
 #include <hpcweave/error.hpp>
 
-namespace hpcweave {
+namespace hpcweave::dsl {
 
 void IndexMap::check() const {
-  for (int axis = 0; axis < 3; ++axis)
+  for (int axis = 0; axis < 3; ++axis) {
     for (const Index factor : {times[axis], over[axis]})
       if (factor < 1 || factor > greatest_factor)
         throw Error("cannot scale indices by ", factor, " on axis ", axis,
                     ": a factor must be from 1 to ", greatest_factor);
+    if (plus[axis] < -greatest_plus || plus[axis] > greatest_plus)
+      throw Error("cannot shift indices by ", plus[axis], " on axis ", axis, ": the limit is ",
+                  greatest_plus);
+  }
 }
 
 Box IndexMap::operator()(const Box& box) const {
@@ -28,4 +32,4 @@ Box IndexMap::preimage(const Box& box) const {
   return found;
 }
 
-} // namespace hpcweave
+} // namespace hpcweave::dsl

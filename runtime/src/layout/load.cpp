@@ -27,6 +27,14 @@ std::vector<BlockId> divide(std::span<const double> costs, int parts) {
   return firsts;
 }
 
+double busiest(std::span<const double> costs, const std::vector<BlockId>& firsts) {
+  double most = 0;
+  for (std::size_t part = 0; part + 1 < firsts.size(); ++part)
+    most =
+        std::max(most, std::reduce(costs.begin() + firsts[part], costs.begin() + firsts[part + 1]));
+  return most;
+}
+
 Load::Load(std::span<Block* const> blocks) : work_(blocks.size()), seconds_(blocks.size()) {
   for (const Block* block : blocks) weights_.push_back(double(block->box.volume()));
 }

@@ -5,14 +5,6 @@
 
 namespace hpcweave {
 
-/// The blocks that one reader's searches last ended in, most recent first. Entries are checked
-/// against the address, so a stale one costs time only. Readers of different Envs can share a memo,
-/// hence the atomics.
-struct alignas(64) Partition::Memo {
-  std::array<std::atomic<BlockId>, 8> found{};
-  std::atomic<std::uint64_t> hits = 0, searches = 0;
-};
-
 Cuts regular_cuts(Address extent, Address block_shape) {
   double blocks = 1;
   for (int axis = 0; axis < 3; ++axis) {
@@ -22,9 +14,9 @@ Cuts regular_cuts(Address extent, Address block_shape) {
     const Index count = (extent[axis] - 1) / block_shape[axis] + 1;
     blocks *= double(count);
   }
-  if (blocks > double(Partition::max_blocks))
+  if (blocks > double(detail::Partition::max_blocks))
     throw Error("an extent of ", extent.x, " x ", extent.y, " x ", extent.z, " needs ", blocks,
-                " blocks, more than the limit of ", Partition::max_blocks);
+                " blocks, more than the limit of ", detail::Partition::max_blocks);
   Cuts cuts;
   for (int axis = 0; axis < 3; ++axis) {
     for (Index cut = 0; cut < extent[axis]; cut += block_shape[axis]) cuts[axis].push_back(cut);
@@ -32,6 +24,16 @@ Cuts regular_cuts(Address extent, Address block_shape) {
   }
   return cuts;
 }
+
+namespace detail {
+
+/// The blocks that one reader's searches last ended in, most recent first. Entries are checked
+/// against the address, so a stale one costs time only. Readers of different Envs can share a memo,
+/// hence the atomics.
+struct alignas(64) Partition::Memo {
+  std::array<std::atomic<BlockId>, 8> found{};
+  std::atomic<std::uint64_t> hits = 0, searches = 0;
+};
 
 Partition::Partition(const Cuts& cuts)
     : tree_(cuts), load_(tree_.blocks()), memos_(std::make_unique<Memo[]>(block_count())) {
@@ -94,7 +96,8 @@ void Partition::set_owners(Task task, std::vector<BlockId> firsts) {
   owned_ = tree_.blocks().subspan(firsts_[task.id], firsts_[task.id + 1] - firsts_[task.id]);
 }
 
-std::vector<BlockId> Partition::anchors_in(const Partition& leader, const IndexMap& map) const {
+std::vector<BlockId> Partition::anchors_in(const Partition& leader,
+                                           const dsl::IndexMap& map) const {
   map.check();
   std::vector<BlockId> anchors;
   const Block* anchor = &leader.block(0);
@@ -108,4 +111,5 @@ std::vector<BlockId> Partition::anchors_in(const Partition& leader, const IndexM
   return anchors;
 }
 
+} // namespace detail
 } // namespace hpcweave

@@ -1,7 +1,7 @@
 // A Store's access to single cells, by global address.
 #include <hpcweave/dsl/store_memory.hpp>
 
-namespace hpcweave {
+namespace hpcweave::detail {
 namespace {
 
 /// Reference blocks in one chain. Each reflection covers a whole domain, so this is far enough.
@@ -53,4 +53,4 @@ void StoreMemory::store_cell(Address address, const void* value) {
   touch();
 }
 
-} // namespace hpcweave
+} // namespace hpcweave::detail

@@ -7,7 +7,7 @@
 #include <ranges>
 #include <utility>
 
-namespace hpcweave {
+namespace hpcweave::detail {
 namespace {
 
 /// The buffers that this thread last replaced, which are still in its cache.
@@ -16,7 +16,7 @@ thread_local std::vector<Chunk> spares;
 Index round_up(Index size, Index unit) { return (size + unit - 1) / unit * unit; }
 
 Index most_in_cache(std::size_t element_size, int tasks) {
-  const detail::OwnArithmetic own;
+  const OwnArithmetic own;
   static const double bytes = number_setting("HPCWEAVE_CACHE_MIB").value_or(16) * 0x1p20;
   return Index(std::min(bytes * tasks / double(element_size), 0x1p62));
 }
@@ -82,7 +82,7 @@ void StoreMemory::set_span(const Box& span) {
   const Address shape = span.shape();
   const Index pitch = row_pitch(shape.x, size);
   stride_ = {size, pitch, pitch * shape.y};
-  origin_ = round_up(-dot(span.lo, stride_), std::lcm(detail::cache_line, size));
+  origin_ = round_up(-dot(span.lo, stride_), std::lcm(cache_line, size));
   buffer_bytes_ = origin_ + dot(span.lo, stride_) + stride_.z * shape.z;
 }
 
@@ -143,7 +143,7 @@ void StoreMemory::check_writable(const Block& block) const {
 }
 
 void StoreMemory::check_own(const Block& block, const char* use) const {
-  const Block* own = detail::block_in_hand;
+  const Block* own = block_in_hand;
   if (own == nullptr || own->id == block.id) return;
   throw Error(writer_.file_name(), ':', writer_.line(), ": the kernel of block ", own->id, " ", use,
               " block ", block.id, " of ", purpose_,
@@ -323,4 +323,4 @@ void StoreMemory::load(const Block& block, ByteView values) {
        current(block), box.shape(), element_size_);
 }
 
-} // namespace hpcweave
+} // namespace hpcweave::detail

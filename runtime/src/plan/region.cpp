@@ -5,7 +5,7 @@ namespace hpcweave {
 namespace {
 
 struct Resolver {
-  const StoreMemory& store;
+  const detail::StoreMemory& store;
   std::vector<Transfer>& transfers;
   Patches& patches;
 
@@ -41,7 +41,7 @@ void Patches::apply(const Boundary& boundary, Window window) const {
     boundary.blocks()[patch.block].function(patch.box, window.from(patch.to, patch.direction));
 }
 
-void resolve(const StoreMemory& store, const Box& box, Address origin,
+void resolve(const detail::StoreMemory& store, const Box& box, Address origin,
              std::vector<Transfer>& transfers, Patches& patches) {
   Resolver{store, transfers, patches}.resolve(box, {Address{} - origin, ones});
 }

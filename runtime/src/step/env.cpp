@@ -57,12 +57,23 @@ void Env::reassign(std::vector<BlockId> firsts) {
   reset_mmat();
 }
 
-void Env::follow(Env& other, const IndexMap& to_other) {
+void Env::follow(Env& other, const dsl::IndexMap& to_other) {
   anchors_ = anchors_in(other, to_other);
   if (other.leader_)
     for (BlockId& anchor : anchors_) anchor = other.anchors_[anchor];
   leader_ = &other.leader();
-  set_owners(other.task(), firsts_under(leader_->firsts()));
+  std::vector<BlockId> firsts = firsts_under(leader_->firsts());
+  std::vector<BlockId> own_firsts = detail::divide(load().weights(), other.task().count);
+  // A large Env is better off alone than tied to the few blocks of a small one.
+  constexpr double tolerance = 1.25;
+  const detail::OwnArithmetic own;
+  if (box().volume() > leader_->box().volume() &&
+      detail::busiest(load().weights(), firsts) >
+          tolerance * detail::busiest(load().weights(), own_firsts)) {
+    leader_ = nullptr;
+    firsts = std::move(own_firsts);
+  }
+  set_owners(other.task(), std::move(firsts));
   reset_mmat();
 }
 

@@ -36,7 +36,10 @@ void Step::reads(Store& store) {
   imports_.add({&store.remote_->routes(), &store, store.remote_.get()});
 }
 
-void Step::reads_own(const Store& store) { writes_.keep_readable(store); }
+void Step::reads_own(const Store& store) {
+  store.env().check_intact();
+  writes_.keep_readable(store);
+}
 
 void Step::writes(Store& store) { add_write(store, Kind::own_cells); }
 void Step::writes_scratch(Store& store) { add_write(store, Kind::scratch); }
@@ -105,7 +108,7 @@ void Step::interrupt() {
 
 void Step::undo() {
   floating_point_.finish_attempt(false);
-  if (const StoreMemory* damaged = writes_.undo())
+  if (const detail::StoreMemory* damaged = writes_.undo())
     env_.damage_ = error_at(site_, "an exception from this kernel left '", damaged->name(),
                             "' partly written, since ",
                             can_throw_ ? "no woven unit has a handler; catch it in one"

@@ -114,6 +114,25 @@ int main() {
       [&] { for_each(coarse.cells(), u.finer(2), write(v), [](auto u, double& v) { v = u(1); }); });
   // CHECK-NEXT: the range's image (0, 0) to (12, 0) goes beyond field 'u'
   report([&] { for_each(coarse.cells(), u.finer(3), write(v), [](double, double&) {}); });
+  // A mirror shows what lies up to the other side, and nothing beyond that.
+  u.set_boundary(Side::right, neumann());
+  // CHECK-NEXT: the range's image (14, 0) to (18, 0) goes beyond field 'u'
+  report([&] { for_each(v.all(), u.mapped({.plus = {14}}), write(v), [](double, double&) {}); });
+  // CHECK-NEXT: no block holds the address (18, 0) {{.*}} a condition on its left side
+  report([&] {
+    for_each(v.all(), u.mapped({.plus = {13}}), write(v), [](auto u, double& v) { v = u(1); });
+  });
+  u.set_boundary(Side::all, periodic());
+  u.fill([](Cell c) { return c.i; });
+  for_each(v.all(), u.mapped({.plus = {9'000'007}}), write(v), [](double u, double& v) { v = u; });
+  // CHECK-NEXT: 8 0
+  std::printf("%g %g\n", v.at(1), v.at(2));
+
+  // A grid that is refined from one block is still shared out.
+  const Grid<2> small({64, 64}), large = small.refined(8);
+  const Env& env = large.state()->env;
+  // CHECK-NEXT: shared 1
+  std::printf("shared %d\n", env.task().count == 1 || env.firsts()[1] < env.block_count());
   // CHECK-NEXT: cannot scale indices by 0
   report([&] { fine.refined(0); });
 }

@@ -5,11 +5,9 @@
 #include <source_location>
 #include <vector>
 
-namespace hpcweave {
-class StoreMemory;
-}
-
 namespace hpcweave::detail {
+
+class StoreMemory;
 
 class Writes {
 public:

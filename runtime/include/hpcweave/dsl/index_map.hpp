@@ -3,16 +3,15 @@
 
 #include <hpcweave/geometry.hpp>
 
-namespace hpcweave {
+namespace hpcweave::dsl {
 
 /// On each axis, sends the index `i` to `(i * times + plus) / over`, rounded down.
 struct IndexMap {
-  /// The limit of `times` and `over`.
-  static constexpr Index greatest_factor = 1 << 16;
+  static constexpr Index greatest_factor = 1 << 16, greatest_plus = Index{1} << 40;
 
   Address times = ones, over = ones, plus{};
 
-  /// Throws unless all factors are from 1 to the limit.
+  /// Throws unless all factors are from 1 to their limit, and `plus` is within its own.
   void check() const;
 
   Address operator()(Address address) const {
@@ -31,4 +30,4 @@ private:
   static Index floor_divide(Index n, Index by) { return (n < 0 ? n - by + 1 : n) / by; }
 };
 
-} // namespace hpcweave
+} // namespace hpcweave::dsl

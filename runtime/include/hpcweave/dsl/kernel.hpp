@@ -19,9 +19,12 @@ struct Range {
   Range(Env& env, const Box& box) : env(&env), box(box), size(box.volume()) {}
   /// Cells around which a kernel may read the fields of a Lattice.
   Range(Lattice& lattice, const Box& box);
-  /// `size` elements that have no addresses, of which a block has `count(block)`.
-  Range(Env& env, Index size, std::function<Index(const Block&)> count)
-      : env(&env), box(env.box()), size(size), count(std::move(count)) {}
+  /// `size` elements that have no addresses, of which a block has `count(block)`. That must follow
+  /// from the Stores alone, and not throw.
+  template <class Count>
+  Range(Env& env, Index size, const Count& count)
+      : env(&env), box(env.box()), size(size),
+        count([count](const Block& block) HPCWEAVE_RUNS_IN_KERNELS { return count(block); }) {}
 
   Env* env;
   Lattice* lattice = nullptr;

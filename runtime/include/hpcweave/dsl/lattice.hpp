@@ -64,6 +64,8 @@ public:
   void set_rules(const std::array<std::optional<SideRule>, 6>& rules);
   /// Where the addresses beyond a periodic or mirroring side have their images.
   Mapping mapping(int side) const;
+  /// `map` without the whole periods that it adds. Throws if it is beyond its limits.
+  IndexMap shortened(IndexMap map) const;
   /// Whether any of the rules has that property.
   bool any_rule(bool SideRule::* property) const;
 

@@ -1,5 +1,5 @@
 /// Runs a kernel. It is the one door through which DSLs compute, and so the aspects' main join
-/// point.
+/// point. On an Env of one dimension:
 ///
 ///   launch(Kernel{env, {reads(u), overwrites(v)}, {}, [](Piece& piece) {
 ///     for (Index i = 0; i < piece.box.volume(); ++i)

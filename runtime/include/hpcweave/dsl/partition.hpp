@@ -22,9 +22,11 @@ struct Task {
   int id = 0, count = 1;
 };
 
+namespace detail {
+
 class Partition {
 public:
-  static constexpr Index max_blocks = detail::BlockTree::max_blocks;
+  static constexpr Index max_blocks = BlockTree::max_blocks;
 
   Partition(const Partition&) = delete;
   Partition& operator=(const Partition&) = delete;
@@ -70,9 +72,7 @@ public:
   HPCWEAVE_PARALLEL_SAFE void charge(const Block& block, double work) {
     load_.charge(block.id, work);
   }
-  /// Says that the work has changed abruptly, so blocks are divided by what the next step charges.
-  void reweigh() { load_.shorten_window(); }
-  detail::Load& load() { return load_; }
+  Load& load() { return load_; }
 
 protected:
   explicit Partition(const Cuts& cuts);
@@ -83,13 +83,13 @@ protected:
   Lookups count_lookups() const;
   /// For each block, the block of `leader` that holds the image of its first address, or is nearest
   /// to it. Since a task's blocks are consecutive, none comes before that of an earlier block.
-  std::vector<BlockId> anchors_in(const Partition& leader, const IndexMap& map) const;
+  std::vector<BlockId> anchors_in(const Partition& leader, const dsl::IndexMap& map) const;
 
 private:
   struct Memo;
 
-  detail::BlockTree tree_;
-  detail::Load load_;
+  BlockTree tree_;
+  Load load_;
   Address block_shape_;
   Task task_;
   std::vector<BlockId> firsts_;
@@ -99,4 +99,5 @@ private:
   std::uint64_t epoch_ = 0;
 };
 
+} // namespace detail
 } // namespace hpcweave

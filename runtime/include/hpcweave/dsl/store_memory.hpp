@@ -17,10 +17,6 @@
 
 namespace hpcweave {
 
-namespace detail {
-class Writes;
-}
-
 enum class Layout {
   dense,  ///< one element per address
   ragged, ///< any number of elements per block, in one dimension; read through plans alone
@@ -30,6 +26,10 @@ struct PageState {
   bool valid = false; ///< can be read on this task, at least in part
   bool dirty = false; ///< written by the open step and not yet committed
 };
+
+namespace detail {
+
+class Writes;
 
 class StoreMemory {
 public:
@@ -44,7 +44,7 @@ public:
 
   /// Names the elements' type. A checkpoint tells problems apart by the Stores whose bytes are all
   /// known to belong to values, since padding may differ between equal runs.
-  template <class T> void holds() { unpadded_ = detail::is_unpadded<T>(); }
+  template <class T> void holds() { unpadded_ = is_unpadded<T>(); }
   bool is_unpadded() const { return unpadded_; }
 
   /// The addresses that Data blocks hold: by default the Env's box, else less at the upper ends.
@@ -59,8 +59,8 @@ public:
   void reserve(const Box& span);
   /// The bytes from one row to the next, in a span that is `width` elements wide.
   static constexpr Index row_pitch(Index width, Index element_size) {
-    const Index row = width * element_size, unit = std::lcm(detail::cache_line, element_size);
-    return row >= 4 * detail::cache_line ? (row + unit - 1) / unit * unit : row;
+    const Index row = width * element_size, unit = std::lcm(cache_line, element_size);
+    return row >= 4 * cache_line ? (row + unit - 1) / unit * unit : row;
   }
   /// Whether a task's share is so large that each step streams it from memory. The same on every
   /// task; HPCWEAVE_CACHE_MIB sets the threshold, by default 16.
@@ -118,7 +118,7 @@ protected:
   void store_cell(Address address, const void* value);
 
 private:
-  friend class detail::Writes;
+  friend class Writes;
 
   /// What a part of a block held before the open step wrote there, packed.
   struct OldValues {
@@ -172,4 +172,5 @@ private:
   Boundary boundary_;
 };
 
+} // namespace detail
 } // namespace hpcweave

@@ -14,6 +14,8 @@ namespace hpcweave::detail {
 /// Cuts `costs` into `parts` consecutive pieces of about equal sum. Piece p is [first[p],
 /// first[p + 1]).
 std::vector<BlockId> divide(std::span<const double> costs, int parts);
+/// The greatest sum of such a piece.
+double busiest(std::span<const double> costs, const std::vector<BlockId>& firsts);
 
 class Load {
 public:

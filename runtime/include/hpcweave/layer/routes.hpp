@@ -6,12 +6,10 @@
 #include <hpcweave/dsl/transfer.hpp>
 #include <hpcweave/dsl/window.hpp>
 
-namespace hpcweave {
+namespace hpcweave::detail {
+
 class Partition;
 class StoreMemory;
-} // namespace hpcweave
-
-namespace hpcweave::detail {
 
 class Routes {
 public:

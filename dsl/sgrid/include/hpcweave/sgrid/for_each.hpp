@@ -38,6 +38,9 @@ struct Where {
   template <LaneReduction R> static auto bind(R& reduction, int /*number*/) {
     return Reduce<R>(reduction);
   }
+  template <class T, int D> static auto bind(const MappedRead<T, D>& read, int /*number*/) {
+    return MappedRead<T, D>(*read.field, read.field->shortened(read.map));
+  }
   template <std::derived_from<Argument> A> static A bind(const A& argument, int /*number*/) {
     return argument;
   }

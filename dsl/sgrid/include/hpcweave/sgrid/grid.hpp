@@ -139,7 +139,7 @@ public:
   const std::shared_ptr<detail::GridState>& state() const { return state_; }
 
 private:
-  Grid(const Grid& other, const IndexMap& to_other, Site site) {
+  Grid(const Grid& other, const dsl::IndexMap& to_other, Site site) {
     detail::receive(site, to_other);
     state_ = std::make_shared<detail::GridState>(*other.state_, to_other);
   }

@@ -1,4 +1,4 @@
-/// Checks a kernel against its arguments, and runs it as a step.
+/// The ranges of particle kernels. Each binds a kernel's arguments, and launches it.
 #pragma once
 
 #include <hpcweave/particle/detail/loops.hpp>

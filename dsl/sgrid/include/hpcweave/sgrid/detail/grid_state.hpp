@@ -7,6 +7,7 @@
 
 namespace hpcweave::sgrid::detail {
 
+using dsl::IndexMap;
 using hpcweave::detail::digest_of, hpcweave::detail::receive;
 
 struct GridShape {
