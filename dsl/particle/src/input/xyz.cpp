@@ -6,7 +6,6 @@
 #include "xyz_comment.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace hpcweave::particle::detail {
 namespace {
@@ -108,27 +107,10 @@ private:
         result_.velocities[i][axis] = momenta->second[width * i + axis] / result_.masses[i];
   }
 
-  /// The element of each type, or null. Species that are numbers are atomic ones, unless they run
-  /// from 1 without a gap, as numbers of types do.
-  std::vector<const Element*> elements_of_types() const {
-    std::set<std::int64_t> numbers;
-    for (const int type : std::set(result_.types.begin(), result_.types.end()))
-      if (type <= std::ssize(result_.species))
-        numbers.insert(to_integer(result_.species[type - 1]).value_or(0));
-    const bool are_atomic = !numbers.empty() && *numbers.begin() >= 1 &&
-                            *numbers.rbegin() > std::ssize(numbers) &&
-                            *numbers.rbegin() < std::ssize(elements());
-    std::vector<const Element*> found;
-    for (const std::string& name : result_.species) {
-      const std::int64_t number = to_integer(name).value_or(0);
-      found.push_back(are_atomic && numbers.contains(number) ? &elements()[number]
-                                                             : find_element(name));
-    }
-    return found;
-  }
-
   void take_standard_masses() {
-    const std::vector<const Element*> of_types = elements_of_types();
+    // A species that is a number may be a type as well as an element, so it has no mass.
+    std::vector<const Element*> of_types;
+    for (const std::string& name : result_.species) of_types.push_back(find_element(name));
     const auto z = std::ranges::find(columns_, FileColumn::atomic_number, &FileColumn::role);
     for (std::size_t i = 0; i < result_.ids.size(); ++i) {
       const Element* element = of_types.empty() ? nullptr : of_types[result_.types[i] - 1];

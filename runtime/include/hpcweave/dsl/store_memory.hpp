@@ -44,7 +44,7 @@ public:
 
   /// Names the elements' type. A checkpoint tells problems apart by the Stores whose bytes are all
   /// known to belong to values, since padding may differ between equal runs.
-  template <class T> void holds() { unpadded_ = is_unpadded<T>(); }
+  template <class T> void holds() { unpadded_ = detail::is_unpadded<T>(); }
   bool is_unpadded() const { return unpadded_; }
 
   /// The addresses that Data blocks hold: by default the Env's box, else less at the upper ends.
