@@ -268,11 +268,10 @@ TEST(Xyz, DividesMomentaByStandardMasses) {
   const std::string text = "1\nProperties=species:S:1:pos:R:3:momenta:R:3\nAr 0 0 0 19.974 0 0\n";
   EXPECT_EQ(xyz(text).velocities[0], (Vec3{0.5, 0, 0}));
   EXPECT_EQ(xyz(text).masses[0], 39.948);
-  expect_refusal(xyz, replaced(text, "Ar", "18"), "in:2: there are momenta without masses");
+  EXPECT_EQ(xyz(replaced(replaced(text, "species:S", "Z:I"), "Ar", "18")).masses[0], 39.948);
   expect_refusal(xyz, replaced(text, "Ar", "bead"), "in:2: there are momenta without masses");
-  EXPECT_EQ(xyz(replaced(text, "Ar", "18")).velocities[0], (Vec3{0.5, 0, 0}));
-  // This may be hydrogen, or the first type.
-  expect_refusal(xyz, replaced(text, "Ar", "1"), "in:2: there are momenta without masses");
+  // This may be argon, or a type.
+  expect_refusal(xyz, replaced(text, "Ar", "18"), "in:2: there are momenta without masses");
 }
 
 TEST(Xyz, NoticesACutAmongFixedDecimals) {
