@@ -45,6 +45,11 @@ struct Flags {
   int value() const { return raised; }
 };
 
+bool is_floating_sum(Reduction& reduction) {
+  return reduction.partial().size() == sizeof(hpcweave::detail::ExactSum) &&
+         reduction.save().size() == sizeof(double);
+}
+
 /// Between the steps of a DSL that interleaves several, the Stores are no state to go back to.
 bool is_any_step_running() {
   return std::ranges::any_of(Env::all(), [](Env* env) { return env->step().is_running(); });
@@ -109,6 +114,10 @@ Tag Session::tag(Entry entry, std::uint64_t key) const {
 std::optional<ByteView> Session::recall(Entry entry, std::uint64_t key) {
   const bool is_computed = entry == Entry::reduction || entry == Entry::cell;
   if (is_computed ? !skips_kernels() : !is_unrecorded()) return std::nullopt;
+  return take(entry, key);
+}
+
+ByteView Session::take(Entry entry, std::uint64_t key) {
   const ByteView value = replay_->take(tag(entry, key), step_);
   if (chronicle_) log_.append(tag(entry, key), value);
   return value;
@@ -125,7 +134,10 @@ void Session::rule_out_saves(std::string cause) {
 
 void Session::settle(Reduction& reduction, std::uint64_t number) {
   const std::uint64_t key = reduction.partial().size() << 8 | number;
-  if (const auto result = recall(Entry::reduction, key))
+  // The runs that wrote version 1 added in another order, which the opening's fields may show.
+  const bool has_other_bits = is_unrecorded() && is_floating_sum(reduction);
+  if (const auto result =
+          has_other_bits ? take(Entry::reduction, key) : recall(Entry::reduction, key))
     reduction.load(*result);
   else
     record(Entry::reduction, key, reduction.save());

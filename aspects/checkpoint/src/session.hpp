@@ -60,6 +60,8 @@ private:
   /// The failure that the log has next, if any.
   std::optional<Failure>& next_failure();
   Tag tag(Entry entry, std::uint64_t key) const;
+  /// The next value of the log, which the new log keeps too.
+  ByteView take(Entry entry, std::uint64_t key);
   void settle(Reduction& reduction, std::uint64_t number);
   void advance_replay();
   std::optional<Vote> meet(Env& env);

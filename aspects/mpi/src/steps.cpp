@@ -20,7 +20,17 @@ Env* in_flight = nullptr;
 
 bool alone() { return task().count == 1; }
 
-void join_items(Reduction& reduction) {
+void merge_partial(Reduction& reduction) {
+  const std::span<std::byte> partial = reduction.partial();
+  Bytes merged(partial.begin(), partial.end());
+  channel().reduce(merged,
+                   [&](auto into, auto from) { reduction.merge(into.data(), from.data()); });
+  std::ranges::copy(merged, partial.begin());
+}
+
+/// What follows the merging of its first partial.
+void complete(Reduction& reduction) {
+  while (reduction.next_round()) merge_partial(reduction);
   if (Bytes* items = reduction.items()) *items = channel().join(*items);
 }
 
@@ -129,7 +139,7 @@ void agree(Env& env) {
     end_job(step.outcome().failure().exception());
   if (!step.missed()) {
     if (step.failed()) return share_failure(step);
-    for (Reduction* reduction : step.reductions()) join_items(*reduction);
+    for (Reduction* reduction : step.reductions()) complete(*reduction);
   }
   for (detail::Routes* routes : step.changed_routes())
     routes->serve(unpack_requests(channel().deliver(pack_requests(routes->requests()))));
@@ -138,12 +148,8 @@ void agree(Env& env) {
 void merge(Reduction& reduction) {
   if (alone()) return;
   channel().begin("a reduction");
-  const std::span<std::byte> partial = reduction.partial();
-  Bytes merged(partial.begin(), partial.end());
-  channel().reduce(merged,
-                   [&](auto into, auto from) { reduction.merge(into.data(), from.data()); });
-  std::ranges::copy(merged, partial.begin());
-  join_items(reduction);
+  merge_partial(reduction);
+  complete(reduction);
 }
 
 void merge_floating_point_flags() {

@@ -86,6 +86,20 @@ Cuts block_cuts(const GridShape& shape) {
   return cuts;
 }
 
+dsl::Segments segments_of(const GridShape& shape) { return {default_block(shape).x}; }
+
+dsl::Segments GridState::segments_under(const IndexMap& to_this, const GridShape& other) const {
+  const Index ratio = to_this.times.x, period = segments.period / ratio;
+  const bool fits = period * ratio == segments.period && period >= dsl::Segments::length;
+  return fits ? dsl::Segments{period} : segments_of(other);
+}
+
+bool GridState::has_block_within_segment() const {
+  for (BlockId id = 0; id < env.block_count(); ++id)
+    if (const Index x = env.block(id).box.lo.x; segments.begin(x) < x) return true;
+  return false;
+}
+
 GridShape GridState::scaled(const IndexMap& to_this) const {
   to_this.check();
   GridShape other{dimensions, to_this.preimage(box(Centring::cell)).hi, shape.origin, {}, {}};

@@ -5,7 +5,8 @@
 ///   for each row: for (Index x = 0; x < width; ++x) kernel(..., lanes.at(x, row));
 ///   lanes.flush([&](Index lane, Index row) { return address_of(lane, row); });
 ///
-/// Each lane is an accumulator of its own. The DSL picks the width from the block alone.
+/// Each lane is an accumulator of its own. The DSL picks the width from the block alone. Even so,
+/// a floating-point Sum depends on the blocks; through dsl/segments.hpp it does not.
 #pragma once
 
 #include <hpcweave/reduction.hpp>

@@ -4,8 +4,9 @@
 ///   for_each(grid.cells(), u, total, [](auto u, auto total) { total += u(0, 0); });
 ///   print(total.value());
 ///
-/// Each kernel that is given a reduction starts it afresh. Inside a block, terms go to lanes in an
-/// order that the DSL fixes (see lanes.hpp); across blocks they combine exactly.
+/// Each kernel that is given a reduction starts it afresh. Floating-point terms add in an order
+/// that the DSL fixes (see dsl/segments.hpp and lanes.hpp), and those sums then combine exactly. A
+/// kernel may also be given an array of reductions; see dsl/bins.hpp.
 #pragma once
 
 #include <hpcweave/detail/exact_sum.hpp>
@@ -14,7 +15,6 @@
 #include <hpcweave/parallel_safe.hpp>
 
 #include <limits>
-#include <mutex>
 #include <type_traits>
 
 namespace hpcweave {
@@ -29,7 +29,9 @@ public:
   virtual std::span<std::byte> partial() = 0;
   /// Folds one partial into another; neither need be aligned. Associative and commutative.
   virtual void merge(std::byte* into, const std::byte* from) const = 0;
-  /// Once partials are merged: items of any size that every task needs from every other, if there
+  /// Once partials are merged: whether there is now another `partial`, to be merged likewise.
+  virtual bool next_round() { return false; }
+  /// Once all are: items of any size that every task needs from every other, if there
   /// are any. An aspect replaces them with all tasks' items, joined.
   virtual Bytes* items() { return nullptr; }
   /// Turns the merged partial into the result.
@@ -38,11 +40,29 @@ public:
   /// The result, for a checkpoint to keep and give back.
   virtual Bytes save() const = 0;
   virtual void load(ByteView result) = 0;
+  /// Whether `other` starts among the reductions that this one stands for.
+  virtual bool covers(const Reduction& /*other*/) const { return false; }
 
 protected:
-  /// Guards contributions, which come once per block.
-  HPCWEAVE_PARALLEL_SAFE static std::mutex& mutex();
+  /// Guards contributions, which come once per block, for as long as it lives.
+  struct Lock {
+    HPCWEAVE_PARALLEL_SAFE Lock();
+    HPCWEAVE_PARALLEL_SAFE ~Lock();
+    Lock(const Lock&) = delete;
+  };
 };
+
+namespace detail {
+
+template <class Partial> void merge_partials(std::byte* into, const std::byte* from) {
+  Partial sum, other;
+  std::memcpy(static_cast<void*>(&sum), into, sizeof sum);
+  std::memcpy(static_cast<void*>(&other), from, sizeof other);
+  sum.add(other);
+  std::memcpy(into, &sum, sizeof sum);
+}
+
+} // namespace detail
 
 /// A reduction made from a trivially copyable `Partial` with the members `add(const Partial&)`,
 /// which must be exact, and `value()`. A default-constructed one is the identity.
@@ -52,7 +72,7 @@ public:
 
   /// From any thread, in any order.
   template <class Term> HPCWEAVE_PARALLEL_SAFE void contribute(const Term& term) {
-    const std::lock_guard lock(mutex());
+    const Lock lock;
     partial_.add(term);
   }
   const Result& result() const { return result_; }
@@ -62,9 +82,7 @@ public:
     return std::as_writable_bytes(std::span(&partial_, 1));
   }
   void merge(std::byte* into, const std::byte* from) const override {
-    auto sum = ByteReader({into, sizeof(Partial)}).value<Partial>();
-    sum.add(ByteReader({from, sizeof(Partial)}).value<Partial>());
-    std::memcpy(into, &sum, sizeof sum);
+    detail::merge_partials<Partial>(into, from);
   }
   void finish() override { result_ = partial_.value(); }
   Bytes save() const override {

@@ -32,8 +32,8 @@ void Stencils::prepare(bool warm_up) {
       side_may_throw |= accesses_[i].field->any_rule(&SideRule::may_throw);
   }
   is_near_open_side_ = is_near_open_side(kernel_.declared, footprint_);
-  may_throw_ = footprint_.survey.may_throw || may_search || is_near_open_side_ ||
-               (side_may_throw && !is_by_hand_);
+  may_throw_ = footprint_.survey.may_throw || kernel_.declared.may_throw || may_search ||
+               is_near_open_side_ || (side_may_throw && !is_by_hand_);
   // Keeping the old values for a failure would cost more than a second buffer.
   is_rolling_ = !warm_up && !may_search && pays_to_roll() &&
                 !(may_throw_ && hpcweave::detail::program_may_catch());

@@ -1,14 +1,12 @@
-#include <hpcweave/detail/exact_sum.hpp>
+#include "digits.hpp"
+#include "halves.hpp"
 
-#include <bit>
-#include <cmath>
 #include <limits>
 
 namespace hpcweave::detail {
 namespace {
 
 constexpr std::uint32_t plus_infinity = 1, minus_infinity = 2, not_a_number = 4;
-constexpr std::int64_t digit_mask = 0xffffffff;
 
 } // namespace
 
@@ -17,18 +15,16 @@ void ExactSum::add(double term) {
     special_ |= std::isnan(term) ? not_a_number : term > 0 ? plus_infinity : minus_infinity;
     return;
   }
-  const auto bits = std::bit_cast<std::uint64_t>(term);
-  const int exponent = int(bits >> 52 & 0x7ff);
-  const std::uint64_t fraction = bits & ((std::uint64_t{1} << 52) - 1);
-  const std::uint64_t significand = exponent > 0 ? fraction | std::uint64_t{1} << 52 : fraction;
-  const int position = exponent > 0 ? exponent - 1 : 0;
-  const int shift = position % digit_bits;
+  const Digits digits(term);
+  for (int i = 0; i < Digits::count; ++i) digits_[digits.first + i] += digits.values[i];
+  if (++pending_ >= Digits::between_carries) carry();
+}
 
-  const std::uint64_t high = significand >> (digit_bits - shift);
-  const std::array parts{significand << shift & digit_mask, high & digit_mask, high >> digit_bits};
-  for (int i = 0; i < 3; ++i)
-    digits_[position / digit_bits + i] += (term < 0 ? -1 : 1) * std::int64_t(parts[i]);
-  if (++pending_ >= 1U << 29) carry();
+void ExactSum::add_all(std::span<const double> terms) {
+  if (terms.size() >= fewest_to_halve && halves_are_exact(exponents_of(terms), terms.size()))
+    for (const double half : sums_of_halves(terms)) add(half);
+  else
+    for (const double term : terms) add(term);
 }
 
 void ExactSum::add(const ExactSum& other) {
@@ -38,10 +34,7 @@ void ExactSum::add(const ExactSum& other) {
 }
 
 void ExactSum::carry() {
-  for (int i = 0; i + 1 < digit_count; ++i) {
-    digits_[i + 1] += digits_[i] >> digit_bits;
-    digits_[i] &= digit_mask;
-  }
+  for (int i = 0; i + 1 < digit_count; ++i) Digits::carry(digits_[i], digits_[i + 1]);
   pending_ = 0;
 }
 
@@ -67,7 +60,7 @@ double ExactSum::value() const {
   const int spare = std::countl_zero(std::uint32_t(digit(top)));
   const std::uint64_t third = digit(top - 2) << spare;
   std::uint64_t bits = (digit(top) << digit_bits | digit(top - 1)) << spare | third >> digit_bits;
-  bool inexact = (third & digit_mask) != 0;
+  bool inexact = (third & Digits::mask) != 0;
   for (int i = 0; i < top - 2; ++i) inexact = inexact || digit(i) != 0;
   bits |= std::uint64_t{inexact};
   const double rounded = std::ldexp(double(bits), (top - 1) * digit_bits - spare - 1074);

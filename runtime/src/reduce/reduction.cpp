@@ -1,12 +1,17 @@
 #include <hpcweave/dsl/collect.hpp>
 #include <hpcweave/reduction.hpp>
 
-namespace hpcweave {
+#include <mutex>
 
-std::mutex& Reduction::mutex() {
-  static std::mutex contributions;
-  return contributions;
-}
+namespace hpcweave {
+namespace {
+
+constinit std::mutex contributions;
+
+} // namespace
+
+Reduction::Lock::Lock() { contributions.lock(); }
+Reduction::Lock::~Lock() { contributions.unlock(); }
 
 namespace detail {
 
@@ -17,7 +22,7 @@ void Collection::clear() {
 
 void Collection::append(BlockId block, ByteView items) {
   if (items.empty()) return;
-  const std::lock_guard lock(mutex());
+  const Lock lock;
   any_ = true;
   ByteWriter writer(batches_);
   writer.value(block);

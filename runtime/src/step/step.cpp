@@ -55,7 +55,11 @@ void Step::add_write(Store& store, Kind kind) {
 }
 
 void Step::reduces(Reduction& reduction) {
-  if (std::ranges::count(reductions_, &reduction) == 0) reductions_.push_back(&reduction);
+  if (std::ranges::count(reductions_, &reduction) > 0) return;
+  for (const Reduction* other : reductions_)
+    if (other->covers(reduction) || reduction.covers(*other))
+      throw error_at(site_, "the kernel is given a part of an array of reductions twice");
+  reductions_.push_back(&reduction);
 }
 
 void Step::miss() {

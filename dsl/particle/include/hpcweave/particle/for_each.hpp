@@ -11,6 +11,7 @@
 /// | `from_zero(a)`    | the same, starting from zero                                      |
 /// | `Sum`             | something to `+=` to                                              |
 /// | `Min`, `Max`      | something to `.offer()` to; `location().x` is the particle's id   |
+/// | a vector of those | something to index: `bins[i] += term`                             |
 ///
 /// A kernel changes nothing but these arguments. An attribute may be given both ways.
 #pragma once

@@ -11,6 +11,7 @@
 /// | `write(field)`     | a `T&` that holds the cell's old value                  |
 /// | `Sum`              | something to `+=` to                                    |
 /// | `Min`, `Max`       | something to `.offer()` to                              |
+/// | a vector of those  | something to index: `bins[i] += term`                   |
 /// | `field.cell()`     | the Cell                                                |
 /// | `grid.random(seed)`| the cell's own Random                                   |
 ///
@@ -40,6 +41,12 @@ struct Where {
   }
   template <class T, int D> static auto bind(const MappedRead<T, D>& read, int /*number*/) {
     return MappedRead<T, D>(*read.field, read.field->shortened(read.map));
+  }
+  template <std::floating_point T> auto bind(Sum<T>& total, int /*number*/) const {
+    return Add<T>(total, grid, box);
+  }
+  template <dsl::ArrayOfReductions A> auto bind(A& array, int /*number*/) const {
+    return ReduceArray<dsl::ElementOf<A>>({array, site});
   }
   template <std::derived_from<Argument> A> static A bind(const A& argument, int /*number*/) {
     return argument;

@@ -70,7 +70,7 @@ private:
 template <int D> struct GridOptions {
   std::array<double, D> size{};   ///< the lengths of its sides; by default, cells have length 1
   std::array<double, D> origin{}; ///< its lowest corner
-  std::array<Index, D> block{};   ///< cells per block; the last bits of sums depend on it
+  std::array<Index, D> block{};   ///< cells per block, which affect speed alone
 };
 
 /// A handle: copies name the same grid, which lives as long as any of them, or any of its fields.

@@ -13,6 +13,7 @@
 ///   a, write(a)       RowOf<const T>, RowOf<T>, for a MapField
 ///   ids(set)          Id, the element's number
 ///   a Sum, Min, Max   an accumulator: `total += x`, `least.offer(x)`
+///   a vector of those something to index: `bins[i] += x`
 ///
 /// A Field is read as it was before the loop. Increments arrive after it, in the order in which a
 /// plain loop over the user's numbers would make them.
@@ -90,6 +91,9 @@ struct Binder {
   }
   template <LaneReduction R> auto bind(R& reduction, int /*number*/) const {
     return Reduced<R>(reduction, *loop.set().placed());
+  }
+  template <dsl::ArrayOfReductions A> auto bind(A& array, int /*number*/) const {
+    return ReducedArray<dsl::ElementOf<A>>({array, loop.site()}, *loop.set().placed());
   }
 
   template <class Kernel, class... Arguments>

@@ -6,6 +6,8 @@
 #pragma once
 
 #include <hpcweave/dsl/bind.hpp>
+#include <hpcweave/dsl/bins.hpp>
+#include <hpcweave/dsl/segments.hpp>
 #include <hpcweave/lanes.hpp>
 #include <hpcweave/particle/detail/engine.hpp>
 
@@ -65,17 +67,26 @@ template <class T, bool FromZero> struct Write : ArgumentOf<WriteCursor<T, FromZ
   Column& column;
 };
 
-/// Each particle has a sum of its own, and a block adds those in order.
-template <class T> struct SumCursor {
-  using Value = std::conditional_t<std::is_floating_point_v<T>, double, std::uint64_t>;
-
+/// A Sum of integers.
+template <class T> struct CountCursor {
   Sum<T>* total;
-  Value sum = 0;
+  std::uint64_t sum = 0;
 
-  Value take(Slot) const { return 0; }
-  static auto parameter(Value& value) { return typename Lanes<Sum<T>>::Lane(&value); }
-  void put(Slot, Value value) { sum += value; }
+  std::uint64_t take(Slot) const { return 0; }
+  static auto parameter(std::uint64_t& value) { return typename Lanes<Sum<T>>::Lane(&value); }
+  void put(Slot, std::uint64_t value) { sum += value; }
   void finish() { total->contribute(sum); }
+};
+
+/// A Sum of floating-point numbers. A block's particles are one row of segments.
+template <class T> struct SumCursor {
+  std::unique_ptr<dsl::RowSums> sums;
+  double* terms = sums->terms();
+
+  double take(Slot) const { return 0; }
+  static auto parameter(double& value) { return typename Lanes<Sum<T>>::Lane(&value); }
+  void put(Slot slot, double value) { terms[slot] = value; }
+  void finish() { sums->add_row(), sums->flush(); }
 };
 
 /// The best of one particle's terms.
@@ -112,22 +123,61 @@ template <class T, int Sign> struct ExtremeCursor {
   void finish() { result->contribute(best); }
 };
 
-template <class T> SumCursor<T> cursor_of(Sum<T>& total, const Id* /*ids*/) { return {&total}; }
+template <std::integral T> CountCursor<T> cursor_of(Sum<T>& total, std::span<const Id> /*ids*/) {
+  return {&total};
+}
+template <std::floating_point T>
+HPCWEAVE_PARALLEL_SAFE SumCursor<T> cursor_of(Sum<T>& total, std::span<const Id> ids) {
+  return {std::make_unique<dsl::RowSums>(total, std::ssize(ids))};
+}
 template <class T, int Sign>
-ExtremeCursor<T, Sign> cursor_of(hpcweave::detail::Extremum<T, Sign>& result, const Id* ids) {
-  return {&result, ids};
+ExtremeCursor<T, Sign> cursor_of(hpcweave::detail::Extremum<T, Sign>& result,
+                                 std::span<const Id> ids) {
+  return {&result, ids.data()};
 }
 
-template <class R>
-struct Reduce : ArgumentOf<decltype(detail::cursor_of(std::declval<R&>(), nullptr))> {
+template <class R> struct Reduce : ArgumentOf<decltype(detail::cursor_of(std::declval<R&>(), {}))> {
   Reduce(const Engine& engine, R& reduction) : ids(engine.storage.id.store), reduction(reduction) {}
   void declare(Declaration& kernel) const { kernel.reductions.push_back(&reduction); }
   auto open(const Piece& piece, std::size_t /*port*/) const {
-    return detail::cursor_of(reduction, ids.current(*piece.block).as<Id>());
+    return detail::cursor_of(reduction,
+                             {ids.current(*piece.block).as<Id>(), std::size_t(piece.box.hi.x)});
   }
 
   const Store& ids;
   R& reduction;
+};
+
+template <class R> struct ArrayCursor {
+  dsl::Tally<R> tally;
+  const Id* ids;
+  Index count = 0;
+
+  dsl::Entry<R> take(Slot slot) const { return tally.entry({ids[slot], 0, 0}); }
+  static dsl::Bins<R> parameter(dsl::Entry<R>& entry) { return dsl::Bins<R>(entry); }
+  void put(Slot, const dsl::Entry<R>& entry) { tally.put(reserve(1), entry); }
+  void finish() { tally.add_batch(count), tally.close(); }
+
+  /// The first of so many places in the batch.
+  Index reserve(Index places) {
+    if (count + places > dsl::Table::batch_size) [[unlikely]]
+      tally.add_batch(std::exchange(count, 0));
+    return std::exchange(count, count + places);
+  }
+};
+
+/// An array of reductions.
+template <class R> struct ReduceArray : ArgumentOf<ArrayCursor<R>> {
+  ReduceArray(const Engine& engine, dsl::BoundArray<R> array)
+      : ids(engine.storage.id.store), array(std::move(array)) {}
+  void declare(Declaration& kernel) const { array.declare(kernel); }
+  std::uint64_t digest() const { return array.digest(); }
+  ArrayCursor<R> open(const Piece& piece, std::size_t /*port*/) const {
+    return {array.tally(piece.is_trial), ids.current(*piece.block).as<Id>()};
+  }
+
+  const Store& ids;
+  dsl::BoundArray<R> array;
 };
 
 } // namespace hpcweave::particle::detail

@@ -22,6 +22,10 @@ struct Where {
   template <LaneReduction R> Reduce<R> bind(R& reduction, int /*number*/) const {
     return {engine, reduction};
   }
+  template <dsl::ArrayOfReductions A>
+  ReduceArray<dsl::ElementOf<A>> bind(A& array, int /*number*/) const {
+    return {engine, {array, site}};
+  }
 
 protected:
   Where(Engine& engine, std::source_location site) : engine(engine), site(site) {}
@@ -88,8 +92,10 @@ template <int D> struct Pairs : Where {
 /// Calls `binder(kernel, arguments...)`, given `arguments..., kernel`.
 template <class Binder, class... Parts> void bind_parts(const Binder& binder, Parts&... parts) {
   constexpr bool fit = dsl::are_arguments_and_function<Binder, Parts...>();
-  static_assert(fit, "between the particles and the kernel, pass one or more of: an Attribute, "
-                     "write(it), from_zero(it), a Sum, a Min, a Max; capture any other value");
+  static_assert(
+      fit,
+      "between the particles and the kernel, pass one or more of: an Attribute, "
+      "write(it), from_zero(it), a Sum, Min or Max, or a vector of those; capture any other value");
   if constexpr (fit) dsl::bind_parts(binder, parts...);
 }
 

@@ -100,6 +100,22 @@ template <class T> struct Packed<ReadCursor<T>> {
   void end(Slice) {}
 };
 
+/// Each pair has an entry of its own.
+template <class R> struct Packed<ArrayCursor<R>> {
+  ArrayCursor<R> cursor;
+  Pack<Id> ids = {};
+  Index place = 0;
+
+  void begin(Slice slice) {
+    ids.fill([&](int lane) { return cursor.ids[slice.slot(lane)]; });
+  }
+  void meet(const NeighbourList::Row&) { place = cursor.reserve(lanes); }
+  dsl::Entry<R> get(int lane) const { return cursor.tally.entry({ids.get(lane), 0, 0}); }
+  static dsl::Bins<R> parameter(dsl::Entry<R>& entry) { return dsl::Bins<R>(entry); }
+  void set(int lane, const dsl::Entry<R>& entry) { cursor.tally.put(place + lane, entry); }
+  void end(Slice) {}
+};
+
 template <int D, class Kernel, class... Cursors>
 [[gnu::flatten]] void visit_pairs(Slot count, const Surroundings& around, const Vec<D>* positions,
                                   double cutoff, const Kernel& given, Packed<Cursors>... packs) {
@@ -189,7 +205,7 @@ struct PairLoop : dsl::PlainLoop {
                                          Cursors... cursors) const {
     const auto count = Slot(piece.box.hi.x);
     visit_pairs(count, pairs.around, pairs.positions, pairs.cutoff, kernel,
-                Packed<Cursors>{cursors}...);
+                Packed<Cursors>{std::move(cursors)}...);
     engine->env.charge(*piece.block, double(pairs.around.list.pairs() + count));
     engine->inspect(piece);
   }

@@ -7,9 +7,12 @@
 
 #include <hpcweave/detail/cache.hpp>
 #include <hpcweave/dsl/bind.hpp>
+#include <hpcweave/dsl/bins.hpp>
 #include <hpcweave/lanes.hpp>
 #include <hpcweave/sgrid/detail/field_state.hpp>
 #include <hpcweave/sgrid/stencil.hpp>
+
+#include <utility>
 
 namespace hpcweave::sgrid::detail {
 
@@ -19,12 +22,18 @@ using hpcweave::detail::Cache, hpcweave::detail::prefetch;
 /// The defaults for cursors.
 struct Cursor {
   static constexpr bool reads_around = false;
+  /// The most cells that `begin_run` may announce.
+  static constexpr Index longest_run = std::numeric_limits<Index>::max();
 
   /// From now on, reads are checked, and those beyond the ring add their reach to `touched`.
   void record_in(Reach& /*touched*/) {}
   void report(Piece& /*piece*/, Reach /*touched*/) const {}
   /// Asks for those of the rows around `first` that are least likely to be in cache.
   void prefetch(Address /*first*/, Index /*cells*/) const {}
+  /// Before the cells of one row from `x` up to `end`.
+  void begin_run(Index /*x*/, Index /*end*/) {}
+  /// After the row of that number in the piece.
+  void end_row(Index /*row*/) {}
   /// After a complete sweep.
   void finish() {}
 };
@@ -176,7 +185,7 @@ template <class T> struct Write : Argument {
   FieldState* field;
 };
 
-/// Each column of a block is a lane.
+/// A reduction to which order does not matter. Each column of a piece is a lane.
 template <class R> struct Reduce : Argument {
   using Parameter = typename Lanes<R>::Lane&;
 
@@ -205,7 +214,92 @@ template <class R> struct Reduce : Argument {
   R* reduction;
 };
 
+/// A Sum of floating-point numbers.
+template <class T> struct Add : Argument {
+  using Lane = typename Lanes<Sum<T>>::Lane;
+  using Parameter = Lane&;
+
+  struct Slot {
+    explicit Slot(double* out) : out(out) {}
+    Slot(const Slot&) = delete;
+    void finish() { *out = term; }
+
+    double* out;
+    double term = -0.0; // which the compiler need not add to
+    Lane value{&term};
+  };
+  struct Walker : Cursor {
+    std::unique_ptr<dsl::RowSums> sums;
+    bool is_trial;
+    double* terms = sums->terms();
+
+    Slot slot(Address at) const { return Slot(terms + at.x); }
+    void end_row(Index row) { sums->add_row(row); }
+    void finish() {
+      if (!is_trial) sums->flush();
+    }
+  };
+
+  Add(Sum<T>& total, const GridState& grid, const Box& range)
+      : total(&total), segments(grid.segments),
+        seams(grid.blocks_cut_segments ? std::make_shared<dsl::Seams>(total, range) : nullptr) {}
+  void declare(Declaration& kernel) const {
+    kernel.reductions.push_back(seams ? static_cast<Reduction*>(seams.get()) : total);
+  }
+  HPCWEAVE_PARALLEL_SAFE Walker open(Piece& piece, std::size_t /*port*/) const {
+    dsl::Seams* shared = piece.is_trial ? nullptr : seams.get();
+    return {
+        {}, std::make_unique<dsl::RowSums>(*total, piece.box, segments, shared), piece.is_trial};
+  }
+
+  dsl::FloatingSum* total;
+  dsl::Segments segments;
+  std::shared_ptr<dsl::Seams> seams;
+};
+
+/// An array of reductions.
+template <class R> struct ReduceArray : Argument {
+  using Parameter = dsl::Bins<R>&;
+
+  struct Slot {
+    Slot(dsl::Tally<R> tally, Index place, Address cell)
+        : tally(tally), place(place), entry(tally.entry(cell)) {}
+    Slot(const Slot&) = delete;
+    void finish() { tally.put(place, entry); }
+
+    dsl::Tally<R> tally;
+    Index place;
+    dsl::Entry<R> entry;
+    dsl::Bins<R> value{entry};
+  };
+  struct Walker : Cursor {
+    static constexpr Index longest_run = dsl::Table::batch_size;
+    dsl::Tally<R> tally;
+    Address first;
+    Index batch_begin = 0, batch_end = 0; ///< along x
+
+    Slot slot(Address at) const { return {tally, at.x - batch_begin, first + at}; }
+    void begin_run(Index x, Index end) {
+      if (end - batch_begin > longest_run) tally.add_batch(x - std::exchange(batch_begin, x));
+      batch_end = end;
+    }
+    void end_row(Index /*row*/) { tally.add_batch(batch_end - std::exchange(batch_begin, 0)); }
+    void finish() { tally.close(); }
+  };
+
+  explicit ReduceArray(dsl::BoundArray<R> array) : array(std::move(array)) {}
+  void declare(Declaration& kernel) const { array.declare(kernel); }
+  std::uint64_t digest() const { return array.digest(); }
+  Walker open(Piece& piece, std::size_t /*port*/) const {
+    return {{}, array.tally(piece.is_trial), piece.box.lo};
+  }
+
+  dsl::BoundArray<R> array;
+};
+
 template <class A> inline constexpr bool is_result = A::is_written;
+template <class T> inline constexpr bool is_result<Add<T>> = true;
+template <class R> inline constexpr bool is_result<ReduceArray<R>> = true;
 template <class R> inline constexpr bool is_result<Reduce<R>> = true;
 
 } // namespace hpcweave::sgrid::detail

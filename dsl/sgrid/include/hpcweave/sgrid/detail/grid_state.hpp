@@ -3,6 +3,7 @@
 
 #include <hpcweave/detail/hand_over.hpp>
 #include <hpcweave/dsl/lattice.hpp>
+#include <hpcweave/dsl/segments.hpp>
 #include <hpcweave/sgrid/cell.hpp>
 
 namespace hpcweave::sgrid::detail {
@@ -19,10 +20,12 @@ struct GridShape {
 
 /// Blocks span one index more than there are cells, for staggered fields. Throws for a bad shape.
 Cuts block_cuts(const GridShape& shape);
+dsl::Segments segments_of(const GridShape& shape);
 
 struct GridState : dsl::Lattice {
   explicit GridState(const GridShape& shape)
-      : Lattice(shape.dimensions, shape.cells, block_cuts(shape)), shape(shape) {}
+      : Lattice(shape.dimensions, shape.cells, block_cuts(shape)), shape(shape),
+        segments(segments_of(shape)) {}
   /// A grid over the same region as `other`, whose cell `i` starts in the cell `to_other(i)` there.
   GridState(GridState& other, const IndexMap& to_other)
       : GridState(other.scaled(to_other), other, to_other) {}
@@ -35,15 +38,20 @@ struct GridState : dsl::Lattice {
   Placement placement(Centring centring) const;
 
   const GridShape shape;
+  /// For sums. They start afresh where default blocks do, whatever blocks the grid has.
+  const dsl::Segments segments;
+  const bool blocks_cut_segments = has_block_within_segment();
 
 private:
   GridState(const GridShape& shape, GridState& other, const IndexMap& to_other)
       : Lattice(shape.dimensions, shape.cells, other.cuts_under(to_other), other.env, to_other),
-        shape(shape) {}
+        shape(shape), segments(other.segments_under(to_other, shape)) {}
 
   GridShape scaled(const IndexMap& to_this) const;
   /// Blocks that lie over this grid's in the same order, merged or split to a good size.
   Cuts cuts_under(const IndexMap& to_this) const;
+  dsl::Segments segments_under(const IndexMap& to_this, const GridShape& other) const;
+  bool has_block_within_segment() const;
 };
 
 } // namespace hpcweave::sgrid::detail

@@ -54,7 +54,7 @@ private:
     const dsl::Traversal& order = piece.traversal;
     const bool prefetches = order.run != 0;
     const Index strip = order.strip != 0 ? order.strip : shape.y,
-                run = prefetches ? order.run : shape.x;
+                run = std::min({prefetches ? order.run : shape.x, Cursors::longest_run...});
     const std::byte* upcoming = order.upcoming.data();
     const Index row_share = std::ssize(order.upcoming) / std::max<Index>(shape.y * shape.z, 1);
     for (Index first = 0; first < shape.y; first += strip)
@@ -66,9 +66,11 @@ private:
           for (; next.x < shape.x; next.x += run) {
             const Index stop = std::min(next.x + run, shape.x);
             if (prefetches && next.z < shape.z) (cursors.prefetch(next, stop - next.x), ...);
+            (cursors.begin_run(next.x, stop), ...);
             HPCWEAVE_INDEPENDENT_CELLS
             for (Index x = next.x; x < stop; ++x) compute(function, cursors.slot({x, y, z})...);
           }
+          (cursors.end_row(y + shape.y * z), ...);
         }
   }
 

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <hpcweave/detail/cache.hpp>
+#include <hpcweave/dsl/bins.hpp>
 #include <hpcweave/lanes.hpp>
 #include <hpcweave/usgrid/around.hpp>
 #include <hpcweave/usgrid/detail/fence.hpp>
 #include <hpcweave/usgrid/detail/loop.hpp>
+
+#include <utility>
 
 namespace hpcweave::usgrid::detail {
 
@@ -294,6 +297,57 @@ public:
 
 private:
   R& reduction_;
+  const Elements& set_;
+};
+
+/// An array of reductions.
+template <class R> class ReducedArray : public Argument {
+public:
+  using Parameter = dsl::Bins<R>;
+
+  ReducedArray(dsl::BoundArray<R> array, const Elements& set)
+      : array_(std::move(array)), set_(set) {}
+
+  void declare(Declaration& kernel) const { array_.declare(kernel); }
+  std::uint64_t digest() const { return array_.digest(); }
+
+  struct Noted : Holder {
+    dsl::Tally<R> tally;
+    Index place;
+    dsl::Entry<R> entry;
+    Parameter value{entry};
+
+    ~Noted() { tally.put(place, entry); }
+  };
+  struct View {
+    dsl::Tally<R> tally;
+    const Id* numbers;
+    Index first;
+
+    template <bool> Noted at(Index i) const {
+      return {{}, tally, i - first, tally.entry({numbers[i], 0, 0})};
+    }
+  };
+  struct Batches : Cursor {
+    View current;
+    Index count = 0;
+
+    HPCWEAVE_PARALLEL_SAFE Id seek(Id element) {
+      if (count == dsl::Table::batch_size) current.tally.add_batch(std::exchange(count, 0));
+      current.first = element - count;
+      return Id(current.first + dsl::Table::batch_size);
+    }
+    View view() const { return current; }
+    HPCWEAVE_PARALLEL_SAFE void leave(Id end) { count = end - current.first; }
+    void close() const { current.tally.add_batch(count), current.tally.close(); }
+  };
+
+  HPCWEAVE_PARALLEL_SAFE Batches open(const Piece& piece, std::size_t /*port*/) const {
+    return {{}, {array_.tally(piece.is_trial), set_.numbers(*piece.block).data(), 0}};
+  }
+
+private:
+  dsl::BoundArray<R> array_;
   const Elements& set_;
 };
 

@@ -62,8 +62,21 @@ struct Cursor {
 
   Id seek(Id /*element*/) { return max_id; }
   bool in_run() const { return true; }
+  /// The elements from that of `seek` up to `end` are done.
+  void leave(Id /*end*/) {}
   void close() {}
 };
+
+/// A view may give one of these, which holds the parameter as its `value` until the element is
+/// done.
+struct Holder {};
+
+template <class Given> decltype(auto) parameter(Given&& given) {
+  if constexpr (std::is_base_of_v<Holder, Given>)
+    return std::move(given.value);
+  else
+    return std::forward<Given>(given);
+}
 
 template <bool InRun, class Kernel, class... Views>
 [[gnu::flatten]] HPCWEAVE_PARALLEL_SAFE void sweep(Id begin, Id end, const Kernel& callable,
@@ -73,7 +86,7 @@ template <bool InRun, class Kernel, class... Views>
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC ivdep
 #endif
-  for (Index i = begin; i < end; ++i) kernel(views.template at<InRun>(i)...);
+  for (Index i = begin; i < end; ++i) kernel(detail::parameter(views.template at<InRun>(i))...);
 }
 
 /// The first row checks the kernel's indices. That lets the compiler drop from the other rows the
@@ -82,7 +95,7 @@ template <class Kernel, class... Views>
 [[gnu::flatten]] HPCWEAVE_PARALLEL_SAFE void sweep_run(Id begin, Id end, const Kernel& callable,
                                                        const Views... views) {
   dsl::Local<Kernel> kernel = callable;
-  kernel(views.template at<true>(begin)...);
+  kernel(detail::parameter(views.template at<true>(begin))...);
   sweep<true>(begin + 1, end, kernel, views...);
 }
 
@@ -111,6 +124,7 @@ struct Stretches : dsl::PlainLoop {
           sweep_run(begin, end, kernel, cursors.view()...);
         else
           sweep_irregular(begin, end, kernel, cursors.view()...);
+        (cursors.leave(end), ...);
       }
     (cursors.close(), ...);
   }
