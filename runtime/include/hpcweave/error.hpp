@@ -16,7 +16,7 @@ public:
   ~Error() override;
 
 private:
-  template <class... Parts> static std::string joined(const Parts&... parts) {
+  template <class... Parts> [[gnu::cold]] static std::string joined(const Parts&... parts) {
     std::ostringstream text;
     (text << ... << parts);
     return text.str();

@@ -74,8 +74,11 @@ public:
 /// nothing, since a run that resumes from a checkpoint skips it.
 using Source = std::function<void(Sink&)>;
 
+// These call advised functions, so no library can hold them. As templates, they are compiled only
+// into the programs that use them.
+
 /// A dense Store whose addresses are those of the Lattice's cells or points.
-inline Source by_address(const Store& values) {
+template <class = void> Source by_address(const Store& values) {
   return [&values](Sink& sink) {
     values.stream(
         [&](const Block& block, ByteView rows) { sink.box(values.elements(block), rows); });
@@ -84,8 +87,9 @@ inline Source by_address(const Store& values) {
 
 /// Collective. Calls `visit(key, element)` on the lead task for each element of `values`. `keys`
 /// has as many elements in each block, and they are signed integers of 4 or 8 bytes.
-inline void stream_with_keys(const Store& values, const Store& keys, const std::string& folder,
-                             const std::function<void(Index, const std::byte*)>& visit) {
+template <class = void>
+void stream_with_keys(const Store& values, const Store& keys, const std::string& folder,
+                      const std::function<void(Index, const std::byte*)>& visit) {
   detail::KeySpool spool(folder, keys.element_size());
   keys.stream([&](const Block&, ByteView bytes) { spool.keep(bytes); });
   values.stream(
@@ -93,7 +97,8 @@ inline void stream_with_keys(const Store& values, const Store& keys, const std::
 }
 
 /// A dense or ragged Store in the order of `keys`. Each row starts `offset` bytes into its element.
-inline Source by_key(const Store& values, const Store& keys, std::size_t offset = 0) {
+template <class = void>
+Source by_key(const Store& values, const Store& keys, std::size_t offset = 0) {
   return [&values, &keys, offset](Sink& sink) {
     stream_with_keys(values, keys, sink.folder(),
                      [&](Index key, const std::byte* element) { sink.row(key, element + offset); });
@@ -134,6 +139,9 @@ struct Piece {
 /// What one call of `Series::write` holds.
 class Frame {
 public:
+  Frame();
+  ~Frame();
+
   /// The piece with that geometry, which is added unless an earlier field did so.
   Piece& add(const Lattice& lattice);
   Piece& add(const Mesh& mesh);

@@ -40,10 +40,12 @@ public:
 
 } // namespace detail
 
+// Its members are templates so that only a program that uses them compiles them.
 class Series {
 public:
   /// Collective. `path` is that of the index, with or without ".xdmf"; throws if its folder cannot
   /// be written. Nothing is written until the first frame, which replaces any series of that name.
+  template <class = void>
   explicit Series(const std::string& path, const SeriesOptions& options = {})
       : writer_(detail::SeriesWriter::make(path, options)) {
     once([&] { writer_->check_folder(); });
@@ -64,7 +66,7 @@ public:
   }
 
 private:
-  void write_frame(double time, const output::Frame& frame) {
+  template <class = void> void write_frame(double time, const output::Frame& frame) {
     const std::vector<output::Source> sources = writer_->plan(frames_, time, frame);
     try {
       once([&] { writer_->open(); });

@@ -35,9 +35,10 @@ private:
 };
 
 /// Collective. `draw` sets values from inside `Store::stream` or `once`, and runs no kernel.
-inline void write_png(const std::string& path, Index width, Index height,
-                      const std::function<void(Canvas&)>& draw,
-                      const PictureOptions& options = {}) {
+/// It is a template so that only a program that draws compiles it.
+template <class = void>
+void write_png(const std::string& path, Index width, Index height,
+               const std::function<void(Canvas&)>& draw, const PictureOptions& options = {}) {
   detail::write_output([&] {
     Canvas canvas(width, height);
     draw(canvas);

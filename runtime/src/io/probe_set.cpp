@@ -2,6 +2,8 @@
 
 namespace hpcweave::detail {
 
+void Samples::load(ByteView result) { bytes_.assign(result.begin(), result.end()); }
+
 void Samples::merge(std::byte* into, const std::byte* from) const {
   for (std::size_t i = 0, size = bytes_.size(); i < size; ++i) into[i] |= from[i];
 }

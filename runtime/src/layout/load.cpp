@@ -54,6 +54,8 @@ void Load::shorten_window() {
 
 bool Load::timing() const { return is_timed_ && steps_ >= window_steps - timed_steps; }
 
+std::optional<Load::Measured> Load::take_window() { return std::exchange(ended_, std::nullopt); }
+
 void Load::count_step(std::span<Block* const> blocks) {
   if (++steps_ < window_steps) return;
   steps_ = 0;

@@ -20,6 +20,8 @@ void Writes::add(StoreMemory& store, Kind kind) {
   if (kind == Kind::block_by_block) finished_.resize(store.partition().owned().size());
 }
 
+void Writes::keep_readable(const StoreMemory& store) { read_.push_back(&store); }
+
 void Writes::start(const Attempt& attempt) {
   using enum StoreMemory::Writing;
   for (const auto [store, kind] : writes_) {

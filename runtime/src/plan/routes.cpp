@@ -103,6 +103,8 @@ std::vector<Routes::Link> Routes::requests() {
   return asked;
 }
 
+void Routes::serve(std::vector<Link> requests) { outgoing_ = std::move(requests); }
+
 void Routes::pack(const Link& link, const StoreMemory& store, std::byte* to) {
   const std::size_t size = store.element_size();
   for (const Transfer& transfer : link.served) {

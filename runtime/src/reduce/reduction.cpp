@@ -20,6 +20,8 @@ void Collection::clear() {
   batches_.clear();
 }
 
+void Collection::load(ByteView result) { result_.assign(result.begin(), result.end()); }
+
 void Collection::append(BlockId block, ByteView items) {
   if (items.empty()) return;
   const Lock lock;

@@ -65,9 +65,12 @@ private:
   Max<double> time_;
 };
 
+// These are templates so that only a program that reads arrays compiles them.
+
 /// Gives each element the value that the file has at its address.
-inline double read_blocks(const StoredArray& array, const ArrayRequest& request,
-                          std::source_location site) {
+template <class = void>
+double read_blocks(const StoredArray& array, const ArrayRequest& request,
+                   std::source_location site) {
   ArrayReader reader(array, request);
   Env& env = array.store.env();
   reader.declare(env.begin(site));
@@ -81,8 +84,9 @@ HPCWEAVE_PARALLEL_SAFE std::vector<Transfer> transfers_of_rows(const Store& numb
 
 /// The rows of a renumbered block may lie all over the file. So each task reads a stretch that is
 /// as long as its share, and the rows are then sent to their elements.
-inline double read_renumbered(const StoredArray& array, const ArrayRequest& request,
-                              std::source_location site) {
+template <class = void>
+double read_renumbered(const StoredArray& array, const ArrayRequest& request,
+                       std::source_location site) {
   Env& env = array.store.env();
   Store rows(env, array.store.name(), array.store.element_size());
   const double time =

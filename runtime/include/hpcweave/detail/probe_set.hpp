@@ -18,7 +18,7 @@ public:
   void merge(std::byte* into, const std::byte* from) const override;
   void finish() override {}
   Bytes save() const override { return bytes_; }
-  void load(ByteView result) override { bytes_.assign(result.begin(), result.end()); }
+  void load(ByteView result) override;
 
 private:
   friend class ProbeSet;

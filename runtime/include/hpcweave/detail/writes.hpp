@@ -25,7 +25,7 @@ public:
   bool has(const StoreMemory& store) const;
   void add(StoreMemory& store, Kind kind);
   /// Has the old values of `store` stay readable, should it be written too.
-  void keep_readable(const StoreMemory& store) { read_.push_back(&store); }
+  void keep_readable(const StoreMemory& store);
 
   void start(const Attempt& attempt);
   void commit();

@@ -6,12 +6,13 @@
 /// function with a parameter from each cursor.
 #pragma once
 
+#include <hpcweave/detail/bundle.hpp>
 #include <hpcweave/dsl/inlining.hpp>
 #include <hpcweave/dsl/launch.hpp>
 
-#include <tuple>
-
 namespace hpcweave::dsl {
+
+using hpcweave::detail::Bundle, hpcweave::detail::item;
 
 /// What an argument has unless it says otherwise. Each also has the type `Parameter`, exactly as
 /// the function is passed it, and `open(piece, port)`, where `port` numbers its first access.
@@ -42,7 +43,7 @@ public:
   static constexpr bool is_detached = !std::is_reference_v<Held> && std::is_empty_v<Loop>;
 
   BoundSweep(const Loop& loop, const Function& function, const Arguments&... arguments)
-      : loop_(loop), function_(function), arguments_(arguments...) {}
+      : loop_(loop), function_(function), arguments_{{arguments}...} {}
 
   HPCWEAVE_PARALLEL_SAFE HPCWEAVE_WHOLE_SWEEP void operator()(Piece& piece) const {
     sweep(piece, std::index_sequence_for<Arguments...>());
@@ -58,18 +59,18 @@ private:
   }
   template <std::size_t... I>
   HPCWEAVE_PART_OF_SWEEP void sweep(Piece& piece, std::index_sequence<I...> /*arguments*/) const {
-    loop_(piece, function_, std::get<I>(arguments_).open(piece, port_of(I))...);
+    loop_(piece, function_, item<I>(arguments_).open(piece, port_of(I))...);
   }
   template <std::size_t... I> std::uint64_t digest(std::index_sequence<I...> /*arguments*/) const {
     using hpcweave::detail::digest_of;
     std::uint64_t digest = digest_of(function_);
-    ((digest = digest_of(digest, std::get<I>(arguments_).digest())), ...);
+    ((digest = digest_of(digest, item<I>(arguments_).digest())), ...);
     return digest;
   }
 
   Loop loop_;
   Held function_;
-  std::tuple<Arguments...> arguments_;
+  Bundle<Arguments...> arguments_;
 };
 
 /// A base for loops whose sweeps read no LatticeField.
@@ -116,9 +117,9 @@ concept Binds = requires(const Binder& binder, Part& part) { binder.bind(part, 0
 template <class Binder, class Parts, std::size_t... I>
 void bind_in_order(const Binder& binder, const Parts& parts, std::index_sequence<I...> /*bound*/) {
   // Binding may make Stores, whose order a checkpoint relies on, so braces fix it.
-  const std::tuple<decltype(binder.bind(std::get<I>(parts), 0))...> arguments{
-      binder.bind(std::get<I>(parts), int{I})...};
-  binder(std::get<sizeof...(I)>(parts), std::get<I>(arguments)...);
+  const Bundle<decltype(binder.bind(item<I>(parts), 0))...> arguments{
+      {binder.bind(item<I>(parts), int{I})}...};
+  binder(item<sizeof...(I)>(parts), item<I>(arguments)...);
 }
 
 } // namespace binding
@@ -143,7 +144,7 @@ template <class Binder, class... Parts> consteval bool are_arguments_and_functio
 
 /// For such parts: calls `binder(function, arguments...)`.
 template <class Binder, class... Parts> void bind_parts(const Binder& binder, Parts&... parts) {
-  binding::bind_in_order(binder, std::tie(parts...),
+  binding::bind_in_order(binder, Bundle<Parts&...>{{parts}...},
                          std::make_index_sequence<sizeof...(Parts) - 1>());
 }
 

@@ -15,7 +15,7 @@ public:
   Bytes* items() override { return any_ ? &batches_ : nullptr; }
   void finish() override;
   Bytes save() const override { return result_; }
-  void load(ByteView result) override { result_.assign(result.begin(), result.end()); }
+  void load(ByteView result) override;
 
 protected:
   HPCWEAVE_PARALLEL_SAFE void append(BlockId block, ByteView items);

@@ -45,7 +45,7 @@ public:
   /// Counts a step in which this task owned `blocks`.
   void count_step(std::span<Block* const> blocks);
   /// The window that has ended since the last call, if one has. All tasks' end in the same step.
-  std::optional<Measured> take_window() { return std::exchange(ended_, std::nullopt); }
+  std::optional<Measured> take_window();
 
 private:
   std::vector<double> work_, seconds_, weights_;

@@ -27,7 +27,7 @@ public:
   /// Once the lists are set: what this task asks of each other one.
   std::vector<Link> requests();
   /// Takes in what other tasks ask of this one.
-  void serve(std::vector<Link> requests) { outgoing_ = std::move(requests); }
+  void serve(std::vector<Link> requests);
 
   const std::vector<Link>& incoming() const { return incoming_; }
   const std::vector<Link>& outgoing() const { return outgoing_; }

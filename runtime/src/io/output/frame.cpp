@@ -2,6 +2,9 @@
 
 namespace hpcweave::output {
 
+Frame::Frame() = default;
+Frame::~Frame() = default;
+
 Piece& Frame::add(const Lattice& lattice) {
   for (Piece& piece : pieces_)
     if (const auto* other = std::get_if<Lattice>(&piece.geometry); other && *other == lattice)

@@ -8,7 +8,6 @@
 #include <hpcweave/dsl/may_throw.hpp>
 #include <hpcweave/sgrid/detail/arguments.hpp>
 
-#include <tuple>
 #include <utility>
 
 namespace hpcweave::sgrid::detail {
@@ -57,7 +56,7 @@ private:
   template <std::size_t... I>
   [[gnu::flatten]] HPCWEAVE_PART_OF_SWEEP static dsl::Survey
   survey_with(ReachOf<Arguments>... reach) {
-    std::tuple<BitsOf<Arguments>...> bits;
+    dsl::Bundle<BitsOf<Arguments>...> bits;
     std::uint64_t difference = 0;
     bool threw = false;
     if (hpcweave::detail::unknown(false)) {
@@ -71,13 +70,13 @@ private:
       } catch (...) {
         threw = true;
       }
-      ((is_read<Arguments> ? void(std::get<I>(bits) = ReachBits(reach)) : void()), ...);
+      ((is_read<Arguments> ? void(dsl::item<I>(bits) = ReachBits(reach)) : void()), ...);
     }
     dsl::Survey found;
     found.can_check = true;
     found.may_throw = !__builtin_constant_p(threw);
     found.is_uniform = !found.may_throw && __builtin_constant_p(difference);
-    const std::array possible{(is_read<Arguments> ? std::get<I>(bits).possible() : 0)...};
+    const std::array possible{(is_read<Arguments> ? dsl::item<I>(bits).possible() : 0)...};
     ((Arguments::access_count ? found.possible.push_back(possible[I]) : void()), ...);
     return found;
   }
