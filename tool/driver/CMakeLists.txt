@@ -1,6 +1,6 @@
 add_library(hpcweave_driver OBJECT
-            arithmetic.cpp compiler_arguments.cpp compiler_facts.cpp installation.cpp link_check.cpp link_inputs.cpp
-            process.cpp weaving.cpp words.cpp)
+            arithmetic.cpp cache.cpp compiler_arguments.cpp compiler_facts.cpp installation.cpp
+            link_check.cpp link_inputs.cpp process.cpp standard_headers.cpp weaving.cpp words.cpp)
 target_link_libraries(hpcweave_driver PUBLIC hpcweave_weaver hpcweave_safety)
 # None of this code is hot, and it compiles in half the time.
 target_compile_options(hpcweave_driver PUBLIC -O1)

@@ -81,6 +81,8 @@ private:
     Run run;
     if (!source) return run;
     if (source->is_cxx_source() || source->is_preprocessed_cxx()) run.add(build_.flags.cxxflags);
+    if (build_.preludes.contains(source->value))
+      run.add({"-include", build_.preludes.at(source->value)});
     if (is_replaced(build_, *source)) {
       // The woven text finds its neighbours, and is named, as if it lay in the source's place.
       const std::string home = fs::path(source->value).remove_filename();

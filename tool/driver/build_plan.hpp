@@ -15,6 +15,8 @@ struct Build {
   CompilerArguments arguments;
   /// The sources belong to a library that knows nothing of hpcweave, and keep their own flags.
   bool is_summary_only = false;
+  /// For some sources, by name, a header that the compiler is to read first.
+  std::map<std::string, std::string> preludes{};
 };
 
 /// The sources whose woven text is compiled in their place.

@@ -4,6 +4,7 @@
 #include "failure.hpp"
 #include "installation.hpp"
 #include "link_check.hpp"
+#include "standard_headers.hpp"
 #include "weaving.hpp"
 
 #include <clang/Basic/Version.h>
@@ -96,7 +97,7 @@ void weave(const Job& job, bool list_join_points) {
   request.source = job.source;
   request.list_join_points = list_join_points;
   request.warns_of_idle_advice = true;
-  const weaver::WeaveResult result = weaver::weave(request);
+  const weaver::WeaveResult result = weaver::weave(with_precompiled_headers(request));
   if (!result.ok) throw AlreadyReported();
   if (!job.aspect_files.empty()) refuse_inexact_directives(result.files_read);
 

@@ -6,6 +6,7 @@
 #include "link_check.hpp"
 #include "link_inputs.hpp"
 #include "process.hpp"
+#include "standard_headers.hpp"
 #include "weaving.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -132,7 +133,7 @@ WovenSources weave_sources(const Build& build) {
   for (const Argument* source : sources) {
     request.source = source->value == "-" ? "/dev/stdin" : source->value;
     if (source->value == "-") request.parser_flags.insert(request.parser_flags.begin(), "-iquote.");
-    weaver::WeaveResult result = weaver::weave(request);
+    weaver::WeaveResult result = weaver::weave(with_precompiled_headers(request));
     if (!result.ok) throw AlreadyReported();
     refuse_inexact_directives(result.files_read);
     protect_inputs(build, result.files_read);
@@ -166,7 +167,7 @@ int run_plan(const Build& build, const Words& more_flags, const ScratchFolder& s
 }
 
 /// A g++ that fuses products loses instructions only for the units in which it does.
-int compile_exactly(const Build& build, Words more_flags, const ScratchFolder& scratch) {
+int compile_exactly(Build build, Words more_flags, const ScratchFolder& scratch) {
   const Words outputs = binary_outputs(build.arguments);
   // A precompiled header needs the macros of the units that use it.
   const bool has_cxx = llvm::any_of(build.arguments, [](const Argument& it) {
@@ -182,6 +183,7 @@ int compile_exactly(const Build& build, Words more_flags, const ScratchFolder& s
     for (const std::string& output : outputs) std::filesystem::remove(output);
     if (status != 0) return status;
     append(more_flags, command_line(without_fused_instructions, {"-w"}));
+    build.preludes.clear();
   } else if (fuses_products(build.compiler)) {
     append(more_flags, without_fused_instructions);
   }
@@ -200,6 +202,32 @@ LinkCheck check_program(const Build& build, const WovenSources& woven,
   return check_link(inputs);
 }
 
+using Preludes = std::map<std::string, Prelude>;
+
+/// By the names of the sources that have one.
+Preludes find_preludes(const Build& build) {
+  if (build.is_summary_only || build.arguments.preprocesses_only()) return {};
+  // The dependencies of a source that is not woven come from the run that compiles it.
+  if (build.aspect_files.empty() && !build.arguments.with_role(Role::dependency).empty()) return {};
+  Preludes preludes;
+  for (const Argument* source : build.arguments.with_role(Role::source))
+    if (source->is_cxx_source())
+      if (auto prelude =
+              prelude_for(source->value, build.compiler, build.flags.cxxflags, build.arguments))
+        preludes.emplace(source->value, std::move(*prelude));
+  return preludes;
+}
+
+Build with_preludes(Build build, const Preludes& preludes, const ScratchFolder& scratch) {
+  for (const auto& [source, prelude] : preludes) {
+    const std::string header =
+        scratch.path() / ("prelude-" + std::to_string(build.preludes.size()) + ".hpp");
+    prelude.write_to(header);
+    build.preludes[source] = header;
+  }
+  return build;
+}
+
 int carry_out(const Build& build) {
   for (const Argument* source : build.arguments.with_role(Role::source))
     protect_inputs(build, {source->value});
@@ -209,6 +237,7 @@ int carry_out(const Build& build) {
     const Words cxxflags = source->is_cxx_source() ? build.flags.cxxflags : Words();
     woven.emplace_back(source, summarised_text(*source, build.compiler, cxxflags, build.arguments));
   }
+  const Preludes preludes = find_preludes(build);
 
   const ScratchFolder scratch;
   for (const auto& [source, text] : woven) {
@@ -217,7 +246,8 @@ int carry_out(const Build& build) {
     write_file(path, text);
   }
   const LinkCheck check = check_program(build, woven, scratch);
-  const int status = compile_exactly(build, check.compiler_options(), scratch);
+  const int status =
+      compile_exactly(with_preludes(build, preludes, scratch), check.compiler_options(), scratch);
   if (status != 0) llvm::errs() << check.doubts;
   return status;
 }

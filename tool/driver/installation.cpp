@@ -45,8 +45,10 @@ std::string find_aspect(const std::string& name, const Words& folders) {
 
 } // namespace
 
+std::string include_folder() { return prefix() / "include"; }
+
 BuildFlags build_flags(const Words& aspect_files) {
-  BuildFlags flags{{"-I" + (prefix() / "include").string()}, {"-L" + (prefix() / "lib").string()}};
+  BuildFlags flags{{"-I" + include_folder()}, {"-L" + (prefix() / "lib").string()}};
   append(flags.cxxflags, configured_words("cxxflags"));
   for (const std::string& file : aspect_files) {
     const auto declared = weaver::read_declared_flags(file);

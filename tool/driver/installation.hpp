@@ -14,6 +14,9 @@ struct BuildFlags {
   Words libs;
 };
 
+/// Where `<hpcweave/...>` is found.
+std::string include_folder();
+
 /// The flags of the runtime and the DSLs, with those that `aspect_files` declare.
 BuildFlags build_flags(const Words& aspect_files);
 

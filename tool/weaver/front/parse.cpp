@@ -1,11 +1,13 @@
 #include "weaver/front/parse.hpp"
 
 #include "weaver/front/compiler_view.hpp"
+#include "weaver/precompile.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/DeclGroup.h>
 #include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -116,19 +118,20 @@ private:
     return true;
   }
 
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance&,
                                                         llvm::StringRef) override {
+    return std::make_unique<InstantiationList>(instantiations_);
+  }
+
+  /// Loading a precompiled header replaces the predefines, so they cannot be set any earlier.
+  void ExecuteAction() override {
+    clang::CompilerInstance& compiler = getCompilerInstance();
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
     if (compiler.getLangOpts().CPlusPlus)
       preprocessor.setPredefines(prelude.str() + preprocessor.getPredefines());
     show_macros_of(request_.compiler, !reading_.libraries_see_clang, preprocessor);
     record(preprocessor, request_.aspect_files, recording_, diagnostics_);
-    return std::make_unique<InstantiationList>(instantiations_);
-  }
-
-  void ExecuteAction() override {
     ASTFrontendAction::ExecuteAction();
-    clang::CompilerInstance& compiler = getCompilerInstance();
     use_({compiler.getASTContext(), recording_, instantiations_, errors_});
   }
 
@@ -142,10 +145,48 @@ private:
   std::vector<const clang::Decl*> instantiations_;
 };
 
-} // namespace
+class Precompilation : public clang::GeneratePCHAction {
+public:
+  Precompilation(const std::string& text, const std::string& output,
+                 std::vector<std::string>& inputs)
+      : text_(text), output_(output), inputs_(inputs) {}
 
-std::string parse(const WeaveRequest& request, const Reading& reading, Diagnostics& diagnostics,
-                  llvm::function_ref<void(const Parsed&)> use) {
+private:
+  bool BeginInvocation(clang::CompilerInstance& compiler) override {
+    compiler.getDiagnostics().setClient(new clang::IgnoringDiagConsumer);
+    compiler.getLangOpts().PCHInstantiateTemplates = true;
+    compiler.getFrontendOpts().OutputFile = output_;
+    compiler.getFrontendOpts().IncludeTimestamps = false;
+    return true;
+  }
+
+  void ExecuteAction() override {
+    clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+    preprocessor.setPredefines(preprocessor.getPredefines() + text_);
+    GeneratePCHAction::ExecuteAction();
+
+    const clang::SourceManager& sources = preprocessor.getSourceManager();
+    for (unsigned i = 0; i < sources.local_sloc_entry_size(); ++i) {
+      const clang::SrcMgr::SLocEntry& entry = sources.getLocalSLocEntry(i);
+      if (!entry.isFile() || entry.getFile().getIncludeLoc().isInvalid()) continue;
+      inputs_.push_back(entry.getFile().getName().str());
+      has_users_header_ |= !clang::SrcMgr::isSystem(entry.getFile().getFileCharacteristic());
+    }
+  }
+
+  /// The program's own headers must be read, to be woven.
+  bool shouldEraseOutputFiles() override {
+    return has_users_header_ || GeneratePCHAction::shouldEraseOutputFiles();
+  }
+
+  const std::string& text_;
+  const std::string& output_;
+  std::vector<std::string>& inputs_;
+  bool has_users_header_ = false;
+};
+
+void run_clang(llvm::ArrayRef<std::string> flags, const std::string& source,
+               std::unique_ptr<clang::FrontendAction> action) {
   // The last -resource-dir counts, so the request may have its own.
   std::vector<std::string> command{"clang++",
                                    "-fsyntax-only",
@@ -154,20 +195,43 @@ std::string parse(const WeaveRequest& request, const Reading& reading, Diagnosti
                                    "-ferror-limit=0",
                                    "-D__HPCWEAVE__",
                                    std::string("-resource-dir=") + HPCWEAVE_CLANG_RESOURCES};
-  llvm::append_range(command, request.parser_flags);
+  llvm::append_range(command, flags);
+  command.insert(command.end(), {"--", source});
+  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
+  clang::tooling::ToolInvocation(std::move(command), std::move(action), files.get()).run();
+}
+
+} // namespace
+
+std::string parse(const WeaveRequest& request, const Reading& reading, Diagnostics& diagnostics,
+                  llvm::function_ref<void(const Parsed&)> use) {
+  std::vector<std::string> flags = request.parser_flags;
   for (const std::string& path : request.aspect_files)
     if (!reading.late_aspect_files.contains(path))
-      command.insert(command.end(), {"-Xclang", "-include", "-Xclang", path});
-  command.insert(command.end(), {"--", request.source});
+      flags.insert(flags.end(), {"-Xclang", "-include", "-Xclang", path});
 
-  std::string messages;
-  llvm::raw_string_ostream out(messages);
-  const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions());
-  clang::tooling::ToolInvocation(std::move(command),
-                                 std::make_unique<Action>(request, reading, diagnostics, out, use),
-                                 files.get())
-      .run();
-  return messages;
+  for (;;) {
+    std::string messages;
+    llvm::raw_string_ostream out(messages);
+    bool has_started = false;
+    const auto note_and_use = [&](const Parsed& parsed) {
+      has_started = true;
+      use(parsed);
+    };
+    run_clang(flags, request.source,
+              std::make_unique<Action>(request, reading, diagnostics, out, note_and_use));
+    const auto precompiled = llvm::find(flags, "-include-pch");
+    if (has_started || precompiled == flags.end()) return messages;
+    flags.erase(precompiled, precompiled + 2);
+  }
+}
+
+std::vector<std::string> precompile(const WeaveRequest& request, const std::string& text,
+                                    const std::string& output) {
+  std::vector<std::string> inputs;
+  run_clang(request.parser_flags, "/dev/null",
+            std::make_unique<Precompilation>(text, output, inputs));
+  return inputs;
 }
 
 } // namespace hpcweave::weaver
