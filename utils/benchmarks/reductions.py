@@ -18,4 +18,5 @@ def grid_arrays(bench: Bench) -> Iterator[Figure]:
 def pair_distances(bench: Bench) -> Iterator[Figure]:
     program = bench.build("utils/benchmarks/programs/pair_distances.cpp", "mpi,omp")
     (runs,) = bench.alternate(Job([program]), agree_on=None)
-    yield Figure("time of g(r) against counting the pairs", typical(runs, "ratio"), at_most=1.5)
+    yield Figure("time of g(r) against counting the pairs", typical(runs, "counting"), at_most=1.5)
+    yield Figure("the same against a sum of the distances", typical(runs, "summing"), at_most=1.5)

@@ -65,7 +65,8 @@ int main() {
       x += 0.01 * push;
       height += x[1];
     });
-    std::printf("%a %a %a\n", u.at(3, 3), most.value(), height.value());
+    // The file's sums were added in another order.
+    std::printf("%a %a %.10g\n", u.at(3, 3), most.value(), height.value());
 
     if (round % 20 == 0 && std::chrono::steady_clock::now() >= start)
       write_png("out/" + std::to_string(round) + ".png", u);

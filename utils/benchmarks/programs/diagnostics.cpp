@@ -13,23 +13,13 @@ double initial(Index i, Index j, Index k) {
   return double((i * 7 + j * 13 + k * 29) % 1000) / 1000;
 }
 
-/// The least time of a few calls.
-double seconds_of(const auto& work) {
-  double least = HUGE_VAL;
-  for (int call = 0; call < 7; ++call) {
-    const double start = workload::now();
-    work();
-    least = std::min(least, workload::now() - start);
-  }
-  return least;
-}
-
 /// Prints how much longer `ours(sums)` takes than `plain(numbers)`, which must agree.
 template <class T> void compare(const char* name, Index size, const auto& ours, const auto& plain) {
   std::vector<Sum<T>> sums(size);
   std::vector<T> numbers;
-  const double our_time = seconds_of([&] { ours(sums); });
-  const double plain_time = seconds_of([&] { numbers.assign(size, 0), plain(numbers.data()); });
+  const double our_time = workload::least_seconds([&] { ours(sums); });
+  const double plain_time =
+      workload::least_seconds([&] { numbers.assign(size, 0), plain(numbers.data()); });
   for (Index i = 0; i < size; ++i)
     if (std::abs(double(sums[i].value() - numbers[i])) > 1e-9 * double(numbers[i]))
       throw Error(name, ": bin ", i, " has ", sums[i].value(), ", not ", numbers[i]);

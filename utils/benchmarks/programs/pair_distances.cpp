@@ -1,4 +1,5 @@
-// The histogram behind g(r) in a shaken crystal, against a pass that only counts the pairs.
+// The histogram behind g(r) in a shaken crystal, against passes that count the pairs, and that
+// add up their bins' numbers.
 #include <hpcweave/particle.hpp>
 
 #include "../baselines/workload.hpp"
@@ -15,22 +16,23 @@ int main() {
     for (int axis = 0; axis < 3; ++axis) x[axis] += 0.5 * (random.uniform() - 0.5);
   });
 
-  Sum<long> pairs;
+  const auto bin_of = [](Pair<3> pair) { return int(std::sqrt(pair.r2) * (bin_count / cutoff)); };
+  Sum<long> pairs, numbers;
   std::vector<Sum<long>> counts(bin_count);
-  double counting = HUGE_VAL, binning = HUGE_VAL;
-  for (int pass = 0; pass < 9; ++pass) {
-    const double start = workload::now();
-    for_each(atoms.pairs(), pairs, [](Pair<3>, auto pairs) { pairs += 1; });
-    const double middle = workload::now();
-    for_each(atoms.pairs(), counts, [](Pair<3> pair, auto counts) {
-      ++counts[int(std::sqrt(pair.r2) * (bin_count / cutoff))];
-    });
-    counting = std::min(counting, middle - start);
-    binning = std::min(binning, workload::now() - middle);
-  }
+  const double counting = workload::least_seconds(
+      [&] { for_each(atoms.pairs(), pairs, [](Pair<3>, auto pairs) { pairs += 1; }); });
+  const double summing = workload::least_seconds([&] {
+    for_each(atoms.pairs(), numbers, [=](Pair<3> pair, auto numbers) { numbers += bin_of(pair); });
+  });
+  const double binning = workload::least_seconds([&] {
+    for_each(atoms.pairs(), counts, [=](Pair<3> pair, auto counts) { ++counts[bin_of(pair)]; });
+  });
 
-  long binned = 0;
-  for (const Sum<long>& count : counts) binned += count.value();
-  if (binned != pairs.value()) throw Error(binned, " of ", pairs.value(), " pairs are in bins");
-  std::printf("ratio %.3f pass_ms %.2f\n", binning / counting, 1e3 * counting);
+  long missed_pairs = pairs.value(), missed_numbers = numbers.value();
+  for (int bin = 0; bin < bin_count; ++bin) {
+    missed_pairs -= counts[bin].value();
+    missed_numbers -= counts[bin].value() * bin;
+  }
+  if (missed_pairs != 0 || missed_numbers != 0) throw Error("the bins disagree with the sums");
+  std::printf("counting %.3f summing %.3f\n", binning / counting, binning / summing);
 }
