@@ -42,7 +42,8 @@ void SegmentSum::add(const double* terms, Index count) {
     sum_segments(terms, some, &waiting_[count_]);
     terms += some * length;
     count -= some;
-    if ((count_ += some) == std::ssize(waiting_)) total();
+    count_ += some;
+    if (count_ == std::ssize(waiting_)) total();
   }
 }
 
@@ -73,7 +74,8 @@ struct Seams::Strips {
   /// Returns the terms if these `columns` are the last of `all`.
   std::vector<double> close(const Key& key, Index columns, Index all) {
     const std::lock_guard lock(mutex);
-    if ((strips[key].filled += columns) < all) return {};
+    strips[key].filled += columns;
+    if (strips[key].filled < all) return {};
     return std::move(strips.extract(key).mapped().terms);
   }
 
