@@ -20,7 +20,8 @@ namespace fs = std::filesystem;
 
 Words flags_that_bear_on_parsing(const CompilerArguments& arguments) {
   Words flags;
-  for (const Argument* argument : arguments.with_role(Role::parse)) append(flags, argument->words);
+  for (const Argument* argument : arguments.with_role(Role::parse))
+    if (argument->flag != "-idirafter") append(flags, argument->words);
   for (const Argument& argument : arguments)
     if (argument.flag == "-Xpreprocessor" && !argument.value.starts_with("-M"))
       append(flags, argument.words);
@@ -67,6 +68,11 @@ weaver::WeaveRequest weave_request(const Words& aspect_files, const Words& compi
   append(request.parser_flags, flags_that_bear_on_parsing(CompilerArguments(cxxflags)));
   append(request.parser_flags, flags_that_bear_on_parsing(arguments));
   describe_compiler(compiler, cxxflags, arguments, is_c, request);
+  // These folders come after the compiler's own, which have just been added in the same way.
+  for (const CompilerArguments& list : {CompilerArguments({compiler.begin() + 1, compiler.end()}),
+                                        CompilerArguments(cxxflags), arguments})
+    for (const Argument& argument : list)
+      if (argument.flag == "-idirafter") append(request.parser_flags, argument.words);
   return request;
 }
 

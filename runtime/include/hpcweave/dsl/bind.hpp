@@ -34,6 +34,12 @@ using CopyUpTo =
 /// A loop copies a small function, so that what it has captured can stay in registers.
 template <class Function> using Local = CopyUpTo<Function, 512>;
 
+// Without debugging information, Clang reports a loop that it cannot vectorise at its function.
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 /// The sweep that calls `loop(piece, function, cursors...)`. The Loop also has a static
 /// `survey<Function, Arguments...>()`.
 template <class Loop, class Function, class... Arguments> class BoundSweep {
@@ -72,6 +78,10 @@ private:
   Held function_;
   Bundle<Arguments...> arguments_;
 };
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
 /// A base for loops whose sweeps read no LatticeField.
 struct PlainLoop {

@@ -43,7 +43,7 @@ public:
   bool allows(std::span<const double> point) const {
     bool allowed = true;
     for (std::size_t k = 0; k < point.size(); ++k)
-      allowed &= (point[k] >= least_[k]) & (point[k] <= most_[k]);
+      allowed &= int{point[k] >= least_[k]} & int{point[k] <= most_[k]};
     return allowed;
   }
   /// Why a point is not allowed, to follow "particle 7 ".
