@@ -18,7 +18,7 @@ TEST(IndexMap, APreimageHoldsJustTheAddressesThatMapIntoTheBox) {
       const auto image =
           Index(std::floor(double(x * map.times.x + map.plus.x) / double(map.over.x)));
       ASSERT_EQ(map(Address{x, 0, 0}).x, image);
-      ASSERT_EQ(found.contains({x, 0, 0}), box.contains({image, 0, 0}));
+      ASSERT_EQ(found.contains(Address{x, 0, 0}), box.contains(Address{image, 0, 0}));
     }
   }
 }
