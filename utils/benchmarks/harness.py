@@ -52,6 +52,8 @@ class Run:
     wall: float
     # The peak of the largest process.
     mebibytes: float
+    # Processor time, over all processes.
+    cpu: float
 
     def word(self, name: str) -> str:
         """What the program last printed after `name`."""
@@ -59,7 +61,7 @@ class Run:
         return words[words.index(name) - 1]
 
     def number(self, name: str) -> float:
-        """Likewise, or else `wall` or `mebibytes`."""
+        """Likewise, or else `wall`, `mebibytes` or `cpu`."""
         return float(vars(self).get(name) or self.word(name))
 
 
@@ -138,10 +140,10 @@ class Bench:
 
     def run(self, job: Job) -> Run:
         command, environment = self.launcher(job)
-        with tempfile.NamedTemporaryFile("r") as peak:
+        with tempfile.NamedTemporaryFile("r") as usage:
             start = time.perf_counter()
             done = subprocess.run(
-                ["time", "--quiet", "--format=%M", f"--output={peak.name}", *command],
+                ["time", "--quiet", "--format=%M %U %S", f"--output={usage.name}", *command],
                 env=environment,
                 cwd=self.folder,
                 capture_output=True,
@@ -150,7 +152,8 @@ class Bench:
             wall = time.perf_counter() - start
             if done.returncode != 0:
                 raise SystemExit(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
-            return Run(done.stdout, wall, int(peak.read()) / 1024)
+            peak, user, system = map(float, usage.read().split())
+            return Run(done.stdout, wall, peak / 1024, user + system)
 
     def alternate(self, *jobs: Job, agree_on: str | None = "checksum") -> list[list[Run]]:
         """Each job's runs, made in turn. All must print the same word after `agree_on`."""
