@@ -129,7 +129,7 @@ void bind_in_order(const Binder& binder, const Parts& parts, std::index_sequence
   // Binding may make Stores, whose order a checkpoint relies on, so braces fix it.
   const Bundle<decltype(binder.bind(item<I>(parts), 0))...> arguments{
       {binder.bind(item<I>(parts), int{I})}...};
-  binder(item<sizeof...(I)>(parts), item<I>(arguments)...);
+  binder.run(item<sizeof...(I)>(parts), item<I>(arguments)...);
 }
 
 } // namespace binding
@@ -152,7 +152,7 @@ template <class Binder, class... Parts> consteval bool are_arguments_and_functio
   return !all && leading > 0 && leading + 1 == sizeof...(Parts);
 }
 
-/// For such parts: calls `binder(function, arguments...)`.
+/// For such parts: calls `binder.run(function, arguments...)`.
 template <class Binder, class... Parts> void bind_parts(const Binder& binder, Parts&... parts) {
   binding::bind_in_order(binder, Bundle<Parts&...>{{parts}...},
                          std::make_index_sequence<sizeof...(Parts) - 1>());

@@ -33,7 +33,7 @@ public:
     const auto assign = [&value](Id id, T& out) {
       out = hpcweave::detail::value_for<T>(value, id);
     };
-    detail::Everyone(*engine_, site)(assign, ids(), written<false>());
+    detail::Everyone(*engine_, site).run(assign, ids(), written<false>());
   }
 
   /// One particle's value, on every task. It searches all particles, so it suits probes, not loops.
@@ -59,8 +59,8 @@ public:
       out = value;
       found += 1;
     };
-    detail::Everyone(*engine_, site)(assign, ids(), written<false>(),
-                                     detail::Reduce(*engine_, found));
+    detail::Everyone(*engine_, site)
+        .run(assign, ids(), written<false>(), detail::Reduce(*engine_, found));
     if (found.value() == 0) refuse(id, site);
   }
 

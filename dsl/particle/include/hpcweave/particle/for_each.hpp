@@ -26,14 +26,14 @@ struct Removal : Everyone {
   Removal(const Everyone& particles, Sum<Index>& removed) : Everyone(particles), removed(removed) {}
 
   template <class Test, class... Arguments>
-  void operator()(const Test& test, const Arguments&... attributes) const {
+  void run(const Test& test, const Arguments&... attributes) const {
     const auto mark = [&test](Id& id, auto count, const auto&... values) {
       if (!test(values...)) return;
       id = Storage::removed;
       count += 1;
     };
-    Everyone::operator()(mark, Write<Id, false>(engine, engine.storage.id), bind(removed, 0),
-                         attributes...);
+    Everyone::run(mark, Write<Id, false>(engine, engine.storage.id), bind(removed, 0),
+                  attributes...);
   }
 
   Sum<Index>& removed;

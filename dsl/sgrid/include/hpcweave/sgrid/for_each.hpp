@@ -53,7 +53,7 @@ struct Where {
   }
 
   template <class Function, class... Arguments>
-  void operator()(const Function& function, const Arguments&... arguments) const {
+  void run(const Function& function, const Arguments&... arguments) const {
     constexpr bool fits = dsl::takes<Function, Arguments...>();
     static_assert(fits, "the kernel must not be mutable, and takes one parameter for each argument "
                         "between the range and itself: auto or T for a field, T& for write(field), "

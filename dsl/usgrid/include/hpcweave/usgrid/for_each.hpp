@@ -97,18 +97,18 @@ struct Binder {
   }
 
   template <class Kernel, class... Arguments>
-  void operator()(const Kernel& kernel, const Arguments&... arguments) const {
+  void run(const Kernel& kernel, const Arguments&... arguments) const {
     constexpr bool fits = dsl::takes<Kernel, Arguments...>();
     static_assert(fits, "the kernel comes last, must not be mutable, and takes one parameter for "
                         "each argument: T for u, T& for write(u), Around<T> for u[map], RowOf<T> "
                         "for add(u, map), and auto for a Sum, Min or Max");
-    if constexpr (fits) run(kernel, std::index_sequence_for<Arguments...>(), arguments...);
+    if constexpr (fits) run_fenced(kernel, std::index_sequence_for<Arguments...>(), arguments...);
   }
 
 private:
   template <class Kernel, std::size_t... N, class... Arguments>
-  void run(const Kernel& kernel, std::index_sequence<N...> /*numbers*/,
-           const Arguments&... arguments) const {
+  void run_fenced(const Kernel& kernel, std::index_sequence<N...> /*numbers*/,
+                  const Arguments&... arguments) const {
     using Parameters = std::tuple<typename Arguments::Parameter...>;
     detail::run(loop, 1, kernel, fenced<Kernel, Parameters, N>(arguments)...);
   }

@@ -56,7 +56,7 @@ struct Everyone : Where {
   }
 
   template <class Kernel, class... Arguments>
-  void operator()(const Kernel& kernel, const Arguments&... arguments) const {
+  void run(const Kernel& kernel, const Arguments&... arguments) const {
     constexpr bool fits = dsl::takes<Kernel, Arguments...>();
     static_assert(
         fits, "the kernel must take, in order, a T for each Attribute<T>, a T& for each write() or "
@@ -76,7 +76,7 @@ template <int D> struct Pairs : Where {
   }
 
   template <class Kernel, class... Arguments>
-  void operator()(const Kernel& kernel, const Arguments&... arguments) const {
+  void run(const Kernel& kernel, const Arguments&... arguments) const {
     constexpr bool fits = dsl::takes<Kernel, Separation<D>, Arguments...>();
     static_assert(fits,
                   "a pair kernel must take a Pair<D> and then, in order, an auto for "
@@ -89,7 +89,7 @@ template <int D> struct Pairs : Where {
   double cutoff;
 };
 
-/// Calls `binder(kernel, arguments...)`, given `arguments..., kernel`.
+/// Calls `binder.run(kernel, arguments...)`, given `arguments..., kernel`.
 template <class Binder, class... Parts> void bind_parts(const Binder& binder, Parts&... parts) {
   constexpr bool fit = dsl::are_arguments_and_function<Binder, Parts...>();
   static_assert(
