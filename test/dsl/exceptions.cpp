@@ -86,9 +86,9 @@ int throw_detailed(Index cell) {
 }
 
 void print_detailed(const Detailed& error) {
-  std::printf("detailed %g %g %d %s %d %d %d at %u:", error.values.at("cell"), error.values.at("density"),
-              *error.cells->begin(), get<1>(*error.cause).c_str(), bool(error.no_cause),
-              bool(error.marks[1]), bool(error.earlier), error.where.line());
+  std::printf("detailed %g %g %d %s %d %d %d at %u:", error.values.at("cell"),
+              error.values.at("density"), *error.cells->begin(), get<1>(*error.cause).c_str(),
+              bool(error.no_cause), bool(error.marks[1]), bool(error.earlier), error.where.line());
   for (const auto& entry : error.by_cell) std::printf(" %s", entry.second.second.c_str());
   std::puts("");
 }

@@ -29,16 +29,24 @@ class Store;
 /// Partition has the calls on blocks and their owners.
 class Env : public detail::Partition {
 public:
-  explicit Env(const Cuts& cuts) : Env(cuts, woven_loop) { assign_blocks(Task{}); }
+  // These are templates so that only a program that makes an Env has a loop over blocks.
+
+  template <class = void> explicit Env(const Cuts& cuts) : Env(cuts, woven_loop<>) {
+    assign_blocks(Task{});
+  }
+  template <class = void>
   Env(Address extent, Address block_shape) : Env(regular_cuts(extent, block_shape)) {}
   /// An Env that is related to `other`. Each of its blocks goes, and stays, with the block of
   /// `other` that holds the image of its first address, as far as both come in the same order. An
   /// Env that is larger, and would be shared out badly so, goes its own way.
+  template <class = void>
   Env(const Cuts& cuts, Env& other, const dsl::IndexMap& to_other) : Env(cuts) {
     follow(other, to_other);
   }
   /// The Env as `task` sees it, whatever the aspects, so that one process can test many tasks.
-  Env(const Cuts& cuts, Task task) : Env(cuts, woven_loop) { divide_among(task); }
+  template <class = void> Env(const Cuts& cuts, Task task) : Env(cuts, woven_loop<>) {
+    divide_among(task);
+  }
   /// Its Stores and Plans must be gone first.
   ~Env();
 
@@ -114,6 +122,7 @@ private:
     return refresh<WarmUp>();
   }
   /// One copy of the loop, with its advice, serves all kernels.
+  template <class = void>
   static bool woven_loop(Env& env, const detail::BlockTask& task, bool warm_up) {
     return warm_up ? env.loop<true>(task) : env.loop<false>(task);
   }

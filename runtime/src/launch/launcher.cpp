@@ -40,6 +40,7 @@ Launcher::Launcher(const AnyKernel& kernel, Loop loop)
     : kernel_(kernel), declared_(kernel.declared), env_(*declared_.range.env), loop_(loop) {
   if (hpcweave::detail::Alone::is_in_kernel())
     throw error_at(declared_.site, "a kernel cannot run inside another");
+  hpcweave::detail::Alone::refuse("start a step");
   for (const Access& access : declared_.accesses) {
     const bool reads_elsewhere = access.pattern || access.map;
     if (&access.store->env() != &env_ && (access.is_written() || !reads_elsewhere))

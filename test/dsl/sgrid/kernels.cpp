@@ -15,11 +15,14 @@ struct State {
 
 int main() {
   const Grid<2> grid({10, 6}, {.size = {5, 3}, .origin = {1, 0}, .block = {3, 4}});
-  const hpcweave::Env& env = grid.state()->env;
+  hpcweave::Env& env = grid.state()->env;
+  // Ranks must agree on the outcome of a kernel whose reach the compiler has not proved.
+  int unproved = 0;
 
   Field<State, 2> state(grid, "state", periodic());
   state.fill([](Cell c) { return State{float(c.x), std::int16_t(10 * c.j + c.i), 'x'}; });
   state.update(3, [](auto state) { return state(1, -1); });
+  unproved += env.step().needs_agreement();
   const State moved = state.at(8, 0);
   std::printf("state %g %d %c\n", moved.density, moved.tag, moved.mark);
   // CHECK: state 1.75 31 x
@@ -31,8 +34,10 @@ int main() {
   p.fill(square);
   for_each(flux.all(), p, write(flux),
            [](auto p, double& flux) { flux = (p(0, 0) - p(-1, 0)) / 0.5; });
+  unproved += env.step().needs_agreement();
   for_each(q.all(), flux, write(q),
            [](auto flux, auto& q) { q = (flux(1, 0) - flux(0, 0)) / 0.5; });
+  unproved += env.step().needs_agreement();
   Min<double> least;
   Max<double> greatest;
   Sum<int> count;
@@ -46,8 +51,6 @@ int main() {
   // CHECK-NEXT: laplacian 2 to 2 on 60 cells
 
   // So far the compiler has proved every reach, and nothing has run twice.
-  int unproved = 0;
-  for (const auto& [kernel, footprint] : grid.state()->footprints) unproved += !footprint.proved;
   std::printf("%d unproved, %d repeats\n", unproved, int(env.statistics().repeats));
   // CHECK-NEXT: 0 unproved, 0 repeats
 

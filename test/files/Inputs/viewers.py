@@ -23,8 +23,8 @@ def pieces_of(data: Any) -> list[Any]:
     return [data]
 
 
-def frames(name: str, make_reader: Any) -> Iterator[tuple[float, list[Any]]]:
-    """The time and the pieces of each frame."""
+def frames(name: str, make_reader: Any, *, excused: int = 0) -> Iterator[tuple[float, list[Any]]]:
+    """The time and the pieces of each frame. Those before the time `excused` may have errors."""
     reader = make_reader()
     errors: list[str] = []
     reader.AddObserver("ErrorEvent", lambda _, event: errors.append(event))
@@ -32,6 +32,8 @@ def frames(name: str, make_reader: Any) -> Iterator[tuple[float, list[Any]]]:
     reader.UpdateInformation()
     for time in reader.GetOutputInformation(0).Get(vtkStreamingDemandDrivenPipeline.TIME_STEPS()):
         reader.UpdateTimeStep(time)
+        if excused and time < excused:
+            errors.clear()
         assert not errors, f"{make_reader.__name__} fails on {name} at the time {time}"
         yield time, pieces_of(reader.GetOutputDataObject(0))
 
