@@ -177,7 +177,7 @@ void library_flags() {
 // RUN: %{compare} quick-exit '$ranks $app' | grep 'leaving'
 void leave_quickly() {
   print_filled(1);
-  std::at_quick_exit([] { std::cout << "leaving" << std::endl; });
+  std::at_quick_exit([] { std::cout << "leaving\n" << std::flush; });
   std::quick_exit(0);
 }
 

@@ -110,6 +110,7 @@ private:
   void take_standard_masses() {
     // A species that is a number may be a type as well as an element, so it has no mass.
     std::vector<const Element*> of_types;
+    of_types.reserve(result_.species.size());
     for (const std::string& name : result_.species) of_types.push_back(find_element(name));
     const auto z = std::ranges::find(columns_, FileColumn::atomic_number, &FileColumn::role);
     for (std::size_t i = 0; i < result_.ids.size(); ++i) {
