@@ -4,17 +4,16 @@
 namespace hpcweave::usgrid::detail {
 
 void Reading::refuse_outside() const {
-  throw Error(step->site().file_name(), ':', step->site().line(), ": the kernel reads field '",
-              store->name(), "' where its map leads outside; test is_outside(k) first, loop over ",
-              "a subset such as mesh.interior(), or give the field values with set_outside");
+  throw error_at(step->site(), "the kernel reads field '", store->name(),
+                 "' where its map leads outside; test is_outside(k) first, loop over ",
+                 "a subset such as mesh.interior(), or give the field values with set_outside");
 }
 
 void Reading::refuse_index(Index k, Index size) const { throw index_error(k, size); }
 
 Error Reading::index_error(Index k, Index size) const {
-  return Error(step->site().file_name(), ':', step->site().line(), ": the kernel uses the index ",
-               k, " in a row of '", store->name(), "' that has ", size,
-               size == 1 ? " entry" : " entries", "; keep it below size()");
+  return error_at(step->site(), "the kernel uses the index ", k, " in a row of '", store->name(),
+                  "' that has ", size, size == 1 ? " entry" : " entries", "; keep it below size()");
 }
 
 Loop Loop::sequel(const Set& set) const {

@@ -59,14 +59,14 @@ Index room_beyond(const Access& access, int side) {
 /// Trials of the cells at one depth from one side of one port's field.
 class SideTrial {
 public:
-  SideTrial(const AnyKernel& kernel, const Piece& piece, std::size_t port, int side, Index depth)
-      : kernel_(kernel), piece_(piece), port_(port), side_(side), depth_(depth) {}
+  SideTrial(const AnyKernel& kernel, const Survey& survey, const Piece& piece, std::size_t port,
+            int side, Index depth)
+      : kernel_(kernel), survey_(survey), piece_(piece), port_(port), side_(side), depth_(depth) {}
 
   /// How far towards the side the kernel reads from the cells of `part`.
   Index distance_read(const Box& part) {
-    const Survey& survey = Footprint::of(kernel_).survey;
     ports_.assign(piece_.ports.begin(), piece_.ports.end());
-    if (!survey.can_check) return distance_on(side_, survey.possible[port_]);
+    if (!survey_.can_check) return distance_on(side_, survey_.possible[port_]);
     ports_[port_].valid &= ~side_reach(side_, widest_ring) | side_reach(side_, depth_);
     trial(kernel_, piece_, part, ports_);
     ports_[port_].valid = piece_.ports[port_].valid;
@@ -90,6 +90,7 @@ public:
 
 private:
   const AnyKernel& kernel_;
+  const Survey& survey_;
   const Piece& piece_;
   std::size_t port_;
   int side_;
@@ -142,7 +143,7 @@ bool check_open_sides(const AnyKernel& kernel, const Footprint& footprint, const
       if (!is_bounded(access, side)) continue;
       for (Index depth = 0; depth < distance_on(side, footprint.reach[port]); ++depth) {
         const Box layer = layer_of(piece.box, access, side, depth);
-        SideTrial trial(kernel, piece, port, side, depth);
+        SideTrial trial(kernel, footprint.survey, piece, port, side, depth);
         if (layer.empty() || trial.distance_read(layer) <= depth) continue;
         if (!close(trial.piece(layer))) return false;
         for_each_address(layer, [&](Address cell) { trial.check(cell); });

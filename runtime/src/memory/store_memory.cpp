@@ -145,9 +145,9 @@ void StoreMemory::check_writable(const Block& block) const {
 void StoreMemory::check_own(const Block& block, const char* use) const {
   const Block* own = block_in_hand;
   if (own == nullptr || own->id == block.id) return;
-  throw Error(writer_.file_name(), ':', writer_.line(), ": the kernel of block ", own->id, " ", use,
-              " block ", block.id, " of ", purpose_,
-              ", which another thread may be writing; let each block gather with a Plan");
+  throw error_at(writer_, "the kernel of block ", own->id, " ", use, " block ", block.id, " of ",
+                 purpose_,
+                 ", which another thread may be writing; let each block gather with a Plan");
 }
 
 Index StoreMemory::page_count(const Block& block) const {
