@@ -5,6 +5,7 @@
 #include <hpcweave/detail/files.hpp>
 #include <hpcweave/detail/own_files.hpp>
 #include <hpcweave/error.hpp>
+#include <hpcweave/layer/counters.hpp>
 #include <hpcweave/settings.hpp>
 
 #include <cstdio>
@@ -61,6 +62,7 @@ void report() {
 
 void start(const Collectives& tasks) {
   profile().tasks = tasks;
+  steps_are_timed = true;
   // A bad path is better found before the run than after it.
   tasks.once([] {
     const detail::OwnFiles of_this_run_alone;

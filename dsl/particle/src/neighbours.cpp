@@ -24,6 +24,17 @@ void add_image(std::vector<Surroundings::Image>& images, const Surroundings::Ima
     images.push_back(image);
 }
 
+// These two fill the slots from `first_wall` up to and including `nobody`.
+
+void place_walls(const Surroundings& around, std::size_t dimensions, double* points) {
+  std::fill_n(std::ranges::copy(around.wall_points, points).out, dimensions, INFINITY);
+}
+
+void fill_walls(const Surroundings& around, const Column& column, std::byte* values) {
+  column.fill(values, around.nobody + 1 - around.first_wall);
+  if (column.on_walls) column.on_walls(around.wall_points, values);
+}
+
 } // namespace
 
 bool Neighbours::prepare(std::source_location site) {
@@ -124,8 +135,7 @@ void Neighbours::gather_points(const Block& block, const Store& store, double* p
       if (const double by = shift[axis]; by != 0)
         for (Slot slot = slots.first; slot < slots.first + slots.count; ++slot)
           points[slot * dimensions + axis] += by;
-  std::ranges::copy(around.wall_points, points + around.first_wall * dimensions);
-  std::fill_n(points + around.nobody * dimensions, dimensions, INFINITY);
+  place_walls(around, dimensions, points + around.first_wall * dimensions);
 }
 
 void Neighbours::gather(const Block& block, const Read& read, dsl::Port& port) const {
@@ -137,9 +147,22 @@ void Neighbours::gather(const Block& block, const Read& read, dsl::Port& port) c
   if (&column == &storage_.position)
     return gather_points(block, column.store, port.in.as<double>());
   gather_particles(block, column.store, values);
-  std::byte* walls = values + around.first_wall * column.size();
-  column.fill(walls, around.nobody + 1 - around.first_wall);
-  if (column.on_walls) column.on_walls(around.wall_points, walls);
+  fill_walls(around, column, values + around.first_wall * column.size());
+}
+
+std::optional<dsl::Gathering> Neighbours::describe(const Block& block, const Read& read) const {
+  const Surroundings& around = of(block);
+  const Column& column = storage_.column_of(read.store);
+  dsl::Gathering gathering{&particle_plan_, Index{around.nobody} + 1, storage_.count(block)};
+  gathering.last.resize((gathering.length - around.first_wall) * column.size());
+  if (&column != &storage_.position) {
+    fill_walls(around, column, gathering.last.data());
+    return gathering;
+  }
+  place_walls(around, storage_.grid.dimensions(), reinterpret_cast<double*>(gathering.last.data()));
+  for (const auto& [slots, shift] : around.images)
+    gathering.shifts.push_back({slots.first, slots.count, shift});
+  return gathering;
 }
 
 } // namespace hpcweave::particle::detail

@@ -7,25 +7,6 @@
 namespace hpcweave::usgrid::detail {
 namespace {
 
-// A block's rows are stored as their number, their arity or `varying`, their starts if they vary,
-// and their addresses.
-constexpr Id varying = -1, header_words = 2;
-
-std::vector<Id> encode(const Rows& rows) {
-  std::vector<Id> words{rows.size(), rows.is_uniform() ? rows.arity() : varying};
-  for (Id row = 0; !rows.is_uniform() && row <= rows.size(); ++row)
-    words.push_back(rows.start(row));
-  words.insert(words.end(), rows.entries().begin(), rows.entries().end());
-  return words;
-}
-
-BlockRows view(const Id* words) {
-  const Id size = words[0], arity = words[1];
-  const Id* body = words + header_words;
-  if (arity != varying) return {size, {nullptr, arity}, {body, std::size_t(size) * arity}};
-  return {size, {body, 0}, {body + size + 1, std::size_t(body[size])}};
-}
-
 void read_outside(const Store& store, Id address, Window to) {
   if (const VirtualBlock* block = store.boundary().find({address, 0, 0}))
     block->function(Box::cell({address, 0, 0}), to);
@@ -52,13 +33,21 @@ void Links::set(Id position, Id k, Id address) {
   plan_.invalidate();
   const Block& block = *readers_->env().find({position, 0, 0});
   if (!block.is_valid()) return;
-  Id* words = rows_.current(block).as<Id>();
+  Id* words = rows_.edit(block).as<Id>();
   const BlockRows own = view(words);
   words[own.addresses.data() - words + own.starts[Id(position - block.box.lo.x)] + k] = address;
 }
 
 BlockRows Links::rows(const Block& block) const {
   return view(rows_.current(block).as<const Id>());
+}
+
+std::vector<Id> Links::encode(const Rows& rows) {
+  std::vector<Id> words{rows.size(), rows.is_uniform() ? rows.arity() : varying};
+  for (Id row = 0; !rows.is_uniform() && row <= rows.size(); ++row)
+    words.push_back(rows.start(row));
+  words.insert(words.end(), rows.entries().begin(), rows.entries().end());
+  return words;
 }
 
 Rows Links::decode(std::span<const Id> words) {
@@ -114,7 +103,7 @@ void Links::gather(const Block& block, const Read& read, dsl::Port& port) const 
   Store& store = read.store;
   const Resolution& resolution = resolutions_[block.id];
   const Index count = resolution.inside + std::ssize(resolution.outside);
-  const bool in_place = read.is_first && uses_room() && count <= room();
+  const bool in_place = gathers_in_place(read, count);
   const Window window = in_place ? store.current(block) : buffer(read, count);
   if (reads_own_set() && !in_place)
     copy(store.current(block), window, block.box.shape(), store.element_size());
@@ -128,6 +117,33 @@ void Links::gather(const Block& block, const Read& read, dsl::Port& port) const 
     read_outside(store, address, window.from({slot++, 0, 0}));
   port.in = window;
   port.table = &resolution;
+}
+
+std::optional<dsl::Gathering> Links::describe(const Block& block, const Read& read) const {
+  if (!replays()) return std::nullopt;
+  const Resolution& resolution = resolutions_[block.id];
+  const std::size_t size = read.store.element_size();
+  dsl::Gathering gathering{&plan_, resolution.inside + std::ssize(resolution.outside)};
+  gathering.own = reads_own_set() ? block.box.volume() : 0;
+  gathering.is_in_place = gathers_in_place(read, gathering.length);
+  gathering.last.resize(resolution.outside.size() * size);
+  for (std::size_t i = 0; i < resolution.outside.size(); ++i)
+    read_outside(read.store, resolution.outside[i], Window::dense(&gathering.last[i * size], size));
+  return gathering;
+}
+
+std::vector<Id> Links::offsets(const Block& block) const {
+  const Resolution& resolution = resolutions_[block.id];
+  const RowStarts starts = rows(block).starts;
+  std::vector<Id> words{resolution.inside};
+  for (const Segment& segment : resolution.segments) {
+    const Id* slots = resolution.slots.data() + segment.first_slot;
+    const Id end = segment.is_run ? segment.begin + 1 : segment.end;
+    for (Id shift = 0; shift <= segment.end - end; ++shift)
+      for (const Id slot : std::span(slots, starts[end] - starts[segment.begin]))
+        words.push_back(slot + shift);
+  }
+  return words;
 }
 
 // Without MMAT, every entry has a slot of its own and a search of its own.

@@ -51,6 +51,8 @@ public:
   /// Like `gather`, without the copy: where the values of each transfer of `block` lie, to be read
   /// only. All must be boxes, and none empty.
   HPCWEAVE_PARALLEL_SAFE std::vector<Window> sources(const Block& block, const Store& store) const;
+  /// For an aspect that gathers by itself. There is a list for each owned block of the readers.
+  const detail::Routes& routes() const { return routes_; }
 
 private:
   friend class Step;

@@ -21,6 +21,8 @@ public:
   };
 
   void add(const Patch& patch) { patches_.push_back(patch); }
+  /// In the order in which they apply.
+  std::span<const Patch> all() const { return patches_; }
   /// `boundary` must have the same blocks as when the box was resolved; their functions may differ.
   HPCWEAVE_PARALLEL_SAFE void apply(const Boundary& boundary, Window window) const;
 

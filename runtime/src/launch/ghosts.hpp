@@ -24,6 +24,7 @@ public:
 
   Store& store() const { return store_; }
   const Plan& plan() const { return plan_; }
+  std::span<const Patches> patches() const { return patches_; }
   /// Collective. Builds the plan, which must be out of date.
   void build(const std::function<Parts(const Block&)>& parts_of);
   /// In a kernel whose step reads the Store through `plan`. Filling from local sources needs no

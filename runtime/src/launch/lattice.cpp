@@ -89,6 +89,7 @@ void LatticeField::install_rules() {
       Box beyond = held;
       (high ? beyond.lo[axis] : beyond.hi[axis]) = high ? domain.hi[axis] : 0;
 
+      sides_[boundary.blocks().size()] = side;
       if (rule.kind == Kind::values)
         boundary.add_arithmetic(beyond, at_time_of(*lattice_, rule.function));
       else

@@ -94,6 +94,8 @@ void Launcher::end(bool committed) {
   if (stencils_) stencils_->end(committed);
 }
 
+Supply Launcher::supply(std::size_t access) const { return stencils_->supply(access); }
+
 bool Launcher::open(const Block& block, Piece& piece, bool keeps_values) const {
   const Range& range = declared_.range;
   piece.box = range.count ? Box::run(0, range.count(block)) : block.box & range.box;

@@ -120,6 +120,16 @@ void check_range(const Declaration& declared) {
     refuse("the range ", range.box, range.lattice ? "the grid" : "its Env", range.env->box());
 }
 
+Box readable(const Access& access) {
+  const Box held = held_by(access);
+  Box all = Box::everything();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (is_bounded(access, 2 * axis)) all.lo[axis] = held.lo[axis];
+    if (is_bounded(access, 2 * axis + 1)) all.hi[axis] = held.hi[axis];
+  }
+  return all;
+}
+
 bool is_near_open_side(const Declaration& declared, const Footprint& footprint) {
   for (std::size_t i = 0; i < declared.accesses.size(); ++i) {
     const Access& access = declared.accesses[i];

@@ -7,6 +7,8 @@ namespace hpcweave::dsl {
 
 /// Throws if the range itself goes beyond its Env, a field that it writes, or such a side.
 void check_range(const Declaration& declared);
+/// The addresses that the access's field holds, with those beyond its sides.
+Box readable(const Access& access);
 /// Whether some cell of the range is near enough to such a side to read beyond it.
 bool is_near_open_side(const Declaration& declared, const Footprint& footprint);
 /// Throws if a cell of `piece` does. `close(trial)` reports what a trial has read beyond its rings,

@@ -10,7 +10,8 @@ namespace hpcweave::dsl {
 
 Stencils::Stencils(const AnyKernel& kernel, Launcher::Loop loop)
     : kernel_(kernel), accesses_(kernel.declared.accesses), env_(*kernel.declared.range.env),
-      is_by_hand_(loop == Launcher::Loop::by_hand), footprint_(Footprint::of(kernel)) {}
+      is_by_hand_(loop == Launcher::Loop::by_hand),
+      is_elsewhere_(loop == Launcher::Loop::elsewhere), footprint_(Footprint::of(kernel)) {}
 
 // An exception leaves some rings half filled.
 Stencils::~Stencils() {
@@ -35,7 +36,7 @@ void Stencils::prepare(bool warm_up) {
   may_throw_ = footprint_.survey.may_throw || kernel_.declared.may_throw || may_search ||
                is_near_open_side_ || (side_may_throw && !is_by_hand_);
   // Keeping the old values for a failure would cost more than a second buffer.
-  is_rolling_ = !warm_up && !may_search && pays_to_roll() &&
+  is_rolling_ = !warm_up && !is_elsewhere_ && !may_search && pays_to_roll() &&
                 !(may_throw_ && hpcweave::detail::program_may_catch());
 
   // After a piece is given up, a second attempt must not send values that the first has replaced.
@@ -71,7 +72,7 @@ void Stencils::prepare_halos() {
     if (reach == 0 && domain.contains(range.box)) continue;
     Ring& ring = ghosts.ring({reach, upper(domain.hi, range.box.hi), range.lattice->least_block});
     ring.prepare();
-    const bool is_filled = ring.filled_version == access.store->version() &&
+    const bool is_filled = !is_elsewhere_ && ring.filled_version == access.store->version() &&
                            !access.field->any_rule(&SideRule::varies);
     if (!is_filled && std::ranges::count(needs_, &ring, &Need::ring) == 0) needs_[i].ring = &ring;
   }
@@ -149,6 +150,17 @@ void Stencils::declare(Step& step) {
   }
 }
 
+Supply Stencils::supply(std::size_t access) const {
+  Supply supply{.reach = footprint_.reach[access], .is_proved = footprint_.proved};
+  if (is_near_open_side_) supply.held = readable(accesses_[access]);
+  const Need& need = needs_[access];
+  if (const Halo* halo = need.ring ? static_cast<Halo*>(need.ring) : need.image) {
+    supply.plan = &halo->plan();
+    supply.patches = halo->patches();
+  }
+  return supply;
+}
+
 void Stencils::end(bool committed) {
   is_under_way_ = false;
   // Blocks may have changed owner in `refresh`, which keeps what is known of the kernel.
@@ -157,7 +169,7 @@ void Stencils::end(bool committed) {
   const Box& range = kernel_.declared.range.box;
   const bool is_on_every_block = !(env_.block(0).box & range).empty() &&
                                  !(env_.block(env_.block_count() - 1).box & range).empty();
-  if (!committed || !is_on_every_block) return;
+  if (!committed || is_elsewhere_ || !is_on_every_block) return;
   for (const Need& need : needs_)
     if (need.ring) need.ring->filled_version = need.version;
 }

@@ -22,6 +22,7 @@ public:
   /// Whether local neighbours are copied beforehand, so that blocks can commit one by one.
   bool is_rolling() const { return is_rolling_; }
   void declare(Step& step);
+  Supply supply(std::size_t access) const;
   void end(bool committed);
 
   // In the kernel of a block.
@@ -52,7 +53,7 @@ private:
   const AnyKernel& kernel_;
   const std::vector<Access>& accesses_;
   Env& env_;
-  const bool is_by_hand_;
+  const bool is_by_hand_, is_elsewhere_;
   Footprint& footprint_;
   std::vector<Need> needs_;
   bool is_near_open_side_ = false, may_throw_ = false, is_rolling_ = false, is_under_way_ = false;

@@ -39,6 +39,7 @@ bool StoreMemory::lookup(Address address, const Block* reader, void* value, Cell
 }
 
 void StoreMemory::copy_cell(const Block& block, Address address, void* value) const {
+  if (mirror_) bring_home(block.id - first_owned_);
   std::memcpy(value, window(buffers(block).current).at(address - block.box.lo), element_size_);
 }
 
@@ -46,10 +47,8 @@ void StoreMemory::store_cell(Address address, const void* value) {
   if (layout_ != Layout::dense || !domain_.contains(address))
     throw Error("cannot set ", address, " of ", purpose_, ", which spans ", domain_.lo, " to ",
                 domain_.hi - ones);
-  if (const Block& block = *partition_.find(address, &partition_.block(0)); block.is_valid()) {
-    std::memcpy(current(block).at(address - block.box.lo), value, element_size_);
-    buffers(block).written = true;
-  }
+  if (const Block& block = *partition_.find(address, &partition_.block(0)); block.is_valid())
+    std::memcpy(edit(block).at(address - block.box.lo), value, element_size_);
   touch();
 }
 

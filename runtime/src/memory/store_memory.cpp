@@ -1,5 +1,6 @@
 #include <hpcweave/detail/floating_point.hpp>
 #include <hpcweave/dsl/store_memory.hpp>
+#include <hpcweave/layer/mirror.hpp>
 #include <hpcweave/settings.hpp>
 
 #include <limits>
@@ -89,6 +90,7 @@ void StoreMemory::set_span(const Box& span) {
 void StoreMemory::reserve(const Box& span) {
   if (span_.contains(span)) return;
   if (layout_ == Layout::ragged) throw Error("ragged ", purpose_, " has no ring to reserve");
+  set_mirror(nullptr);
   const Index old_origin = origin_;
   const Address old_stride = stride_;
   set_span({lower(span_.lo, span.lo), upper(span_.hi, span.hi)});
@@ -109,6 +111,7 @@ void StoreMemory::swap_values(StoreMemory& other) {
       other.element_size_ != element_size_ || other.layout_ != layout_)
     throw Error("cannot swap ", purpose_, " and ", other.purpose_, ", whose shapes differ");
   std::swap(buffers_, other.buffers_);
+  std::swap(mirror_, other.mirror_);
   std::swap(span_, other.span_);
   std::swap(stride_, other.stride_);
   std::swap(origin_, other.origin_);
@@ -118,6 +121,7 @@ void StoreMemory::swap_values(StoreMemory& other) {
 }
 
 void StoreMemory::follow_owners() {
+  set_mirror(nullptr);
   std::vector<Buffers> before =
       std::exchange(buffers_, std::vector<Buffers>(partition_.owned().size()));
   const BlockId first_before =
@@ -134,7 +138,36 @@ Window StoreMemory::current(const Block& block) const {
   if (!block.is_valid())
     throw Error("block ", block.id, " of ", purpose_, " is on another task; gather it with a Plan");
   if (writing_ == Writing::in_place) check_own(block, "reads");
+  if (mirror_) bring_home(block.id - first_owned_);
   return window(buffers(block).current);
+}
+
+Window StoreMemory::edit(const Block& block) {
+  const Window values = current(block);
+  will_write(block);
+  return values;
+}
+
+void StoreMemory::set_mirror(std::unique_ptr<Mirror> mirror) const {
+  for (std::size_t index = 0; mirror_ && index < buffers_.size(); ++index) bring_home(index);
+  mirror_ = std::move(mirror);
+}
+
+std::span<std::byte> StoreMemory::host_buffer(std::size_t index) const {
+  const Buffers& own = buffers_[index];
+  return {own.current.data(), layout_ == Layout::dense ? buffer_bytes_ : own.size * element_size_};
+}
+
+void StoreMemory::bring_home(std::size_t index) const {
+  if (mirror_->bring_home(index, host_buffer(index))) buffers_[index].written = true;
+}
+
+void StoreMemory::will_write(const Block& block) {
+  if (mirror_) {
+    bring_home(block.id - first_owned_);
+    mirror_->outdate(block.id - first_owned_);
+  }
+  buffers(block).written = true;
 }
 
 void StoreMemory::check_writable(const Block& block) const {
@@ -173,7 +206,7 @@ Window StoreMemory::stage(const Block& block, Index first_page, Index end_page) 
 
 Window StoreMemory::overwrite(const Block& block) {
   check_writable(block);
-  buffers(block).written = true;
+  will_write(block);
   if (writing_ != Writing::in_place) return stage(block, 0, page_count(block));
   keep_old_values(block, elements(block));
   return current(block);
@@ -181,7 +214,7 @@ Window StoreMemory::overwrite(const Block& block) {
 
 Window StoreMemory::modify(const Block& block, const Box& part) {
   check_writable(block);
-  buffers(block).written = true;
+  will_write(block);
   const Box all = elements(block), changed = all & part;
   if (writing_ == Writing::in_place) keep_old_values(block, changed);
   if (writing_ == Writing::in_place || changed.empty()) return current(block);
@@ -197,6 +230,7 @@ Window StoreMemory::modify(const Block& block, const Box& part) {
 Window StoreMemory::resize(const Block& block, Index size) {
   check_writable(block);
   if (layout_ != Layout::ragged) throw Error(purpose_, " is not ragged, so it cannot be resized");
+  will_write(block);
   Buffers& own = buffers(block);
   // Some room to grow spares most later steps an allocation.
   const std::size_t bytes = size * element_size_;
@@ -241,6 +275,7 @@ void StoreMemory::discard(const Block& block) {
 void StoreMemory::commit() {
   forget_old_values();
   for (const Block* block : partition_.owned()) commit(*block);
+  if (mirror_) mirror_->commit();
   discard();
   touch();
 }
@@ -252,6 +287,7 @@ void StoreMemory::discard() {
     own.first_dirty = own.end_dirty = 0;
     if (writing_ == Writing::staged) own.next = {};
   }
+  if (mirror_) mirror_->discard();
   if (writing_ == Writing::rolling) touch();
   writing_ = Writing::no;
 }
@@ -309,6 +345,7 @@ Bytes StoreMemory::save(const Block& block, Bytes values) const {
 }
 
 void StoreMemory::load(const Block& block, ByteView values) {
+  will_write(block);
   Buffers& own = buffers(block);
   if (layout_ == Layout::ragged) {
     own.current = allocate(values.size(), Contents::any, purpose_);
@@ -318,7 +355,6 @@ void StoreMemory::load(const Block& block, ByteView values) {
   if (values.size() != box.volume() * element_size_)
     throw Error("block ", block.id, " of ", purpose_, " holds ", box.volume() * element_size_,
                 " bytes, not ", values.size());
-  own.written = true;
   copy(Window::dense(const_cast<std::byte*>(values.data()), element_size_, box.shape()),
        current(block), box.shape(), element_size_);
 }

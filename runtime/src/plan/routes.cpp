@@ -1,5 +1,5 @@
 #include <hpcweave/dsl/store_memory.hpp>
-#include <hpcweave/layer/routes.hpp>
+#include <hpcweave/layer/mirror.hpp>
 
 namespace hpcweave::detail {
 namespace {
@@ -64,6 +64,8 @@ Index end_of(const Transfer& transfer) {
 } // namespace
 
 void Routes::reset(const Partition& sources, std::size_t count) {
+  static std::uint64_t last_edition = 0;
+  edition_ = ++last_edition;
   sources_ = &sources;
   lists_.assign(count, {});
   incoming_.clear();
@@ -106,6 +108,7 @@ std::vector<Routes::Link> Routes::requests() {
 void Routes::serve(std::vector<Link> requests) { outgoing_ = std::move(requests); }
 
 void Routes::pack(const Link& link, const StoreMemory& store, std::byte* to) {
+  if (store.mirror() && store.mirror()->pack(link, store, to)) return;
   const std::size_t size = store.element_size();
   for (const Transfer& transfer : link.served) {
     extract(transfer, store, Window::dense(to, size, transfer.from.shape()), true);

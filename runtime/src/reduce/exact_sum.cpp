@@ -1,5 +1,6 @@
-#include "digits.hpp"
 #include "halves.hpp"
+
+#include <hpcweave/detail/digits.hpp>
 
 #include <limits>
 

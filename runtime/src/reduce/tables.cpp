@@ -1,7 +1,7 @@
-#include "digits.hpp"
 #include "halves.hpp"
 #include "vectors.hpp"
 
+#include <hpcweave/detail/digits.hpp>
 #include <hpcweave/detail/tables.hpp>
 
 #include <utility>

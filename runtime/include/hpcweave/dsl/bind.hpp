@@ -14,6 +14,10 @@ namespace hpcweave::dsl {
 
 using hpcweave::detail::Bundle, hpcweave::detail::item;
 
+// See dsl/elementwise.hpp.
+template <class Sweep> struct Elementwise;
+template <class Part> struct Single;
+
 /// What an argument has unless it says otherwise. Each also has the type `Parameter`, exactly as
 /// the function is passed it, and `open(piece, port)`, where `port` numbers its first access.
 struct Argument {
@@ -58,6 +62,8 @@ public:
   std::uint64_t digest() const { return digest(std::index_sequence_for<Arguments...>()); }
 
 private:
+  friend struct Elementwise<BoundSweep>;
+
   static consteval std::size_t port_of(std::size_t argument) {
     std::size_t port = 0, index = 0;
     ((port += index++ < argument ? Arguments::access_count : 0), ...);

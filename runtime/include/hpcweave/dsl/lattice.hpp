@@ -39,7 +39,13 @@ struct SideRule {
   /// `function` may throw, or read a variable that it does not hold itself.
   bool reads_variables = false;
   bool may_throw = false;
+  std::shared_ptr<const void> attached{}; ///< by an aspect, at `describe_side`
 };
+
+/// Tells aspects that the function of `rule` calls `change(value, address, time)` for each `T`.
+template <class T, class Change>
+HPCWEAVE_JOIN_POINT void describe_side(SideRule& /*rule*/, std::type_identity<T> /*type*/,
+                                       const Change& /*change*/) {}
 
 /// "left", "right", and so on.
 const char* side_name(int side);
@@ -60,6 +66,8 @@ public:
   const Store& store() const { return store_; }
 
   const SideRule& rule(int side) const { return rules_[side]; }
+  /// That of the block of this number in the Store's boundary.
+  const SideRule& rule_of_block(std::size_t block) const { return rules_[sides_[block]]; }
   /// Replaces the rules that `rules` has.
   void set_rules(const std::array<std::optional<SideRule>, 6>& rules);
   /// Where the addresses beyond a periodic or mirroring side have their images.
@@ -79,6 +87,7 @@ private:
   Address faces_;
   Store store_;
   std::array<SideRule, 6> rules_;
+  std::array<int, 6> sides_{}; ///< of the boundary's blocks
   std::unique_ptr<Ghosts> ghosts_;
 };
 

@@ -4,15 +4,31 @@
 
 #include <hpcweave/layer/any_kernel.hpp>
 
+namespace hpcweave {
+class Patches;
+class Plan;
+} // namespace hpcweave
+
 namespace hpcweave::dsl {
 
 class Stencils;
 
+/// How a port gets the values around a piece of a Lattice: in its block's ghost ring or, if the
+/// access is mapped, in an array for the image and the ring around that.
+struct Supply {
+  const Plan* plan = nullptr; ///< null if there is nothing to fill, or another port fills it
+  std::span<const Patches> patches{}; ///< for each owned block
+  Reach reach = 0;                    ///< of the sweep's reads, as far as they are known
+  bool is_proved = true;              ///< it can read no further
+  Box held = Box::everything();       ///< it must read no address outside
+};
+
 class Launcher {
 public:
   /// Who writes the loop. One that is written by hand calls no sweep, cannot take an exception from
-  /// `open`, and may give a piece up.
-  enum class Loop { own, by_hand };
+  /// `open`, and may give a piece up. One that runs `elsewhere` may leave the host's buffers alone,
+  /// and do what `compute` would in another memory.
+  enum class Loop { own, by_hand, elsewhere };
 
   /// Throws if the kernel's accesses do not fit its range.
   explicit Launcher(const AnyKernel& kernel, Loop loop = Loop::own);
@@ -23,6 +39,8 @@ public:
   void begin(bool warm_up = false);
   /// Takes the outcome of `refresh`.
   void end(bool committed);
+  /// After `begin`, for an access to a LatticeField.
+  Supply supply(std::size_t access) const;
 
   // In the kernel of a block.
 

@@ -5,7 +5,26 @@
 #include <hpcweave/dsl/piece.hpp>
 #include <hpcweave/plan.hpp>
 
+#include <optional>
+
 namespace hpcweave::dsl {
+
+/// How a Pattern fills the array of one block, for an aspect that does so in another memory. Only
+/// `last` may change while the plan stays current.
+struct Gathering {
+  /// A run of gathered elements, made of doubles, to whose components `by` is added unless zero.
+  struct Shift {
+    Index first, count;
+    std::array<double, 3> by;
+  };
+
+  const Plan* plan;
+  Index length;
+  Index own = 0;            ///< the array starts with so many of the block's own elements
+  bool is_in_place = false; ///< it is the block's buffer itself
+  Bytes last{};             ///< the values with which it ends
+  std::vector<Shift> shifts{};
+};
 
 /// Brings each block of a range what its elements read, from blocks of any Env.
 class Pattern {
@@ -24,6 +43,10 @@ public:
   /// In the kernel of `block`: sets `port.in`, and `port.table` if there is one. The sweep is left
   /// out if the step has missed.
   virtual void gather(const Block& block, const Read& read, Port& port) const = 0;
+  /// What `gather` does to `port.in`, if that can be said.
+  virtual std::optional<Gathering> describe(const Block& /*block*/, const Read& /*read*/) const {
+    return std::nullopt;
+  }
   /// Of what the program has given the pattern, and the pattern has not handed over itself.
   virtual std::uint64_t digest() const { return 0; }
 
@@ -54,6 +77,9 @@ public:
   void gather(const Block& block, const Read& read, Port& port) const override {
     port.in = buffer(read, plan_.length(block));
     plan_.gather(block, read.store, port.in);
+  }
+  std::optional<Gathering> describe(const Block& block, const Read& /*read*/) const override {
+    return Gathering{&plan_, plan_.length(block)};
   }
   // When the plan is built again depends on the layout.
   std::uint64_t digest() const override {

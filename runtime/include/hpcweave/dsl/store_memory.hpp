@@ -17,6 +17,8 @@
 
 namespace hpcweave {
 
+class Mirror;
+
 enum class Layout {
   dense,  ///< one element per address
   ragged, ///< any number of elements per block, in one dimension; read through plans alone
@@ -93,6 +95,25 @@ public:
   Bytes save(const Block& block, Bytes values = {}) const;
   /// The reverse. Afterwards call `Env::reset_mmat` on every task, unless `reassign` came before.
   void load(const Block& block, ByteView values);
+  /// Between steps: `current`, to be changed.
+  Window edit(const Block& block);
+
+  // For an aspect that keeps the values in another memory too; see layer/mirror.hpp.
+
+  /// Null again once blocks change owner or buffers their shape. The values have then come home.
+  Mirror* mirror() const { return mirror_.get(); }
+  /// It changes no value.
+  void set_mirror(std::unique_ptr<Mirror> mirror) const;
+  /// The host's buffer of the owned block number `index`, whether or not it is current.
+  std::span<std::byte> host_buffer(std::size_t index) const;
+  /// Whether that is known to hold only zeros.
+  bool is_blank(std::size_t index) const {
+    return layout_ == Layout::dense && !buffers_[index].written;
+  }
+  /// A block's elements in a copy of its buffer that starts at `buffer`.
+  Window window_in(std::byte* buffer) const { return {buffer + origin_, stride_}; }
+  /// Whether the open step may overwrite the current values, and keep none of them.
+  bool is_written_in_place() const { return writing_ == Writing::in_place && !keeps_old_values_; }
 
 protected:
   using CellReader = bool (*)(void* context, const Block&, Address, void* value);
@@ -130,13 +151,16 @@ private:
     std::vector<OldValues> old;
     Index size = 0, next_size = 0;        ///< of a ragged block
     Index first_dirty = 0, end_dirty = 0; ///< pages
-    bool written = false;                 ///< until then, its memory is left untouched
+    mutable bool written = false;         ///< until then, its memory is left untouched
   };
   enum class Writing { no, in_place, staged, double_buffered, rolling };
 
   const Buffers& buffers(const Block& block) const { return buffers_[block.id - first_owned_]; }
   Buffers& buffers(const Block& block) { return buffers_[block.id - first_owned_]; }
-  Window window(const Chunk& chunk) const { return {chunk.data() + origin_, stride_}; }
+  Window window(const Chunk& chunk) const { return window_in(chunk.data()); }
+  void bring_home(std::size_t index) const;
+  /// Before the host changes `block`.
+  void will_write(const Block& block);
   Index page_count(const Block& block) const;
   void set_span(const Box& span);
   Window stage(const Block& block, Index first_page, Index end_page);
@@ -170,6 +194,7 @@ private:
   BlockId first_owned_ = 0;
   std::vector<Buffers> buffers_;
   Boundary boundary_;
+  mutable std::unique_ptr<Mirror> mirror_;
 };
 
 } // namespace detail

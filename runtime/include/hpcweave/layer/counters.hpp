@@ -16,6 +16,9 @@ struct Traffic {
 };
 inline constinit Traffic traffic;
 
+/// Set while steps are being timed. A layer then ends each kernel's work within its step.
+inline constinit bool steps_are_timed = false;
+
 /// Running totals of how one thread found the blocks that it read from.
 struct Lookups {
   std::uint64_t mmat_hits = 0; ///< searches that were spared; a plan's transfers need none

@@ -19,6 +19,11 @@ public:
     Index elements = 0;
     std::vector<Transfer> served; ///< of a request, or an outgoing link
   };
+  /// Where the elements of a transfer lie in an incoming link.
+  struct Slot {
+    std::size_t link = 0;
+    Index offset = 0;
+  };
 
   /// Starts over with `count` empty lists, whose sources are blocks of `sources`.
   void reset(const Partition& sources, std::size_t count);
@@ -34,6 +39,11 @@ public:
   /// One more than the greatest x at which a transfer of the list lands.
   Index length(std::size_t list) const { return lists_[list].length; }
   bool is_remote(std::size_t list) const { return lists_[list].remote; }
+  std::span<const Transfer> transfers(std::size_t list) const { return lists_[list].transfers; }
+  /// Of a transfer whose source is on another task.
+  Slot slot(std::size_t list, std::size_t transfer) const { return lists_[list].slots[transfer]; }
+  /// Changes with each `reset`, and is never shared by two Routes.
+  std::uint64_t edition() const { return edition_; }
 
   /// Writes the current values that `link` carries.
   static void pack(const Link& link, const StoreMemory& store, std::byte* to);
@@ -45,10 +55,6 @@ public:
                               std::span<std::byte* const> arrived) const;
 
 private:
-  struct Slot {
-    std::size_t link = 0;
-    Index offset = 0;
-  };
   struct List {
     std::vector<Transfer> transfers;
     std::vector<Slot> slots; ///< per transfer, if any is remote
@@ -57,6 +63,7 @@ private:
   };
 
   const Partition* sources_ = nullptr;
+  std::uint64_t edition_ = 0;
   std::vector<List> lists_;
   std::vector<Link> incoming_, outgoing_;
 };

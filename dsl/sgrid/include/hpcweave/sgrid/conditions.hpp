@@ -72,17 +72,22 @@ template <class T, class Change> SideFunction on_each(Change change) {
   };
 }
 
+template <class T, class Change> SideRule rule_on_each(SideRule::Kind kind, const Change& change) {
+  SideRule rule{kind, on_each<T>(change)};
+  dsl::describe_side(rule, std::type_identity<T>(), change);
+  return rule;
+}
+
 /// A constant, or a function of a Cell and perhaps the time, as a function of an address
 /// and the time.
 template <class T, class Value> auto sampled(const Value& value, const Wall& wall, bool on_wall) {
+  const int axis = wall.side / 2;
+  const Index edge = wall.side % 2 * wall.grid->shape.cells[axis];
   return
       [=, place = wall.grid->placement(wall.centring)](Address at, [[maybe_unused]] double time) {
         const auto cell = [&] {
           Placement moved = place;
-          if (const int axis = wall.side / 2; on_wall) {
-            const Index edge = wall.side % 2 * wall.grid->shape.cells[axis];
-            moved.offset[axis] = double(edge - at[axis]);
-          }
+          if (on_wall) moved.offset[axis] = double(edge - at[axis]);
           return moved(at);
         };
         if constexpr (std::invocable<Value, Cell, double>)
@@ -100,8 +105,11 @@ inline constexpr bool is_function =
 template <class T, class Value, class Change>
 SideRule rule_of(SideRule::Kind kind, bool reads_variables, const Change& change) {
   constexpr bool is_opaque = !yields_plainly<Value, T>();
-  return {kind, on_each<T>(change), is_function<Value> || is_opaque, reads_variables || is_opaque,
-          (is_function<Value> || is_opaque) && may_throw<Change, T&, Address, double>()};
+  SideRule rule = rule_on_each<T>(kind, change);
+  rule.varies = is_function<Value> || is_opaque;
+  rule.reads_variables = reads_variables || is_opaque;
+  rule.may_throw = rule.varies && may_throw<Change, T&, Address, double>();
+  return rule;
 }
 
 template <class T> using Fractional = std::conditional_t<std::is_integral_v<T>, double, T>;
@@ -150,8 +158,8 @@ struct Signed {
   template <class T> SideRule rule(const Wall& /*wall*/) const {
     if (sign != 1 && sign != -1) throw Error("a mirror's sign is 1 or -1, not ", sign);
     if (sign == 1) return {SideRule::Kind::mirror, {}};
-    return {SideRule::Kind::mirror,
-            on_each<T>([](T& ghost, Address, double) { ghost = T(-ghost); })};
+    return rule_on_each<T>(SideRule::Kind::mirror,
+                           [](T& ghost, Address, double) { ghost = T(-ghost); });
   }
 };
 

@@ -50,6 +50,8 @@ public:
   void declare_write(dsl::Declaration& kernel, Column& column);
   /// After a sweep, which may have moved the particles of `piece`.
   HPCWEAVE_PARALLEL_SAFE void inspect(const dsl::Piece& piece);
+  /// For a sweep that inspects the particles by itself.
+  Reduction& motion() { return motion_; }
   /// After a launch. Throws if it has left a particle where none is allowed.
   void settle(const dsl::Declaration& kernel);
 

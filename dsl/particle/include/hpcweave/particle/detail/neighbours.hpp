@@ -39,6 +39,12 @@ public:
   bool prepare(std::source_location site) override;
   void declare(Step& step, const Read& read) const override;
   void gather(const Block& block, const Read& read, dsl::Port& port) const override;
+  std::optional<dsl::Gathering> describe(const Block& block, const Read& read) const override;
+
+  /// Changes whenever the result of `of` may have.
+  std::uint64_t edition() const { return particle_plan_.routes().edition(); }
+  /// Once prepared.
+  const Surroundings& of(const Block& block) const { return blocks_[index(block)]; }
 
 private:
   std::size_t index(const Block& block) const { return storage_.env.index_of(block); }

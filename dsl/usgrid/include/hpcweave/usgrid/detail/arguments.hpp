@@ -115,6 +115,8 @@ public:
   }
 
 private:
+  friend struct dsl::Single<PerEntry>;
+
   Links& links_;
   Reading reading_;
   bool is_fenced_;
@@ -144,6 +146,8 @@ protected:
   }
 
 private:
+  friend struct dsl::Single<Indirect>;
+
   Store& store_;
   Links& links_;
   Reading reading_;
@@ -224,6 +228,8 @@ public:
   }
 
 private:
+  friend struct dsl::Single<TwoHop>;
+
   const Links& first_;
 };
 
@@ -296,6 +302,8 @@ public:
   }
 
 private:
+  friend struct dsl::Single<Reduced>;
+
   R& reduction_;
   const Elements& set_;
 };

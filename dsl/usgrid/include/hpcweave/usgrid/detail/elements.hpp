@@ -96,6 +96,8 @@ public:
 
   Id size() const { return size_; }
   HPCWEAVE_PARALLEL_SAFE std::span<const Stretch> stretches(const Block& block) const;
+  /// Of the stretches.
+  const Store& store() const { return stretches_; }
   /// In ascending order. Collective.
   std::vector<Id> numbers() const {
     const std::vector<Stretch> stretches = AllBlocks::of_input<Stretch>(stretches_);

@@ -28,6 +28,13 @@ public:
   /// Changes entry `k` of the row at `position`, which must exist.
   void set(Id position, Id k, Id address);
   HPCWEAVE_PARALLEL_SAFE BlockRows rows(const Block& block) const;
+  /// Those of a block whose values in `store()` are `words`.
+  static BlockRows view(const Id* words) {
+    const Id size = words[0], arity = words[1];
+    const Id* body = words + header_words;
+    if (arity != varying) return {size, {nullptr, arity}, {body, std::size_t(size) * arity}};
+    return {size, {body, 0}, {body + size + 1, std::size_t(body[size])}};
+  }
   /// The rows of all blocks. Collective.
   Rows all_rows() const { return decode(AllBlocks::of_input<Id>(rows_)); }
   const Store& store() const { return rows_; }
@@ -46,17 +53,32 @@ public:
   /// Gathers into that room if it may and it is enough, which spares copying the block's own
   /// values.
   void gather(const Block& block, const Read& read, dsl::Port& port) const override;
-
-private:
-  Links(const std::string& name, std::shared_ptr<Elements> readers,
-        std::shared_ptr<Elements> sources, std::vector<Id> cuts, Runs runs, Layout layout);
+  std::optional<dsl::Gathering> describe(const Block& block, const Read& read) const override;
 
   /// Entries have no global addresses to search for.
   bool replays() const { return sources_->env().uses_mmat() || layout_ == Layout::ragged; }
+  /// Changes whenever the result of `offsets` may have.
+  std::uint64_t edition() const { return plan_.routes().edition(); }
+  /// Of links that replay, once prepared: how many of the values that `block` gathers are inside
+  /// the set, and then the offset of each of its entries among those values.
+  std::vector<Id> offsets(const Block& block) const;
+
+private:
+  // A block's rows are stored as their number, their arity or `varying`, their starts if they vary,
+  // and their addresses.
+  static constexpr Id varying = -1, header_words = 2;
+
+  Links(const std::string& name, std::shared_ptr<Elements> readers,
+        std::shared_ptr<Elements> sources, std::vector<Id> cuts, Runs runs, Layout layout);
+
   bool reads_own_set() const { return readers_ == sources_ && layout_ == Layout::dense; }
   bool uses_room() const { return replays() && reads_own_set(); }
   Index room() const;
+  bool gathers_in_place(const Read& read, Index count) const {
+    return read.is_first && uses_room() && count <= room();
+  }
   void search(const Block& block, const Read& read, dsl::Port& port) const;
+  static std::vector<Id> encode(const Rows& rows);
   static Rows decode(std::span<const Id> words);
   std::vector<Transfer> memorise(const Block& block);
 

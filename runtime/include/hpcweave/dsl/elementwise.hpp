@@ -1,0 +1,133 @@
+/// A sweep as a function of one element, for aspects that give each element a thread of its own.
+///
+/// A BoundSweep has this form if its DSL specialises `Single` for its loop and for each of its
+/// arguments. A Single is made for one element, perhaps in another memory. There it has the
+/// piece's `box`, `ports` and `is_covered`, and the tables that it has asked for. Anything else
+/// that it reads has to be fetched from the host, as the user's captures are, which is slower.
+///
+///   template <class T> struct dsl::Single<Own<T>> : dsl::PlainSingle {
+///     Single(const Own<T>&, const Spot& spot, NoTerm&) : value(spot.in<T>()[spot.at.x]) {}
+///     T parameter() const { return value; }
+///     T value;
+///   };
+///
+/// An argument's Single has `parameter()` for the function, and `finish()` for afterwards. If it
+/// writes, it sets the element's `out` even for `Use::modify`, taking the old value from `in`. A
+/// loop's Single is called with the function and the arguments' Singles.
+#pragma once
+
+#include <hpcweave/dsl/bind.hpp>
+#include <hpcweave/dsl/segments.hpp>
+
+namespace hpcweave::dsl {
+
+/// An element, as one Single sees it.
+struct Spot {
+  Piece& piece;
+  Address at;                ///< counted from the piece's first element
+  std::size_t port;          ///< the argument's first
+  const void* const* tables; ///< the argument's, for the piece's block
+
+  template <class T> const T* in() const { return piece.in<T>(port); }
+  template <class T> T* out() const { return piece.out<T>(port); }
+  template <class T> const T* table(std::size_t number) const {
+    return static_cast<const T*>(tables[number]);
+  }
+};
+
+// A Single gives a reduction its terms through its `Term`. That is one of these, or the `Partial`
+// of a BasicReduction, which holds the terms of other elements too.
+
+struct NoTerm {};
+/// The element's place in a segment; see dsl/segments.hpp.
+struct SegmentTerm {
+  double sum = -0.0; // which the compiler need not add to
+};
+/// The lane `x % width` of a one-dimensional piece, with the terms of its earlier elements; see
+/// lanes.hpp.
+struct LaneTerm {
+  static constexpr Index width = 128;
+  double sum = 0;
+};
+
+/// Plain data for each block, which Singles only read.
+struct BlockTable {
+  /// Its current values.
+  explicit BlockTable(const Store& store) : store(&store) {}
+  /// What `make` returns. It is called again only for another `edition`, which is that of a Plan.
+  BlockTable(std::uint64_t edition, std::function<Bytes(const Block&)> make)
+      : edition(edition), make(std::move(make)) {}
+
+  const Store* store = nullptr;
+  std::uint64_t edition = 0;
+  std::function<Bytes(const Block&)> make;
+};
+
+/// What the Singles of one attempt need, in their order.
+struct Needs {
+  std::vector<BlockTable> tables;
+  /// One for each Term but a NoTerm. Null drops its terms.
+  std::vector<Reduction*> reductions;
+  Segments segments{Box::everything().hi.x};
+  /// Why this attempt must go piece by piece, as in "its blocks end within segments".
+  const char* obstacle = nullptr;
+};
+
+/// What a Single has unless it says otherwise.
+struct PlainSingle {
+  static constexpr std::size_t table_count = 0;
+  using Term = NoTerm;
+
+  template <class Part> static void declare(const Part& /*part*/, Needs& /*needs*/) {}
+  void finish() {}
+};
+
+template <class Part>
+concept HasSingle = requires { typename Single<Part>::Term; };
+
+template <class Sweep> struct Elementwise {};
+
+template <HasSingle Loop, class Function, HasSingle... Arguments>
+struct Elementwise<BoundSweep<Loop, Function, Arguments...>> {
+  using Sweep = BoundSweep<Loop, Function, Arguments...>;
+  using Terms = Bundle<typename Single<Loop>::Term, typename Single<Arguments>::Term...>;
+
+  static constexpr std::size_t port_count = Sweep::port_of(sizeof...(Arguments));
+  static constexpr std::size_t table_count =
+      (Single<Loop>::table_count + ... + Single<Arguments>::table_count);
+  /// Whether it can check its reads in a piece that is not covered.
+  static constexpr bool can_check = requires { requires Single<Loop>::can_check; };
+
+  /// Once the launch has begun its step.
+  static Needs needs(const Sweep& sweep) { return needs(sweep, Numbers()); }
+  static void compute(const Sweep& sweep, Piece& piece, const void* const* tables, Address at,
+                      Terms& terms) {
+    compute(sweep, piece, tables, at, terms, Numbers());
+  }
+
+private:
+  using Numbers = std::index_sequence_for<Arguments...>;
+
+  static consteval std::size_t table_of(std::size_t argument) {
+    std::size_t table = Single<Loop>::table_count, index = 0;
+    ((table += index++ < argument ? Single<Arguments>::table_count : 0), ...);
+    return table;
+  }
+  template <std::size_t... I>
+  static Needs needs(const Sweep& sweep, std::index_sequence<I...> /*arguments*/) {
+    Needs needs;
+    Single<Loop>::declare(sweep.loop_, needs);
+    (Single<Arguments>::declare(item<I>(sweep.arguments_), needs), ...);
+    return needs;
+  }
+  template <std::size_t... I>
+  static void compute(const Sweep& sweep, Piece& piece, const void* const* tables, Address at,
+                      Terms& terms, std::index_sequence<I...> /*arguments*/) {
+    const Single<Loop> loop(sweep.loop_, {piece, at, 0, tables}, item<0>(terms));
+    loop(sweep.function_, Single<Arguments>(item<I>(sweep.arguments_),
+                                            {piece, at, Sweep::port_of(I), tables + table_of(I)},
+                                            item<I + 1>(terms))...);
+  }
+};
+
+} // namespace hpcweave::dsl

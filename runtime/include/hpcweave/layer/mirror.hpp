@@ -1,0 +1,28 @@
+/// A Store's values in another memory, such as a device's.
+///
+/// For each owned block, the host's buffer, the mirror's, or both are current. The Store tells its
+/// mirror before the host uses a buffer, so values move only when something needs them.
+#pragma once
+
+#include <hpcweave/layer/routes.hpp>
+
+namespace hpcweave {
+
+/// Blocks are known by their index among those that the task owns.
+class Mirror {
+public:
+  virtual ~Mirror() = default;
+
+  /// Makes the host's `buffer` current, and says whether that took a copy. From any thread.
+  virtual bool bring_home(std::size_t block, std::span<std::byte> buffer) = 0;
+  /// The host is about to change the block. From any thread.
+  virtual void outdate(std::size_t block) = 0;
+  /// The open step has ended. What it has written beside the mirror's values replaces them, or not.
+  virtual void commit() = 0;
+  virtual void discard() = 0;
+  /// Does the work of `Routes::pack`, or returns false if the host is to.
+  virtual bool pack(const detail::Routes::Link& link, const detail::StoreMemory& store,
+                    std::byte* to) = 0;
+};
+
+} // namespace hpcweave
