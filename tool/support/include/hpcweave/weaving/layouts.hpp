@@ -12,13 +12,36 @@ using Key = std::uint64_t;
 
 /// Leads to the fields and variables that vouched code changes, which each process has to itself.
 inline constexpr Key changed_under_vouch = 1;
+/// Code that uses these may meet a variable, or an object's class, that no unit can list.
+inline constexpr Key unlisted_variable = 2, unlisted_class = 3;
+/// The name of a Root that has no type, and stands for the initialiser of a local static.
+inline constexpr Key of_initialiser = 4;
+
+/// The node of what a function may read if no woven unit defines it.
+constexpr Key if_unwoven(Key function) { return ~function; }
+
+/// What a digest cannot read.
+enum class BlindSpot {
+  array,
+  erased,
+  iterator,
+  library_class,
+  overlay,
+  closure,
+  namesakes,
+  dynamic_type,
+  variable,
+  initialiser,
+  nesting,
+};
 
 /// A member of a record. In other types, the first part has the element's type, and the parts'
 /// offsets are those that the Shape lists.
 struct Part {
   std::size_t offset;
   unsigned type;
-  /// It counts only for code that reads this field. Zero if it always does.
+  /// It counts only for code that reads this field. Zero if it always does. A pointer counts as
+  /// indexed, and a node as stepped, only for code that uses this Key of its element.
   Key field;
 };
 
@@ -47,6 +70,8 @@ enum class Shape : unsigned char {
   variant,      ///< an index of `detail` bytes, and then the alternatives
   function,     ///< a std::function: storage, manager
   any,          ///< a std::any: manager
+  incomplete,   ///< a class that another unit may have as the Root whose Key is `detail`
+  unreadable,   ///< `detail` is the BlindSpot
 };
 
 struct Layout {
