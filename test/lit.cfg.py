@@ -32,6 +32,7 @@ config.substitutions += [
     ("%clangxx", f"{config.llvm_root}/bin/clang++ -std=c++20"),
     ("%mpirun", "mpirun --oversubscribe --bind-to none"),
     ("%layouts", f"{config.source_root}/test/Inputs/layouts"),
+    ("%simulate-gpu", f"{config.source_root}/utils/simulate-gpu {config.build_root}"),
     ("%python", sys.executable),
     ("%root", config.source_root),
     ("%build", config.build_root),
