@@ -1,0 +1,153 @@
+// Usage: scenarios PTX KERNEL BLOCKS THREADS N   runs a kernel on eight zeros, and prints them
+//        scenarios PTX SCENARIO                  uses the driver in one of the ways below
+
+#include "host.hpp"
+
+#include <cfenv>
+#include <cstring>
+
+namespace {
+
+constexpr std::size_t bytes = 8 * sizeof(Word);
+Module module;
+DevicePointer data;
+
+void print_data() {
+  Word words[8];
+  check(cuMemcpyDtoHAsync_v2(words, data, bytes, nullptr));
+  std::printf("data");
+  for (const Word word : words) std::printf(" %llx", word);
+  std::printf(" end\n");
+}
+
+void say(const char* what, Result result) { std::printf("%s: %s\n", what, name_of(result)); }
+
+Word* pinned_word(Word value) {
+  void* host = nullptr;
+  check(cuMemHostAlloc(&host, sizeof(Word), host_alloc_device_map));
+  return &(*static_cast<Word*>(host) = value);
+}
+
+Stream new_stream(unsigned flags) {
+  Stream stream = nullptr;
+  check(cuStreamCreate(&stream, flags));
+  return stream;
+}
+
+void fresh() {
+  data = allocate(bytes);
+  print_data();
+  launch(module, "follow", 1, 1, nullptr, data, 0L);
+  say("wait", cuCtxSynchronize());
+}
+
+void freed() {
+  check(cuMemFree_v2(data));
+  say("free again", cuMemFree_v2(data));
+  allocate(bytes);
+  launch(module, "store_at", 1, 1, nullptr, data, 0L);
+  say("wait", cuCtxSynchronize());
+  say("later", cuMemAlloc_v2(&data, 8));
+}
+
+void host_pointer() {
+  launch(module, "follow", 1, 1, nullptr, data, pinned_word(0x77));
+  print_data();
+  const Word on_stack = 1;
+  launch(module, "follow", 1, 1, nullptr, data, &on_stack);
+  print_data();
+}
+
+void device_pointer() { std::printf("%llx\n", *__builtin_bit_cast(Word*, data)); }
+
+void copies() {
+  Word pageable = 1;
+  Word* pinned = pinned_word(1);
+  check(cuMemcpyHtoDAsync_v2(data, &pageable, 8, nullptr));
+  check(cuMemcpyHtoDAsync_v2(data + 8, pinned, 8, nullptr));
+  check(cuMemcpyDtoDAsync_v2(data + 16, data, 16, nullptr));
+  pageable = *pinned = 2;
+  print_data();
+
+  check(cuMemcpyDtoHAsync_v2(pinned, data, 8, nullptr));
+  std::printf("before the wait %llx\n", *pinned);
+  check(cuStreamSynchronize(nullptr));
+  std::printf("after the wait %llx\n", *pinned);
+
+  say("too long", cuMemcpyHtoDAsync_v2(data + 60, &pageable, 8, nullptr));
+  say("past pinned", cuMemcpyDtoHAsync_v2(pinned, data, 16, nullptr));
+  say("overlap", cuMemcpyDtoDAsync_v2(data + 8, data, 16, nullptr));
+  say("wrong way", cuMemcpyHtoDAsync_v2(Word(&pageable), &pageable, 8, nullptr));
+}
+
+void streams() {
+  const Stream apart = new_stream(stream_non_blocking), blocking = new_stream(0);
+  Event stored = nullptr;
+  check(cuEventCreate(&stored, event_disable_timing));
+  check(cuCtxSynchronize());
+  launch(module, "store_at", 1, 1, apart, data, 0L);
+  check(cuEventRecord(stored, apart));
+  launch(module, "store_at", 1, 1, apart, data, 1L);
+  launch(module, "store_at", 1, 1, blocking, data, 2L);
+  print_data();
+  check(cuStreamWaitEvent(nullptr, stored, 0));
+  print_data();
+
+  check(cuEventRecord(stored, apart));
+  say("query", cuEventQuery(stored));
+  while (cuEventQuery(stored) == Result::not_ready) {
+  }
+  print_data();
+  check(cuStreamDestroy_v2(apart));
+  say("destroyed", cuStreamSynchronize(apart));
+}
+
+void variables() {
+  DevicePointer counter = 0;
+  std::size_t size = 0;
+  const Word value = 0x100;
+  check(cuModuleGetGlobal_v2(&counter, &size, module, "counter"));
+  check(cuMemcpyHtoDAsync_v2(counter, &value, size, nullptr));
+  for (int i = 0; i < 2; ++i) launch(module, "read_table", 1, 1, nullptr, data, 1L);
+  print_data();
+  say("missing", cuModuleGetGlobal_v2(&counter, &size, module, "missing"));
+  check(cuCtxSetCurrent(nullptr));
+  say("no context", cuCtxSynchronize());
+}
+
+void rounding_of_host() {
+  std::fesetround(FE_UPWARD);
+  launch(module, "roundings", 1, 1, nullptr, data, 1L);
+  print_data();
+  std::printf("kept %d raised %d\n", std::fegetround() == FE_UPWARD,
+              std::fetestexcept(FE_ALL_EXCEPT));
+}
+
+constexpr struct {
+  const char* name;
+  void (*run)();
+} scenarios[] = {{"fresh", fresh},
+                 {"freed", freed},
+                 {"host-pointer", host_pointer},
+                 {"device-pointer", device_pointer},
+                 {"copies", copies},
+                 {"streams", streams},
+                 {"variables", variables},
+                 {"rounding-of-host", rounding_of_host}};
+
+} // namespace
+
+int main(int count, char** arguments) {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  open_device();
+  module = load(arguments[1]);
+  data = allocate(bytes);
+  check(cuMemsetD8Async(data, 0, bytes, nullptr));
+  if (count == 6) {
+    launch(module, arguments[2], std::atoi(arguments[3]), std::atoi(arguments[4]), nullptr, data,
+           std::atol(arguments[5]));
+    print_data();
+  }
+  for (const auto& scenario : scenarios)
+    if (count == 3 && std::strcmp(arguments[2], scenario.name) == 0) scenario.run();
+}
