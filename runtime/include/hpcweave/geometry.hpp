@@ -63,7 +63,9 @@ struct Box {
     return lo.x <= a.x && a.x < hi.x && lo.y <= a.y && a.y < hi.y && lo.z <= a.z && a.z < hi.z;
   }
   constexpr bool contains(const Box& b) const {
-    return b.empty() || (contains(b.lo) && contains(b.hi - ones));
+    return (lo.x <= b.lo.x && b.hi.x <= hi.x && lo.y <= b.lo.y && b.hi.y <= hi.y &&
+            lo.z <= b.lo.z && b.hi.z <= hi.z) ||
+           b.empty();
   }
   constexpr Box shifted(Address by) const { return {lo + by, hi + by}; }
 

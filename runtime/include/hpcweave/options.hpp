@@ -5,6 +5,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -28,13 +29,21 @@ inline Constraint required() { return {Constraint::Kind::required, 0, {}}; }
 
 /// Binds `--name` to a variable, whose value is the default. A `bool` is a flag without a value.
 struct Option {
+  using Variable = std::variant<bool*, int*, long*, long long*, double*, std::string*>;
+
   template <class T>
-  Option(std::string name, T& variable, std::string help, Constraint constraint = {})
-      : name(std::move(name)), variable(&variable), help(std::move(help)),
-        constraint(std::move(constraint)) {}
+  Option(std::string_view name, T& variable, std::string_view help,
+         const Constraint& constraint = {})
+      : Option(Variable(&variable), name, help, constraint) {}
+  // These are out of line, so that programs compile more quickly.
+  Option(Variable variable, std::string_view name, std::string_view help,
+         const Constraint& constraint);
+  Option(const Option&);
+  Option& operator=(const Option&);
+  ~Option();
 
   std::string name;
-  std::variant<bool*, int*, long*, long long*, double*, std::string*> variable;
+  Variable variable;
   std::string help;
   Constraint constraint;
 };

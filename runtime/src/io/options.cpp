@@ -58,6 +58,13 @@ template <class T> CLI::Option* bind(CLI::App& app, const Option& option, T& var
 
 } // namespace
 
+Option::Option(Variable variable, std::string_view name, std::string_view help,
+               const Constraint& constraint)
+    : name(name), variable(variable), help(help), constraint(constraint) {}
+Option::Option(const Option&) = default;
+Option& Option::operator=(const Option&) = default;
+Option::~Option() = default;
+
 void parse_options(int argc, const char* const* argv, const std::vector<Option>& options) {
   CLI::App app;
   for (const Option& option : options) {

@@ -91,6 +91,7 @@ Footprint& Footprint::of(const AnyKernel& kernel) {
 void Footprint::find(const AnyKernel& kernel) {
   const Declaration& declared = kernel.declared;
   Env& env = *declared.range.env;
+  check_survey(declared, survey);
   if (is_known(env)) return;
   Step& step = env.begin(declared.site);
   step.add_notes(declared.accesses.size());

@@ -7,6 +7,8 @@ namespace {
 
 constexpr std::size_t most_images = 64;
 
+std::uint64_t last_edition = 0;
+
 /// What `reach` adds to `box`.
 std::vector<Box> rim(const Box& box, Reach reach) {
   if (reach & diagonal_reach) return grown(box, reach).without(box);
@@ -67,6 +69,8 @@ Window Image::gather(const Block& block, std::size_t port) const {
   return window;
 }
 
+Ghosts::Ghosts(Store& store) : store_(store), edition_(++last_edition) {}
+
 Ring& Ghosts::ring(const Ring::Shape& shape) {
   const auto found = std::ranges::find(rings_, shape, &Ring::shape);
   return found != rings_.end() ? *found : rings_.emplace_back(store_, shape);
@@ -86,7 +90,9 @@ void Ghosts::forget_fills() {
   for (Ring& ring : rings_) ring.filled_version = 0;
 }
 
-void Ghosts::clear() {
+void Ghosts::revise(bool same_blocks) {
+  edition_ = ++last_edition;
+  if (same_blocks) return forget_fills();
   rings_.clear();
   images_.clear();
 }

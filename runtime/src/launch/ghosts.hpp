@@ -93,18 +93,24 @@ private:
 /// Those of one field.
 class Ghosts {
 public:
-  explicit Ghosts(Store& store) : store_(store) {}
+  explicit Ghosts(Store& store);
 
+  /// Changes with the rules of the field's sides, and is never that of another field.
+  std::uint64_t edition() const { return edition_; }
+
+  /// It lasts as long as the edition.
   Ring& ring(const Ring::Shape& shape);
   /// It lasts until some dozens of others have been asked for.
   Image& image(Env& readers, const Box& range, const IndexMap& map, Reach reach);
   /// Has each ring filled again before it is next read.
   void forget_fills();
-  /// After a change of the Store's domain, or of the blocks of its boundary.
-  void clear();
+  /// After a change of the rules. Plans last if the Store's domain and the blocks of its boundary
+  /// are the same.
+  void revise(bool same_blocks);
 
 private:
   Store& store_;
+  std::uint64_t edition_;
   std::list<Ring> rings_;
   std::list<Image> images_; ///< the last used first
 };

@@ -65,8 +65,7 @@ void LatticeField::set_rules(const std::array<std::optional<SideRule>, 6>& rules
 
   rules_ = std::move(next);
   if (domain != store_.domain()) store_.set_domain(domain);
-  if (!same_blocks) ghosts_->clear();
-  ghosts_->forget_fills();
+  ghosts_->revise(same_blocks);
   install_rules();
 }
 

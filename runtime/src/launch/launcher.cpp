@@ -1,6 +1,7 @@
 #include "open_sides.hpp"
 #include "stencils.hpp"
 
+#include <hpcweave/dsl/lattice.hpp>
 #include <hpcweave/dsl/launcher.hpp>
 #include <hpcweave/dsl/pattern.hpp>
 
@@ -24,6 +25,14 @@ std::size_t first_alike(std::span<const Access> accesses, std::size_t index) {
 }
 
 } // namespace
+
+void Declaration::add(const Access& access) {
+  constexpr std::size_t usual_most = 6;
+  accesses.reserve(usual_most);
+  accesses.push_back(access);
+}
+
+void Declaration::add(Reduction* reduction) { reductions.push_back(reduction); }
 
 void AnyKernel::run(Index steps) const {
   Launcher launcher(*this);
@@ -52,10 +61,15 @@ Launcher::Launcher(const AnyKernel& kernel, Loop loop)
                      "' is read at offsets, so the range must be on a Lattice");
   }
   check_range(declared_);
-  if (declared_.range.lattice) stencils_ = std::make_unique<Stencils>(kernel_, loop);
+  if (declared_.range.lattice) stencils_ = &Stencils::of(kernel_);
 }
 
-Launcher::~Launcher() = default;
+// An exception leaves some rings half filled.
+Launcher::~Launcher() {
+  if (!is_under_way_) return;
+  for (const Access& access : declared_.accesses)
+    if (access.field) access.field->ghosts().forget_fills();
+}
 
 void Launcher::begin(bool warm_up) {
   const auto prepares = [&](const Access& access) {
@@ -63,7 +77,8 @@ void Launcher::begin(bool warm_up) {
   };
   // One pattern's step can put another's plan out of date.
   while (std::ranges::any_of(declared_.accesses, prepares)) continue;
-  if (stencils_) stencils_->prepare(warm_up);
+  is_under_way_ = true;
+  if (stencils_) stencils_->prepare(kernel_, loop_, warm_up);
   declare(env_.begin(declared_.site));
 }
 
@@ -91,6 +106,7 @@ void Launcher::declare(Step& step) const {
 }
 
 void Launcher::end(bool committed) {
+  is_under_way_ = false;
   if (stencils_) stencils_->end(committed);
 }
 

@@ -108,10 +108,11 @@ void check_range(const Declaration& declared) {
                    ", which spans ", domain.lo, " to ", domain.hi - ones);
   };
   for (const Access& access : declared.accesses) {
-    if (!access.field) continue;
+    const Box& domain = access.store->domain();
+    if (!access.field || (!access.map && domain.contains(range.box))) continue;
     if (access.map) access.map->check();
-    const Box &domain = access.store->domain(), cells = image_of(access, range.box);
-    for (int side = 0; side < 6 && !domain.contains(cells); ++side)
+    const Box cells = image_of(access, range.box);
+    for (int side = 0; side < 6 && !cells.empty(); ++side)
       if (-clearance(cells, domain, side) > room_beyond(access, side))
         refuse(access.map ? "the range's image " : "the range ", cells,
                "field '" + access.store->name() + "'", domain);

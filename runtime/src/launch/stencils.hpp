@@ -2,22 +2,23 @@
 /// values around a piece, as far as the kernel reads them.
 #pragma once
 
-#include "ghosts.hpp"
+#include "strategy.hpp"
 
 #include <hpcweave/dsl/launcher.hpp>
-#include <hpcweave/layer/footprint.hpp>
 
 namespace hpcweave::dsl {
 
 class Stencils {
 public:
-  Stencils(const AnyKernel& kernel, Launcher::Loop loop);
+  /// The range's Env keeps one for each type of sweep.
+  static Stencils& of(const AnyKernel& kernel);
+  explicit Stencils(const AnyKernel& kernel);
   Stencils(const Stencils&) = delete;
-  ~Stencils();
 
   // Collective, for each attempt in this order.
 
-  void prepare(bool warm_up);
+  /// `kernel` must last until the attempt ends.
+  void prepare(const AnyKernel& kernel, Launcher::Loop loop, bool warm_up);
   bool may_throw() const { return may_throw_; }
   /// Whether local neighbours are copied beforehand, so that blocks can commit one by one.
   bool is_rolling() const { return is_rolling_; }
@@ -42,22 +43,19 @@ private:
     std::uint64_t version = 0; ///< of the Store
   };
 
-  /// Over all the accesses that read `field` around the cell itself.
-  Reach reach_in(const LatticeField& field) const;
+  const std::vector<Access>& accesses() const { return kernel_->declared.accesses; }
   void prepare_halos();
-  bool pays_to_roll() const;
   void fill_rings_beforehand(Sources which);
-  Traversal choose_traversal() const;
   bool is_covered(const Piece& piece) const;
 
-  const AnyKernel& kernel_;
-  const std::vector<Access>& accesses_;
   Env& env_;
-  const bool is_by_hand_, is_elsewhere_;
   Footprint& footprint_;
+  std::optional<Strategy> strategy_;
+
+  // Of the attempt in hand.
+  const AnyKernel* kernel_ = nullptr;
   std::vector<Need> needs_;
-  bool is_near_open_side_ = false, may_throw_ = false, is_rolling_ = false, is_under_way_ = false;
-  Traversal traversal_;
+  bool is_by_hand_ = false, is_elsewhere_ = false, may_throw_ = false, is_rolling_ = false;
 };
 
 } // namespace hpcweave::dsl

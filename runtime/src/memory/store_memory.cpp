@@ -14,6 +14,9 @@ namespace {
 /// The buffers that this thread last replaced, which are still in its cache.
 thread_local std::vector<Chunk> spares;
 
+/// Stands for the number of a block's pages, which is slow to find.
+constexpr Index all_pages = std::numeric_limits<Index>::max();
+
 Index round_up(Index size, Index unit) { return (size + unit - 1) / unit * unit; }
 
 Index most_in_cache(std::size_t element_size, int tasks) {
@@ -207,7 +210,7 @@ Window StoreMemory::stage(const Block& block, Index first_page, Index end_page) 
 Window StoreMemory::overwrite(const Block& block) {
   check_writable(block);
   will_write(block);
-  if (writing_ != Writing::in_place) return stage(block, 0, page_count(block));
+  if (writing_ != Writing::in_place) return stage(block, 0, all_pages);
   keep_old_values(block, elements(block));
   return current(block);
 }
@@ -238,7 +241,7 @@ Window StoreMemory::resize(const Block& block, Index size) {
     own.next = allocate(bytes + bytes / 8, Contents::any, purpose_);
   own.next_size = size;
   own.first_dirty = 0;
-  own.end_dirty = std::numeric_limits<Index>::max();
+  own.end_dirty = all_pages;
   return window(own.next);
 }
 
@@ -254,7 +257,7 @@ void StoreMemory::commit(const Block& block) {
   Buffers& own = buffers(block);
   if (own.end_dirty == 0) return;
   if (writing_ == Writing::rolling) keep_old_values(block, elements(block));
-  if (own.first_dirty == 0 && own.end_dirty >= page_count(block)) {
+  if (own.first_dirty == 0 && (own.end_dirty == all_pages || own.end_dirty >= page_count(block))) {
     std::swap(own.current, own.next);
     own.size = own.next_size;
   } else {
@@ -325,7 +328,8 @@ bool StoreMemory::undo() {
 
 PageState StoreMemory::page_state(const Block& block, Index page) const {
   const Buffers& own = buffers(block);
-  return {page < page_count(block), own.first_dirty <= page && page < own.end_dirty};
+  const bool exists = page < page_count(block);
+  return {exists, exists && own.first_dirty <= page && page < own.end_dirty};
 }
 
 void StoreMemory::save_page(const Block& block, Index page, std::byte* values) const {

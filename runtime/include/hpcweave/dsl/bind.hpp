@@ -98,10 +98,9 @@ struct PlainLoop {
 
 /// `function` must outlive the kernel. `head` has the range and the site.
 template <class Loop, class Function, class... Arguments>
-auto bound(Declaration head, const Loop& loop, const Function& function,
+auto bound(Declaration&& head, const Loop& loop, const Function& function,
            const Arguments&... arguments) {
   using Sweep = BoundSweep<Loop, std::decay_t<Function>, Arguments...>;
-  head.accesses.reserve((Arguments::access_count + ... + 0));
   (arguments.declare(head), ...);
   return Kernel<Sweep>(std::move(head), Sweep(loop, function, arguments...));
 }

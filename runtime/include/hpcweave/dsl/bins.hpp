@@ -158,7 +158,7 @@ public:
       : array_(std::make_shared<ArrayReduction>(bins, site)), size_(bins.size()) {}
 
   template <class Declaration> void declare(Declaration& kernel) const {
-    kernel.reductions.push_back(array_.get());
+    kernel.add(array_.get());
     kernel.may_throw = true;
   }
   std::uint64_t digest() const { return size_; }

@@ -51,6 +51,7 @@ struct Access {
   std::optional<IndexMap> map{};
 
   bool is_written() const { return use != Use::read && use != Use::read_first; }
+  bool operator==(const Access&) const = default;
 };
 
 inline Access reads(Store& store) { return {&store, Use::read}; }
@@ -78,6 +79,10 @@ struct Declaration {
   std::source_location site{};
   bool is_sequel = false; ///< it completes the kernel before it, so a profile counts no call
   bool may_throw = false; ///< from a Pattern, whatever the sweep does
+
+  // Compiled once, which spares each kernel a copy.
+  void add(const Access& access);
+  void add(Reduction* reduction);
 };
 
 /// `sweep(piece)` computes a Piece, on any thread, and perhaps more than once. A Sweep may also
@@ -91,7 +96,7 @@ template <class Sweep> struct Kernel : Declaration {
          std::source_location site = std::source_location::current())
       : Declaration{std::move(range), std::move(accesses), std::move(reductions), site},
         sweep(std::move(sweep)) {}
-  Kernel(Declaration declaration, Sweep sweep)
+  Kernel(Declaration&& declaration, Sweep sweep)
       : Declaration(std::move(declaration)), sweep(std::move(sweep)) {}
 
   Sweep sweep;

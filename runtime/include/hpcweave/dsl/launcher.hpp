@@ -63,7 +63,8 @@ private:
   const Declaration& declared_;
   Env& env_;
   Loop loop_;
-  std::unique_ptr<Stencils> stencils_; ///< for a range on a Lattice
+  Stencils* stencils_ = nullptr; ///< for a range on a Lattice
+  bool is_under_way_ = false;
 };
 
 } // namespace hpcweave::dsl

@@ -58,17 +58,16 @@ template <class Value, class T> constexpr bool yields_plainly() {
 template <class T, class Change> SideFunction on_each(Change change) {
   return [change](const Box& box, Window values, double time) HPCWEAVE_RUNS_IN_KERNELS {
     const Address shape = box.shape();
+    const bool has_long_rows = shape.x > dsl::widest_ring && values.stride.x == sizeof(T);
     for (Index z = 0; z < shape.z; ++z)
-      for (Index y = 0; y < shape.y; ++y) {
-        std::byte* row = values.at({0, y, z});
-        if (values.stride.x == sizeof(T))
+      if (has_long_rows)
+        for (Index y = 0; y < shape.y; ++y)
           for (Index x = 0; x < shape.x; ++x)
-            change(reinterpret_cast<T*>(row)[x], box.lo + Address{x, y, z}, time);
-        else
-          for (Index x = 0; x < shape.x; ++x)
-            change(*reinterpret_cast<T*>(row + x * values.stride.x), box.lo + Address{x, y, z},
-                   time);
-      }
+            change(values.as<T>({0, y, z})[x], box.lo + Address{x, y, z}, time);
+      else
+        for (Index x = 0; x < shape.x; ++x)
+          for (Index y = 0; y < shape.y; ++y)
+            change(*values.as<T>({x, y, z}), box.lo + Address{x, y, z}, time);
   };
 }
 

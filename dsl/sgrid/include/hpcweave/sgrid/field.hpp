@@ -21,8 +21,11 @@ template <class T, int D> class Field {
   using Site = std::source_location;
 
 public:
+  // What is not inlined here would cost each use more time to compile than it saves.
+
   /// `name` appears in messages and output.
-  Field(const Grid<D>& grid, const std::string& name, Centring centring = Centring::cell)
+  [[gnu::noinline]] Field(const Grid<D>& grid, const std::string& name,
+                          Centring centring = Centring::cell)
       : state_(detail::make_field(grid.state(), name, sizeof(T), centring)) {
     state_->store().template holds<T>();
     if (detail::is_marked<T>) detail::mark_unwritten(state_->store());
@@ -40,10 +43,13 @@ public:
       : Field(grid, name, Centring::cell, condition, site) {}
   Field(Field&&) noexcept = default;
   Field& operator=(Field&&) noexcept = default;
+  [[gnu::noinline]] ~Field() = default;
 
   const std::string& name() const { return state_->store().name(); }
   Centring centring() const { return state_->centring(); }
-  Range<D> all() const { return {state_->shared_grid(), state_->store().domain()}; }
+  [[gnu::noinline]] Range<D> all() const {
+    return {state_->shared_grid(), state_->store().domain()};
+  }
   Range<D> interior(Index width = 1) const { return all().interior(width); }
   /// A kernel argument: the Cell being computed, with the position of this field's value.
   auto cell() const { return detail::Computed(state_->grid().placement(centring())); }
@@ -69,14 +75,7 @@ public:
     for (int side = 0; side < 2 * D; ++side)
       if (int(sides) >> side & 1)
         rules[side] = condition.template rule<T>({&state_->grid(), centring(), side});
-    auto digest = std::uint64_t(sides);
-    // Kernels hand over the functions that vary.
-    for (const auto& rule : rules)
-      if (rule)
-        digest = detail::digest_of(digest, rule->kind,
-                                   rule->varies ? 0 : detail::digest_of(rule->function));
-    detail::receive(site, digest, name());
-    state_->set_rules(rules);
+    set_rules(sides, rules, site);
   }
 
   /// Sets every value to `value`, or to `value(Cell)`.
@@ -116,7 +115,7 @@ public:
   }
 
   /// One value, boundaries included, outside any kernel. Every rank gets the same.
-  template <std::integral... Indices> T at(Indices... indices) const {
+  template <std::integral... Indices> [[gnu::noinline]] T at(Indices... indices) const {
     static_assert(sizeof...(indices) == D, "a field takes one index for each axis of its grid");
     const Address address{Index(indices)...};
     detail::observe(state_->grid());
@@ -153,6 +152,17 @@ public:
   detail::FieldState& state() const { return *state_; }
 
 private:
+  [[gnu::noinline]] void
+  set_rules(Side sides, const std::array<std::optional<detail::SideRule>, 6>& rules, Site site) {
+    auto digest = std::uint64_t(sides);
+    // Kernels hand over the functions that vary.
+    for (const auto& rule : rules)
+      if (rule)
+        digest = detail::digest_of(digest, rule->kind,
+                                   rule->varies ? 0 : detail::digest_of(rule->function));
+    detail::receive(site, digest, name());
+    state_->set_rules(rules);
+  }
   /// Calls `assign(parameter, new value)` for every value.
   template <class Assign, class Argument>
   void overwrite(Site site, Index steps, const Assign& assign, const Argument& argument) {

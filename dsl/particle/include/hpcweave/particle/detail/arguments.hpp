@@ -36,9 +36,7 @@ template <class T> struct Read : ArgumentOf<ReadCursor<T>> {
   static constexpr std::size_t access_count = 1;
 
   explicit Read(Column& column) : column(column) {}
-  void declare(Declaration& kernel) const {
-    kernel.accesses.push_back({&column.store, dsl::Use::read_first});
-  }
+  void declare(Declaration& kernel) const { kernel.add({&column.store, dsl::Use::read_first}); }
   ReadCursor<T> open(const Piece& piece, std::size_t port) const { return {piece.in<T>(port)}; }
 
   Column& column;
@@ -138,7 +136,7 @@ ExtremeCursor<T, Sign> cursor_of(hpcweave::detail::Extremum<T, Sign>& result,
 
 template <class R> struct Reduce : ArgumentOf<decltype(detail::cursor_of(std::declval<R&>(), {}))> {
   Reduce(const Engine& engine, R& reduction) : ids(engine.storage.id.store), reduction(reduction) {}
-  void declare(Declaration& kernel) const { kernel.reductions.push_back(&reduction); }
+  void declare(Declaration& kernel) const { kernel.add(&reduction); }
   auto open(const Piece& piece, std::size_t /*port*/) const {
     return detail::cursor_of(reduction,
                              {ids.current(*piece.block).as<Id>(), std::size_t(piece.box.hi.x)});

@@ -165,7 +165,7 @@ template <class T> struct ReadBoth : Read<T> {
 
   ReadBoth(Engine& engine, Column& column) : Read<T>(column), neighbours(engine.neighbours) {}
   void declare(Declaration& kernel) const {
-    kernel.accesses.push_back(dsl::reads(this->column.store, neighbours));
+    kernel.add(dsl::reads(this->column.store, neighbours));
     kernel.may_throw |= bool(this->column.on_walls);
   }
   std::uint64_t digest() const {

@@ -104,7 +104,7 @@ template <class T, int D> struct Read : Argument {
   };
 
   explicit Read(FieldState& field) : field(&field) {}
-  void declare(Declaration& kernel) const { kernel.accesses.push_back(dsl::reads(*field)); }
+  void declare(Declaration& kernel) const { kernel.add(dsl::reads(*field)); }
   Walker open(Piece& piece, std::size_t port) const { return {piece, port}; }
   /// `stencil` for a survey: its reads are never missing, and add to `touched` and to a `digest` of
   /// their offsets and `port`.
@@ -142,9 +142,7 @@ template <class T, int D> struct MappedRead : Read<T, D> {
   };
 
   MappedRead(FieldState& field, const IndexMap& map) : Read<T, D>(field), map(map) {}
-  void declare(Declaration& kernel) const {
-    kernel.accesses.push_back(dsl::reads(*this->field, map));
-  }
+  void declare(Declaration& kernel) const { kernel.add(dsl::reads(*this->field, map)); }
   std::uint64_t digest() const { return digest_of(map); }
   Walker open(Piece& piece, std::size_t port) const { return {piece, port, map}; }
 
@@ -177,7 +175,7 @@ template <class T> struct Write : Argument {
   };
 
   explicit Write(FieldState& field) : field(&field) {}
-  void declare(Declaration& kernel) const { kernel.accesses.push_back(dsl::overwrites(*field)); }
+  void declare(Declaration& kernel) const { kernel.add(dsl::overwrites(*field)); }
   Walker open(Piece& piece, std::size_t port) const {
     return {{}, piece.ports[port].in, piece.ports[port].out};
   }
@@ -208,7 +206,7 @@ template <class R> struct Reduce : Argument {
   };
 
   explicit Reduce(R& reduction) : reduction(&reduction) {}
-  void declare(Declaration& kernel) const { kernel.reductions.push_back(reduction); }
+  void declare(Declaration& kernel) const { kernel.add(reduction); }
   Walker open(Piece& piece, std::size_t /*port*/) const { return {*reduction, piece}; }
 
   R* reduction;
@@ -240,11 +238,11 @@ template <class T> struct Add : Argument {
     }
   };
 
-  Add(Sum<T>& total, const GridState& grid, const Box& range)
+  [[gnu::noinline]] Add(Sum<T>& total, const GridState& grid, const Box& range)
       : total(&total), segments(grid.segments),
         seams(grid.blocks_cut_segments ? std::make_shared<dsl::Seams>(total, range) : nullptr) {}
   void declare(Declaration& kernel) const {
-    kernel.reductions.push_back(seams ? static_cast<Reduction*>(seams.get()) : total);
+    kernel.add(seams ? static_cast<Reduction*>(seams.get()) : total);
   }
   HPCWEAVE_PARALLEL_SAFE Walker open(Piece& piece, std::size_t /*port*/) const {
     dsl::Seams* shared = piece.is_trial ? nullptr : seams.get();

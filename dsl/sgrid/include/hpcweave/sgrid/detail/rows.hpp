@@ -38,12 +38,26 @@ private:
     std::array<Reach, sizeof...(I)> touched{};
     (cursors.record_in(touched[I]), ...);
     try {
-      sweep(piece, function, cursors...);
+      sweep_plainly(piece.box.shape(), function, cursors...);
     } catch (...) {
       (cursors.report(piece, touched[I]), ...);
       throw;
     }
     (cursors.report(piece, touched[I]), ...);
+  }
+
+  /// Checks keep a loop from vectorising, so this one is written to compile quickly.
+  template <class Function, class... Cursors>
+  HPCWEAVE_PART_OF_SWEEP static void sweep_plainly(Address shape, const Function& given,
+                                                   Cursors&... cursors) {
+    dsl::Local<Function> function = given;
+    for (Index row = 0; row < shape.y * shape.z; ++row) {
+      for (Address at{0, row % shape.y, row / shape.y}; at.x < shape.x; ++at.x) {
+        (cursors.begin_run(at.x, at.x + 1), ...);
+        compute(function, cursors.slot(at)...);
+      }
+      (cursors.end_row(row), ...);
+    }
   }
 
   template <class Function, class... Cursors>

@@ -27,7 +27,7 @@ public:
 
   explicit Own(Store& store) : store_(store) {}
 
-  void declare(Declaration& kernel) const { kernel.accesses.push_back({&store_, How}); }
+  void declare(Declaration& kernel) const { kernel.add({&store_, How}); }
 
 protected:
   static constexpr bool is_read = How == Use::read || How == Use::read_first;
@@ -130,7 +130,7 @@ public:
   Indirect(const Loop& loop, Store& store, Links& links)
       : store_(store), links_(links), reading_{&store, &loop.set().placed()->env().step()} {}
 
-  void declare(Declaration& kernel) const { kernel.accesses.push_back(dsl::reads(store_, links_)); }
+  void declare(Declaration& kernel) const { kernel.add(dsl::reads(store_, links_)); }
 
 protected:
   static const Resolution& resolution(const dsl::Port& port) {
@@ -270,7 +270,7 @@ public:
 
   Reduced(R& reduction, const Elements& set) : reduction_(reduction), set_(set) {}
 
-  void declare(Declaration& kernel) const { kernel.reductions.push_back(&reduction_); }
+  void declare(Declaration& kernel) const { kernel.add(&reduction_); }
 
   struct View {
     typename Lanes<R>::View lanes;
