@@ -30,7 +30,7 @@ constexpr FlagGroup flag_groups[] = {
     {Role::dependency, Form::either, "-MF -MT -MQ"},
     {Role::parse, Form::either,
      "-D -U -I -include -imacros -isystem -iquote -idirafter -iprefix -iwithprefix "
-     "-iwithprefixbefore -isysroot --sysroot"},
+     "-iwithprefixbefore -isysroot --sysroot -stdlib++-isystem"},
     {Role::parse, Form::joined,
      "-std= -stdlib= --gcc-toolchain= --gcc-install-dir= --target= -O -march= -mcpu= -mavx "
      "-mno-avx -msse -mno-sse -fconstexpr-depth= -ftemplate-depth="},

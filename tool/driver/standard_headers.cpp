@@ -123,6 +123,33 @@ Words recipe_of(const std::string& text, Words flags) {
   return flags;
 }
 
+/// Adds to `headers` the files in the searched `folders` that would hide them if they existed.
+Words with_namesakes(const Words& headers, const Words& folders) {
+  std::set<std::string> files(headers.begin(), headers.end());
+  for (const std::string& header : headers)
+    for (const std::string& home : folders)
+      if (StringRef name = header; name.consume_front(home + '/'))
+        for (const std::string& folder : folders) files.insert(folder + '/' + name.str());
+  return {files.begin(), files.end()};
+}
+
+Words header_folders(const CompilerArguments& flags) {
+  Words folders = split_list(environment_value("CPATH"), ':');
+  for (const Argument& it : flags)
+    if (it.flag == "-I" || it.flag.starts_with("-i") || it.flag == "-stdlib++-isystem")
+      folders.push_back(it.value);
+  return folders;
+}
+
+/// From what g++ prints under -v.
+Words header_folders(StringRef description) {
+  const StringRef list = description.split("<...> search starts here:").second;
+  Words folders;
+  for (const StringRef line : llvm::split(list.split("End of search list").first, "\n "))
+    if (!line.trim().empty()) folders.push_back(line.trim().str());
+  return folders;
+}
+
 /// Other flags may write files, read a header first, or report on what the compiler reads. With -g
 /// the object would depend on whether the header was precompiled, and -Werror could fail, since g++
 /// forgets the `#pragma GCC diagnostic` of a precompiled header.
@@ -149,7 +176,7 @@ weaver::WeaveRequest with_precompiled_headers(weaver::WeaveRequest request) {
   // They tell what -march=native means on this machine.
   append(recipe, request.compiler.definitions);
   const auto precompiled = cached_file(recipe, [&](const std::string& output) {
-    Words inputs = weaver::precompile(request, text, output);
+    Words inputs = with_namesakes(weaver::precompile(request, text, output), header_folders(flags));
     // A new weaver may have a new Clang.
     inputs.push_back(fs::path(include_folder()).replace_filename("bin/hpcweave"));
     return inputs;
@@ -178,7 +205,7 @@ std::optional<Prelude> prelude_for(const std::string& source, const Words& compi
   if (!llvm::all_of(CompilerArguments(flags), suits_precompiled_header)) return std::nullopt;
 
   const auto ask_compiler = [&](const Words& more, const std::string& input) {
-    Words command{compiler.front()};
+    Words command{"env", "LC_ALL=C", compiler.front()};
     append(command, flags);
     append(command, more);
     return output_of(command, input);
@@ -196,7 +223,7 @@ std::optional<Prelude> prelude_for(const std::string& source, const Words& compi
     Words inputs{parser.front().str()};
     for (const std::string& line : split_list(listing, '\n'))
       if (line.starts_with('.')) inputs.push_back(StringRef(line).split(' ').second.str());
-    return inputs;
+    return with_namesakes(inputs, header_folders(description));
   });
   return Prelude{text, precompiled};
 }
