@@ -1,3 +1,4 @@
+#include <hpcweave/dsl/lattice.hpp>
 #include <hpcweave/dsl/launch.hpp>
 #include <hpcweave/dsl/pattern.hpp>
 
@@ -73,6 +74,50 @@ TEST(Launch, KeepsTheValuesOutsideItsRange) {
   for (Index x = 0, value = 0; x < 10; ++x) {
     store.get({x, 0, 0}, &value);
     EXPECT_EQ(value, x >= 3 && x < 9 ? 2 : 1);
+  }
+}
+
+struct ShiftRight {
+  static Survey survey() { return {.may_throw = false, .possible = {reach_of(-1, 0, 0), 0}}; }
+  void operator()(Piece& piece) const {
+    std::copy_n(piece.in<Index>(0) - 1, piece.box.volume(), piece.out<Index>(1));
+  }
+};
+
+TEST(Launch, FollowsEachChangeOfRangeFieldAndRule) {
+  using Kind = SideRule::Kind;
+  constexpr Index cells = 10;
+  const auto lattice =
+      std::make_shared<Lattice>(1, Address{cells, 1, 1}, regular_cuts({cells, 1, 1}, {4, 1, 1}));
+  std::optional<LatticeField> field; // each at the address of the last
+  std::vector<Index> plain(cells);
+  Kind kind = Kind::none;
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    if (!field || random() % 8 == 0) {
+      field.emplace(lattice, "u", sizeof(Index));
+      kind = Kind::none;
+      for (Index x = 0; x < cells; ++x) field->store().set({x, 0, 0}, &(plain[x] = round + x));
+    }
+    if (random() % 4 == 0) {
+      kind = std::array{Kind::none, Kind::mirror, Kind::periodic}[random() % 3];
+      field->set_rules({SideRule{kind, {}}, SideRule{kind, {}}});
+    }
+    const auto first = Index(random() % 2);
+    const Kernel kernel{
+        {*lattice, Box::run(first, cells)}, {reads(*field), overwrites(*field)}, {}, ShiftRight()};
+    if (first == 0 && kind == Kind::none) {
+      EXPECT_THROW(launch(kernel), Error);
+      continue;
+    }
+    launch(kernel);
+    const Index outside = kind == Kind::periodic ? plain.back() : plain.front();
+    std::shift_right(plain.begin(), plain.end(), 1);
+    plain.front() = first == 0 ? outside : plain[1];
+    for (Index x = 0, value = 0; x < cells; ++x) {
+      field->store().get({x, 0, 0}, &value);
+      ASSERT_EQ(value, plain[x]) << "round " << round;
+    }
   }
 }
 
