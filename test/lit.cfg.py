@@ -23,6 +23,9 @@ config.environment.update(
     # Shared memory alone, which spares each launch a search for network adapters.
     OMPI_MCA_pml="ob1",
     OMPI_MCA_btl="self,vader",
+    # Likewise for graphics cards and other devices.
+    HWLOC_COMPONENTS="-linuxio",
+    HWLOC_PLUGINS_PATH="/nonexistent",
 )
 if os.geteuid() == 0:
     config.environment.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")

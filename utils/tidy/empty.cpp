@@ -1,0 +1,1 @@
+// utils/lint checks the headers of a folder by having this file include them.
