@@ -1,5 +1,5 @@
-/// A plugin that keeps clang-tidy to the main file, as clangd does, or with TIDY_HEADERS set, out of
-/// system headers. By itself it parses and matches every header again for each source, which is
+/// A plugin that keeps clang-tidy to the main file, as clangd does, or with TIDY_HEADERS set, out
+/// of system headers. By itself it parses and matches every header again for each source, which is
 /// most of its run time.
 
 #include <clang/AST/ASTConsumer.h>
@@ -21,13 +21,11 @@ bool is_in_scope(const clang::Decl& declaration) {
 
 class Consumer : public clang::ASTConsumer {
 public:
-  bool shouldSkipFunctionBody(clang::Decl* function) override {
-    return !is_in_scope(*function);
-  }
+  bool shouldSkipFunctionBody(clang::Decl* function) override { return !is_in_scope(*function); }
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     std::vector<clang::Decl*> ours;
-    for (clang::Decl* declaration : context.getTranslationUnitDecl()->decls())
+    for (clang::Decl* declaration : context.getTranslationUnitDecl()->noload_decls())
       if (is_in_scope(*declaration)) ours.push_back(declaration);
     context.setTraversalScope(ours);
   }
