@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(cuda_simulator SHARED ${sources})
 target_include_directories(cuda_simulator PRIVATE . ${PROJECT_SOURCE_DIR}/aspects/gpu/src)
 target_compile_options(cuda_simulator PRIVATE -ffp-contract=off -fno-math-errno)
-target_link_options(cuda_simulator PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+target_link_options(cuda_simulator PRIVATE LINKER:-z,nodelete)
 set_target_properties(cuda_simulator PROPERTIES
                       OUTPUT_NAME cuda
                       SOVERSION 1

@@ -54,7 +54,8 @@ struct Instruction {
   /// The result first, if there is one.
   std::array<Slot, 5> slots = {};
   std::uint32_t line = 0;
-  /// Added to an address. In a branch, the distance; in a call, the index of its `Call`.
+  /// Added to an address. In a branch, the distance; in a call, the index of its `Call`; at a
+  /// barrier, whether the lanes of a warp must all come by this instruction.
   std::int64_t offset = 0;
   Space space = Space::generic;
   /// The elements of a vector.

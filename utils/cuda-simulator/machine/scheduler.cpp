@@ -27,9 +27,10 @@ private:
 };
 
 /// Gives each number below `count` once, from a random start by a random stride.
-class Shuffle {
+class ShuffledRange {
 public:
-  Shuffle(Word count, Random& random) : count_(count), left_(count), at_(random.below(count)) {
+  ShuffledRange(Word count, Random& random)
+      : count_(count), left_(count), at_(random.below(count)) {
     do stride_ = 1 + random.below(count);
     while (std::gcd(stride_, count) != 1);
   }
@@ -62,7 +63,7 @@ bool wait_together(const Thread& a, const Thread& b) {
 
 void Scheduler::run(Launch& launch) {
   const DefaultFloatingPoint environment;
-  Shuffle blocks(launch.grid.volume(), random_);
+  ShuffledRange blocks(launch.grid.volume(), random_);
   for (Resident& resident : residents_)
     if (!blocks.empty()) admit(resident, launch, blocks.take());
 
