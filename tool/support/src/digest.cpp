@@ -151,7 +151,9 @@ private:
     work_done += work_per_object;
     const auto part = [&](std::size_t index) { return object + type.members[index].offset; };
     switch (type.shape) {
-    case Shape::opaque: return;
+    case Shape::opaque:
+    case Shape::incomplete:
+    case Shape::unreadable: return;
     case Shape::bytes: return add_bytes(object, type.detail);
     case Shape::bits: return add_number(load<std::uint8_t>(object) & type.detail);
     case Shape::record:
