@@ -21,6 +21,7 @@ include(cmake/Components.cmake)
 
 # A component may use only those above it.
 add_subdirectory(tool/support)
+add_subdirectory(maths)
 add_subdirectory(runtime)
 hpcweave_add_components(dsl)
 hpcweave_write_base_flags() # An aspect's library comes only with that aspect.
