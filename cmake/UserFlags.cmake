@@ -5,6 +5,14 @@
 set(HPCWEAVE_KERNEL_FLAGS -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd
                           -ftree-vectorize)
 
+# Otherwise compilers work out some calls of the maths library themselves, and round differently.
+set(HPCWEAVE_MATHS_FLAGS)
+foreach(name IN ITEMS exp exp2 exp10 expm1 log log2 log10 log1p pow cbrt hypot sin cos sincos tan
+                      asin acos atan atan2 sinh cosh tanh asinh acosh atanh erf erfc tgamma lgamma
+                      j0 j1 jn y0 y1 yn)
+  list(APPEND HPCWEAVE_MATHS_FLAGS -fno-builtin-${name} -fno-builtin-${name}f)
+endforeach()
+
 # Sets `result` to the linker arguments for imported targets, library names, files and flags.
 function(hpcweave_linker_arguments result)
   set(arguments)
@@ -76,6 +84,8 @@ function(hpcweave_write_base_flags)
   endforeach()
   list(REVERSE order)
   list(TRANSFORM order PREPEND -l)
+  # Has the link take the maths library even if a -lm comes before it.
+  list(PREPEND order -Wl,--undefined=hpcweave_exp)
 
   get_property(external GLOBAL PROPERTY HPCWEAVE_EXTERNAL)
   if(external)
@@ -83,10 +93,11 @@ function(hpcweave_write_base_flags)
   endif()
 
   hpcweave_write_words(compiler ${CMAKE_CXX_COMPILER})
-  hpcweave_write_words(cxxflags -std=gnu++20 ${HPCWEAVE_KERNEL_FLAGS})
+  hpcweave_write_words(cxxflags -std=gnu++20 ${HPCWEAVE_KERNEL_FLAGS} ${HPCWEAVE_MATHS_FLAGS})
   hpcweave_write_words(libs ${order})
+  set(standard_headers "-isystem \${prefix}/include/hpcweave/maths/standard")
   hpcweave_write_pkg_config(hpcweave "The runtime and DSLs of hpcweave" ""
-                            "${cxxflags_line}" "${libs_line}")
+                            "${standard_headers} ${cxxflags_line}" "${libs_line}")
 endfunction()
 
 # hpcweave-NAME.pc holds what NAME.ah declares, for machines that lack the weaver.

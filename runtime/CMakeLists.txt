@@ -17,4 +17,6 @@ endif()
 hpcweave_add_library(hpcweave_runtime SOURCES ${sources} EXTERNAL PNG::PNG ZLIB::ZLIB ${hdf5})
 target_include_directories(hpcweave_runtime SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR}
                            $<TARGET_PROPERTY:CLI11::CLI11,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(hpcweave_runtime PRIVATE hpcweave_weaving)
+target_link_libraries(hpcweave_runtime PRIVATE hpcweave_weaving INTERFACE $<LINK_ONLY:hpcweave_maths>)
+set_source_files_properties(src/base/random.cpp PROPERTIES
+                            INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/maths/include)

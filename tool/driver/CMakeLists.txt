@@ -4,10 +4,13 @@ add_library(hpcweave_driver OBJECT
 target_link_libraries(hpcweave_driver PUBLIC hpcweave_weaver hpcweave_safety)
 # None of this code is hot, and it compiles in half the time.
 target_compile_options(hpcweave_driver PUBLIC -O1)
+set_source_files_properties(installation.cpp PROPERTIES
+                            COMPILE_DEFINITIONS HPCWEAVE_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
 
 add_executable(hpcweave hpcweave.cpp)
 target_compile_definitions(hpcweave PRIVATE HPCWEAVE_VERSION="${PROJECT_VERSION}")
 add_executable(hpcweave-c++ hpcweave_cxx.cpp build_plan.cpp)
+add_dependencies(hpcweave-c++ hpcweave_vectorise)
 
 foreach(program IN ITEMS hpcweave hpcweave-c++)
   target_link_libraries(${program} PRIVATE hpcweave_driver)

@@ -115,6 +115,7 @@ Words floating_point_environment_flags(const std::string& source) {
                  "_MM_GET_EXCEPTION_STATE"}))
     flags.push_back("-ftrapping-math");
   if (names_any({"fesetround", "_MM_SET_ROUNDING_MODE"})) flags.push_back("-frounding-math");
+  if (!flags.empty()) flags.push_back("-DHPCWEAVE_USES_FP_ENVIRONMENT");
   return flags;
 }
 

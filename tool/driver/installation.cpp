@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
 
 #include <filesystem>
 
@@ -49,6 +50,7 @@ std::string include_folder() { return prefix() / "include"; }
 
 BuildFlags build_flags(const Words& aspect_files) {
   BuildFlags flags{{"-I" + include_folder()}, {"-L" + (prefix() / "lib").string()}};
+  append(flags.cxxflags, {"-isystem", include_folder() + "/hpcweave/maths/standard"});
   append(flags.cxxflags, configured_words("cxxflags"));
   for (const std::string& file : aspect_files) {
     const auto declared = weaver::read_declared_flags(file);
@@ -59,6 +61,15 @@ BuildFlags build_flags(const Words& aspect_files) {
   append(flags.libs, configured_words("libs"));
   remove_inexact_flags(flags.cxxflags);
   return flags;
+}
+
+Words vector_maths_flags(const Words& compiler) {
+  const auto is_our_clang = [](const std::string& word) {
+    const auto program = llvm::sys::findProgramByName(word);
+    return program && llvm::sys::fs::equivalent(*program, HPCWEAVE_CLANG);
+  };
+  if (llvm::none_of(compiler, is_our_clang)) return {};
+  return {"-fpass-plugin=" + (prefix() / "lib/hpcweave/vectorise.so").string()};
 }
 
 std::string checked_link_flag() { return "-B" + (prefix() / "lib/hpcweave/linker/").string(); }

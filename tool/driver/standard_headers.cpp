@@ -159,7 +159,7 @@ bool suits_precompiled_header(const Argument& flag) {
       "pthread|"
       "f(no-)?(openmp|openmp-simd|fp-contract=.*|(trapping|rounding)-math|math-errno|rtti|"
       "tree-vectorize|unroll-loops|omit-frame-pointer|pic|PIC|pie|PIE|visibility.*|"
-      "stack-protector.*|diagnostics-color.*))$");
+      "builtin-.*|stack-protector.*|diagnostics-color.*))$");
   return suitable.match(flag.words.front()) && !flag.words.front().starts_with("-Werror");
 }
 

@@ -62,10 +62,15 @@ ByteView Replay::take(Tag tag, std::uint64_t step) {
 }
 
 void Replay::check_opening(const Collectives& tasks) const {
-  if (checksum_of_stores(tasks) != header_.opening.checksum)
-    refuse_to_resume(path_, "it is from another problem: the fields differ after step " +
-                                std::to_string(header_.opening.steps) +
-                                ", so an input or a parameter has changed");
+  if (header_.opening.checksum == 0 || checksum_of_stores(tasks) == header_.opening.checksum)
+    return;
+  std::string cause = "it is from another problem: the fields differ after step " +
+                      std::to_string(header_.opening.steps) +
+                      ", so an input or a parameter has changed";
+  if (header_.unrecorded_steps > 0)
+    cause += "; if none has, maths functions round differently now, so set the file's attribute "
+             "opening_checksum to 0";
+  refuse_to_resume(path_, cause);
 }
 
 void Replay::restore() {

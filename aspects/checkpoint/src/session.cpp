@@ -6,7 +6,9 @@
 
 #include <hpcweave/detail/exceptions.hpp>
 #include <hpcweave/detail/own_files.hpp>
+#include <hpcweave/maths/functions.hpp>
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <bit>
@@ -76,6 +78,9 @@ Session::Session(std::string path, Duration interval, std::string arguments,
     unrecorded_steps_ = replay_->header().unrecorded_steps;
     has_file_ = may_skip_output_ = true;
   }
+  // The runs that wrote version 1 had the C library's maths, whose last bits the opening may show.
+  if (unrecorded_steps_ > 0)
+    hpcweave_maths_substitute = [](const char* name) { return dlsym(RTLD_NEXT, name); };
   agree_on_file();
 
   tasks_.once([&] {

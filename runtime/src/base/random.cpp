@@ -1,5 +1,7 @@
 #include <hpcweave/random.hpp>
 
+#include <hpcweave/maths/functions.hpp>
+
 #include <Random123/philox.h>
 
 #include <cmath>
@@ -14,7 +16,7 @@ std::array<std::uint64_t, 4> philox(std::uint64_t seed, std::uint64_t c0, std::u
 }
 
 double to_normal(double first, double second) {
-  return std::sqrt(-2 * std::log(1 - first)) * std::cos(2 * std::numbers::pi * second);
+  return std::sqrt(-2 * hpcweave_log(1 - first)) * hpcweave_cos(2 * std::numbers::pi * second);
 }
 
 } // namespace hpcweave::detail
