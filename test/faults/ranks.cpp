@@ -24,6 +24,7 @@ double wall_time();
 int append_line(const char* path, const char* line);
 int first_byte(const char* path);
 int has_divided_by_zero();
+const double* new_table();
 }
 
 namespace {
@@ -164,6 +165,30 @@ void once_element() {
   std::printf("mean %g\n", mean(u));
 }
 
+// The ranks differ for one step, in one element.
+// RUN: %{fails} passing-change | %{no-result} --check-prefix=PASSING
+void passing_change() {
+  const Grid<2> grid = small_grid();
+  Field u(grid, "u");
+  std::vector<double> table(1 << 20);
+  for (int step = 0; step < 100; ++step) {
+    table[5000] = step == 70 ? wall_time() : 0;
+    // PASSING: error: {{.*}}ranks.cpp:[[#@LINE+1]]: ranks {{.}} and {{.}} bring different values
+    u.update([&](auto u) { return u(0, 0) + table[5000]; });
+  }
+  std::printf("mean %g\n", mean(u));
+}
+
+// RUN: %{fails} library-array | %{no-result} --check-prefix=ARRAY
+void library_array() {
+  const Grid<2> grid = small_grid();
+  Field u(grid, "u");
+  const double* table = new_table();
+  // ARRAY: error: {{.*}}ranks.cpp:[[#@LINE+1]]: {{.*}} an array of unknown length{{.*}} use a std::span
+  u.fill([table](Cell cell) { return table[cell.i]; });
+  std::printf("mean %g\n", mean(u));
+}
+
 // RUN: %{compare} library-flags '$ranks $app' | grep 'before 0 after 1'
 void library_flags() {
   const Grid<2> grid = small_grid();
@@ -227,6 +252,8 @@ int main(int /*argc*/, char** argv) {
       {"once-value", once_value},
       {"once-rounding", once_rounding},
       {"once-element", once_element},
+      {"passing-change", passing_change},
+      {"library-array", library_array},
       {"library-flags", library_flags},
       {"quick-exit", leave_quickly},
       {"unshared-clock", unshared_clock},

@@ -208,8 +208,13 @@ Places Interpreter::invoke_by_signature(const Call& call) {
   if (callee.isExternC()) call_handed_callables(call, memory_.address_of(operands));
 
   if (copies_bytes(callee) && reached.size() >= 2) {
-    const QualType source = call.arguments[1].expression->IgnoreParenImpCasts()->getType();
-    memory_.copy(reached[0], reached[1], QualType(source->getPointeeOrArrayElementType(), 0));
+    const auto element = [&](int index) {
+      const Expr* pointer = call.arguments[index].expression->IgnoreParenImpCasts();
+      return QualType(pointer->getType()->getPointeeOrArrayElementType(), 0);
+    };
+    if (author_at(call.where) == Author::user && reveals_address(element(1), element(0)))
+      report(HazardKind::address_as_number, nullptr, call.where);
+    memory_.copy(reached[0], reached[1], element(1));
   }
   if (allocates(callee)) return memory_.address_of(made_by(*frame_, call.site));
   if (reached.empty()) return {};

@@ -315,6 +315,8 @@ Places Interpreter::evaluate_member(const MemberExpr& access) {
   if (differs_by_thread(*access.getMemberDecl()))
     report(HazardKind::thread_local_read, access.getMemberDecl(), access.getMemberLoc());
   const auto* field = dyn_cast<FieldDecl>(access.getMemberDecl());
+  if (field && overlays_address(*field) && author_at(access.getMemberLoc()) == Author::user)
+    report(HazardKind::address_as_number, nullptr, access.getMemberLoc());
   return field ? memory_.member(objects, *field) : evaluate_name(*access.getMemberDecl());
 }
 
@@ -333,6 +335,12 @@ Places Interpreter::evaluate_cast(const CastExpr& cast) {
         cast.getSubExpr()->getType()->isPointerType())
       report(HazardKind::address_as_number, nullptr, cast.getExprLoc());
     return cast.isPRValue() && cast.getType()->isArithmeticType() ? Places() : operand;
+  case CK_BitCast:
+    if (const QualType from = cast.getSubExpr()->IgnoreParenCasts()->getType()->getPointeeType();
+        !from.isNull() && from->isPointerType() && author_at(cast.getExprLoc()) == Author::user &&
+        cast.getType()->isPointerType() && reveals_address(from, cast.getType()->getPointeeType()))
+      report(HazardKind::address_as_number, nullptr, cast.getExprLoc());
+    return operand;
   case CK_IntegralToPointer:
     if (author_at(cast.getExprLoc()) == Author::system) return {};
     return only(memory_.shared(nullptr));

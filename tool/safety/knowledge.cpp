@@ -89,9 +89,19 @@ bool hashes_an_address(const FunctionDecl& function) {
   return key->isPointerType() || is_standard_class(key, "shared_ptr unique_ptr");
 }
 
+bool holds_address(QualType type) {
+  const Type* element = type->getBaseElementTypeUnsafe();
+  const RecordDecl* record = element->getAsRecordDecl();
+  return element->isPointerType() || element->isReferenceType() ||
+         (record && llvm::any_of(record->fields(), [](const FieldDecl* field) {
+            return holds_address(field->getType());
+          }));
+}
+
 bool takes_bits_of_an_address(const FunctionDecl& function) {
-  return name_of(function) == "bit_cast" && !function.getReturnType()->isPointerType() &&
-         function.getParamDecl(0)->getType().getNonReferenceType()->isPointerType();
+  return name_of(function) == "bit_cast" &&
+         reveals_address(function.getParamDecl(0)->getType().getNonReferenceType(),
+                         function.getReturnType());
 }
 
 bool counts_owners(const FunctionDecl& function) {
@@ -268,6 +278,20 @@ bool is_reinterpretation(const CastExpr& conversion) {
   return llvm::is_contained({CK_BitCast, CK_LValueBitCast, CK_LValueToRValueBitCast,
                              CK_IntegralToPointer, CK_ReinterpretMemberPointer},
                             conversion.getCastKind());
+}
+
+bool reveals_address(QualType from, QualType to) {
+  return holds_address(from) && !holds_address(to) && !to->isVoidType() && !to->isIncompleteType();
+}
+
+bool overlays_address(const FieldDecl& field) {
+  const Type* element = field.getType()->getBaseElementTypeUnsafe();
+  // Plain characters are the room that a short string has instead of its pointer.
+  const bool is_text = element->isSpecificBuiltinType(BuiltinType::Char_S) ||
+                       element->isSpecificBuiltinType(BuiltinType::Char_U);
+  return field.getParent()->isUnion() && element->isIntegerType() && !is_text &&
+         llvm::any_of(field.getParent()->fields(),
+                      [](const FieldDecl* other) { return other->getType()->isPointerType(); });
 }
 
 bool is_stream(QualType type) {

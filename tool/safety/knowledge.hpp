@@ -70,6 +70,11 @@ bool may_destroy_users_objects(clang::QualType type);
 /// Whether it makes a value from the bits of another type.
 bool is_reinterpretation(const clang::CastExpr& conversion);
 
+/// Whether reading an object of type `from` as one of type `to` turns an address into a number.
+bool reveals_address(clang::QualType from, clang::QualType to);
+/// Whether it is an integer, or an array of them, that a union lays over a pointer.
+bool overlays_address(const clang::FieldDecl& field);
+
 bool is_stream(clang::QualType type);
 bool is_atomic(clang::QualType type);
 

@@ -1,6 +1,7 @@
 /* Stands for a library that the weaver never sees. */
 #include <fenv.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/time.h>
 
 double wall_time(void) {
@@ -22,6 +23,8 @@ int first_byte(const char* path) {
 }
 
 int has_divided_by_zero(void) { return fetestexcept(FE_DIVBYZERO) != 0; }
+
+const double* new_table(void) { return calloc(64, sizeof(double)); }
 
 double next_random(void) {
   static unsigned state = 1;

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -45,6 +46,10 @@ void layout(const std::shared_ptr<int>& shared, const std::weak_ptr<int>& weak,
     block.id = std::hash<const void*>{}(&block); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
     block.id = std::hash<std::shared_ptr<int>>{}(shared); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
     block.id = std::bit_cast<long>(&block); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
+    std::memcpy(&block.id, &block.cells, 4); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
+    union { const void* address; long number; } both{&block};
+    block.id = both.number; // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
+    block.id = *(const int*)&block.cells; // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
     block.id = reinterpret_cast<const long&>(block.cells); // CHECK: [[@LINE]]:[[#]]: error: an address becomes a number
     block.id = shared.use_count(); // CHECK: [[@LINE]]:[[#]]: error: '{{.*}}use_count' also counts the copies
     block.id = weak.use_count(); // CHECK: [[@LINE]]:[[#]]: error: '{{.*}}use_count' also counts the copies

@@ -7,13 +7,17 @@
 // RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --aspects=%S/Inputs/digest.ah %{heap} -isystem %S/Inputs -Wall -Wextra -Werror -O1 -DNDEBUG %S/Inputs/digest_helpers.cpp %s -o %t.clang
 // RUN: %t.clang | diff %t.out -
 // CHECK: by value: right
-// CHECK: a large table that changes late: right
+// CHECK: large tables that change late: right
 #include "Inputs/digest_helpers.hpp"
 
 #include <digest_library.hpp>
 #include <hpcweave/parallel_safe.hpp>
 #include <hpcweave/weaving/digest_hints.hpp>
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <any>
 #include <array>
 #include <cassert>
@@ -28,6 +32,7 @@
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <span>
 #include <string>
@@ -57,15 +62,39 @@ template <class Kernel> Digest of(const Kernel& kernel) {
 }
 
 /// `make(value, noise)` must depend on `value` alone.
-template <class Make> void check(const char* route, const Make& make) {
+template <class Make> void check(const char* route, const Make& make, bool is_portable = true) {
   const auto run = [&](int value, int noise) {
     litter(noise);
     Digest (*volatile call)(const Make&, int, int) = [](const Make& it, int a, int b) { return it(a, b); };
     return call(make, value, noise);
   };
   const Digest first = run(1, 3), again = run(1, 4), other = run(2, 3);
+  const bool is_refused = hpcweave::weaving::take_blind_spot() != nullptr;
   std::printf("%s: %s %016lx\n", route,
-              first != again ? "FALSE ALARM" : first == other ? "MISSED" : "right", first);
+              first != again || is_refused ? "FALSE ALARM" : first == other ? "MISSED" : "right",
+              is_portable ? first : 0);
+}
+
+/// `make` must meet a blind spot whose text has `cause`.
+template <class Make> void refused(const char* cause, const Make& make) {
+  make();
+  const char* text = hpcweave::weaving::take_blind_spot();
+  std::printf("%s: %s\n", cause, text && std::strstr(text, cause) ? "refused" : "MISSED");
+}
+
+/// After any number of digests, the very next one must show a change, and then its undoing.
+template <class Kernel, class Set> bool shows_at_once(const Kernel& kernel, const Set& set) {
+  set(0);
+  const Digest unchanged = of(kernel);
+  bool is_right = true;
+  for (const int digests : {0, 1, 2, 3, 4, 12, 20}) {
+    for (int i = 0; i < digests; ++i) is_right &= of(kernel) == unchanged;
+    set(1);
+    is_right &= of(kernel) != unchanged;
+    set(0);
+    is_right &= of(kernel) == unchanged;
+  }
+  return is_right;
 }
 #define ROUTE(route, ...) \
   check(route, []([[maybe_unused]] int a, [[maybe_unused]] int noise) -> Digest __VA_ARGS__)
@@ -136,6 +165,31 @@ double untouched() {
   return table[1] + (alias != nullptr);
 }
 template <class T, int> T tuned{};
+int moving_source;
+double first_seen() {
+  static const double value = moving_source;
+  return value;
+}
+double& behind_a_static() {
+  static const auto only = std::make_shared<double>();
+  return *only;
+}
+double* allocated_on_first_use() {
+  static auto* const table = new double[9];
+  return table;
+}
+template <class T> T& kept() {
+  static T value;
+  return value;
+}
+double coefficients[4];
+const double* first_coefficient = coefficients;
+double sum_of_two(const double* values) { return values[0] + values[1]; }
+template <class F> struct Adapter : Force {
+  explicit Adapter(F f) : f(f) {}
+  double at(double) const override { return f(); }
+  F f;
+};
 
 struct Root { double shared = 0, unread = 0; };
 struct Left : virtual Root { double left = 0; };
@@ -225,7 +279,7 @@ int main() {
   });
   ROUTE("a union", {
     union { float narrow; double wide; } u;
-    u.wide = noise * 1e100; u.narrow = a;
+    u.wide = a;
     return of([&](int i) { return i ? u.narrow : u.wide; });
   });
   ROUTE("overriders", {
@@ -441,6 +495,37 @@ int main() {
   ROUTE("a member that is partly set", { Parameters p; p.unset[1] = a; return of([&](int i) { return p.unset[i]; }); });
   ROUTE("which pointer to a function", { return of([f = a == 1 ? doubled : halved](int i) { return f(i); }); });
 
+  check("which lambda", [](int a, int) {
+    return of([f = a == 1 ? +[](short) { return 1; } : +[](short) { return 2; }](int) { return f(0); });
+  }, false);
+  check("which method", [](int a, int) {
+    return of([f = a == 1 ? &Model::seconds : nullptr](int) { return (Model(1, 2).*f)(); });
+  }, false);
+  ROUTE("which of two objects", {
+    const std::vector<int> x{1}, y{2};
+    return of([&, z = a == 1 ? &x : &y](int i) { return x[i] + y[i] + z->at(i); });
+  });
+  ROUTE("an array of bytes", { std::vector<long> v{0, a}; return of([p = v.data()](int i) { return reinterpret_cast<const char*>(p)[i]; }); });
+  ROUTE("one number beside an array", {
+    double rate = a, table[2] = {};
+    return of([&, one = &rate](int) { return one ? *one * sum_of_two(table) : 0; });
+  });
+  ROUTE("a constant pointer", { coefficients[3] = a; return of([](int i) { return first_coefficient[i]; }); });
+  ROUTE("an array's end", {
+    std::array<short, 3> v{0, 0, short(a)};
+    return of([e = v.data() + 3](int i) { return e[-i]; });
+  });
+  ROUTE("an algorithm's iterator", { std::vector<long long> v{0, 5, a}; return of([it = std::ranges::find(v, 5)](int i) { return it[i]; }); });
+  ROUTE("a deleter", {
+    const std::unique_ptr<int, void (*)(int*)> p(new int(a), [](int* it) { delete it; });
+    return of([&](int) { return *p; });
+  });
+  ROUTE("far behind an unordered_map", {
+    Link e{a, nullptr}, d{0, &e}, c{0, &d}, b{0, &c}, first{0, &b};
+    const std::unordered_map<int, Link> m{{1, first}};
+    return of([&](int) { return m.at(1).next->next->next->next->value; });
+  });
+
   // Variables.
   ROUTE("a global", { global = a; unread_global = noise; return of([](int i) { return helper(i); }); });
   ROUTE("a function", { global = a; return of(helper); });
@@ -464,6 +549,13 @@ int main() {
     global = 0;
     return of([=](int) { return untouched() + a; });
   });
+  ROUTE("a static's pointer", { behind_a_static() = a; return of([](int) { return behind_a_static(); }); });
+  ROUTE("an array that a kernel has been the first to reach", {
+    hpcweave::weaving::pause_listing(true);
+    allocated_on_first_use()[8] = a;
+    hpcweave::weaving::pause_listing(false);
+    return of([](int i) { return allocated_on_first_use()[i]; });
+  });
   ROUTE("a variable template", { tuned<double, 2> = a; return of([](int) { return tuned<double, 2>; }); });
   check("changed under a vouch", [](int a, int noise) {
     std::vector<int> hits(3, noise), table(3, a);
@@ -478,26 +570,61 @@ int main() {
   ROUTE("their closure", { return of(scaling(a)); });
   ROUTE("their class", { return of([force = make_spring(a, noise)](int i) { return force->at(i); }); });
 
+  ROUTE("their hidden class", { const Solid solid(a, noise); return of([&](int i) { return solid.stiffness(i); }); });
+  ROUTE("their kernel", { std::vector<unsigned short> v(9); v[8] = a; return of(reading(v.data())); });
+  ROUTE("members that an unwoven function may read", {
+    const float values[] = {0, 0, float(a)};
+    return of([table = Table{3, values}](int) { return unwoven_last(&table); });
+  });
+
   // Loops.
   ROUTE("a loop's member", { return Solver{1.0 * a, 1.0 * noise}.run<true>(1, noise); });
   ROUTE("a loop's variable", { return Solver{1, 1.0 * noise}.run<false>(a, noise); });
 
-  // Once large tables have cost enough, one that seems unchanged is read only now and then. A change
-  // is found within an eighth of the digests so far, or as many as the table has pieces of 64 KiB.
-  std::vector<double> table(1 << 20);
+  // What cannot be read is refused.
+  refused("unknown length", [] { return of([p = strdup("by the C library")](int i) { return p[i]; }); });
+  refused("void*", [] { return of([p = std::malloc(8)](int) { return *static_cast<long*>(p); }); });
+  refused("list or a deque", [] { std::list<int> v{1}; return of([it = v.begin()](int) { return *it; }); });
+  refused("list or a deque", [] { std::deque<int> v{1}; return of([it = v.begin()](int i) { return it[i]; }); });
+  refused("steps such iterators", [] { std::set<long> v{1, 2}; return of([it = v.begin()](int) { return *std::next(it); }); });
+  refused("a union", [] { union { const double* many; double one; } u{}; return of([=](int i) { return i ? *u.many : u.one; }); });
+  refused("without a name", [] {
+    const Adapter adapter([] { return 1.0; });
+    return of([&force = static_cast<const Force&>(adapter)](int) { return force.at(0); });
+  });
+  refused("static of a function template", [] { return of([](int) { return kept<int>() + kept<float>(); }); });
+  refused("initialiser", [] {
+    first_seen();
+    moving_source = 1;
+    return of([](int) { return first_seen(); });
+  });
+
+  // A large table is hashed again only if it has been written, in whatever way.
+  std::vector<double> table(300'000);
   const auto look_up = [&](int i) { return table[i]; };
-  std::set<Digest> before;
-  int steps = 0;
-  bool is_in_time = true;
-  for (const int change : {40, 60, 97, 300, 2000}) {
-    for (; steps < change; ++steps) before.insert(of(look_up));
-    table[5] = change;
-    do ++steps; while (steps < 3000 && !before.insert(of(look_up)).second);
-    is_in_time &= steps - change <= std::min(change / 8, 128) + 1;
-  }
-  before.insert(of(look_up));
-  table[5] = -1;
-  hpcweave::weaving::read_large_containers_again();
-  is_in_time &= !before.contains(of(look_up));
-  std::printf("a large table that changes late: %s\n", is_in_time ? "right" : "MISSED");
+  bool is_right = true;
+  for (const int i : {0, 131'072, 200'000, 299'999})
+    is_right &= shows_at_once(look_up, [&](double value) { table[i] = value; });
+  int ends[2];
+  is_right &= pipe(ends) == 0 && shows_at_once(look_up, [&](double value) {
+    is_right &= write(ends[1], &value, 8) + read(ends[0], &table[5000], 8) == 16;
+  });
+  // Two kernels watch the same pages.
+  std::vector<Gas> gases(20'000);
+  const auto gamma = [&](int i) { return gases[i].gamma; };
+  const auto seconds = [&](int i) { return gases[i].seconds; };
+  for (int i = 0; i < 9; ++i) of(seconds);
+  is_right &= shows_at_once(gamma, [&](double value) { gases[9000].gamma = value; of(seconds); });
+  std::vector<std::vector<float>> rows(100, std::vector<float>(300));
+  is_right &= shows_at_once([&](int i) { return rows[i][i]; }, [&](int value) { rows[50][7] = value; });
+  std::map<int, int> sparse;
+  for (int i = 0; i < 1500; ++i) sparse[2 * i] = 0;
+  is_right &= shows_at_once([&](int i) { return sparse.at(i); }, [&](int value) { sparse[700] = value; });
+  // Pages that are given back, or mapped anew, hold zeros without having been written.
+  const auto map = [](void* at) { return mmap(at, 1 << 18, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | (at ? MAP_FIXED : 0), -1, 0); };
+  const std::span pages(static_cast<char*>(map(nullptr)), 1 << 18);
+  const auto byte = [=](int i) { return pages[i]; };
+  is_right &= shows_at_once(byte, [&](int value) { value ? madvise(pages.data(), pages.size(), MADV_DONTNEED) : pages[9999] = 1; });
+  is_right &= shows_at_once(byte, [&](int value) { value ? void(map(pages.data())) : void(pages[9999] = 1); });
+  std::printf("large tables that change late: %s\n", is_right ? "right" : "MISSED");
 }

@@ -42,6 +42,7 @@ struct Retired {
 bool is_part(Kind kind) { return kind == Kind::view || kind == Kind::object; }
 
 std::atomic<bool> is_paused = false;
+std::atomic<int> statics_being_initialised = 0;
 
 /// How many listings start at addresses with this hash. It spares most calls of `free` the lock.
 std::atomic<unsigned>& starts_like(Address first) {
@@ -191,7 +192,9 @@ std::optional<Array> array_around(Address address) {
   const auto* entry = registry.around(address);
   if (!entry) return std::nullopt;
   const auto& [first, listing] = *entry;
-  if (is_part(listing.kind) && address == first + listing.room) return std::nullopt;
+  if (is_part(listing.kind) && address == first + listing.room)
+    return listing.kind == Kind::view ? std::optional(Array{Kind::end, {first, listing.bytes}})
+                                      : std::nullopt;
   if (listing.kind == Kind::deleted) registry.keep_longer(first);
   const std::span bytes(first, present_size(first, listing));
   return Array{listing.kind, bytes.subspan(std::min(listing.first_instance, bytes.size())),
@@ -200,9 +203,13 @@ std::optional<Array> array_around(Address address) {
 
 void pause_listing(bool pause) { is_paused.store(pause, std::memory_order_relaxed); }
 
+bool begin_late_global() { return ++statics_being_initialised > 0; }
+
+void end_late_global() { --statics_being_initialised; }
+
 bool lists_blocks() {
-  return &hpcweave_follows_pointers != nullptr && !is_paused.load(std::memory_order_relaxed) &&
-         !Unlisted::is_now;
+  return &hpcweave_follows_pointers != nullptr && !Unlisted::is_now &&
+         (!is_paused.load(std::memory_order_relaxed) || statics_being_initialised > 0);
 }
 
 bool may_be_listed(const void* first) {

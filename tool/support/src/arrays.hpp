@@ -15,6 +15,7 @@ struct Array {
     block,     ///< from `malloc` or `new[]`, and of no known type
     instances, ///< likewise, of a class of `instance_size`
     object,    ///< no array, but a pointer to it may dangle
+    end,       ///< a view that ends at the address, where something else may start
     deleted,
   };
 
@@ -23,7 +24,7 @@ struct Array {
   std::size_t instance_size = 0;
 };
 
-/// The listed array that `address` points into, or just past if that is unambiguous.
+/// The listed array that `address` points into, or just past.
 std::optional<Array> array_around(Address address);
 
 /// While one lives, what its thread allocates and frees is not the program's own.
@@ -41,6 +42,8 @@ private:
 
 /// Whether a block that this thread allocates now is to be listed.
 bool lists_blocks();
+/// Follows each `begin_late_global`.
+void end_late_global();
 /// Quick, and mostly false for memory that is not.
 bool may_be_listed(const void* first);
 void list_block(void* first, std::size_t bytes);

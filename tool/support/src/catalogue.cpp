@@ -20,7 +20,8 @@ std::unordered_set<Key> Catalogue::reads_of(const Layouts& unit, Key start) cons
     const Key key = waiting.back();
     waiting.pop_back();
     if (!reads.insert(key).second) continue;
-    for (auto [node, end] = edges.equal_range(key); node != end; ++node)
+    for (auto [node, end] = edges.equal_range(edges.contains(key) ? key : if_unwoven(key));
+         node != end; ++node)
       waiting.insert(waiting.end(), node->second.begin(), node->second.end());
   }
   for (auto [node, end] = edges.equal_range(changed_under_vouch); node != end; ++node)

@@ -44,6 +44,8 @@ struct Catalogue {
   std::vector<const Layouts*> units;
   std::multimap<const Root*, LateVariable> late_variables; ///< by the code that reads them
   std::unordered_map<const void*, Type> erased;            ///< what each `void*` was before
+  /// The first digest of each variable that a local static's initialiser reads.
+  std::map<std::pair<Key, const volatile void*>, std::uint64_t> settled;
   std::unordered_multimap<Key, std::span<const Key>> edges;
   std::multimap<Key, Variable> variables;
   std::unordered_map<const std::type_info*, DynamicType> types;

@@ -21,10 +21,6 @@ struct DequePosition {
   Address element, chunk_begin, chunk_end, chunk_entry;
 };
 
-template <class Links> Address element_in(Address node, const Selection& element) {
-  return node + (sizeof(Links) + element.alignment - 1) / element.alignment * element.alignment;
-}
-
 /// `node` must not be the last.
 Address next_in_tree(Address node) {
   if (Address next = load<TreeLinks>(node).right) {
@@ -41,8 +37,18 @@ Address next_in_tree(Address node) {
 
 } // namespace
 
-std::vector<Address> linked_elements(const Selection& container, Address object,
-                                     std::size_t limit) {
+std::size_t size_of_links(const Selection& container) {
+  const Shape shape = container.shape;
+  const bool is_tree = shape == Shape::tree || (shape == Shape::node && container.detail != 0);
+  const std::size_t links = is_tree                ? sizeof(TreeLinks)
+                            : shape == Shape::ring ? sizeof(RingLinks)
+                                                   : sizeof(ChainLinks);
+  const std::size_t alignment = container.element().alignment;
+  return (links + alignment - 1) / alignment * alignment;
+}
+
+std::vector<Address> linked_elements(const Selection& container, Address object) {
+  const std::size_t links = size_of_links(container);
   const Selection& element = container.element();
   const Address head = object + container.members.front().offset;
   const Address second = object + container.members.back().offset;
@@ -50,7 +56,7 @@ std::vector<Address> linked_elements(const Selection& container, Address object,
   if (container.shape == Shape::deque) {
     auto at = load<DequePosition>(head);
     const std::ptrdiff_t chunk = at.chunk_end - at.chunk_begin;
-    while (at.element != load<DequePosition>(second).element && found.size() < limit) {
+    while (at.element != load<DequePosition>(second).element) {
       found.push_back(at.element);
       at.element += element.size;
       if (at.element != at.chunk_end) continue;
@@ -59,16 +65,14 @@ std::vector<Address> linked_elements(const Selection& container, Address object,
       at.chunk_end = at.element + chunk;
     }
   } else if (container.shape == Shape::ring) {
-    for (Address node = load(head); node != head && found.size() < limit; node = load(node))
-      found.push_back(element_in<RingLinks>(node, element));
+    for (Address node = load(head); node != head; node = load(node)) found.push_back(node + links);
   } else if (container.shape == Shape::chain) {
-    for (Address node = load(head); node && found.size() < limit; node = load(node))
-      found.push_back(element_in<ChainLinks>(node, element));
+    for (Address node = load(head); node; node = load(node)) found.push_back(node + links);
   } else {
-    const std::size_t count = std::min(load<std::size_t>(second), limit);
+    const std::size_t count = load<std::size_t>(second);
     for (Address node = nullptr; found.size() < count;) {
       node = node ? next_in_tree(node) : load<TreeLinks>(head).left;
-      found.push_back(element_in<TreeLinks>(node, element));
+      found.push_back(node + links);
     }
   }
   return found;
@@ -76,12 +80,12 @@ std::vector<Address> linked_elements(const Selection& container, Address object,
 
 Address element_at(const Selection& iterator, Address node) {
   if (!node || !is_mapped(node, sizeof(TreeLinks))) return nullptr;
-  if (iterator.detail == 0) return element_in<ChainLinks>(node, iterator.element());
+  if (iterator.detail == 0) return node + size_of_links(iterator);
   // The header is red, and is the parent of its parent, the root.
   const TreeLinks links = load<TreeLinks>(node);
   const bool is_header = !is_mapped(links.parent, sizeof links) ||
                          (links.colour == 0 && load<TreeLinks>(links.parent).parent == node);
-  return is_header ? nullptr : element_in<TreeLinks>(node, iterator.element());
+  return is_header ? nullptr : node + size_of_links(iterator);
 }
 
 FunctionTarget content_of(const Selection& any, Address object) {

@@ -18,8 +18,10 @@ template <class Value = Address> Value load(Address from) {
   return std::bit_cast<Value>(bytes);
 }
 
-/// The first `limit` elements of a deque, a ring, a chain or a tree.
-std::vector<Address> linked_elements(const Selection& container, Address object, std::size_t limit);
+/// The elements of a deque, a ring, a chain or a tree.
+std::vector<Address> linked_elements(const Selection& container, Address object);
+/// How far before each element of a ring, a chain or a tree its node starts.
+std::size_t size_of_links(const Selection& container);
 
 struct FunctionTarget {
   const std::type_info* type = nullptr;

@@ -2,43 +2,72 @@
 #include <hpcweave/weaving/digest_library.hpp>
 
 #include "arrays.hpp"
+#include "blind_spots.hpp"
+#include "memos.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <dlfcn.h>
+
 #include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <functional>
 #include <mutex>
-#include <set>
 #include <utility>
 
 namespace hpcweave::weaving {
 namespace {
 
-/// A container of more elements than this is first known by a sample of as many.
-constexpr std::size_t sample_size = 32;
-/// Containers are read whole until this much work has been done, in bytes or their equivalent.
-constexpr std::size_t free_work = std::size_t{256} << 20;
-/// After that, those that have one sample may go unread for their age divided by this,
-constexpr std::size_t age_per_pause = 8;
-/// but no longer than it takes for each digest to cost about this much.
-constexpr std::size_t work_per_digest = std::size_t{64} << 10;
-constexpr std::size_t work_per_object = 64;
-constexpr std::size_t max_samples_kept = 4096;
+/// A row is remembered in pieces of this size, so that a change has only one hashed again.
+constexpr std::size_t bytes_per_piece = std::size_t{1} << 20;
+/// What takes less work than this, in bytes or their equivalent, is not worth remembering.
+constexpr std::size_t least_work_remembered = std::size_t{64} << 10, work_per_object = 64;
 constexpr std::size_t max_padding = 4096;
-/// How many pointers are followed in a row: in a sample, and before the stack is spared.
-constexpr int shallow_depth = 3, max_depth = 256;
+/// How many pointers are followed in a row before the stack is spared.
+constexpr int max_depth = 256;
+/// The elements of an unordered container are read each by itself, which in a graph takes
+/// exponential time.
+constexpr int max_unordered_nesting = 4;
 
 std::mutex mutex;
 std::size_t work_done = 0;
+std::atomic<const char*> blind_spot = nullptr;
 
-struct History {
-  std::size_t age = 0;   ///< how many digests have met the sample
-  std::size_t pause = 0; ///< how many more digests stop at the sample
+void give_up(BlindSpot spot) {
+  if (!blind_spot) blind_spot = text_of(spot);
+}
+
+/// The blind spots that are met while one lives do not count.
+class KeptBlindSpot {
+public:
+  KeptBlindSpot() = default;
+  KeptBlindSpot(const KeptBlindSpot&) = delete;
+  ~KeptBlindSpot() { blind_spot = kept_; }
+
+private:
+  const char* kept_ = blind_spot;
 };
 
-std::unordered_map<std::uint64_t, History>& histories() {
-  static auto& by_sample = *new std::unordered_map<std::uint64_t, History>;
-  return by_sample;
+/// Calls `visit` unless that is already under way for `subject`. A variable may hold a
+/// std::function that reads it in turn.
+void unless_entered(const volatile void* subject, const std::function<void()>& visit) {
+  static auto& entered = *new std::vector<const volatile void*>;
+  if (std::ranges::count(entered, subject) > 0) return;
+  entered.push_back(subject);
+  visit();
+  entered.pop_back();
+}
+
+/// A function that no unit has listed is known by its place in its file.
+Key name_of(void (*function)()) {
+  const auto [entry, is_new] = Catalogue::instance().functions.try_emplace(function);
+  if (Dl_info module{}; is_new) {
+    dladdr(reinterpret_cast<void*>(function), &module);
+    entry->second = std::uintptr_t(function) - std::uintptr_t(module.dli_fbase);
+  }
+  return entry->second;
 }
 
 /// Whether the array may consist of elements like the one at `pointer`.
@@ -46,6 +75,7 @@ bool is_row_of(const Selection& element, const Array& array, Address pointer) {
   const bool is_in_step = (pointer - array.bytes.data()) % element.size == 0;
   switch (array.kind) {
   case Array::Kind::view:
+  case Array::Kind::end:
   case Array::Kind::elements: return is_in_step;
   case Array::Kind::instances: return is_in_step && element.size == array.instance_size;
   case Array::Kind::block:
@@ -72,14 +102,9 @@ Address after_padding(std::span<const std::byte> block, Address pointer) {
 
 class Walk {
 public:
-  enum class Extent {
-    whole,
-    shallow, ///< follows few pointers, so its result does not depend on what came before
-    steady,  ///< likewise, and takes large containers by their samples
-    sample,  ///< likewise, and small ones too
-  };
-
-  Walk(const Reader& reader, Extent extent) : reader_(&reader), extent_(extent) {}
+  /// Memos are kept by a reader's types, so `remembers` is for one that lasts.
+  explicit Walk(const Reader& reader, bool remembers = true)
+      : reader_(&reader), remembers_(remembers) {}
 
   std::uint64_t digest(const Selection& type, Address object) {
     add(type, object);
@@ -91,12 +116,22 @@ public:
     return finish();
   }
 
-  /// It has no effect on other digests, so processes may differ in how often they take it.
-  static std::uint64_t steady_digest(const Reader& reader, const Selection& type, Address object) {
-    const std::size_t before = work_done;
-    const std::uint64_t digest = Walk(reader, Extent::steady).digest(type, object);
-    work_done = before;
-    return digest;
+  /// Gives up unless the variables that `initialiser` reads have the values that they first had.
+  static void settle(const Reader& initialiser, bool remembers) {
+    Catalogue& catalogue = Catalogue::instance();
+    const auto compare = [&](const Selection& type, const volatile void* address) {
+      const std::uint64_t now = Walk(initialiser, remembers).digest(type, address_of(address));
+      std::uint64_t& first =
+          catalogue.settled.try_emplace({initialiser.root().key, address}, now).first->second;
+      if (first == now) return;
+      first = mix(first, now); // Changing it back mends nothing.
+      give_up(BlindSpot::initialiser);
+    };
+    for (const Reader::Variable& variable : initialiser.variables())
+      compare(*variable.type, variable.address());
+    for (auto [late, end] = catalogue.late_variables.equal_range(&initialiser.root()); late != end;
+         ++late)
+      compare(initialiser.select(*late->second.unit, late->second.type), late->second.address);
   }
 
 private:
@@ -123,7 +158,18 @@ private:
     work_done += count;
   }
 
+  void note_source(Address first, std::size_t bytes) {
+    if (sources_) sources_->add(first, bytes);
+  }
+  /// For what depends on more than the bytes that have been noted.
+  void note_other_source() {
+    if (sources_) sources_->are_all = false;
+  }
+
   void add_with_variables(const Reader& reader, Address object) {
+    if (reader.uses(unlisted_variable)) give_up(BlindSpot::variable);
+    for (const Reader* initialiser : reader.initialisers())
+      unless_entered(initialiser, [&] { settle(*initialiser, true); });
     const Reader* outer = std::exchange(reader_, &reader);
     follow(reader.type(), object);
     // Units list their variables in the order in which they were linked.
@@ -136,12 +182,13 @@ private:
     }
     for (auto [late, end] = Catalogue::instance().late_variables.equal_range(&reader.root());
          late != end; ++late) {
-      const auto [unit, index, address, first_digest] = late->second;
-      const Selection& type = reader.select(*unit, index);
-      if (steady_digest(reader, type, address_of(address)) == first_digest) continue;
-      digest_ = 0;
-      follow(type, address_of(address));
-      sum += digest_;
+      const Catalogue::LateVariable& it = late->second;
+      unless_entered(it.address, [&] {
+        const std::uint64_t now =
+            Walk(reader, remembers_)
+                .digest(reader.select(*it.unit, it.type), address_of(it.address));
+        if (now != it.first_digest) sum += now;
+      });
     }
     digest_ = mix(before, sum);
     reader_ = outer;
@@ -152,8 +199,8 @@ private:
     const auto part = [&](std::size_t index) { return object + type.members[index].offset; };
     switch (type.shape) {
     case Shape::opaque:
-    case Shape::incomplete:
-    case Shape::unreadable: return;
+    case Shape::incomplete: return;
+    case Shape::unreadable: return give_up(BlindSpot(type.detail));
     case Shape::bytes: return add_bytes(object, type.detail);
     case Shape::bits: return add_number(load<std::uint8_t>(object) & type.detail);
     case Shape::record:
@@ -165,13 +212,14 @@ private:
     case Shape::pointer: return add_pointer(type, load(object));
     case Shape::erased: return add_erased(type, object);
     case Shape::weak:
+      note_other_source();
       return follow(type.element(), is_owned(load(part(1))) ? load(part(0)) : nullptr);
     case Shape::virtual_base:
       if (const Address table = load(object))
         add(type.element(), object + load<std::ptrdiff_t>(table - type.detail));
       return;
     case Shape::node: return add_node(type, load(object));
-    case Shape::code: return add_code(load<void (*)()>(object));
+    case Shape::code: return add_number(name_of(load<void (*)()>(object)));
     case Shape::range:
       return add_row(type.element(), load(part(0)),
                      (load(part(1)) - load(part(0))) / type.element().size);
@@ -198,22 +246,41 @@ private:
     }
   }
 
-  /// Whether to look at what lies behind one more pointer.
+  /// Whether to look at what lies behind one more pointer. Of what has been seen, it adds which.
   bool may_enter(const Selection& type, Address object) {
     if (type.is_flat) return true;
-    return extent_ == Extent::whole ? seen_.emplace(object, &type).second : depth_ < shallow_depth;
+    note_other_source();
+    for (const Walk* walk = this; walk; walk = walk->outer_)
+      if (const auto seen = walk->seen_.find({object, &type}); seen != walk->seen_.end()) {
+        add_number(mix(walk->nesting_, seen->second));
+        return false;
+      }
+    seen_.emplace(std::pair(object, &type), seen_.size());
+    return true;
+  }
+
+  /// Null, and perhaps a blind spot, unless a unit has listed that type.
+  Reader::Dynamic add_dynamic_type(const std::type_info* type) {
+    note_other_source();
+    const Reader::Dynamic found = Reader::find(type);
+    add_number(found.root ? found.root->name : type != nullptr);
+    if (type && !found.root && reader_->uses(unlisted_class)) give_up(BlindSpot::dynamic_type);
+    return found;
   }
 
   void follow(const Selection& declared, Address object) {
     add_number(object != nullptr);
     if (!object || !may_enter(declared, object)) return;
+    if (declared.is_flat) {
+      note_source(object, declared.size);
+      return add(declared, object);
+    }
     const Selection* type = &declared;
     if (declared.shape == Shape::record && declared.detail != 0 && load(object)) {
       // The Itanium ABI keeps the way to the whole object, and its type, before the vtable.
       const Address table = load(object);
-      const auto [unit, root] = Reader::find(load<const std::type_info*>(table - sizeof table));
+      const auto [unit, root] = add_dynamic_type(load<const std::type_info*>(table - sizeof table));
       if (root) {
-        add_number(root->name);
         type = &reader_->select(*unit, root->type);
         object += load<std::ptrdiff_t>(table - 2 * sizeof table);
       }
@@ -226,20 +293,24 @@ private:
 
   void add_pointer(const Selection& pointer, Address object) {
     const Selection& type = pointer.element();
-    if (!object || type.shape == Shape::opaque || type.size == 0)
-      return add_number(object != nullptr);
-    work_done += 16 * work_per_object;
+    if (!object || type.shape == Shape::opaque) return add_number(object != nullptr);
+    if (type.size == 0) return give_up(BlindSpot::closure);
+    note_other_source();
     const std::optional<Array> array = array_around(object);
     if (array && array->kind == Array::Kind::deleted) return;
     const bool is_indexed = pointer.detail != 0 || pointer.is_iterator;
     if (array && is_indexed && is_row_of(type, *array, object)) {
       if (is_mapped(array->bytes.data(), array->bytes.size())) add_array(type, *array, object);
-    } else if (pointer.is_iterator || !is_mapped(object, type.size)) {
+    } else if (!is_mapped(object, type.size)) {
       return;
-    } else if (is_indexed && type.size == 1 && is_fixed_text(object)) {
+    } else if (!is_indexed || (array && array->kind == Array::Kind::instances)) {
+      if (!array || array->kind == Array::Kind::end) list_object(object, type.size);
+      follow(type, object);
+    } else if (!is_fixed_text(object)) {
+      give_up(BlindSpot::array);
+    } else if (type.size == 1) {
       add_row(type, object, std::strlen(reinterpret_cast<const char*>(object)));
-    } else {
-      if (!array && extent_ == Extent::whole) list_object(object, type.size);
+    } else if (!pointer.is_iterator) {
       follow(type, object);
     }
   }
@@ -260,19 +331,22 @@ private:
   }
 
   void add_node(const Selection& iterator, Address node) {
+    note_other_source();
     const std::optional<Array> array = array_around(node);
     if (array && array->kind == Array::Kind::deleted) return;
     const Address element = element_at(iterator, node);
-    if (element && extent_ == Extent::whole) list_object(node, element - node);
+    if (element) list_object(node, element - node);
     follow(iterator.element(), element);
   }
 
   void add_erased(const Selection& pointer, Address object) {
     add_number(load(object) != nullptr);
+    if (!load(object) || pointer.detail == 0) return;
+    note_other_source();
     const auto& erased = Catalogue::instance().erased;
     const auto listed = erased.find(load(object));
-    if (pointer.detail != 0 && listed != erased.end())
-      add(reader_->select(*listed->second.unit, listed->second.type), object);
+    if (listed == erased.end()) return give_up(BlindSpot::erased);
+    add(reader_->select(*listed->second.unit, listed->second.type), object);
   }
 
   /// For a view, whose elements may lead back to it.
@@ -283,110 +357,111 @@ private:
     --depth_;
   }
 
-  void add_code(void (*function)()) {
-    const auto& functions = Catalogue::instance().functions;
-    const auto listed = functions.find(function);
-    add_number(listed == functions.end() ? function != nullptr : listed->second);
-  }
-
   void add_function(FunctionTarget target) {
-    add_number(target.object != nullptr);
-    const auto [unit, root] = Reader::find(target.type);
-    if (!root) return;
-    add_number(root->name);
-    add_with_variables(*Reader::find(*unit, root->key), target.object);
+    if (const auto [unit, root] = add_dynamic_type(target.type); root)
+      add_with_variables(*Reader::find(*unit, root->key), target.object);
   }
 
   void add_content(FunctionTarget content) {
-    add_number(content.object != nullptr);
-    const auto [unit, root] = Reader::find(content.type);
-    if (!root) return;
-    add_number(root->name);
-    follow(reader_->select(*unit, root->type), content.object);
+    if (const auto [unit, root] = add_dynamic_type(content.type); root)
+      follow(reader_->select(*unit, root->type), content.object);
+    else if (content.type)
+      give_up(BlindSpot::dynamic_type);
   }
 
   void add_bits(const Selection& word, Address first, Address last, unsigned rest) {
     add_row(word, first, (last - first) / word.size);
     add_number(rest);
-    if (rest != 0) add_number(load<unsigned long>(last) & ((1UL << rest) - 1));
+    if (rest == 0) return;
+    note_source(last, word.size);
+    add_number(load<unsigned long>(last) & ((1UL << rest) - 1));
   }
 
   void add_row(const Selection& element, Address first, std::size_t count) {
     add_number(count);
     if (count == 0 || element.shape == Shape::opaque) return;
+    const std::size_t per_piece = std::max<std::size_t>(bytes_per_piece / element.size, 1);
+    for (std::size_t done = 0; done < count; done += per_piece)
+      add_piece(element, first + done * element.size, std::min(per_piece, count - done));
+  }
+
+  void add_piece(const Selection& element, Address first, std::size_t count) {
+    const std::size_t bytes = count * element.size;
     const auto add_all = [&] {
-      if (element.is_dense()) return add_bytes(first, count * element.size);
+      note_source(first, bytes);
+      if (element.is_dense()) return add_bytes(first, bytes);
       for (std::size_t i = 0; i < count; ++i) add(element, first + i * element.size);
     };
-    const bool is_cheap =
-        element.is_dense() && count * element.size <= work_per_digest && extent_ != Extent::sample;
-    if (count <= sample_size || is_cheap) return add_all();
-    std::vector<Address> sample(sample_size);
-    for (std::size_t i = 0; i < sample_size; ++i)
-      sample[i] = first + (2 * i + 1) * count / (2 * sample_size) * element.size;
-    add_large(element, sample, count, add_all);
+    if (!element.is_dense())
+      add_remembered({&element, first, count}, add_all);
+    else if (bytes >= least_work_remembered)
+      add_remembered({nullptr, first, bytes}, add_all);
+    else
+      add_all();
   }
 
   void add_linked(const Selection& container, Address object) {
     const Selection& element = container.element();
     const bool is_ordered = container.detail == 0;
-    const auto add_all = [&] {
-      const std::vector<Address> all = linked_elements(container, object, SIZE_MAX);
+    add_remembered({&container, object, 0}, [&] {
+      if (container.shape == Shape::deque) note_other_source();
+      note_source(object, container.size);
+      const std::vector<Address> all = linked_elements(container, object);
+      const std::size_t links = size_of_links(container);
       add_number(all.size());
       std::uint64_t sum = 0;
       for (const Address each : all) {
+        note_source(each - links, links + element.size);
         if (is_ordered)
           add(element, each);
         else
-          sum += digest_apart(element, each, std::max(extent_, Extent::shallow));
+          sum += digest_apart(element, each);
       }
       add_number(sum);
-    };
-    std::vector<Address> sample = linked_elements(container, object, sample_size + 1);
-    if (sample.size() <= sample_size) return add_all();
-    if (!is_ordered) sample.clear();
-    const bool has_count = container.members.size() > 1 && container.shape != Shape::deque;
-    add_large(element, sample,
-              has_count ? load<std::size_t>(object + container.members[1].offset) : 0, add_all);
+    });
   }
 
-  std::uint64_t digest_apart(const Selection& type, Address object, Extent extent) const {
-    Walk walk(*reader_, extent);
-    if (extent_ != Extent::whole) walk.depth_ = depth_;
-    return walk.digest(type, object);
+  /// It does not depend on which other elements have been read.
+  std::uint64_t digest_apart(const Selection& element, Address object) const {
+    if (nesting_ == max_unordered_nesting) give_up(BlindSpot::nesting);
+    if (blind_spot) return 0;
+    Walk walk(*reader_, remembers_);
+    walk.outer_ = this;
+    walk.nesting_ = nesting_ + 1;
+    walk.sources_ = sources_;
+    return walk.digest(element, object);
   }
 
-  /// Reads all of a container whose sample is new, and otherwise as often as its size allows.
-  template <class AddAll>
-  void add_large(const Selection& element, std::span<const Address> sample, std::size_t count,
-                 const AddAll& add_all) {
-    std::uint64_t known_by = count;
-    for (const Address each : sample)
-      known_by = mix(known_by, digest_apart(element, each, Extent::sample));
-    add_number(known_by);
-    if (extent_ >= Extent::steady) return;
-    if (extent_ == Extent::shallow || work_done < free_work) return add_all();
-
-    if (histories().size() >= max_samples_kept) histories().clear();
-    History& history = histories()[known_by];
-    const std::size_t age = ++history.age;
-    if (history.pause > 0) {
-      --history.pause;
-      return;
+  /// Adds what `add_all` would, which is not called if a memo has that.
+  void add_remembered(const Subject& subject, const auto& add_all) {
+    const std::uint64_t before = std::exchange(digest_, 0);
+    if (sources_ || !remembers_) {
+      add_all();
+    } else if (const std::optional<std::uint64_t> known = memos::recall(subject)) {
+      digest_ = *known;
+    } else {
+      Sources sources;
+      const std::size_t work_before = work_done;
+      if (memos::wants_sources(subject)) sources_ = &sources;
+      add_all();
+      Sources* noted = std::exchange(sources_, nullptr);
+      if (work_done - work_before >= least_work_remembered) memos::note(subject, digest_, noted);
     }
-    const std::size_t before = work_done;
-    add_all();
-    // The elements may have cleared the histories.
-    histories()[known_by].pause =
-        std::min(age / age_per_pause, (work_done - before) / work_per_digest);
+    digest_ = mix(before, digest_);
   }
 
   const Reader* reader_;
-  Extent extent_;
+  bool remembers_;
   std::uint64_t digest_ = 0;
   int depth_ = 0;
-  std::set<std::pair<Address, const Selection*>> seen_;
+  /// Each object's number, in the order in which they were met.
+  std::map<std::pair<Address, const Selection*>, std::size_t> seen_;
   std::vector<Postponed> postponed_;
+  /// The walk that has met the unordered container of which this reads an element.
+  const Walk* outer_ = nullptr;
+  int nesting_ = 0;
+  /// Set while the bytes that are read are wanted for a memo.
+  Sources* sources_ = nullptr;
 };
 
 } // namespace
@@ -408,9 +483,11 @@ bool list_global(const Layouts& unit, unsigned global, const volatile void* (*ad
 }
 
 bool list_late_global(const Layouts& unit, unsigned global, const volatile void* address) {
+  end_late_global();
   const std::scoped_lock lock(mutex);
   const auto [key, type] = unit.globals[global];
   Catalogue& catalogue = Catalogue::instance();
+  const KeptBlindSpot until_a_kernel_reads_it;
   for (const Layouts* other : catalogue.units)
     for (const Root* root = other->roots; root->key != 0; ++root) {
       if (!catalogue.reads_of(*other, root->key).contains(key)) continue;
@@ -418,8 +495,15 @@ bool list_late_global(const Layouts& unit, unsigned global, const volatile void*
       catalogue.late_variables.insert(
           {root,
            {&unit, type, address,
-            Walk::steady_digest(reader, reader.select(unit, type), address_of(address))}});
+            Walk(reader, false).digest(reader.select(unit, type), address_of(address))}});
     }
+  return true;
+}
+
+bool note_initialised(const Layouts& unit, Key initialiser) {
+  const std::scoped_lock lock(mutex);
+  const KeptBlindSpot until_a_kernel_reads_it;
+  Walk::settle(Reader(unit, *find_root(unit, initialiser)), false);
   return true;
 }
 
@@ -434,8 +518,10 @@ void list_erased(const Layouts& unit, Key (*key)(), const volatile void* pointer
 
 void read_large_containers_again() {
   const std::scoped_lock lock(mutex);
-  for (auto& entry : histories()) entry.second.pause = 0;
+  memos::forget_all();
 }
+
+const char* take_blind_spot() { return blind_spot ? blind_spot.exchange(nullptr) : nullptr; }
 
 bool list_type(const Layouts& unit, const std::type_info* type, Key (*key)(), std::size_t size) {
   const std::scoped_lock lock(mutex);
@@ -453,13 +539,20 @@ bool list_function(Key name, void (*function)()) {
 const Reader* find_reader(const Layouts& unit, Key key, std::size_t size) {
   const std::scoped_lock lock(mutex);
   const Reader* reader = Reader::find(unit, key);
-  return reader && reader->type().size == size ? reader : nullptr;
+  return reader && (reader->type().size == size || reader->type().size == 0) ? reader : nullptr;
 }
 
 std::uint64_t digest_object(const Reader* reader, const volatile void* object) {
-  if (!reader) return 0;
+  if (!reader) {
+    give_up(BlindSpot::closure);
+    return 0;
+  }
   const std::scoped_lock lock(mutex);
-  return Walk(*reader, Walk::Extent::whole).digest_with_variables(address_of(object));
+  const int error = errno;
+  memos::age();
+  const std::uint64_t digest = Walk(*reader).digest_with_variables(address_of(object));
+  errno = error;
+  return digest;
 }
 
 } // namespace hpcweave::weaving

@@ -16,16 +16,9 @@ void merge_members(Selection& record) {
   record.detail = end;
 }
 
-/// Of the members that are read, any may be the live one. Only the bytes of the smallest are sure
-/// to have been written.
-void keep_smallest_member(Selection& overlay) {
-  auto& members = overlay.members;
-  if (std::ranges::all_of(members, [](auto member) { return member.type->is_flat; }))
-    std::ranges::stable_sort(members, {}, [](auto member) { return member.type->size; });
-  else if (members.size() > 1)
-    members.clear();
-  members.resize(std::min<std::size_t>(members.size(), 1));
-  overlay.shape = Shape::record;
+void make_unreadable(Selection& selection, BlindSpot cause) {
+  selection.shape = Shape::unreadable;
+  selection.detail = std::uint64_t(cause);
 }
 
 } // namespace
@@ -65,16 +58,25 @@ Reader::Reader(const Layouts& unit, const Root& root)
     if (std::ranges::none_of(variables_, is_same))
       variables_.push_back({key, variable.address, &select(*variable.unit, variable.type)});
   }
+  if (root.name == of_initialiser) return;
+  for (const Layouts* other : Catalogue::instance().units)
+    for (const Root* it = other->roots; it->key != 0; ++it)
+      if (it->name == of_initialiser && uses(it->key))
+        initialisers_.push_back(find(*other, it->key));
 }
 
 const Selection& Reader::select(const Layouts& unit, unsigned type) const {
   const Layout& layout = unit.types[type];
+  if (layout.shape == Shape::incomplete)
+    for (const Layouts* other : Catalogue::instance().units)
+      if (const Root* root = find_root(*other, layout.detail)) return select(*other, root->type);
   const auto [entry, is_new] = selections_.try_emplace(&layout);
   Selection& selection = entry->second;
   if (!is_new) return selection;
   selection = {layout.shape, layout.size, layout.alignment, layout.detail, {}};
-  if (layout.mark != 0 && !Catalogue::instance().has_size(layout.mark, layout.size)) {
-    selection.shape = Shape::opaque;
+  if (layout.mark != 0 && layout.parts > 0 &&
+      !Catalogue::instance().has_size(layout.mark, layout.size)) {
+    make_unreadable(selection, BlindSpot::closure);
     return selection;
   }
 
@@ -86,13 +88,20 @@ const Selection& Reader::select(const Layouts& unit, unsigned type) const {
   for (const Part& part : parts)
     selection.members.push_back({part.offset, &select(unit, part.type)});
   switch (layout.shape) {
+  case Shape::incomplete: selection.shape = Shape::opaque; [[fallthrough]];
   case Shape::opaque:
   case Shape::bytes:
   case Shape::bits: selection.is_flat = true; break;
   case Shape::array: selection.is_flat = selection.element().is_flat; break;
-  case Shape::pointer: selection.is_iterator = layout.detail == 0; [[fallthrough]];
+  case Shape::pointer:
+    selection.is_iterator = layout.detail == 0;
+    if (parts.front().field != 0 && !uses(parts.front().field)) selection.detail = 0;
+    [[fallthrough]];
   case Shape::erased:
     if (!reads_.contains(layout.detail)) selection.detail = 0;
+    break;
+  case Shape::node:
+    if (uses(parts.front().field)) make_unreadable(selection, BlindSpot::iterator);
     break;
   case Shape::chain:
   case Shape::tree:
@@ -110,10 +119,12 @@ void Reader::select_members(const Layouts& unit, std::span<const Part> parts,
     const Selection& member = select(unit, part.type);
     if (member.shape != Shape::opaque) record.members.push_back({part.offset, &member});
   }
-  if (record.shape == Shape::overlay) keep_smallest_member(record);
   const bool is_polymorphic = record.detail != 0;
   if (is_polymorphic) return;
   record.is_flat = std::ranges::all_of(record.members, [](auto it) { return it.type->is_flat; });
+  // Any member that is read may be the live one, and following another would lead anywhere.
+  if (record.shape == Shape::overlay && !record.is_flat && record.members.size() > 1)
+    return make_unreadable(record, BlindSpot::overlay);
   merge_members(record);
 }
 

@@ -52,6 +52,9 @@ public:
   const Root& root() const { return root_; }
   const Selection& type() const { return *type_; }
   const std::vector<Variable>& variables() const { return variables_; }
+  /// Those of the local statics that the code may be the first to reach.
+  const std::vector<const Reader*>& initialisers() const { return initialisers_; }
+  bool uses(Key key) const { return reads_.contains(key); }
   const Selection& select(const Layouts& unit, unsigned type) const;
 
 private:
@@ -62,6 +65,7 @@ private:
   mutable std::unordered_map<const Layout*, Selection> selections_;
   const Selection* type_;
   std::vector<Variable> variables_;
+  std::vector<const Reader*> initialisers_;
 };
 
 } // namespace hpcweave::weaving

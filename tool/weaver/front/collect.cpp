@@ -167,7 +167,7 @@ public:
     if (is_concurrent) found.safety_summary = safety_.summary_text();
     if (llvm::any_of(aspects_.advice,
                      [](const Advice& it) { return it.declared->body.uses_digest; }))
-      found.digests = find_digests(source_, program_, instantiated_, digested_, diagnostics_);
+      found.digests = find_digests(source_, program_, instantiated_, digested_);
     found.halves = halver_.used_by(found.points);
     found.open_classes = classes_open_to_aspects(source_, program_);
     found.heirs = matcher_.dynamic_types.heirs();

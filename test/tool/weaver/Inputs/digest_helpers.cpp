@@ -29,3 +29,18 @@ std::function<double(double)> scaling(double factor) {
   return [=](double x) { return factor * x; };
 }
 Force* make_spring(double stiffness, double unread) { return new Spring(stiffness, unread); }
+std::function<double(int)> reading(const unsigned short* table) {
+  return [=](int i) { return table[i]; };
+}
+
+struct Solid::Parts {
+  std::vector<double> stiffness;
+  double unread;
+};
+Solid::Solid(double stiffness, double unread) : parts_(new Parts{{0, stiffness}, unread}) {}
+Solid::~Solid() = default;
+double Solid::stiffness(int axis) const { return parts_->stiffness[axis]; }
+
+#ifndef __HPCWEAVE__
+float unwoven_last(const Table* table) { return table->values[table->size - 1]; }
+#endif

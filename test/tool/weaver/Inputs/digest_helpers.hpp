@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 struct Gas {
   double gamma, seconds;
@@ -19,3 +20,21 @@ struct Force {
   virtual double at(double x) const = 0;
 };
 Force* make_spring(double stiffness, double unread);
+std::function<double(int)> reading(const unsigned short* table);
+
+class Solid {
+public:
+  Solid(double stiffness, double unread);
+  ~Solid();
+  double stiffness(int axis) const;
+
+private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+struct Table {
+  int size;
+  const float* values;
+};
+extern "C" float unwoven_last(const Table* table);

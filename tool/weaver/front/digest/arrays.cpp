@@ -12,7 +12,9 @@ namespace {
 const Expr* container_asked(const CallExpr& call) {
   const FunctionDecl* callee = call.getDirectCallee();
   if (!callee || !is_standard(*callee)) return nullptr;
-  const Expr* object = call.getNumArgs() > 0 ? call.getArg(0) : nullptr;
+  // The algorithms on ranges are objects, which come first.
+  const unsigned first = callee->getOverloadedOperator() == OO_Call;
+  const Expr* object = call.getNumArgs() > first ? call.getArg(first) : nullptr;
   if (const auto* member = dyn_cast<CXXMemberCallExpr>(&call))
     object = member->getImplicitObjectArgument();
   if (!object) return nullptr;
@@ -87,7 +89,7 @@ private:
     if (is_local_array && may_be_in_kernel_) return;
     wrap(container, "weave_::listed_view(");
     if (is_in_kernel_) in_kernels_.insert(*span);
-    if (name) found_.variables.insert(name->getDecl());
+    if (variable) found_.variables.insert(variable);
   }
 
   /// std::complex is as good as two numbers.
@@ -112,7 +114,7 @@ private:
 
   void visit_call(const CallExpr& call) {
     const FunctionDecl* callee = call.getDirectCallee();
-    if (!callee || !callee->getIdentifier()) return;
+    if (!callee || !(callee->getIdentifier() || callee->getOverloadedOperator() == OO_Call)) return;
     // The C library keeps no `void*` for a kernel.
     if (callee->isExternC() && !is_users(*callee))
       for (const Expr* argument : call.arguments()) lent_.insert(argument->IgnoreParens());
@@ -122,7 +124,7 @@ private:
               ? matters(call.getType()->getPointeeType())
               : !iterated.isNull() && pointers_.indexed.contains(iteration_key(iterated)))
         add_view(*container);
-    } else if (is_standard(*callee) &&
+    } else if (is_standard(*callee) && callee->getIdentifier() &&
                llvm::is_contained({"make_unique", "make_shared"}, callee->getName())) {
       const QualType owned = type_arguments(*call.getType()->getAsCXXRecordDecl()).front();
       if (!owned->isIncompleteArrayType()) return;

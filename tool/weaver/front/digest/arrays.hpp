@@ -6,6 +6,8 @@
 #include "weaver/front/walk.hpp"
 #include "weaver/plan/digests.hpp"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace hpcweave::weaver::digest {
 
 /// The hottest code that may run a statement. What kernels run must stay as fast as it was.
@@ -24,7 +26,7 @@ struct Pointers {
 
 struct Listed {
   /// Those that hold listed arrays.
-  llvm::DenseSet<const clang::ValueDecl*> variables;
+  llvm::SetVector<const clang::VarDecl*> variables;
   /// The pointers that become `void*`.
   std::vector<clang::QualType> erased;
 };

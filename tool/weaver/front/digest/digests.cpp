@@ -1,5 +1,6 @@
 #include "weaver/front/digest/digests.hpp"
 
+#include "safety/knowledge.hpp"
 #include "weaver/front/digest/arrays.hpp"
 #include "weaver/front/digest/layouts.hpp"
 #include "weaver/front/digest/listings.hpp"
@@ -40,7 +41,7 @@ Key dynamic_name(const CXXRecordDecl* record) {
   return key_of(text);
 }
 
-/// Whether all that it leads to is its own.
+/// Whether all that it leads to is its own, and is constant if it is.
 bool owns_its_value(QualType type, llvm::DenseSet<const Type*>& seen) {
   const Type* element = type->getBaseElementTypeUnsafe()->getUnqualifiedDesugaredType();
   const CXXRecordDecl* record = element->getAsCXXRecordDecl();
@@ -49,29 +50,20 @@ bool owns_its_value(QualType type, llvm::DenseSet<const Type*>& seen) {
   const auto owns = [&](QualType part) { return owns_its_value(part, seen); };
   if (is_standard(*record))
     return !is_standard(record, {"shared_ptr", "weak_ptr", "span", "basic_string_view", "function",
-                                 "reference_wrapper", "any", "__normal_iterator"}) &&
+                                 "reference_wrapper", "any", "__normal_iterator", "unique_ptr"}) &&
            llvm::all_of(type_arguments(*record), owns);
   return record->hasDefinition() && !record->isPolymorphic() &&
          llvm::all_of(record->bases(), [&](auto& it) { return owns(it.getType()); }) &&
-         llvm::all_of(record->fields(), [&](auto* it) { return owns(it->getType()); });
-}
-
-/// Then it changes only by its own name, and so not on a process that has never initialised it.
-bool is_sole_owner(const VarDecl& variable) {
-  const Expr* value = variable.getInit() ? variable.getInit()->IgnoreParenImpCasts() : nullptr;
-  if (const auto* target = dyn_cast_or_null<UnaryOperator>(value))
-    value = target->getSubExpr()->IgnoreParens();
-  const auto* made = dyn_cast_or_null<CXXNewExpr>(value);
-  llvm::DenseSet<const Type*> seen;
-  return owns_its_value(made ? made->getAllocatedType() : variable.getType(), seen);
+         llvm::all_of(record->fields(),
+                      [&](auto* it) { return !it->isMutable() && owns(it->getType()); });
 }
 
 class Gatherer {
 public:
-  Gatherer(const Source& source, const Program& program, Diagnostics& diagnostics)
-      : source_(source), program_(program), diagnostics_(diagnostics),
-        changed_(find_changed_under_vouch(program)), marks_(source, program),
-        layouts_(source.ast, marks_, calls_, changed_, out_), listings_(source, program, out_) {}
+  Gatherer(const Source& source, const Program& program)
+      : source_(source), program_(program), changed_(find_changed_under_vouch(program)),
+        marks_(source, program), layouts_(source.ast, marks_, calls_, changed_, out_),
+        listings_(source, program, out_) {}
 
   Digests gather(ArrayRef<const Decl*> instantiations, ArrayRef<const Occurrence*> points) {
     for (const Occurrence* point : points) launchers_.insert(point->owner);
@@ -85,7 +77,10 @@ public:
         add_wrapped_target(*record);
         add_content_of_any(*record);
       }
-    for (const CXXRecordDecl* record : program_.classes) add_if_polymorphic(*record);
+    for (const CXXRecordDecl* record : program_.classes) {
+      add_if_polymorphic(*record);
+      add_if_declared_ahead(*record);
+    }
     for (const auto& [owner, code] : program_.code) {
       if (!is_users(*owner)) continue;
       if (const auto* function = dyn_cast<FunctionDecl>(owner)) add_entries(*function);
@@ -93,7 +88,7 @@ public:
     }
     for (const auto& [owner, code] : program_.code)
       if (const auto* function = dyn_cast<FunctionDecl>(owner); function && is_users(*owner))
-        add_shared_statics(*function);
+        add_shared(calls_.own_uses(*function));
     for (const ValueDecl* changed : changed_) add_changed(*changed);
     return finish();
   }
@@ -118,18 +113,14 @@ private:
     if (!types_.insert({type.getTypePtr(), is_read}).second) return;
     const CXXRecordDecl* record = type->getAsCXXRecordDecl();
     const Key key = marks_.key_of_type(type);
-    add_root({{key, layouts_.add(type), dynamic_name(record)}, structure_of(type)},
-             record ? record->getLocation() : SourceLocation());
+    add_root({{key, layouts_.add(type), dynamic_name(record)}, structure_of(type)});
     if (is_read) add_edges(key, uses_of_value(type), Caller::kernel);
   }
 
-  void add_root(const Start& start, SourceLocation where) {
+  void add_root(const Start& start) {
     const auto [entry, is_new] = roots_.try_emplace(start.root.key, start);
-    if (entry->second.structure == start.structure) return;
-    entry->second.root.type = layouts_.add(source_.ast.VoidTy);
-    diagnostics_.warning(source_.place(where),
-                         "digests leave out what this holds, as its instantiations cannot be told "
-                         "apart; give the types that it is made with different names");
+    if (entry->second.structure != start.structure)
+      entry->second.root.type = layouts_.add_unreadable(weaving::BlindSpot::namesakes);
   }
 
   /// Whether the loop's body takes the variable from outside, by a name that can be written there.
@@ -181,8 +172,7 @@ private:
         structure += (own[name].isNull() ? "" : structure_of(own[name])) + ",";
       }
       const auto [mark, key] = marks_.mark_at(keyword, *loop->owner);
-      add_root({{key, layouts_.add_addresses(types), 0}, structure},
-               loop->statement->getBeginLoc());
+      add_root({{key, layouts_.add_addresses(types), 0}, structure});
       add_edges(key, std::move(used), Caller::kernel);
       out_.loop_inputs[keyword] = "weave_::Inputs<" + mark + ", " + std::to_string(names.size()) +
                                   ">{{" + addresses + "nullptr}}";
@@ -196,10 +186,13 @@ private:
     const auto* signature = arguments[0]->getAs<FunctionProtoType>();
     if (!signature || (signature->getReturnType()->isVoidType() && signature->getNumParams() == 0))
       return;
+    const bool is_listed = marks_.list(arguments[1]);
     for (const CXXMethodDecl* method : handler.methods())
-      if (method->getIdentifier() && method->getName() == "_M_invoke" && method->hasBody())
+      if (method->getIdentifier() && method->getName() == "_M_invoke" && method->hasBody()) {
         add_entry(signature_key(method->getType()), *method);
-    if (marks_.list(arguments[1])) add_type(arguments[1], true);
+        if (!is_listed) edges_[signature_key(method->getType())].insert(weaving::unlisted_class);
+      }
+    if (is_listed) add_type(arguments[1], true);
   }
 
   /// And a manager for each that a std::any is given.
@@ -210,10 +203,21 @@ private:
   }
 
   void add_if_polymorphic(const CXXRecordDecl& record) {
-    if (record.isPolymorphic() && is_users(record) && !record.isAbstract() &&
-        llvm::any_of(record.ctors(), [](const Decl* it) { return it->isUsed(); }) &&
-        marks_.list(type_of(record)))
-      add_type(type_of(record), false);
+    if (!record.isPolymorphic() || !is_users(record) || record.isAbstract() ||
+        llvm::none_of(record.ctors(), [](const Decl* it) { return it->isUsed(); }))
+      return;
+    if (marks_.list(type_of(record))) return add_type(type_of(record), false);
+    for (const CXXMethodDecl* method : record.methods())
+      for (const CXXMethodDecl* overridden : method->overridden_methods())
+        if (!isa<CXXDestructorDecl>(method))
+          edges_[virtual_key(*overridden)].insert(weaving::unlisted_class);
+  }
+
+  /// Other units may know no more of it than its name.
+  void add_if_declared_ahead(const CXXRecordDecl& record) {
+    if (record.getPreviousDecl() && is_users(record) && record.isExternallyVisible() &&
+        !record.getTemplateInstantiationPattern() && !record.isDependentType())
+      add_root({{definition_key(record), layouts_.add(type_of(record)), 0}, ""});
   }
 
   /// The ways in which code that does not see `function` may call it.
@@ -265,39 +269,70 @@ private:
     std::set<Key>& edges = edges_[from];
     edges.insert(uses.keys.begin(), uses.keys.end());
     for (const VarDecl* global : uses.globals)
-      if (add_global(*global, uses.lazy_statics.contains(global))) edges.insert(key_of(*global));
+      if (const Key key = add_global(*global, uses.lazy_statics.contains(global)))
+        edges.insert(key);
+    for (const VarDecl* lazy : uses.lazy_statics)
+      if (add_initialiser(*lazy)) edges.insert(initialiser_key(*lazy));
+    for (const FunctionDecl* function : uses.undefined)
+      if (const Key key = weaving::if_unwoven(key_of(*function));
+          !safety::is_vouched_for(*function) && !edges_.contains(key))
+        edges_[key] = uses_of_interface(*function).keys;
     if (llvm::any_of(uses.functions, [&](const Decl* it) { return launchers_.contains(it); }))
       return;
     for (const Decl* function : uses.functions)
       callers_[function] = std::max(callers_.lookup(function), caller);
   }
 
-  /// Each unit may have the copy of an inline function that is the first to run.
-  void add_shared_statics(const FunctionDecl& function) {
-    const Uses& uses = calls_.own_uses(function);
+  /// For what a function with these `uses` may share with other units.
+  void add_shared(const Uses& uses) {
+    // Each may have the copy of an inline function that is the first to run.
+    for (const VarDecl* lazy : uses.lazy_statics)
+      if (lazy->isExternallyVisible()) {
+        add_global(*lazy, true);
+        add_initialiser(*lazy);
+      }
+    interfaces_.insert(uses.undefined.begin(), uses.undefined.end());
     for (const VarDecl* global : uses.globals)
-      if (uses.lazy_statics.contains(global) && global->isExternallyVisible())
-        add_global(*global, true);
+      if (!global->getDefinition()) interfaces_.insert(global);
   }
 
-  /// Whether its value may differ between two runs of the program.
-  bool add_global(const VarDecl& global, bool is_lazy) {
-    if (is_lazy && !is_sole_owner(global)) return false;
-    const auto [entry, is_new] = globals_.try_emplace(&global, false);
-    if (!is_new || layouts_.is_left_out(global)) return entry->second;
-    const VarDecl& latest = *global.getMostRecentDecl();
-    const unsigned type = layouts_.add(latest.getType().getNonReferenceType());
-    const VarDecl* definition = global.getDefinition();
-    if (latest.getType().isConstant(source_.ast) && layouts_.is_flat(type) &&
-        (is_lazy || (definition ? definition->hasConstantInitialization()
-                                : global.getAnyInitializer() != nullptr)))
-      return false;
-    if (layouts_.is_opaque(type)) return entry->second = true;
-    if (is_lazy)
-      listings_.add_lazy(latest, type);
-    else
-      listings_.add(latest, type);
+  bool is_each_ones_own(const VarDecl& global) const {
+    return layouts_.is_left_out(global) || global.getTLSKind() != VarDecl::TLS_None;
+  }
+
+  /// Whether the initialiser of a local static may read anything that can change.
+  bool add_initialiser(const VarDecl& lazy) {
+    if (!is_users(lazy) || is_each_ones_own(lazy)) return false;
+    const auto [entry, is_new] = initialisers_.try_emplace(&lazy, false);
+    if (!is_new) return entry->second;
+    const Uses uses = calls_.with_callees(uses_of(*lazy.getAnyInitializer()));
+    if (uses.globals.empty() && uses.undefined.empty()) return false;
+    const Key key = initialiser_key(lazy);
+    add_root({{key, layouts_.add(source_.ast.VoidTy), weaving::of_initialiser}, ""});
+    add_edges(key, uses, Caller::serial_code);
+    listings_.add_initialiser(lazy);
     return entry->second = true;
+  }
+
+  /// The Key that code uses by naming it. Zero if its value is the same in every run.
+  Key add_global(const VarDecl& global, bool is_lazy) {
+    const auto [entry, is_new] = globals_.try_emplace(&global, 0);
+    if (!is_new || is_each_ones_own(global)) return entry->second;
+    const VarDecl& latest = *global.getMostRecentDecl();
+    const VarDecl* definition = global.getDefinition();
+    const bool has_known_start = is_lazy || (definition ? definition->hasConstantInitialization()
+                                                        : global.getAnyInitializer() ||
+                                                              latest.getType()->isIncompleteType());
+    if (llvm::DenseSet<const Type*> seen; latest.getType().isConstant(source_.ast) &&
+                                          has_known_start && owns_its_value(latest.getType(), seen))
+      return 0;
+    const unsigned type = layouts_.add(latest, latest.getType().getNonReferenceType());
+    const bool is_listed = layouts_.is_opaque(type) || (is_lazy ? listings_.add_lazy(latest, type)
+                                                                : listings_.add(latest, type));
+    const bool is_constant = latest.isConstexpr() && !latest.getType()->isReferenceType();
+    return entry->second = is_listed     ? key_of(global)
+                           : is_constant ? 0
+                                         : weaving::unlisted_variable;
   }
 
   void add_changed(const ValueDecl& changed) {
@@ -311,7 +346,6 @@ private:
   Digests finish() {
     Pointers pointers{layouts_.pointers, {}};
     for (const auto& [key, edges] : edges_) {
-      if (edges.empty()) continue;
       out_.nodes.push_back({key, unsigned(out_.edges.size()), unsigned(edges.size())});
       llvm::append_range(out_.edges, edges);
       // Any pointer may hide behind a `void*`.
@@ -320,12 +354,18 @@ private:
       std::ranges::set_intersection(edges, restores ? edges : pointers.followed,
                                     std::inserter(pointers.indexed, pointers.indexed.end()));
     }
+    // Another unit's kernels may index what this one hands it.
+    for (const ValueDecl* named : interfaces_)
+      pointers.indexed.merge(uses_of_interface(*named).keys);
     const auto caller_of = [&](const Decl& owner, const Stmt& code) {
       return inner_statements_.contains(&code) ? Caller::kernel : callers_.lookup(&owner);
     };
     out_.follows_pointers = !pointers.followed.empty();
     const Listed listed = list_arrays(source_, program_, pointers, caller_of, out_);
     for (const QualType pointer : listed.erased) add_type(pointer, false);
+    for (const VarDecl* variable : listed.variables)
+      if (variable->isFileVarDecl() && variable->getTLSKind() == VarDecl::TLS_None)
+        listings_.add_array(*variable);
     for (const auto& entry : roots_) out_.roots.push_back(entry.second.root);
     marks_.add_to(out_);
     const auto is_digested = [&](const VarDecl& variable) {
@@ -339,7 +379,6 @@ private:
 
   const Source& source_;
   const Program& program_;
-  Diagnostics& diagnostics_;
   Digests out_;
   const Changed changed_;
   CallGraph calls_;
@@ -349,7 +388,10 @@ private:
   std::map<Key, Start> roots_;
   std::map<Key, std::set<Key>> edges_;
   std::set<std::pair<const Type*, bool>> types_;
-  std::map<const VarDecl*, bool> globals_;
+  std::map<const VarDecl*, Key> globals_;
+  std::map<const VarDecl*, bool> initialisers_;
+  /// The functions and variables of other units that this one uses.
+  llvm::DenseSet<const ValueDecl*> interfaces_;
   /// What holds a join point, and so runs outside kernels, as do all its callers.
   llvm::DenseSet<const Decl*> launchers_;
   llvm::DenseMap<const Decl*, Caller> callers_;
@@ -362,8 +404,8 @@ private:
 
 Digests find_digests(const Source& source, const Program& program,
                      llvm::ArrayRef<const clang::Decl*> instantiations,
-                     llvm::ArrayRef<const Occurrence*> points, Diagnostics& diagnostics) {
-  return digest::Gatherer(source, program, diagnostics).gather(instantiations, points);
+                     llvm::ArrayRef<const Occurrence*> points) {
+  return digest::Gatherer(source, program).gather(instantiations, points);
 }
 
 } // namespace hpcweave::weaver

@@ -10,6 +10,6 @@ namespace hpcweave::weaver {
 /// define functions, variables and classes that the code of another reads.
 Digests find_digests(const Source& source, const Program& program,
                      llvm::ArrayRef<const clang::Decl*> instantiations,
-                     llvm::ArrayRef<const Occurrence*> points, Diagnostics& diagnostics);
+                     llvm::ArrayRef<const Occurrence*> points);
 
 } // namespace hpcweave::weaver

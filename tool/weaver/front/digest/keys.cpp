@@ -65,6 +65,11 @@ Key signature_key(QualType function) {
 }
 
 Key indexing_key(QualType element) { return key_of("indexing " + text_of(element)); }
+Key passing_key(const NamedDecl& pointer) { return key_of("passing " + pointer.getNameAsString()); }
+Key initialiser_key(const VarDecl& local_static) {
+  return key_of("initialiser " + linked_name(local_static));
+}
+Key definition_key(const CXXRecordDecl& record) { return key_of("class " + linked_name(record)); }
 Key restoring_key() { return key_of("restoring void*"); }
 Key iteration_key(QualType container) { return key_of("iterating " + text_of(container)); }
 

@@ -21,9 +21,15 @@ Key virtual_key(const clang::CXXMethodDecl& method);
 Key signature_key(clang::QualType function);
 /// Code that uses it does arithmetic on pointers to `element`.
 Key indexing_key(clang::QualType element);
+/// Code that uses it does more with a pointer of this name than to follow or test it.
+Key passing_key(const clang::NamedDecl& pointer);
+/// What the initialiser of a local static reads.
+Key initialiser_key(const clang::VarDecl& local_static);
+/// For the units in which the class is incomplete.
+Key definition_key(const clang::CXXRecordDecl& record);
 /// Code that uses it casts a `void*` to another pointer.
 Key restoring_key();
-/// Code that uses it goes through such a container in order.
+/// Code that uses it goes through such a container in order, or steps such an iterator.
 Key iteration_key(clang::QualType container);
 
 /// As C++.

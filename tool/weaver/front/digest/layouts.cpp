@@ -8,6 +8,7 @@
 namespace hpcweave::weaver::digest {
 
 using namespace clang;
+using weaving::BlindSpot;
 
 namespace {
 
@@ -39,7 +40,12 @@ unsigned LayoutTable::add(QualType type) {
   type = type.getCanonicalType().getUnqualifiedType();
   if (const auto known = indices_.find(type.getTypePtr()); known != indices_.end())
     return known->second;
-  if (!has_layout(type)) return indices_[type.getTypePtr()] = reserve(0, 1);
+  if (!has_layout(type)) {
+    const unsigned index = indices_[type.getTypePtr()] = reserve(0, 1);
+    if (const CXXRecordDecl* record = type->getAsCXXRecordDecl(); record && is_users(*record))
+      fill(index, {Shape::incomplete, {}, definition_key(*record)});
+    return type->isArrayType() ? fill(index, unreadable(BlindSpot::variable)) : index;
+  }
 
   const TypeInfoChars extent =
       ast_.getTypeInfoInChars(type->isReferenceType() ? ast_.VoidPtrTy : type);
@@ -54,6 +60,16 @@ unsigned LayoutTable::add(QualType type) {
   const Draft found = draft(type);
   if (found.holds_resized) out_.types[index].size = 0;
   return fill(index, found);
+}
+
+unsigned LayoutTable::add(const NamedDecl& named, QualType type) {
+  const QualType pointer = type.getNonReferenceType();
+  if (!pointer->isObjectPointerType()) return add(type);
+  Draft found = draft_pointer(pointer->getPointeeType());
+  for (Part& element : found.parts) element.field = passing_key(named);
+  const unsigned index = fill(reserve(address_size, address_size), found);
+  if (!type->isReferenceType()) return index;
+  return fill(reserve(address_size, address_size), {Shape::reference, {{0, index, 0}}});
 }
 
 unsigned LayoutTable::add_addresses(ArrayRef<QualType> types) {
@@ -76,6 +92,10 @@ LayoutTable::Draft LayoutTable::draft(QualType type) {
   if (const auto* vector = type->getAs<VectorType>())
     return {Shape::array, {{0, add(vector->getElementType()), 0}}, vector->getNumElements()};
   if (type->isFunctionPointerType() || type->isFunctionReferenceType()) return {Shape::code};
+  if (type->isMemberFunctionPointerType())
+    return {Shape::record,
+            {{0, fill(reserve(address_size, address_size), {Shape::code}), 0},
+             {address_size, add(ast_.getPointerDiffType()), 0}}};
   if (type->isReferenceType()) return {Shape::reference, {{0, add(type->getPointeeType()), 0}}};
   if (type->isPointerType()) return draft_pointer(type->getPointeeType());
   if (type->isRealFloatingType())
@@ -104,18 +124,20 @@ LayoutTable::Draft LayoutTable::draft_class(const CXXRecordDecl& record) {
   for (const CXXBaseSpecifier& base : record.bases())
     if (found.holds_resized |= is_resized(base.getType()); !found.holds_resized)
       found.parts.push_back(part_for(record, base));
+    else if (!is_handle(base.getType()))
+      found.parts.push_back({0, add_unreadable(BlindSpot::closure), 0});
   for (const FieldDecl* field : record.fields()) {
-    if (found.holds_resized) break;
-    found.holds_resized = is_resized(field->getType());
-    if (field->isUnnamedBitField() || is_left_out(*field) ||
-        (is_library && field->getType()->isPointerType() &&
-         !is_standard(&record, {"pair", "_Head_base"})))
-      continue;
+    const QualType type = field->getType();
+    const bool is_located =
+        !std::exchange(found.holds_resized, found.holds_resized || is_resized(type));
+    if (field->isUnnamedBitField() || is_left_out(*field) || is_opaque(add(type))) continue;
     const Key key = is_library || is_ours ? 0 : key_of(*field);
-    if (field->isBitField())
+    if (!is_located)
+      found.parts.push_back({0, add_unreadable(BlindSpot::closure), key});
+    else if (field->isBitField())
       add_bit_field(*field, key, found.parts);
     else
-      found.parts.push_back({offset_of(*field), add(field->getType()), key});
+      found.parts.push_back({offset_of(*field), key != 0 ? add(*field, type) : add(type), key});
   }
   std::erase_if(found.parts, [&](const Part& part) { return is_opaque(part.type); });
   if (found.parts.empty() && !record.isPolymorphic()) found.shape = Shape::opaque;
@@ -150,25 +172,27 @@ void LayoutTable::fill_closure(unsigned index, const CXXRecordDecl& closure) {
 
   const std::optional<std::vector<Capture>> captures = marks_.pin(closure);
   bool is_known = captures.has_value();
+  bool misses_captures = !is_known && !closure.captures().empty();
   std::size_t end = 0, alignment = 1;
   // By name, since an assertion may change the order of the captures.
   std::multimap<StringRef, Part> parts;
   for (const auto [variable, type] : captures.value_or(std::vector<Capture>())) {
-    const unsigned member = add(type);
+    const unsigned member = variable ? add(*variable, type) : add(type);
     const weaving::Layout layout = out_.types[member];
     const std::size_t offset = llvm::alignTo(end, layout.alignment);
     if (named.contains(variable) && !(variable && is_left_out(*variable))) {
+      misses_captures |= !is_known;
       parts.insert({variable ? variable->getName() : "", {offset, member, 0}});
       captured.insert(variable);
     }
-    if (is_known = layout.size != 0; !is_known) break;
+    is_known &= layout.size != 0;
     end = offset + layout.size;
     alignment = std::max(alignment, layout.alignment);
   }
 
   Draft found{Shape::record};
   llvm::append_range(found.parts, llvm::make_second_range(parts));
-  fill(index, found);
+  fill(index, misses_captures ? unreadable(BlindSpot::closure) : found);
   weaving::Layout& layout = out_.types[index];
   layout.size = is_known ? llvm::alignTo(std::max<std::size_t>(end, 1), alignment) : 0;
   if (!is_known) return;
@@ -205,13 +229,6 @@ bool LayoutTable::is_handle(QualType type) {
 bool LayoutTable::leads_elsewhere(QualType type) {
   const Type* element = type->getBaseElementTypeUnsafe();
   return element->isPointerType() || element->isReferenceType() || is_handle(type);
-}
-
-bool LayoutTable::is_flat(unsigned type) const {
-  const weaving::Layout& layout = out_.types[type];
-  return layout.shape <= Shape::array &&
-         llvm::all_of(ArrayRef(out_.parts).slice(layout.first_part, layout.parts),
-                      [&](const Part& part) { return is_flat(part.type); });
 }
 
 bool LayoutTable::is_left_out(const ValueDecl& declaration) const {

@@ -17,6 +17,12 @@ public:
 
   /// Its index in the table.
   unsigned add(clang::QualType type);
+  /// For a variable or a field, which has `type` or is captured as that. Its name tells a pointer
+  /// that is only followed from the others of its type.
+  unsigned add(const clang::NamedDecl& named, clang::QualType type);
+  unsigned add_unreadable(weaving::BlindSpot cause) {
+    return fill(reserve(1, 1), unreadable(cause));
+  }
   /// An array of addresses, with one more to end it. A null type stands for one that is not read.
   unsigned add_addresses(llvm::ArrayRef<clang::QualType> types);
 
@@ -24,8 +30,6 @@ public:
     return indices_.contains(type.getCanonicalType().getTypePtr());
   }
   bool is_opaque(unsigned type) const { return out_.types[type].shape == Shape::opaque; }
-  /// Whether a copy of its bytes holds all of its value.
-  bool is_flat(unsigned type) const;
   /// Whether the user has said that each process has its own values in this field or variable.
   bool is_left_out(const clang::ValueDecl& declaration) const;
 
@@ -45,6 +49,10 @@ private:
     /// Then its own size is not known, nor where later members lie.
     bool holds_resized = false;
   };
+
+  static Draft unreadable(weaving::BlindSpot cause) {
+    return {Shape::unreadable, {}, std::uint64_t(cause)};
+  }
 
   unsigned reserve(std::size_t size, std::size_t alignment);
   unsigned fill(unsigned index, const Draft& draft);

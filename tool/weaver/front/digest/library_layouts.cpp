@@ -8,6 +8,7 @@
 namespace hpcweave::weaver::digest {
 
 using namespace clang;
+using weaving::BlindSpot;
 using weaving::Shape;
 
 namespace {
@@ -42,6 +43,7 @@ const Container containers[] = {
     {{"_Node_iterator", "_Node_const_iterator"}, Shape::node, {"_M_cur"}},
     {{"shared_ptr"}, Shape::reference, {"_M_ptr"}},
     {{"reference_wrapper"}, Shape::reference, {"_M_data"}},
+    {{"ref_view"}, Shape::reference, {"_M_r"}},
     {{"unique_ptr"}, Shape::reference, {"_M_t"}},
 };
 
@@ -70,6 +72,15 @@ std::optional<Found> find_member(const CXXRecordDecl& record, StringRef name) {
   return std::nullopt;
 }
 
+/// Whether it has a pointer of its own, which may lead to a node or a chunk instead of a value.
+bool hides_values(const CXXRecordDecl& record) {
+  const bool holds_users_pointers =
+      is_standard(&record, {"pair", "_Head_base", "subrange", "reverse_iterator"});
+  return !holds_users_pointers && llvm::any_of(record.fields(), [](const FieldDecl* field) {
+    return field->getType()->isObjectPointerType();
+  });
+}
+
 QualType element_of(const CXXRecordDecl& container) {
   for (const NamedDecl* member :
        container.lookup(&container.getASTContext().Idents.get("value_type")))
@@ -85,9 +96,14 @@ std::optional<LayoutTable::Draft> LayoutTable::draft_library_class(const CXXReco
     pointers.insert(iteration_key(element));
     return Draft{Shape::pointer, {{0, add(element), 0}}};
   }
+  // These only point to the library's constants and bookkeeping.
+  if (is_standard(&record, {"source_location", "error_code", "locale", "type_index"}))
+    return Draft{};
   const Container* container = llvm::find_if(
       containers, [&](const Container& it) { return is_standard(&record, it.names); });
-  if (container == std::end(containers)) return std::nullopt;
+  if (container == std::end(containers))
+    return hides_values(record) ? std::optional(unreadable(BlindSpot::library_class))
+                                : std::nullopt;
   std::vector<Found> members;
   for (const StringRef name : container->members)
     if (const std::optional<Found> member = find_member(record, name)) members.push_back(*member);
@@ -99,13 +115,13 @@ std::optional<LayoutTable::Draft> LayoutTable::draft_library_class(const CXXReco
         Shape::array, {{0, add(element), 0}}, arguments[1].getAsIntegral().getZExtValue()};
     return Draft{Shape::reference, {{members[0].offset, fill(reserve(1, 1), row), 0}}};
   }
-  if (members.size() < container->members.size()) return Draft{};
+  if (members.size() < container->members.size()) return unreadable(BlindSpot::library_class);
 
   const bool holds_elements =
       container->shape == Shape::optional || container->shape == Shape::variant;
   if (holds_elements &&
       llvm::any_of(type_arguments(record), [&](QualType it) { return is_resized(it); }))
-    return Draft{.holds_resized = true};
+    return Draft{Shape::unreadable, {}, std::uint64_t(BlindSpot::closure), true};
 
   Draft found{container->shape};
   for (const Found& member : members) found.parts.push_back({member.offset, add(element), 0});
@@ -114,6 +130,7 @@ std::optional<LayoutTable::Draft> LayoutTable::draft_library_class(const CXXReco
   case Shape::any: return found;
   case Shape::node:
     found.detail = record.getName().starts_with("_Rb_tree");
+    found.parts[0].field = iteration_key(type_of(record));
     pointers.insert(iteration_key(type_of(record)));
     break;
   case Shape::variant:
@@ -123,12 +140,13 @@ std::optional<LayoutTable::Draft> LayoutTable::draft_library_class(const CXXReco
       found.parts.push_back({members[1].offset, add(alternative), 0});
     return found;
   case Shape::reference:
-    // A deleter may come before the pointer.
-    if (ast_.getTypeSize(members[0].type) != ast_.getTypeSize(ast_.VoidPtrTy)) return Draft{};
     if (element->isFunctionType()) return Draft{Shape::code};
-    return element->isIncompleteArrayType()
-               ? draft_pointer(ast_.getAsArrayType(element)->getElementType())
-               : found;
+    // A deleter may come before the pointer.
+    found.parts[0].offset += ast_.getTypeSizeInChars(members[0].type).getQuantity() - sizeof(void*);
+    if (!element->isIncompleteArrayType()) return found;
+    return Draft{Shape::record,
+                 {{found.parts[0].offset,
+                   add(ast_.getPointerType(ast_.getAsArrayType(element)->getElementType())), 0}}};
   case Shape::range:
     if (!element->isBooleanType()) break;
     return Draft{Shape::bit_range,
@@ -143,7 +161,8 @@ std::optional<LayoutTable::Draft> LayoutTable::draft_library_class(const CXXReco
     break;
   default: break;
   }
-  return out_.types[add(element)].size == 0 ? Draft{} : found;
+  const bool has_size = out_.types[add(element)].size != 0;
+  return has_size || found.shape == Shape::weak ? found : unreadable(BlindSpot::closure);
 }
 
 } // namespace hpcweave::weaver::digest

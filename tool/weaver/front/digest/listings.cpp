@@ -65,36 +65,57 @@ std::string Listings::enter(const VarDecl& global, unsigned type) {
   return std::to_string(out_.globals.size() - 1);
 }
 
-void Listings::add_after(const VarDecl& global, const std::string& code) {
+bool Listings::add_around(const VarDecl& global, const std::string& before,
+                          const std::string& after) {
   const auto statement = statements_.find(&global);
-  if (statement != statements_.end() && global.getIdentifier() &&
-      types_[global.getLocation()].size() == 1 &&
-      listed_statics_.insert(global.getLocation()).second)
-    out_.wraps.push_back({statement->second, "", code});
+  if (statement == statements_.end() || !global.getIdentifier() ||
+      types_[global.getLocation()].size() != 1)
+    return false;
+  if (listed_statics_.insert(global.getLocation()).second)
+    out_.wraps.push_back({statement->second, before, after});
+  return true;
 }
 
-void Listings::add_lazy(const VarDecl& global, unsigned type) {
-  if (global.getTLSKind() != VarDecl::TLS_None) return;
+bool Listings::add_lazy(const VarDecl& global, unsigned type) {
   const std::string name = global.getNameAsString();
-  add_after(global, " [[maybe_unused]] static const bool weave_listed_" + name +
+  return add_around(global,
+                    "[[maybe_unused]] static const bool weave_begun_" + name +
+                        " = weave_::begin_late_global(); ",
+                    " [[maybe_unused]] static const bool weave_listed_" + name +
                         " = weave_::list_late_global(weave_::own_layouts(), " +
                         enter(global, type) + ", __builtin_addressof(" + name + "));");
 }
 
-void Listings::add(const VarDecl& global, unsigned type) {
-  const std::string index = enter(global, type);
-  const bool has_constant_address =
-      !global.getType()->isReferenceType() && global.getTLSKind() == VarDecl::TLS_None;
+void Listings::add_initialiser(const VarDecl& global) {
+  const auto statement = statements_.find(&global);
+  if (statement != statements_.end() && global.getIdentifier() &&
+      noted_statics_.insert(global.getLocation()).second)
+    out_.wraps.push_back({statement->second, "",
+                          " [[maybe_unused]] static const bool weave_noted_" +
+                              global.getNameAsString() +
+                              " = weave_::note_initialised(weave_::own_layouts(), " +
+                              literal(initialiser_key(global)) + ");"});
+}
 
-  if (global.isStaticLocal()) {
-    if (has_constant_address)
-      add_after(global, " static_cast<void>(&weave_::Hidden<" + index + ", __builtin_addressof(" +
-                            global.getNameAsString() + ")>::is_listed);");
-    return;
-  }
+void Listings::add_array(const VarDecl& global) {
+  const std::optional<std::string> name = qualified_name(global);
+  if (name && template_arguments(global) == "" && global.getDefinition() &&
+      llvm::is_contained({AS_public, AS_none}, global.getAccess()))
+    out_.listings.push_back("(static_cast<void>(weave_::listed_view(" + *name + ")), true)");
+}
+
+bool Listings::add(const VarDecl& global, unsigned type) {
+  const std::string index = enter(global, type);
+  const bool has_constant_address = !global.getType()->isReferenceType();
+
+  if (global.isStaticLocal())
+    return has_constant_address &&
+           add_around(global, "",
+                      " static_cast<void>(&weave_::Hidden<" + index + ", __builtin_addressof(" +
+                          global.getNameAsString() + ")>::is_listed);");
   std::optional<std::string> name = qualified_name(global);
   const std::optional<std::string> arguments = template_arguments(global);
-  if (!name || !arguments) return;
+  if (!name || !arguments) return false;
   *name += *arguments;
   const std::string address = "__builtin_addressof(" + *name + ")";
   if (global.getAccess() == AS_public || global.getAccess() == AS_none)
@@ -103,6 +124,9 @@ void Listings::add(const VarDecl& global, unsigned type) {
   else if (has_constant_address)
     // An explicit instantiation may name what is private.
     out_.declarations.push_back("template struct weave_::Hidden<" + index + ", &" + *name + ">;");
+  else
+    return false;
+  return true;
 }
 
 void Listings::add(const FunctionDecl& function) {

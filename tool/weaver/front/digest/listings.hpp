@@ -7,22 +7,27 @@
 
 namespace hpcweave::weaver::digest {
 
-/// Each `add` passes over what no code can name.
+/// Each `add` of a variable returns false if no code can name that.
 class Listings {
 public:
   Listings(const Source& source, const Program& program, Digests& out);
 
   /// `type` is the index of its layout.
-  void add(const clang::VarDecl& global, unsigned type);
+  bool add(const clang::VarDecl& global, unsigned type);
   /// For a local static that is initialised when its declaration is first reached.
-  void add_lazy(const clang::VarDecl& global, unsigned type);
+  bool add_lazy(const clang::VarDecl& global, unsigned type);
+  /// Has such a static say when it has been initialised.
+  void add_initialiser(const clang::VarDecl& global);
+  /// For an array that a constant may point into.
+  void add_array(const clang::VarDecl& global);
   void add(const clang::FunctionDecl& function);
 
 private:
   /// Gives its index among the unit's globals, as C++.
   std::string enter(const clang::VarDecl& global, unsigned type);
-  /// Puts `code` after the declaration of a local static, if that suits all its instantiations.
-  void add_after(const clang::VarDecl& global, const std::string& code);
+  /// Puts code around the declaration of a local static, if that suits all its instantiations.
+  bool add_around(const clang::VarDecl& global, const std::string& before,
+                  const std::string& after);
   /// Those of a variable template's specialization, and otherwise nothing.
   std::optional<std::string> template_arguments(const clang::VarDecl& global) const;
   /// At the end of the unit, access aside.
@@ -34,7 +39,7 @@ private:
   std::map<const clang::Decl*, Span> statements_;
   /// The static types of each statement's variables, in all instantiations.
   std::map<clang::SourceLocation, std::set<const clang::Type*>> types_;
-  std::set<clang::SourceLocation> listed_statics_;
+  std::set<clang::SourceLocation> listed_statics_, noted_statics_;
   std::set<const clang::FunctionDecl*> functions_;
 };
 

@@ -34,12 +34,25 @@ public:
     visit(code);
   }
 
+  void add_interface(const ValueDecl& named) {
+    is_unseen_ = true;
+    const auto* function = dyn_cast<FunctionDecl>(&named);
+    add_whole(function ? function->getReturnType() : named.getType(), true);
+    if (!function) return;
+    for (const ParmVarDecl* parameter : function->parameters())
+      add_whole(parameter->getType(), true);
+    if (const auto* method = dyn_cast<CXXMethodDecl>(function); method && method->isInstance())
+      add_whole(type_of(*method->getParent()), true);
+  }
+
   /// `is_handed_over` also takes in what pointers lead to, and what callables use.
   void add_whole(QualType type, bool is_handed_over) {
     const Type* plain = type->getBaseElementTypeUnsafe()->getUnqualifiedDesugaredType();
     if (!wholes_.insert(plain).second) return;
     if (plain->isPointerType() || plain->isReferenceType()) {
       if (is_handed_over) add_whole(plain->getPointeeType(), true);
+      if (is_unseen_ && plain->isPointerType() && !plain->getPointeeType()->isRecordType())
+        uses_.keys.insert(indexing_key(plain->getPointeeType()));
       return;
     }
     if (plain->isFunctionType()) uses_.keys.insert(signature_key(QualType(plain, 0)));
@@ -48,7 +61,7 @@ public:
     if (!record || !record->hasDefinition() || is_standard(record, {"function"})) return;
 
     const std::vector<const FunctionDecl*> operators = call_operators(*record);
-    if (is_handed_over && (record->isLambda() || !operators.empty())) {
+    if (is_handed_over && (record->isLambda() || (!operators.empty() && !is_unseen_))) {
       for (const FunctionDecl* function : operators) add_function(*function);
       return;
     }
@@ -59,6 +72,7 @@ public:
     for (const CXXBaseSpecifier& base : record->bases()) add_whole(base.getType(), is_handed_over);
     for (const FieldDecl* field : record->fields()) {
       add_field(*field);
+      if (field->getType()->isPointerType()) uses_.keys.insert(passing_key(*field));
       add_whole(field->getType(), is_handed_over);
     }
   }
@@ -87,6 +101,7 @@ private:
     if (const auto* region = dyn_cast<CapturedStmt>(code)) visit(region->getCapturedStmt());
     if (const auto* expression = dyn_cast<Expr>(code)) {
       visit_names(*expression);
+      visit_passing(*expression);
       if (counts_pointers_) visit_pointers(*expression);
     }
     for (const Stmt* child : code->children()) visit(child);
@@ -127,6 +142,22 @@ private:
     }
   }
 
+  /// An expression is visited before its operands.
+  void visit_passing(const Expr& code) {
+    const auto* member = dyn_cast<MemberExpr>(&code);
+    const auto* name = dyn_cast<DeclRefExpr>(&code);
+    if ((member || name) && code.getType()->isPointerType() && !only_followed_.contains(&code))
+      uses_.keys.insert(passing_key(member ? *member->getMemberDecl() : *name->getDecl()));
+
+    const auto* unary = dyn_cast<UnaryOperator>(&code);
+    const auto* binary = dyn_cast<BinaryOperator>(&code);
+    const auto* conversion = dyn_cast<CastExpr>(&code);
+    if (member || (unary && unary->getOpcode() == UO_Deref) || (binary && binary->isEqualityOp()) ||
+        (conversion && conversion->getCastKind() == CK_PointerToBoolean))
+      for (const Stmt* operand : code.children())
+        only_followed_.insert(cast<Expr>(operand)->IgnoreParenImpCasts());
+  }
+
   void visit_call(const CallExpr& call) {
     const QualType callee = call.getCallee()->getType();
     if (!call.getDirectCallee() && callee->isFunctionPointerType())
@@ -138,6 +169,9 @@ private:
     if (method->isTrivial() && method->getOverloadedOperator() == OO_Equal)
       add_whole(type_of(*record), false);
     if (method->getIdentifier() && method->getName().ends_with("begin") && is_standard(*record))
+      uses_.keys.insert(iteration_key(type_of(*record)));
+    if (is_standard(*record) &&
+        llvm::is_contained({OO_PlusPlus, OO_MinusMinus}, method->getOverloadedOperator()))
       uses_.keys.insert(iteration_key(type_of(*record)));
     if (method->getOverloadedOperator() == OO_Subscript &&
         is_standard(record, {"unique_ptr", "__shared_ptr_access"}))
@@ -164,8 +198,10 @@ private:
     const auto* conversion = dyn_cast<CastExpr>(&code);
     const QualType from = conversion ? conversion->getSubExpr()->getType() : QualType();
     if (conversion && conversion->getCastKind() == CK_LValueBitCast) add_whole(from, false);
-    if (conversion && conversion->getCastKind() == CK_BitCast && from->isPointerType())
+    if (conversion && conversion->getCastKind() == CK_BitCast && from->isPointerType()) {
       add_whole(from->getPointeeType(), false);
+      if (!conversion->getType()->isVoidPointerType()) add_lent(*conversion->getSubExpr());
+    }
     if (conversion && conversion->getCastKind() == CK_BitCast && from->isVoidPointerType())
       uses_.keys.insert(restoring_key());
   }
@@ -174,9 +210,14 @@ private:
   void visit_lent_pointers(const FunctionDecl* callee, ArrayRef<const Expr*> arguments) {
     if (!callee || safety::author_of(*callee) != safety::Author::system) return;
     for (const Expr* argument : arguments)
-      if (const Expr* given = argument->IgnoreParenImpCasts();
-          given->getType()->isPointerType() && !isa<UnaryOperator, CXXThisExpr>(given))
-        uses_.keys.insert(indexing_key(given->getType()->getPointeeType()));
+      if (argument->isPRValue()) add_lent(*argument);
+  }
+
+  void add_lent(const Expr& pointer) {
+    const Expr* given = pointer.IgnoreParenImpCasts();
+    if (!given->getType()->isPointerType() || isa<UnaryOperator, CXXThisExpr>(given)) return;
+    uses_.keys.insert(indexing_key(given->getType()->getPointeeType()));
+    if (given->getType()->isVoidPointerType()) uses_.keys.insert(restoring_key());
   }
 
   void add_named(const ValueDecl& named) {
@@ -204,7 +245,9 @@ private:
       uses_.keys.insert(virtual_key(*method));
     const FunctionDecl* definition = nullptr;
     if (!function.hasBody(definition)) {
-      if (is_users(function)) uses_.keys.insert(key_of(function));
+      if (!is_users(function)) return;
+      uses_.keys.insert(key_of(function));
+      if (!function.isPureVirtual()) uses_.undefined.insert(function.getCanonicalDecl());
     } else if (definition->isTemplateInstantiation() || method ||
                safety::author_of(*definition) != safety::Author::system) {
       uses_.functions.insert(definition);
@@ -213,6 +256,9 @@ private:
 
   Uses& uses_;
   bool counts_pointers_ = false;
+  /// Whether the code is out of sight, and so is taken to index any pointer but one to a class.
+  bool is_unseen_ = false;
+  llvm::DenseSet<const Expr*> only_followed_;
   llvm::DenseSet<const Type*> wholes_;
 };
 
@@ -227,6 +273,12 @@ Uses uses_of(const Stmt& code) {
 Uses uses_of_value(QualType type) {
   Uses uses;
   UseFinder(uses).add_whole(type, true);
+  return uses;
+}
+
+Uses uses_of_interface(const ValueDecl& named) {
+  Uses uses;
+  UseFinder(uses).add_interface(named);
   return uses;
 }
 
@@ -254,7 +306,8 @@ Uses CallGraph::with_callees(Uses uses) {
     uses.keys.insert(more.keys.begin(), more.keys.end());
     uses.functions.set_union(more.functions);
     uses.globals.set_union(more.globals);
-    uses.lazy_statics.insert(more.lazy_statics.begin(), more.lazy_statics.end());
+    uses.undefined.set_union(more.undefined);
+    uses.lazy_statics.set_union(more.lazy_statics);
   }
   return uses;
 }

@@ -13,9 +13,11 @@ struct Uses {
   /// Fields, and what only the whole program can resolve, such as functions of other units.
   std::set<Key> keys;
   llvm::SetVector<const clang::FunctionDecl*> functions;
+  /// The user's functions that are called, and that this unit does not define.
+  llvm::SetVector<const clang::FunctionDecl*> undefined;
   llvm::SetVector<const clang::VarDecl*> globals;
   /// Local statics that are initialised when this code first runs, which some processes never do.
-  llvm::DenseSet<const clang::VarDecl*> lazy_statics;
+  llvm::SetVector<const clang::VarDecl*> lazy_statics;
   /// Null stands for `this`.
   llvm::SetVector<const clang::ValueDecl*> locals;
 };
@@ -24,6 +26,8 @@ struct Uses {
 Uses uses_of(const clang::Stmt& code);
 /// Of a callable, what calling it uses; of other data, every field.
 Uses uses_of_value(clang::QualType type);
+/// All that code could use of a function's operands and result, or of a variable.
+Uses uses_of_interface(const clang::ValueDecl& named);
 
 std::vector<const clang::FunctionDecl*> call_operators(const clang::CXXRecordDecl& record);
 

@@ -14,9 +14,14 @@ bool list_global(const Layouts& unit, unsigned global, const volatile void* (*ad
 bool list_type(const Layouts& unit, const std::type_info* type, Key (*key)(), std::size_t size);
 bool list_function(Key name, void (*function)());
 
-/// For a local static that has just been initialised. Some processes may never get there, so it
+/// Before a local static is initialised. What that allocates is listed, even in a kernel.
+bool begin_late_global();
+/// For one that has just been initialised. Some processes may never get there, so it
 /// counts only once it has changed.
 bool list_late_global(const Layouts& unit, unsigned global, const volatile void* address);
+/// Likewise. Processes agree on its first value as long as what its `initialiser` reads is
+/// constant.
+bool note_initialised(const Layouts& unit, Key initialiser);
 
 /// From now on, a pointer into this array stands for all of it, if code indexes such pointers.
 void list_array(const volatile void* first, std::size_t bytes);
@@ -35,7 +40,7 @@ void list_erased(const Layouts& unit, Key (*key)(), const volatile void* pointer
 /// One type as one piece of code reads it.
 class Reader;
 const Reader* find_reader(const Layouts& unit, Key key, std::size_t size);
-/// A null `reader` gives zero.
+/// A null `reader` is a blind spot.
 std::uint64_t digest_object(const Reader* reader, const volatile void* object);
 
 constexpr std::uint64_t mix(std::uint64_t digest, std::uint64_t more) {
