@@ -21,6 +21,7 @@ enum Tag {
   nudge_tag,
   plea_tag,
   release_tag,
+  knock_tag,
   answer_tag,
   question_tag, ///< and the next
 };

@@ -86,8 +86,6 @@ void watch_own_calls() {
   MPI_Errhandler_free(&handler);
 }
 
-bool is_in_program(const void* caller) { return callers().program.holds(caller); }
-
 bool is_rank_aware(const void* caller) {
   Callers& known = callers();
   if (known.threads_of_mpi.contains(gettid())) return true;

@@ -7,9 +7,6 @@ namespace hpcweave::mpi {
 /// Just after MPI has started.
 void watch_own_calls();
 
-/// Whether `caller` is in the program itself, and not in a shared library.
-bool is_in_program(const void* caller);
-
 /// Whether the call that returns to `caller` is made by MPI, or by a shared library that has asked
 /// for its rank. Such code arranges for itself which rank does what.
 bool is_rank_aware(const void* caller);

@@ -1,24 +1,16 @@
-// The calls of MPI in which the program itself may wait for another rank. That rank may in turn be
-// waiting for an answer from the Relay, so these poll, and serve the Relay meanwhile.
-#include "channel.hpp"
-#include "own_calls.hpp"
+#include "own_waits.hpp"
 
-#include <hpcweave/aspects/mpi.hpp>
 #include <hpcweave/aspects/outside/stand_in.hpp>
 
 #include <numeric>
 #include <unordered_map>
 
 namespace hpcweave::mpi {
-namespace {
-
-using Peers = std::vector<int>;
 
 bool is_programs(MPI_Comm communicator) {
   return is_in_step() && communicator != Job::instance().communicator();
 }
 
-/// `rank`, or all if it is MPI_ANY_SOURCE, in the job's numbering. Only the lead needs to know.
 Peers in_job(int rank, MPI_Comm communicator) {
   int is_inter = 0, size = 0;
   if (task().id != 0 || rank == MPI_PROC_NULL) return {};
@@ -36,6 +28,8 @@ Peers in_job(int rank, MPI_Comm communicator) {
   std::erase(ranks, 0);
   return ranks;
 }
+
+namespace {
 
 /// Empty if it could be one of several.
 Peers peer_of(int rank, MPI_Comm communicator) {
@@ -67,25 +61,6 @@ Peers peers_of(const MPI_Request* requests, int count) {
   return ranks;
 }
 
-/// After a test that has returned `code`, and found `is_done`. `awaited` gives the Peers.
-int after_test(int code, bool is_done, const auto& awaited, bool is_silent = false) {
-  if (!is_in_step()) return code;
-  const std::lock_guard lock(channel().mutex());
-  if (code != MPI_SUCCESS || is_done) {
-    channel().relay().end_wait();
-  } else {
-    const Peers ranks = awaited();
-    channel().relay().serve_in_own_call(channel().count(), {ranks, is_silent});
-  }
-  return code;
-}
-
-/// Calls `test(&is_done)` until that is set.
-int poll(const auto& test) {
-  for (int is_done = 0;;)
-    if (const int code = test(&is_done); code != MPI_SUCCESS || is_done) return code;
-}
-
 /// Until a message can be received without waiting for its sender to start it.
 int await_message(int source, int tag, MPI_Comm communicator) {
   if (!is_programs(communicator)) return MPI_SUCCESS;
@@ -101,24 +76,8 @@ int await(int code, MPI_Request& request) {
   return code == MPI_SUCCESS ? MPI_Wait(&request, MPI_STATUS_IGNORE) : code;
 }
 
-// All of a communicator's ranks meet first, and so none waits in the collective itself.
-void before_collective(MPI_Comm communicator, const void* caller) {
-  if (!is_programs(communicator) || !is_in_program(caller)) return;
-  int size = 0, is_inter = 0;
-  MPI_Comm_size(communicator, &size);
-  MPI_Comm_test_inter(communicator, &is_inter);
-  if (size == task().count) {
-    channel().begin("a collective of the program's own");
-    channel().meet();
-  } else if (size > 1 || is_inter) {
-    Peers others = in_job(MPI_ANY_SOURCE, communicator);
-    MPI_Request meeting = MPI_REQUEST_NULL;
-    PMPI_Ibarrier(communicator, &meeting);
-    poll([&](int* is_done) {
-      const int code = PMPI_Test(&meeting, is_done, MPI_STATUS_IGNORE);
-      return after_test(code, *is_done, [&] { return others; });
-    });
-  }
+int unattended(const std::function<int()>& call) {
+  return is_in_step() && task().id == 0 ? channel().relay().leave_for(call) : call();
 }
 
 } // namespace
@@ -127,10 +86,10 @@ void before_collective(MPI_Comm communicator, const void* caller) {
 using namespace hpcweave::mpi;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
-#define HPCWEAVE_COLLECTIVE(name, parameters, arguments)                                           \
+/// For a call that has no form which could be polled.
+#define HPCWEAVE_UNATTENDED(name, parameters, arguments)                                           \
   [[gnu::weak]] int name parameters {                                                              \
-    before_collective(all, __builtin_return_address(0));                                           \
-    return HPCWEAVE_NEXT(name) arguments;                                                          \
+    return unattended([&] { return HPCWEAVE_NEXT(name) arguments; });                              \
   }
 
 #define HPCWEAVE_SENDS(blocking, starting)                                                         \
@@ -227,6 +186,16 @@ HPCWEAVE_SENDS(MPI_Ssend, MPI_Issend)
   return after_test(code, *done != 0, [&] { return peers_of(requests, count); });
 }
 
+[[gnu::weak]] int MPI_Win_test(MPI_Win window, int* is_done) {
+  const int code = HPCWEAVE_NEXT(MPI_Win_test)(window, is_done);
+  return after_test(code, *is_done, [] { return Peers(); });
+}
+
+[[gnu::weak]] int MPI_Win_wait(MPI_Win window) {
+  if (!is_in_step()) return HPCWEAVE_NEXT(MPI_Win_wait)(window);
+  return poll([&](int* is_done) { return MPI_Win_test(window, is_done); });
+}
+
 [[gnu::weak]] int MPI_Wait(MPI_Request* request, MPI_Status* status) {
   if (!is_in_step()) return HPCWEAVE_NEXT(MPI_Wait)(request, status);
   return poll([&](int* is_done) { return MPI_Test(request, is_done, status); });
@@ -252,89 +221,25 @@ HPCWEAVE_SENDS(MPI_Ssend, MPI_Issend)
   });
 }
 
-HPCWEAVE_COLLECTIVE(MPI_Barrier, (MPI_Comm all), (all))
-HPCWEAVE_COLLECTIVE(MPI_Bcast, (void* data, int count, MPI_Datatype type, int root, MPI_Comm all),
-                    (data, count, type, root, all))
-HPCWEAVE_COLLECTIVE(MPI_Reduce,
-                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
-                     int root, MPI_Comm all),
-                    (in, out, count, type, operation, root, all))
-HPCWEAVE_COLLECTIVE(MPI_Allreduce,
-                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
-                     MPI_Comm all),
-                    (in, out, count, type, operation, all))
-HPCWEAVE_COLLECTIVE(MPI_Scan,
-                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
-                     MPI_Comm all),
-                    (in, out, count, type, operation, all))
-HPCWEAVE_COLLECTIVE(MPI_Exscan,
-                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
-                     MPI_Comm all),
-                    (in, out, count, type, operation, all))
-HPCWEAVE_COLLECTIVE(MPI_Reduce_scatter_block,
-                    (const void* in, void* out, int count, MPI_Datatype type, MPI_Op operation,
-                     MPI_Comm all),
-                    (in, out, count, type, operation, all))
-HPCWEAVE_COLLECTIVE(MPI_Reduce_scatter,
-                    (const void* in, void* out, const int counts[], MPI_Datatype type,
-                     MPI_Op operation, MPI_Comm all),
-                    (in, out, counts, type, operation, all))
-HPCWEAVE_COLLECTIVE(MPI_Gather,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
-                     MPI_Datatype out_type, int root, MPI_Comm all),
-                    (in, in_count, in_type, out, out_count, out_type, root, all))
-HPCWEAVE_COLLECTIVE(MPI_Scatter,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
-                     MPI_Datatype out_type, int root, MPI_Comm all),
-                    (in, in_count, in_type, out, out_count, out_type, root, all))
-HPCWEAVE_COLLECTIVE(MPI_Allgather,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
-                     MPI_Datatype out_type, MPI_Comm all),
-                    (in, in_count, in_type, out, out_count, out_type, all))
-HPCWEAVE_COLLECTIVE(MPI_Alltoall,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out, int out_count,
-                     MPI_Datatype out_type, MPI_Comm all),
-                    (in, in_count, in_type, out, out_count, out_type, all))
-HPCWEAVE_COLLECTIVE(MPI_Gatherv,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out,
-                     const int counts[], const int offsets[], MPI_Datatype out_type, int root,
-                     MPI_Comm all),
-                    (in, in_count, in_type, out, counts, offsets, out_type, root, all))
-HPCWEAVE_COLLECTIVE(MPI_Allgatherv,
-                    (const void* in, int in_count, MPI_Datatype in_type, void* out,
-                     const int counts[], const int offsets[], MPI_Datatype out_type, MPI_Comm all),
-                    (in, in_count, in_type, out, counts, offsets, out_type, all))
-HPCWEAVE_COLLECTIVE(MPI_Scatterv,
-                    (const void* in, const int counts[], const int offsets[], MPI_Datatype in_type,
-                     void* out, int out_count, MPI_Datatype out_type, int root, MPI_Comm all),
-                    (in, counts, offsets, in_type, out, out_count, out_type, root, all))
-HPCWEAVE_COLLECTIVE(MPI_Alltoallv,
-                    (const void* in, const int in_counts[], const int in_offsets[],
-                     MPI_Datatype in_type, void* out, const int counts[], const int offsets[],
-                     MPI_Datatype out_type, MPI_Comm all),
-                    (in, in_counts, in_offsets, in_type, out, counts, offsets, out_type, all))
-HPCWEAVE_COLLECTIVE(MPI_Comm_dup, (MPI_Comm all, MPI_Comm* made), (all, made))
-HPCWEAVE_COLLECTIVE(MPI_Comm_split, (MPI_Comm all, int colour, int key, MPI_Comm* made),
-                    (all, colour, key, made))
-HPCWEAVE_COLLECTIVE(MPI_Comm_split_type,
-                    (MPI_Comm all, int kind, int key, MPI_Info info, MPI_Comm* made),
-                    (all, kind, key, info, made))
-HPCWEAVE_COLLECTIVE(MPI_Comm_create, (MPI_Comm all, MPI_Group group, MPI_Comm* made),
-                    (all, group, made))
-HPCWEAVE_COLLECTIVE(MPI_Cart_create,
-                    (MPI_Comm all, int axes, const int sizes[], const int periodic[], int reorder,
+HPCWEAVE_UNATTENDED(MPI_Win_start, (MPI_Group group, int hints, MPI_Win window),
+                    (group, hints, window))
+HPCWEAVE_UNATTENDED(MPI_Win_complete, (MPI_Win window), (window))
+HPCWEAVE_UNATTENDED(MPI_Win_lock, (int kind, int rank, int hints, MPI_Win window),
+                    (kind, rank, hints, window))
+HPCWEAVE_UNATTENDED(MPI_Win_lock_all, (int hints, MPI_Win window), (hints, window))
+HPCWEAVE_UNATTENDED(MPI_Win_unlock, (int rank, MPI_Win window), (rank, window))
+HPCWEAVE_UNATTENDED(MPI_Win_unlock_all, (MPI_Win window), (window))
+HPCWEAVE_UNATTENDED(MPI_Win_flush, (int rank, MPI_Win window), (rank, window))
+HPCWEAVE_UNATTENDED(MPI_Win_flush_all, (MPI_Win window), (window))
+HPCWEAVE_UNATTENDED(MPI_Win_flush_local, (int rank, MPI_Win window), (rank, window))
+HPCWEAVE_UNATTENDED(MPI_Win_flush_local_all, (MPI_Win window), (window))
+HPCWEAVE_UNATTENDED(MPI_Win_sync, (MPI_Win window), (window))
+HPCWEAVE_UNATTENDED(MPI_Buffer_detach, (void* buffer, int* size), (buffer, size))
+HPCWEAVE_UNATTENDED(MPI_Comm_create_group, (MPI_Comm all, MPI_Group group, int tag, MPI_Comm* made),
+                    (all, group, tag, made))
+HPCWEAVE_UNATTENDED(MPI_Intercomm_create,
+                    (MPI_Comm own, int leader, MPI_Comm bridge, int other_leader, int tag,
                      MPI_Comm* made),
-                    (all, axes, sizes, periodic, reorder, made))
-HPCWEAVE_COLLECTIVE(MPI_File_open,
-                    (MPI_Comm all, const char* name, int mode, MPI_Info info, MPI_File* file),
-                    (all, name, mode, info, file))
-HPCWEAVE_COLLECTIVE(MPI_Win_create,
-                    (void* first, MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm all,
-                     MPI_Win* window),
-                    (first, bytes, unit, info, all, window))
-HPCWEAVE_COLLECTIVE(MPI_Win_allocate,
-                    (MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm all, void* first,
-                     MPI_Win* window),
-                    (bytes, unit, info, all, first, window))
+                    (own, leader, bridge, other_leader, tag, made))
 
 } // extern "C"

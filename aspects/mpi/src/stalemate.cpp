@@ -11,6 +11,7 @@ constexpr double seconds_between_pleas = 0.05;
 constexpr double longest_gap = 0.5;
 /// Longer than a message may be expected to travel.
 constexpr double seconds_to_be_sure = 1;
+constexpr double most_seconds_unattended = 10;
 
 } // namespace
 
@@ -18,7 +19,7 @@ double Stalemate::note(const Wait& wait) {
   const double now = MPI_Wtime();
   if (wait != own_ || now > last_noted_ + longest_gap) {
     own_ = wait;
-    began_ = now;
+    began_ = attended_ = now;
     pleas_.clear();
   }
   last_noted_ = now;
@@ -27,6 +28,7 @@ double Stalemate::note(const Wait& wait) {
 
 bool Stalemate::plead(const Wait& wait) {
   if (note(wait) < seconds_between_pleas) return false;
+  if (wait.is_for_answer) knock();
   // Synchronous, so that a lead that is busy has one plea waiting at most.
   int is_taken = 0, arrived = 0;
   PMPI_Test(&sending_, &is_taken, MPI_STATUS_IGNORE);
@@ -40,6 +42,46 @@ bool Stalemate::plead(const Wait& wait) {
   Wait released;
   PMPI_Recv(&released, sizeof released, MPI_BYTE, 0, release_tag, communicator_, MPI_STATUS_IGNORE);
   return released == wait;
+}
+
+void Stalemate::knock() {
+  int is_taken = 0, has_returned = 0;
+  PMPI_Test(&knocking_, &is_taken, MPI_STATUS_IGNORE);
+  PMPI_Test(&returning_, &has_returned, MPI_STATUS_IGNORE);
+  if (!is_taken && last_noted_ > knocked_ + longest_gap) attended_ = last_noted_;
+  if (is_taken && has_returned && last_noted_ > knocked_ + seconds_between_pleas) {
+    knocked_ = last_noted_;
+    PMPI_Irecv(nullptr, 0, MPI_BYTE, 0, knock_tag, communicator_, &returning_);
+    PMPI_Issend(nullptr, 0, MPI_BYTE, 0, knock_tag, communicator_, &knocking_);
+  }
+  if (last_noted_ > attended_ + most_seconds_unattended)
+    Job::instance().abort(
+        Error("rank ", task_.id, " uses a file or a clock while rank 0 has been in one-sided ",
+              "communication, or in making a communicator, for ", most_seconds_unattended,
+              " seconds, and it cannot be told whether rank 0 waits for it or will follow; let "
+              "all ranks meet in MPI_Barrier between the two")
+            .what());
+}
+
+int Stalemate::leave_for(const std::function<int()>& call) {
+  MPI_Request taking = MPI_REQUEST_NULL;
+  MPI_Status status;
+  const auto answer = [&] {
+    PMPI_Send(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, knock_tag, communicator_);
+  };
+  // Knocks from before may be those of ranks that no longer wait.
+  for (int is_taken = 1; is_taken;) {
+    PMPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, knock_tag, communicator_, &taking);
+    PMPI_Test(&taking, &is_taken, &status);
+    if (is_taken) answer();
+  }
+  const int code = call();
+  int is_cancelled = 0;
+  PMPI_Cancel(&taking);
+  PMPI_Wait(&taking, &status);
+  PMPI_Test_cancelled(&status, &is_cancelled);
+  if (!is_cancelled) answer();
+  return code;
 }
 
 void Stalemate::hear_pleas() {
@@ -97,7 +139,9 @@ void Stalemate::resolve(const Wait& wait, const Awaited& awaited) {
 }
 
 void Stalemate::finish() {
-  if (sending_ != MPI_REQUEST_NULL) MPI_Request_free(&sending_);
+  if (returning_ != MPI_REQUEST_NULL) MPI_Cancel(&returning_);
+  for (MPI_Request* request : {&sending_, &knocking_, &returning_})
+    if (*request != MPI_REQUEST_NULL) MPI_Request_free(request);
 }
 
 } // namespace hpcweave::mpi

@@ -3,10 +3,14 @@
 /// In a program that calls MPI itself, a follower may open a file alone while the lead waits for it
 /// in one of those calls. So followers tell the lead now and then what they wait for. If the lead
 /// cannot go on without one that waits for an answer, it releases that one to make the call itself.
+///
+/// In some calls, such as one-sided ones, the lead cannot listen. A follower learns of those by
+/// knocking: its synchronous send ends only there. If that goes on for too long, it ends the job.
 #pragma once
 
 #include "job.hpp"
 
+#include <functional>
 #include <map>
 #include <span>
 
@@ -40,6 +44,9 @@ public:
   /// On the lead.
   void resolve(const Wait& wait, const Awaited& awaited);
 
+  /// On the lead, makes a call of MPI in which it cannot listen.
+  int leave_for(const std::function<int()>& call);
+
   void finish();
 
 private:
@@ -50,6 +57,7 @@ private:
 
   /// Returns how long `wait` has lasted.
   double note(const Wait& wait);
+  void knock();
   void hear_pleas();
   bool is_stuck(int rank, double seconds) const;
   void release(int rank);
@@ -59,6 +67,10 @@ private:
   Wait own_, sent_;
   double began_ = 0, last_noted_ = 0, last_sent_ = 0;
   MPI_Request sending_ = MPI_REQUEST_NULL;
+  /// The last knock, and the word that the lead's call which took it has ended.
+  MPI_Request knocking_ = MPI_REQUEST_NULL, returning_ = MPI_REQUEST_NULL;
+  /// When it was made, and when the lead was last known to be in no such call.
+  double knocked_ = 0, attended_ = 0;
   std::map<int, Plea> pleas_; ///< by rank, during the lead's present wait
 };
 

@@ -14,6 +14,11 @@
 // CHECK-NEXT: ssend
 // CHECK-NEXT: subset
 // CHECK-NEXT: chain
+// CHECK-NEXT: neighbours
+// CHECK-NEXT: fence
+// CHECK-NEXT: exposure
+// CHECK-NEXT: file
+// CHECK-NEXT: library
 // CHECK-NEXT: from all
 // CHECK-NOT:  {{.}}
 #include <hpcweave/sgrid.hpp>
@@ -23,6 +28,7 @@
 #include <fstream>
 
 extern "C" int through_file(int rank, const char* path);
+extern "C" void meet_in_library();
 
 void note(bool is_this_rank, const char* line) {
   if (is_this_rank) std::ofstream("waits.txt", std::ios::app) << line << '\n';
@@ -52,6 +58,41 @@ void wait_in_other_calls(int rank) {
   if (rank != 0) MPI_Send(&value, 1, MPI_INT, (rank + 1) % 3, 0, MPI_COMM_WORLD);
 }
 
+void wait_in_windows_and_files(int rank) {
+  const int size = 3, is_periodic = 1;
+  int values[2] = {};
+  MPI_Comm ring = MPI_COMM_NULL;
+  MPI_Cart_create(MPI_COMM_WORLD, 1, &size, &is_periodic, 0, &ring);
+  note(rank == 1, "neighbours");
+  MPI_Neighbor_allgather(&rank, 1, MPI_INT, values, 1, MPI_INT, ring);
+
+  MPI_Win window = MPI_WIN_NULL;
+  int* first = nullptr;
+  MPI_Win_allocate(sizeof rank, 1, MPI_INFO_NULL, ring, &first, &window);
+  note(rank == 1, "fence");
+  MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
+
+  const int other = 1 - rank;
+  MPI_Group all = MPI_GROUP_NULL, partner = MPI_GROUP_NULL;
+  MPI_Comm_group(ring, &all);
+  if (rank < 2) MPI_Group_incl(all, 1, &other, &partner);
+  note(rank == 1, "exposure");
+  if (rank == 0) MPI_Win_post(partner, 0, window), MPI_Win_wait(window);
+  if (rank == 1) MPI_Win_start(partner, 0, window), MPI_Win_complete(window);
+  MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+  MPI_Win_unlock(0, window);
+  MPI_Win_free(&window);
+
+  MPI_File file = MPI_FILE_NULL;
+  MPI_File_open(ring, "ranks.bin", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+  note(rank == 1, "file");
+  MPI_File_write_at_all(file, rank * sizeof rank, &rank, 1, MPI_INT, MPI_STATUS_IGNORE);
+  MPI_File_close(&file);
+
+  note(rank == 1, "library");
+  meet_in_library();
+}
+
 int main() {
   using namespace hpcweave::sgrid;
   const Grid<1> grid({12}, {.block = {2}});
@@ -67,6 +108,7 @@ int main() {
   if (rank == 2) MPI_Send(&rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
   if (int sent = 0; rank == 0) MPI_Recv(&sent, 1, MPI_INT, 2, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   wait_in_other_calls(rank);
+  wait_in_windows_and_files(rank);
   std::ofstream("all.txt", std::ios::app) << "from all\n";
   std::printf("sum %g\n", u.at(11));
 }

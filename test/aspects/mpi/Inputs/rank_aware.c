@@ -16,3 +16,5 @@ int through_file(int rank, const char* path) {
   MPI_Bcast(&number, 1, MPI_INT, rank, MPI_COMM_WORLD);
   return number;
 }
+
+void meet_in_library(void) { MPI_Barrier(MPI_COMM_WORLD); }
