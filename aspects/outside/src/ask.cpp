@@ -3,6 +3,7 @@
 #include "descriptors.hpp"
 
 #include <hpcweave/aspects/outside.hpp>
+#include <hpcweave/detail/flag_calls.hpp>
 #include <hpcweave/detail/own_files.hpp>
 
 #include <pthread.h>
@@ -22,6 +23,9 @@ constinit bool has_layers = false, is_child = false;
 void start() {
   is_main_thread = true;
   has_layers = record != nullptr || (ranks != nullptr && ranks->are_in_step());
+  detail::merge_flags = [](const void* caller) {
+    if (!is_direct_from("", caller)) share_flags();
+  };
   pthread_atfork(nullptr, nullptr, [] { is_child = true; });
 }
 

@@ -19,8 +19,3 @@ void before_hasty_exit(int status) {
 }
 
 } // namespace hpcweave::outside
-
-extern "C" int fetestexcept(int flags) noexcept {
-  if (!hpcweave::outside::is_direct("")) hpcweave::outside::share_flags();
-  return hpcweave::detail::raised_flags() & flags;
-}

@@ -1,7 +1,8 @@
 #include "settings.hpp"
 #include "tiler.hpp"
 
-#include <hpcweave/aspects/tile/queue.hpp>
+#include <hpcweave/aspects/tile.hpp>
+#include <hpcweave/detail/flag_calls.hpp>
 #include <hpcweave/layer/counters.hpp>
 
 namespace hpcweave::tile {
@@ -131,6 +132,9 @@ void Queue::run_alone(const dsl::AnyKernel& kernel) {
 }
 
 void Queue::add(const dsl::AnyKernel& kernel, Index steps, std::shared_ptr<const void> copy) {
+  hpcweave::detail::finish_kernels = [] {
+    queue().flush("the program uses the floating-point flags");
+  };
   kernel.run(0); // A mistake in its accesses is an error of this launch.
   dsl::Footprint& footprint = dsl::Footprint::of(kernel);
   // The dry run must see the values that the kernel will.

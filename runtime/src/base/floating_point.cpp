@@ -3,9 +3,10 @@
 namespace hpcweave::detail {
 namespace {
 
-/// Clearing flags is slow, and seldom needed.
+/// Clearing flags is slow, and seldom needed. `feclearexcept` is the program's; see flag_calls.hpp.
 void clear_flags_but(int kept) {
-  if (const int others = raised_flags() & ~kept) std::feclearexcept(others);
+  const std::fexcept_t none = 0;
+  if (const int others = raised_flags() & ~kept) std::fesetexceptflag(&none, others);
 }
 
 } // namespace
