@@ -9,6 +9,8 @@
 // DEFINE: %{resumes} = '%{stopped} %{killed} $ranks $app' '$app'
 #include "Inputs/cases.hpp"
 
+#include <hpcweave/arrays.hpp>
+
 #include <hdf5.h>
 #include <unistd.h>
 
@@ -154,7 +156,21 @@ void changed_input() {
   simulate([&](int step, const auto&) { return step < start ? 0 : forcing; });
 }
 
-// So is one that reaches the program by another way, or that shows only in its files.
+// One byte of a large array, which is read after the steps that a resume computes again.
+// DEFINE: %{array} = head -c 524288 /dev/zero > a.bin;
+// RUN: %{compare} array-input '%{array} %{stopped} touch a.bin; $ranks $app' '%{array} $app'
+// RUN: %{compare} array-input '%{array} %{stopped} echo | dd of=a.bin bs=1 seek=8000 conv=notrunc; ! $app 2>../errors; rm a.bin' true
+// RUN: grep "a.bin' has changed since the run read an array from it" array-input/errors
+void array_input() {
+  const Grid<2> grid({256, 256});
+  Field rates(grid, "rates");
+  simulate([&](int step, const auto&) {
+    if (step == 45) hpcweave::read_raw<double>("a.bin", rates);
+    return rates.at(0, 0);
+  });
+}
+
+// So is an input that reaches the program by another way, or that shows only in its files.
 // DEFINE: %{given} = mkdir data; echo 1 | tee p.txt > data/a; echo cat p.txt > data/script;
 // RUN: for way in update copy command script pipe listing log; do \
 // RUN:   WAY=$way %{compare} indirect-input '%{given} %{stopped} touch p.txt; $app' '%{given} $app' && \
@@ -272,6 +288,7 @@ int main(int /*argc*/, char** argv) {
       {"unsavable-after-catch", after_catch},
       {"finished-checkpoint", finished},
       {"on-disk", on_disk},
+      {"array-input", array_input},
       {"indirect-input", indirect_input},
       {"appending-command", appending_command},
       {"background-read", background_read},

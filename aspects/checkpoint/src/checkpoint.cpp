@@ -3,6 +3,7 @@
 #include "session.hpp"
 
 #include <hpcweave/aspects/outside.hpp>
+#include <hpcweave/detail/array_reader.hpp>
 #include <hpcweave/settings.hpp>
 
 #include <unistd.h>
@@ -133,6 +134,12 @@ void write_output(const std::function<void()>& proceed) {
 void check_stream(const Store& store) {
   if (detail::active && !Unlogged::now())
     session->rule_out_saves("'" + store.name() + "' was streamed outside write_output");
+}
+
+void check_array_file(const hpcweave::detail::ArrayRequest& request) {
+  Chronicle* chronicle = detail::active ? chronicle_of_serial_code() : nullptr;
+  const hpcweave::detail::OwnFiles index_of_a_series;
+  if (chronicle) chronicle->check_array_file(file_of(request));
 }
 
 void check_new_process(const char* file, unsigned line) {

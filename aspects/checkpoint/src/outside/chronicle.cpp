@@ -91,6 +91,12 @@ void Chronicle::check_inputs_of(const Call& command) {
     inputs_.require_unchanged(path, std::string("gave it to '") + command.subject + "'");
 }
 
+void Chronicle::check_array_file(const std::string& path) {
+  const Inside inside(*this);
+  if (!is_frozen && !path.empty())
+    inputs_.require_unchanged(resolved_path(AT_FDCWD, path.c_str()), "read an array from it");
+}
+
 Answer Chronicle::ask(const Call& call, const Perform& perform, bool is_outdated) {
   if (is_in_output_) return perform();
   const std::optional<Event> event = recall(call);

@@ -37,6 +37,9 @@ public:
   /// See detail/hand_over.hpp.
   void hand_over(std::uint64_t digest, const char* file, unsigned line);
 
+  /// For a file that kernels are about to read, which a replay skips.
+  void check_array_file(const std::string& path);
+
   /// Before a frame or a picture. If it is to be left out: what it threw, or no bytes.
   std::optional<Bytes> begin_output();
   /// After one that was not left out.

@@ -72,25 +72,29 @@ bool Inputs::is_edited_folder(const Path& folder) const {
 }
 
 std::uint64_t Inputs::digest_of(const Path& path, const Signature& signature) {
-  if (signature.size > largest_digested) return signature.size;
   auto& [digested, digest] = digests_[path];
-  if (digested != signature) {
-    Bytes contents(signature.size);
-    std::ifstream(path).read(reinterpret_cast<char*>(contents.data()), signature.size);
-    digested = signature;
-    digest = XXH3_64bits(contents.data(), contents.size());
+  if (digested == signature) return digest;
+  digested = signature;
+  digest = 0;
+  std::vector<char> piece(std::min<std::int64_t>(signature.size + 1, 1 << 20));
+  for (std::ifstream file(path); file;) {
+    file.read(piece.data(), std::ssize(piece));
+    digest = XXH3_64bits_withSeed(piece.data(), file.gcount(), digest);
   }
   return digest;
 }
 
-bool Inputs::has_changed(const Path& path) {
-  const std::uint64_t key = hash_of(path);
+bool Inputs::has_changed(const Path& path, bool is_exact) {
+  const std::uint64_t key = hash_of(path) + is_exact;
   const std::optional<Event> earlier = history_.recall_question(key);
   if (earlier) history_.keep(*earlier);
   const std::optional<Status> status = status_of(path);
   if (!status || !S_ISREG(status->st_mode) || is_changed_by_run(path)) return false;
   Event event{Topic::question, key};
-  ByteWriter(event.value).value(digest_of(path, Signature::of(*status)));
+  const Signature signature = Signature::of(*status);
+  ByteWriter(event.value)
+      .value(is_exact || signature.size <= largest_digested ? digest_of(path, signature)
+                                                            : std::uint64_t(signature.size));
   if (!earlier) history_.add(event);
   if (!earlier || earlier->value == event.value) return false;
   if (!first_changed_) first_changed_ = path;
@@ -98,7 +102,7 @@ bool Inputs::has_changed(const Path& path) {
 }
 
 void Inputs::require_unchanged(const Path& path, const std::string& use) {
-  if (has_changed(path))
+  if (has_changed(path, true))
     refuse_to_resume(checkpoint_, "it is from another problem: '" + path.string() +
                                       "' has changed since the run " + use +
                                       "; put it back as it was");

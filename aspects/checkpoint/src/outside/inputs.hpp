@@ -24,8 +24,9 @@ public:
   bool is_edited_folder(const Path& folder) const;
 
   /// Before the contents of `path` are used. If it is an input, this logs their digest, and in a
-  /// replay tells whether they were others then.
-  bool has_changed(const Path& path);
+  /// replay tells whether they were others then. Unless it `is_exact`, a large one has only its
+  /// size.
+  bool has_changed(const Path& path, bool is_exact = false);
   /// Likewise, for a `use` that a replay leaves out, and that therefore ends it if they were.
   void require_unchanged(const Path& path, const std::string& use);
   /// The first input that has.
@@ -50,7 +51,6 @@ private:
   /// unannounced. The others are copied beside it, and only when the program itself changes them.
   static constexpr std::int64_t largest_held = 4 << 20, most_held = 64 << 20;
 
-  /// Of a larger input, only the size is compared.
   static constexpr std::int64_t largest_digested = 64 << 20;
   static constexpr std::uint64_t any_path = 0;
 

@@ -41,6 +41,8 @@ struct ArrayRequest {
 /// Stands for what `request` will read: the part that it asks for, and the size and a sample of its
 /// file, which is read as the program's own inputs are. A series may grow, so it is known by name.
 std::string describe(const ArrayRequest& request);
+/// The file that holds the values. Empty if there is no such frame.
+std::string file_of(const ArrayRequest& request);
 
 class ArrayReader {
 public:

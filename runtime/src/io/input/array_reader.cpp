@@ -17,7 +17,7 @@ namespace {
 
 using namespace input;
 
-std::unique_ptr<ArrayFile> open_frame(const std::string& series, const FrameSource& source) {
+std::string frame_file(const std::string& series, const FrameSource& source) {
   const std::string stem = output::series_stem(series), index = stem + ".xdmf";
   if (access(index.c_str(), R_OK) != 0) throw Error(index, ": ", std::strerror(errno));
   const auto frames = output::listed_frames(index);
@@ -27,7 +27,7 @@ std::unique_ptr<ArrayFile> open_frame(const std::string& series, const FrameSour
   if (!frames.contains(number))
     throw Error(index, ": there is no frame ", source.frame, "; it has ", frames.begin()->first,
                 " to ", last);
-  return open_hdf5_frame(stem + ".frames/" + output::frame_stem(number) + ".h5", source.name);
+  return stem + ".frames/" + output::frame_stem(number) + ".h5";
 }
 
 /// The size, and then evenly spaced pieces. Empty for a file that cannot be read.
@@ -63,6 +63,15 @@ std::string describe(const ArrayRequest& request) {
   else
     text << ' ' << sample_of(request.path);
   return text.str();
+}
+
+std::string file_of(const ArrayRequest& request) {
+  const auto* frame = std::get_if<FrameSource>(&request.source);
+  try {
+    return frame ? frame_file(request.path, *frame) : request.path;
+  } catch (const Error&) {
+    return "";
+  }
 }
 
 /// One task's use of the file.
@@ -123,7 +132,7 @@ private:
     else if (const auto* raw = std::get_if<RawSource>(&request_.source))
       file_ = open_raw(path, *raw, axes_.shape());
     else if (const auto* frame = std::get_if<FrameSource>(&request_.source))
-      file_ = open_frame(path, *frame);
+      file_ = open_hdf5_frame(frame_file(path, *frame), frame->name);
     else
       file_ = open_npy(path, std::get<NpySource>(request_.source));
   }

@@ -8,6 +8,10 @@
 
 #include <chrono>
 
+namespace hpcweave::detail {
+struct ArrayRequest;
+}
+
 namespace hpcweave::checkpoint {
 
 /// The status of a program that a signal has stopped, and that can be resumed.
@@ -25,6 +29,8 @@ std::chrono::nanoseconds clock_shift();
 void write_output(const std::function<void()>& proceed);
 /// Before a Store is streamed, which outside `write_output` cannot be replayed.
 void check_stream(const Store& store);
+/// Before kernels read a file, which in a replay they do not.
+void check_array_file(const hpcweave::detail::ArrayRequest& request);
 /// Before `fork` and its like, which cannot be replayed either.
 void check_new_process(const char* file, unsigned line);
 
