@@ -23,8 +23,9 @@ int main(int argc, char** argv) {
   const std::string_view mistake = argc > 1 ? argv[1] : "";
   const int last = mistake.empty() ? 1 : 2;
   for (int run = 0; run < 2 && mistake != "read"; ++run)
-    for_each(edges, add(u, ends), [last = run * last](std::span<double> change) {
+    for_each(edges, add(u, ends), [last = run * last](auto row) {
       // ADD: error: {{.*}}row_index.cpp:[[@LINE-1]]: the kernel uses the index 2 in a row of 'u' that has 2 entries
+      const std::span<double> change = row;
       for (int k = 0; k <= last; ++k) change[k] += k + 1;
     });
   for_each(edges, weights, write(w),

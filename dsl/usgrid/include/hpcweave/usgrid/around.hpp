@@ -49,25 +49,53 @@ template <class View> struct IndexIterator {
   bool operator==(const IndexIterator& other) const { return k == other.k; }
 };
 
+/// Whether any code of the program takes a RowOf<T> as a plain span or a pointer.
+template <class T> inline bool has_unchecked_rows = false;
+/// Naming it sets that before `main`.
+template <class T> inline const bool notes_unchecked_rows = (has_unchecked_rows<T> = true);
+
 } // namespace detail
 
-/// A value for each entry in one row of a map.
-template <class T> class RowOf : public std::span<T> {
+/// A value for each entry in one row of a map. It converts to a std::span.
+template <class T> class RowOf {
 public:
-  RowOf(std::span<T> values, const detail::Reading* reading)
-      : std::span<T>(values), reading_(reading) {}
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+
+  RowOf(std::span<T> values, const detail::Reading* reading) : values_(values), reading_(reading) {}
   operator RowOf<const T>() const
     requires(!std::is_const_v<T>)
   {
-    return {*this, reading_};
+    return {values_, reading_};
   }
 
+  std::size_t size() const { return values_.size(); }
+  bool empty() const { return values_.empty(); }
+  auto begin() const { return values_.begin(); }
+  auto end() const { return values_.end(); }
+  auto rbegin() const { return values_.rbegin(); }
+  auto rend() const { return values_.rend(); }
+
   T& operator[](Index k) const {
-    reading_->check_index(k, Index(this->size()));
-    return this->data()[k];
+    reading_->check_index(k, Index(size()));
+    return values_[k];
+  }
+  T& front() const { return (*this)[0]; }
+  T& back() const { return (*this)[Index(size()) - 1]; }
+
+  /// Every span is made through this. In a program that uses it, rows are fenced; see fence.hpp.
+  T* data() const {
+    static_cast<void>(&detail::notes_unchecked_rows<T>);
+    return values_.data();
+  }
+  std::span<T> first(std::size_t count) const { return subspan(0, count); }
+  std::span<T> last(std::size_t count) const { return subspan(size() - count); }
+  std::span<T> subspan(std::size_t start, std::size_t count = std::dynamic_extent) const {
+    return std::span<T>(data(), size()).subspan(start, count);
   }
 
 private:
+  std::span<T> values_;
   const detail::Reading* reading_;
 };
 
@@ -130,3 +158,6 @@ private:
 };
 
 } // namespace hpcweave::usgrid
+
+template <class T>
+inline constexpr bool std::ranges::enable_borrowed_range<hpcweave::usgrid::RowOf<T>> = true;

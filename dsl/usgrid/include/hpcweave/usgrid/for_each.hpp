@@ -33,27 +33,6 @@ template <class T> struct Added {
   const Map& map;
 };
 
-/// Whether `Kernel` declares its parameter number `N`, which is a row, as a plain span. Braces can
-/// make a span, but neither a RowOf nor an `auto`.
-template <class Kernel, class Parameters, std::size_t N, std::size_t... Before,
-          std::size_t... After>
-consteval bool takes_span(std::index_sequence<Before...> /*before*/,
-                          std::index_sequence<After...> /*after*/) {
-  return requires(const Kernel& kernel, typename std::tuple_element_t<N, Parameters>::pointer row) {
-    kernel(std::declval<std::tuple_element_t<Before, Parameters>>()..., {row, row},
-           std::declval<std::tuple_element_t<N + 1 + After, Parameters>>()...);
-  };
-}
-
-template <class Kernel, class Parameters, std::size_t N, class Bound> Bound fenced(Bound argument) {
-  if constexpr (requires { argument.fence(); })
-    if (takes_span<Kernel, Parameters, N>(
-            std::make_index_sequence<N>(),
-            std::make_index_sequence<std::tuple_size_v<Parameters> - N - 1>()))
-      argument.fence();
-  return argument;
-}
-
 /// Checks each of a loop's arguments, the `number`-th, and gives it the form that `run` takes.
 struct Binder {
   const Loop& loop;
@@ -102,15 +81,7 @@ struct Binder {
     static_assert(fits, "the kernel comes last, must not be mutable, and takes one parameter for "
                         "each argument: T for u, T& for write(u), Around<T> for u[map], RowOf<T> "
                         "for add(u, map), and auto for a Sum, Min or Max");
-    if constexpr (fits) run_fenced(kernel, std::index_sequence_for<Arguments...>(), arguments...);
-  }
-
-private:
-  template <class Kernel, std::size_t... N, class... Arguments>
-  void run_fenced(const Kernel& kernel, std::index_sequence<N...> /*numbers*/,
-                  const Arguments&... arguments) const {
-    using Parameters = std::tuple<typename Arguments::Parameter...>;
-    detail::run(loop, 1, kernel, fenced<Kernel, Parameters, N>(arguments)...);
+    if constexpr (fits) detail::run(loop, 1, kernel, arguments...);
   }
 };
 

@@ -61,7 +61,8 @@ template <class T, Use How> struct Direct : Own<T, How> {
   }
 };
 
-/// One value for each entry in the element's row of a map. A loop's first run on the map is fenced.
+/// One value for each entry in the element's row of a map. A loop's first run on the map is fenced,
+/// and so are all in a program that makes spans of such rows.
 template <class T, Use How> class PerEntry : public Own<T, How> {
   using typename Own<T, How>::Value;
 
@@ -71,10 +72,8 @@ public:
   /// Messages name the store `shown`.
   PerEntry(const Loop& loop, Store& store, Links& links, const Store& shown)
       : Own<T, How>(store), links_(links), reading_{&shown, &store.env().step()},
-        is_fenced_(links.is_first_use(loop.site(), store)) {}
-
-  /// For a kernel that takes its rows as plain spans.
-  void fence() { is_fenced_ = true; }
+        is_fenced_(has_unchecked_rows<Value> || has_unchecked_rows<const T> ||
+                   links.is_first_use(loop.site(), store)) {}
 
   struct View {
     Value* values;
