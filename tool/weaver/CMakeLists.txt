@@ -9,14 +9,20 @@ target_link_libraries(hpcweave_language PUBLIC hpcweave_clang)
 file(GLOB digest_sources CONFIGURE_DEPENDS front/digest/*.cpp)
 set_source_files_properties(${digest_sources} PROPERTIES UNITY_GROUP digest)
 set(small_sources front/accesses.cpp front/aspect_code.cpp front/data.cpp front/dynamic_types.cpp
-                  front/halves.cpp front/in_place.cpp front/obstacles.cpp)
+                  front/halves.cpp front/in_place.cpp front/locals.cpp front/obstacles.cpp
+                  front/rounds.cpp)
 set_source_files_properties(${small_sources} PROPERTIES UNITY_GROUP small)
-set(rewriting_sources output/accesses.cpp output/bodies.cpp output/calls.cpp output/classes.cpp
-                      output/halves.cpp output/render.cpp)
+set(body_sources front/bodies.cpp front/implicit_members.cpp front/loops.cpp front/results.cpp
+                 front/uses.cpp)
+set_source_files_properties(${body_sources} PROPERTIES UNITY_GROUP bodies)
+set(call_sources front/calls.cpp front/columns.cpp front/copies.cpp front/defaults.cpp)
+set_source_files_properties(${call_sources} PROPERTIES UNITY_GROUP calls)
+set(rewriting_sources output/accesses.cpp output/advice.cpp output/bodies.cpp output/calls.cpp
+                      output/classes.cpp output/loops.cpp output/render.cpp)
 set_source_files_properties(${rewriting_sources} PROPERTIES UNITY_GROUP rewriting)
 
 add_library(hpcweave_weaver STATIC ${digest_sources} ${small_sources} ${rewriting_sources}
-            front/ast_matchers.cpp front/bodies.cpp front/calls.cpp front/collect.cpp
+            ${body_sources} ${call_sources} front/ast_matchers.cpp front/collect.cpp
             front/compiler_view.cpp front/entities.cpp front/exceptions.cpp front/intrinsics.cpp
             front/matching.cpp front/names.cpp
             front/parse.cpp front/recorder.cpp front/slices.cpp front/spelling.cpp front/walk.cpp

@@ -2,8 +2,8 @@
 // RUN: %cxx %s -o %t && %t > %t.plain
 // RUN: %weave-and-run %S/Inputs/count.ah %s > %t.out && FileCheck %s < %t.out
 // RUN: grep -v ^calls %t.out | diff %t.plain -
-// Around advice that keeps a local moves the code into lambdas.
-// RUN: sed "s/{ tjp->proceed/{ [[maybe_unused]] int local; tjp->proceed/" %S/Inputs/count.ah > %t.ah
+// Around advice that proceeds in a lambda moves the code into lambdas.
+// RUN: sed "s/{ tjp->proceed();/{ [\&] { tjp->proceed(); }();/" %S/Inputs/count.ah > %t.ah
 // RUN: %weave-and-run %t.ah %s | diff %t.out -
 // CHECK: calls 34 executions 35
 #include <concepts>

@@ -46,11 +46,12 @@ Instance instance_with(const std::string& name, const std::string& arguments) {
 TEST(Selection, TakesTheLeastThatTellsVariantsApart) {
   const std::vector instances{instance_with("Box", "<int>"), instance_with("Box", "<long>"),
                               instance_with("Bag", "<int>")};
-  const Selection by_name = select_variants(instances, {0, 0, 1}).value_or(Selection());
+  const Selection by_name =
+      select_variants(instances, {0, 0, 1}, Means::names).value_or(Selection());
   EXPECT_EQ(by_name.detail, 0);
   EXPECT_EQ(by_name.types, std::vector<std::string>{"T"});
-  EXPECT_EQ(select_variants(instances, {0, 1, 1}).value_or(Selection()).detail, 1);
-  EXPECT_FALSE(select_variants({instances[0], instances[0]}, {0, 1}));
+  EXPECT_EQ(select_variants(instances, {0, 1, 1}, Means::names).value_or(Selection()).detail, 1);
+  EXPECT_FALSE(select_variants({instances[0], instances[0]}, {0, 1}, Means::names));
 }
 
 } // namespace

@@ -38,6 +38,44 @@ const FunctionDecl* function_of(const ASTContext& ast, const AdviceDeclaration& 
   return found.empty() ? nullptr : found.front()->getAsFunction();
 }
 
+std::optional<Lack> find_lack(const BodyFacts& advice, const Subject& subject) {
+  using Kind = Pointcut::Kind;
+  const auto needs = [&](const char* member) { return advice.needed.contains(member); };
+  const bool is_body = !subject.statement;
+  if (advice.arguments_needed > subject.arguments.size())
+    return Lack{"arg<" + std::to_string(advice.arguments_needed - 1) + ">()",
+                "select them with args()", std::to_string(subject.arguments.size())};
+  if (needs("that") && subject.that.isNull()) return Lack{"that()", "select them with that()"};
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(subject.entity);
+  if (needs("target") && (is_body ? subject.that : subject.target).isNull() && (is_body || !method))
+    return Lack{"target()", "select them with target()"};
+  if (needs("result") && (subject.result.isNull() || subject.result->isVoidType()))
+    return Lack{"result()", "leave those out with !result(\"void\")"};
+  if (needs("entity") && !llvm::is_contained({Kind::get, Kind::set, Kind::ref}, subject.kind))
+    return Lack{"entity()", "only get, set and ref have one"};
+  if (needs("range") && subject.kind != Kind::loop) return Lack{"a range", "only a loop has one"};
+  return std::nullopt;
+}
+
+void check_instances(const Parsed& parsed, const Aspects& aspects, Diagnostics& diagnostics) {
+  for (const AspectDeclaration& aspect : parsed.recording.declarations.aspects) {
+    const std::string name = aspect.qualified_name();
+    if (!llvm::is_contained(aspects.names, name)) continue;
+    const std::vector<const NamedDecl*> found = look_up(parsed.ast, name);
+    const auto* record = found.empty() ? nullptr : dyn_cast<CXXRecordDecl>(found.front());
+    if (!record || !record->hasDefinition()) continue;
+    // The weaver's own `aspectof` is a template.
+    const bool makes_its_own = llvm::any_of(record->methods(), [](const CXXMethodDecl* it) {
+      return it->getIdentifier() && it->getName().equals_insensitive("aspectof");
+    });
+    if (!makes_its_own && !record->hasDefaultConstructor())
+      diagnostics.error(aspect.place,
+                        "aspect '" + name +
+                            "' has no default constructor to make its instance with; "
+                            "add one, or a static 'aspectof()' that returns the instance");
+  }
+}
+
 std::vector<std::string>
 aspect_files_that_need_the_program(const Parsed& parsed, llvm::ArrayRef<std::string> aspect_files) {
   std::vector<SourceLocation> locations = parsed.errors.locations;

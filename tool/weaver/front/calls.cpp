@@ -1,4 +1,7 @@
 // The syntax of call join points, and the way in which each operand is passed.
+#include "weaver/front/columns.hpp"
+#include "weaver/front/copies.hpp"
+#include "weaver/front/defaults.hpp"
 #include "weaver/front/spelling.hpp"
 #include "weaver/front/syntax.hpp"
 
@@ -16,66 +19,6 @@ struct Operand {
   const Expr* expression;
   QualType parameter;
 };
-
-bool is_copyable(QualType type, int depth) {
-  const CXXRecordDecl* record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (!record || !record->hasDefinition() || depth > 8) return true;
-  const auto part_is_copyable = [&](QualType part) { return is_copyable(part, depth + 1); };
-  const auto is_usable = [](const CXXConstructorDecl* it) {
-    return it->isCopyConstructor() && !it->isDeleted() && it->getAccess() == AS_public;
-  };
-  if (record->needsImplicitCopyConstructor()
-          ? !record->hasSimpleCopyConstructor() || record->hasUserDeclaredMoveOperation()
-          : llvm::none_of(record->ctors(), is_usable))
-    return false;
-  // A container declares its copy constructor whatever it holds.
-  if (const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(record))
-    for (const TemplateArgument& argument : instance->getTemplateArgs().asArray())
-      if (argument.getKind() == TemplateArgument::Type && !part_is_copyable(argument.getAsType()))
-        return false;
-  return llvm::all_of(record->fields(),
-                      [&](auto* it) { return part_is_copyable(it->getType()); }) &&
-         llvm::all_of(record->bases(), [&](auto& it) { return part_is_copyable(it.getType()); });
-}
-
-/// Whether `holds` is true of `type`, or of one of its elements, members or bases.
-bool has_part(const ASTContext& ast, QualType type, llvm::function_ref<bool(QualType)> holds) {
-  type = ast.getBaseElementType(type);
-  if (holds(type)) return true;
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  return record && record->hasDefinition() &&
-         (llvm::any_of(record->fields(),
-                       [&](auto* it) { return has_part(ast, it->getType(), holds); }) ||
-          llvm::any_of(record->bases(),
-                       [&](auto& it) { return has_part(ast, it.getType(), holds); }));
-}
-
-/// Whether a `result` could point to a part of a `temporary`, or to memory that this owns.
-bool may_point_into(const ASTContext& ast, QualType result, QualType temporary) {
-  if (result->isRecordType() && !result.isTriviallyCopyableType(ast)) return false;
-  return has_part(ast, result, [&](QualType part) {
-    if (!part->isReferenceType() && !part->isPointerType()) return false;
-    const QualType pointee = ast.getBaseElementType(part->getPointeeType());
-    return temporary.isDestructedType() || pointee->isVoidType() ||
-           has_part(ast, temporary,
-                    [&](QualType it) { return ast.hasSameUnqualifiedType(it, pointee); });
-  });
-}
-
-enum class Mobility { moves, copies_instead, none };
-
-Mobility mobility_of(QualType type) {
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (!record || !record->hasDefinition()) return Mobility::moves;
-  for (const CXXConstructorDecl* constructor : record->ctors()) {
-    const bool is_usable = !constructor->isDeleted() && constructor->getAccess() == AS_public;
-    if (constructor->isMoveConstructor() && (is_usable || !constructor->isDefaulted()))
-      return is_usable ? Mobility::moves : Mobility::none;
-  }
-  if (record->hasSimpleMoveConstructor()) return Mobility::moves;
-  if (!is_copyable(type, 0)) return Mobility::none;
-  return record->hasTrivialCopyConstructor() ? Mobility::moves : Mobility::copies_instead;
-}
 
 /// The parts of one occurrence of a call.
 class CallReader {
@@ -159,29 +102,17 @@ public:
     return texts;
   }
 
-  /// Default arguments are made inside the woven call, and so end with it.
-  void refuse_result_that_may_outlive_a_default() const {
+  /// Those after the first `written` are made inside the woven call, and so end with it.
+  bool result_may_outlive_a_default(size_t written) const {
     const FunctionDecl* callee = occurrence_.function;
-    if (!callee) return;
+    if (!callee) return false;
     const QualType result = isa<CXXConstructorDecl>(callee)
                                 ? cast<Expr>(occurrence_.statement)->getType()
                                 : callee->getReturnType();
-    for (const Expr* argument : defaults_) {
-      const auto* defaulted = dyn_cast<CXXDefaultArgExpr>(argument->IgnoreImplicit());
-      const Expr* value = defaulted ? defaulted->getExpr() : argument;
-      if (const auto* whole = dyn_cast<FullExpr>(value)) value = whole->getSubExpr();
-      while (const auto* cast = dyn_cast<ImplicitCastExpr>(value)) value = cast->getSubExpr();
-      const CXXRecordDecl* record = value->getType()->getAsCXXRecordDecl();
-      if (isa<MaterializeTemporaryExpr>(value) &&
-          may_point_into(source_.ast, result, value->getType()) &&
-          !(record && (record->isEmpty() || record->getName() == "source_location")))
-        throw Unweavable{
-            "its result may refer to the temporary of a default argument; write that argument out"};
-    }
+    return llvm::any_of(llvm::drop_begin(defaults_, written), [&](const Expr* argument) {
+      return may_refer_to_default(source_.ast, result, *argument);
+    });
   }
-
-  size_t default_count() const { return defaults_.size(); }
-  size_t written_count() const { return operands_.size(); }
 
 private:
   static QualType callee_type(const CallExpr& call) {
@@ -270,7 +201,7 @@ private:
                                    : operand.parameter.getCanonicalType().getUnqualifiedType();
     const QualType value = parameter.getNonReferenceType();
     const bool is_object = parameter->isRecordType();
-    const bool is_kept = is_object && needs_.needs_arguments_kept && weaver::is_copyable(value);
+    const bool is_kept = is_object && needs_.needs_arguments_kept && is_copyable(value);
     const Mobility mobility = is_object ? mobility_of(value) : Mobility::moves;
     const bool is_bound = needs_its_parameter(operand);
     const bool converts = is_bound || !source_.ast.hasSameUnqualifiedType(written.getType(), value);
@@ -429,95 +360,7 @@ std::set<std::string> usings_for(Occurrences occurrences, llvm::ArrayRef<Instanc
   return usings;
 }
 
-/// Columns for the elements of packs, which tell apart the calls that one expansion makes.
-void add_pack_columns(const Source& source, const Occurrence& occurrence, Span call,
-                      std::vector<Column>& columns) {
-  for (TokenIndex at = call.first; at <= call.last; ++at)
-    if (source.unit.text(at) == "...") return;
-  const auto add_types = [&](llvm::ArrayRef<TemplateArgumentLoc> arguments) {
-    for (const TemplateArgumentLoc& argument : arguments)
-      if (argument.getArgument().getKind() == TemplateArgument::Type)
-        if (const auto* type =
-                argument.getArgument().getAsType()->getAs<SubstTemplateTypeParmType>())
-          if (type->getPackIndex() && type->getReplacedParameter()->getIdentifier())
-            columns.push_back(make_column(source.ast, type->getReplacedParameter()->getName().str(),
-                                          argument.getArgument()));
-  };
-  for_each_own_statement(occurrence.statement, [&](const Stmt& part) {
-    if (const auto* member = dyn_cast<MemberExpr>(&part)) add_types(member->template_arguments());
-    const auto* name = dyn_cast<DeclRefExpr>(&part);
-    if (!name) return;
-    add_types(name->template_arguments());
-    if (isa<ParmVarDecl>(name->getDecl()))
-      columns.push_back(make_column(source.ast,
-                                    ("decltype(" + name->getDecl()->getName() + ")").str(),
-                                    name->getDecl()->getType()));
-  });
-  // As in std::get<I>(tuple), where only the callee shows what the element was.
-  for (const Stmt* child : occurrence.statement->children()) {
-    const auto* operand = dyn_cast_or_null<Expr>(child);
-    if (!operand || operand->isDefaultArgument()) continue;
-    const auto* inner = dyn_cast<CallExpr>(as_written(operand));
-    if (!inner || is_implicit_call(inner)) continue;
-    const Span span = source.span(inner->getSourceRange());
-    if (source.unit.spelling(span).find('[') == std::string::npos)
-      columns.push_back(make_column(source.ast,
-                                    "weave_::Bare<decltype(" + source.unit.spelling(span) + ")>",
-                                    inner->getType().getCanonicalType().getUnqualifiedType()));
-  }
-}
-
 } // namespace
-
-bool is_copyable(QualType type) { return is_copyable(type, 0); }
-
-std::optional<std::string> spell_constant(const Source& source, const Expr& argument) {
-  const auto* defaulted = dyn_cast<CXXDefaultArgExpr>(argument.IgnoreImplicit());
-  const Expr& value = defaulted ? *defaulted->getExpr() : argument;
-  const Expr* written = as_written(&value);
-  const auto type = spell(source.ast, value.getType().getUnqualifiedType());
-  if (!type) return std::nullopt;
-  std::string text;
-  llvm::raw_string_ostream out(text);
-  bool is_located = false;
-  for_each_own_statement(&value, [&](const Stmt& part) { is_located |= isa<SourceLocExpr>(part); });
-  Expr::EvalResult result;
-  if (is_located) return std::nullopt;
-  if (value.getType()->isIntegralOrEnumerationType() && written->EvaluateAsInt(result, source.ast))
-    out << result.Val.getInt() << (result.Val.getInt().isUnsigned() ? "u" : "");
-  else if (isa<StringLiteral, FloatingLiteral, IntegerLiteral, CXXNullPtrLiteralExpr>(written))
-    written->printPretty(out, nullptr, source.ast.getPrintingPolicy());
-  else
-    return std::nullopt;
-  return "static_cast<" + *type + ">(" + text + ")";
-}
-
-std::optional<ContextUse> default_location(const Source& source, const Stmt& call) {
-  llvm::ArrayRef<const Expr*> arguments;
-  SourceLocation closer;
-  if (const auto* plain = dyn_cast<CallExpr>(&call)) {
-    arguments = {plain->getArgs(), plain->getNumArgs()};
-    closer = plain->getRParenLoc();
-  } else if (const auto* construction = dyn_cast<CXXConstructExpr>(&call)) {
-    arguments = {construction->getArgs(), construction->getNumArgs()};
-    closer = construction->getParenOrBraceRange().getEnd();
-  }
-  std::string earlier;
-  for (const Expr* argument : arguments) {
-    const auto* defaulted = dyn_cast<CXXDefaultArgExpr>(argument->IgnoreImplicit());
-    if (!defaulted) continue;
-    const auto* value = dyn_cast<CallExpr>(as_written(defaulted->getExpr()));
-    if (const auto token = source.find_token(closer); token && value && is_current_location(*value))
-      return ContextUse{ContextUse::Kind::default_source_location,
-                        {*token, *token},
-                        source.unit.opener_of(*token),
-                        earlier};
-    const auto text = spell_constant(source, *argument);
-    if (!text) break;
-    earlier += *text + ", ";
-  }
-  return std::nullopt;
-}
 
 CallSyntax call_syntax(const Source& source, Occurrences occurrences,
                        llvm::MutableArrayRef<Instance> instances) {
@@ -526,11 +369,11 @@ CallSyntax call_syntax(const Source& source, Occurrences occurrences,
   std::set<Span> operands;
   std::set<std::vector<std::string>> defaults;
   std::vector<std::optional<ContextUse>> locations;
-  bool is_noreturn = true;
+  bool is_noreturn = true, keeps_defaults = false;
   for (const auto& [occurrence, instance] : llvm::zip(occurrences, instances)) {
     if (!occurrence->statement) continue;
     const CallReader reader(source, *occurrence, needs);
-    reader.refuse_result_that_may_outlive_a_default();
+    keeps_defaults |= reader.result_may_outlive_a_default(0);
     instance.ways = reader.ways();
     for (const Span operand : reader.operand_spans()) operands.insert(operand);
     defaults.insert(reader.constant_defaults());
@@ -554,8 +397,13 @@ CallSyntax call_syntax(const Source& source, Occurrences occurrences,
   // Another instantiation may need a step more, and a pointer does not mind one.
   if (syntax->arrows && occurrences.size() > 1) ++*syntax->arrows;
   if (llvm::all_equal(locations)) syntax->default_location = locations.front();
-  if (needs.uses_arguments && defaults.size() == 1 && !syntax->default_location)
+  if ((needs.uses_arguments || keeps_defaults) && defaults.size() == 1 && !syntax->default_location)
     syntax->defaults = *defaults.begin();
+  for (const Occurrence* it : occurrences)
+    if (keeps_defaults && it->statement &&
+        CallReader(source, *it, needs).result_may_outlive_a_default(syntax->defaults.size()))
+      throw Unweavable{
+          "its result may refer to the temporary of a default argument; write that argument out"};
   syntax->has_this = !this_type(*occurrences[0]->owner).isNull();
   syntax->is_in_function = isa<FunctionDecl, FieldDecl>(occurrences[0]->owner);
   syntax->is_noreturn = is_noreturn;

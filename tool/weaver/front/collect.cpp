@@ -2,6 +2,7 @@
 
 #include "safety/safety.hpp"
 #include "weaver/front/aspect_code.hpp"
+#include "weaver/front/columns.hpp"
 #include "weaver/front/data.hpp"
 #include "weaver/front/digest/digests.hpp"
 #include "weaver/front/exceptions.hpp"
@@ -168,7 +169,7 @@ public:
     if (llvm::any_of(aspects_.advice,
                      [](const Advice& it) { return it.declared->body.uses_digest; }))
       found.digests = find_digests(source_, program_, instantiated_, digested_);
-    found.halves = halver_.used_by(found.points);
+    halver_.list_used(found);
     found.open_classes = classes_open_to_aspects(source_, program_);
     found.heirs = matcher_.dynamic_types.heirs();
     found.announcements = matcher_.dynamic_types.announcements();
@@ -244,8 +245,7 @@ private:
         Subject subject = subject_of(*occurrence);
         subject.occurrences = occurrences;
         instance.steps = matcher_.steps_at(subject);
-        if (first.kind != Kind::loop && !first.is_hidden)
-          check_arguments(instance.steps, subject, location);
+        if (!first.is_hidden) check_needs(instance.steps, subject, location);
       }
       if (is_refused(point, location) || (!note_advice(point) && !needs_same_form(first))) return;
       if (first.is_hidden) return report_hidden(point, occurrences, location);
@@ -282,20 +282,19 @@ private:
       point.syntax = *in_place;
     else
       point.syntax = call_syntax(source_, occurrences, point.instances);
+    add_expression_columns(source_, occurrences, point.instances);
   }
 
-  void check_arguments(llvm::ArrayRef<Step> steps, const Subject& subject,
-                       SourceLocation location) {
+  void check_needs(llvm::ArrayRef<Step> steps, const Subject& subject, SourceLocation location) {
     for (const Step& step : steps) {
-      if (!step.advice || step.advice->declared->body.arguments_needed <= subject.arguments.size())
-        continue;
+      if (!step.advice) continue;
       const AdviceDeclaration& advice = *step.advice->declared;
-      diagnostics_.error(advice.place,
-                         "this advice asks for arg<" +
-                             llvm::Twine(advice.body.arguments_needed - 1) +
-                             ">(), which one of its join points lacks; select them with args()");
-      diagnostics_.note(source_.place(location),
-                        "this one has " + llvm::Twine(subject.arguments.size()));
+      const std::optional<Lack> lack = find_lack(advice.body, subject);
+      if (!lack || !lacking_.insert(&advice).second) continue;
+      diagnostics_.error(advice.place, "this advice asks for " + lack->member +
+                                           ", which one of its join points lacks; " +
+                                           lack->way_out);
+      diagnostics_.note(source_.place(location), "this one has " + lack->instead);
     }
   }
 
@@ -325,8 +324,10 @@ private:
   void add_callless_instantiations(std::vector<const Occurrence*>& occurrences) {
     std::set<const Decl*> owners;
     for (const Occurrence* occurrence : occurrences) owners.insert(occurrence->owner);
+    const SourceLocation location = written_range(*occurrences[0]->statement).getBegin();
     for (const Occurrence& blank : instantiations_[written_location(*occurrences[0]->owner)])
-      if (!owners.contains(blank.owner)) occurrences.push_back(&blank);
+      if (!owners.contains(blank.owner) && !is_discarded(*blank.owner, location))
+        occurrences.push_back(&blank);
   }
 
   const std::string& signature(const FunctionDecl& function) {
@@ -338,7 +339,7 @@ private:
   void describe(JoinPoint& point, Occurrences occurrences) {
     std::set<std::string> signatures;
     for (const auto& [occurrence, instance] : llvm::zip(occurrences, point.instances)) {
-      if (occurrences.size() > 1) instance.columns = template_columns(*occurrence->owner);
+      if (occurrences.size() > 1) instance.columns = template_columns(source_, *occurrence->owner);
       if (is_access(*occurrence))
         point.shared_signature = instance.signature =
             signature_of_variable(*named_variable(*cast<Expr>(occurrence->statement))->variable);
@@ -421,7 +422,7 @@ private:
       if (is_refused(point, written.getLocation()) || !note_advice(point)) return;
       for (const auto& [record, instance] : llvm::zip(records, point.instances)) {
         instance.signature = implicit_signature(*record, role);
-        instance.columns = template_columns(*record);
+        instance.columns = template_columns(source_, *record);
       }
       point.shared_signature = implicit_signature(written, role);
       point.syntax = implicit_member_syntax(source_, *records[0], role);
@@ -456,6 +457,7 @@ private:
   std::map<SourceLocation, std::vector<Occurrence>> instantiations_;
   std::map<const FunctionDecl*, std::string> signatures_;
   std::set<const Advice*> used_;
+  std::set<const AdviceDeclaration*> lacking_;
   std::set<const Pointcut*> warned_of_hidden_;
   std::set<std::pair<const Pointcut*, std::string>> warned_;
   Halver halver_{source_};
@@ -471,7 +473,9 @@ Aspects aspects_of(const Parsed& parsed, llvm::ArrayRef<std::string> order,
       return record && record->hasDefinition() && record->isAbstract();
     });
   };
-  return resolve_aspects(parsed.recording.declarations, order, is_abstract, diagnostics);
+  Aspects aspects = resolve_aspects(parsed.recording.declarations, order, is_abstract, diagnostics);
+  if (!parsed.errors.any) check_instances(parsed, aspects, diagnostics);
+  return aspects;
 }
 
 JoinPoints collect_join_points(const Parsed& parsed, const Aspects& aspects,

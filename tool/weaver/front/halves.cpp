@@ -1,30 +1,14 @@
 #include "weaver/front/halves.hpp"
 
 #include "weaver/front/aspect_code.hpp"
-#include "weaver/front/spelling.hpp"
-
-#include <llvm/ADT/Sequence.h>
+#include "weaver/front/locals.hpp"
+#include "weaver/front/rounds.hpp"
 
 namespace hpcweave::weaver {
 
 using namespace clang;
 
 namespace {
-
-/// What <hpcweave/weaving/halves.hpp> aligns the carried bytes to.
-constexpr size_t carried_alignment = 16;
-
-bool is_proceeding(const Stmt* statement) {
-  if (const auto* exit = dyn_cast<ReturnStmt>(statement)) statement = exit->getRetValue();
-  const auto* call = dyn_cast_or_null<CallExpr>(statement);
-  const auto* member = call ? dyn_cast<CXXDependentScopeMemberExpr>(call->getCallee()) : nullptr;
-  return member && member->getMember().getAsString() == "proceed" && call->getNumArgs() == 0;
-}
-
-bool has_word(const Unit& unit, Span span, llvm::StringRef word) {
-  return llvm::any_of(llvm::seq_inclusive(span.first, span.last),
-                      [&](TokenIndex at) { return unit.text(at) == word; });
-}
 
 /// Whether it ends in the next statement, and leaves nothing that refers to the advice's frame.
 /// Each half binds the advice's parameters anew, so a first half may only read those it has copied.
@@ -46,48 +30,9 @@ bool can_be_in_first_half(const Stmt* statement, const FunctionDecl& advice, boo
   return can && uses == reads;
 }
 
-/// Whether a reference to an object elsewhere can stand for it.
-bool can_be_carried(const VarDecl& variable) {
-  const ASTContext& ast = variable.getASTContext();
-  const QualType type = variable.getType();
-  if (!variable.hasLocalStorage() || isa<DecompositionDecl>(variable) || type->isDependentType() ||
-      type->isUndeducedType() || type->isReferenceType() || type->isArrayType() ||
-      type->isIncompleteType() || variable.isConstexpr() ||
-      llvm::any_of(variable.attrs(), [](const Attr* it) { return !isa<UnusedAttr>(it); }))
-    return false;
-  const Expr* value = variable.getInit();
-  if (type.isConstQualified() && type->isIntegralOrEnumerationType() && value &&
-      !value->isValueDependent() && value->isCXX11ConstantExpr(ast))
-    return false;
-  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  const CXXDestructorDecl* destructor = record ? record->getDestructor() : nullptr;
-  return (!destructor || destructor->getAccess() == AS_public) &&
-         size_t(ast.getTypeAlignInChars(type).getQuantity()) <= carried_alignment;
-}
-
-/// False if it cannot be carried to the second half.
-bool add_local(const Source& source, const DeclStmt& statement, const FunctionDecl& advice,
-               Halves& halves) {
-  const auto* variable =
-      statement.isSingleDecl() ? dyn_cast<VarDecl>(statement.getSingleDecl()) : nullptr;
-  if (!variable || !can_be_carried(*variable)) return false;
-  const Unit& unit = source.unit;
-  const Span declaration = source.span(statement.getSourceRange());
-  const TokenIndex name = source.token(variable->getLocation());
-  const auto type = spell(source.ast, variable->getType(), &advice, variable->getLocation());
-  if (!type || unit.text(declaration.first - 1) == "]" ||
-      !llvm::is_contained({"=", "(", "{", ";"}, unit.text(name + 1)) ||
-      has_word(unit, {name + 1, declaration.last}, unit.text(name)) ||
-      has_word(unit, halves.braces, "decltype"))
-    return false;
-  const size_t offset = llvm::alignTo(halves.carried, carried_alignment);
-  halves.locals.push_back({declaration, name, *type, offset});
-  halves.carried = offset + source.ast.getTypeSizeInChars(variable->getType()).getQuantity();
-  return true;
-}
-
 std::optional<Halves> halves_of(const Source& source, const AdviceDeclaration& advice) {
-  if (advice.body.proceeds != 1 || advice.body.is_indivisible || advice.body.uses_digest)
+  if (advice.body.proceeds != 1 || advice.body.is_indivisible || advice.body.has_early_result ||
+      advice.body.uses_digest)
     return std::nullopt;
   const FunctionDecl* function = function_of(source.ast, advice);
   const auto* body = function ? dyn_cast_or_null<CompoundStmt>(function->getBody()) : nullptr;
@@ -102,9 +47,11 @@ std::optional<Halves> halves_of(const Source& source, const AdviceDeclaration& a
   const Span proceed = source.span((*middle)->getSourceRange());
   Halves halves{source.span(body->getSourceRange()), {proceed.first, proceed.last + 1}};
   const llvm::ArrayRef<Stmt*> first_half(body->body_begin(), middle);
+  Locals locals(source, *function);
   for (const Stmt* statement : first_half)
     if (const auto* declaration = dyn_cast<DeclStmt>(statement))
-      if (!add_local(source, *declaration, *function, halves)) return std::nullopt;
+      if (!locals.add(*declaration, halves.locals)) return std::nullopt;
+  halves.carried = locals.size();
   for (const Stmt* statement : first_half)
     if (!can_be_in_first_half(statement, *function, !halves.locals.empty())) return std::nullopt;
   return halves;
@@ -112,20 +59,32 @@ std::optional<Halves> halves_of(const Source& source, const AdviceDeclaration& a
 
 } // namespace
 
+const Halver::Forms& Halver::forms_of(const AdviceDeclaration& advice) {
+  const auto [entry, is_new] = forms_.try_emplace(&advice);
+  Forms& forms = entry->second;
+  if (is_new) forms.halves = halves_of(source_, advice);
+  if (is_new && !forms.halves) forms.rounds = rounds_of(source_, advice);
+  return forms;
+}
+
 void Halver::halve(std::vector<Step>& steps, Reach reach) {
   std::vector<Step> halved;
   for (Step step : steps) {
     if (step.advice && step.timing() == Timing::around) {
-      const AdviceDeclaration& advice = *step.advice->declared;
-      const auto [entry, is_new] = halves_.try_emplace(&advice);
-      if (is_new) entry->second = halves_of(source_, advice);
-      const std::optional<Halves>& halves = entry->second;
+      const auto& [halves, rounds] = forms_of(*step.advice->declared);
+      if (llvm::any_of(step.values, [](llvm::StringRef it) { return it.contains("result()"); }))
+        return;
+      if (rounds && reach == Reach::all_advice) {
+        step.part = Step::Part::rounds;
+        step.carried = rounds->carried;
+        step.catches = rounds->catches;
+        halved.push_back(std::move(step));
+        continue;
+      }
       if (!halves) return;
       const BodyFacts needs = needs_of(step);
       if (!halves->locals.empty() || (halves->has_second() && !step.condition.empty()))
         step.carried = halves->carried;
-      if (llvm::any_of(step.values, [](llvm::StringRef it) { return it.contains("result()"); }))
-        return;
       if (reach == Reach::stateless_advice &&
           (step.carried || needs.uses_result || needs.uses_arguments || !step.values.empty()))
         return;
@@ -140,16 +99,17 @@ void Halver::halve(std::vector<Step>& steps, Reach reach) {
   steps = std::move(halved);
 }
 
-std::vector<Halves> Halver::used_by(llvm::ArrayRef<JoinPoint> points) const {
-  std::map<TokenIndex, Halves> used;
-  for (const JoinPoint& point : points)
+void Halver::list_used(JoinPoints& found) const {
+  std::set<const AdviceDeclaration*> listed;
+  for (const JoinPoint& point : found.points)
     for (const Instance& instance : point.instances)
-      for (const Step& step : instance.steps)
-        if (step.part == Step::Part::first_half)
-          if (const std::optional<Halves>& halves = halves_.at(step.advice->declared))
-            used.try_emplace(halves->braces.first, *halves);
-  const auto list = llvm::make_second_range(used);
-  return {list.begin(), list.end()};
+      for (const Step& step : instance.steps) {
+        if (step.part == Step::Part::whole || !listed.insert(step.advice->declared).second)
+          continue;
+        const auto& [halves, rounds] = forms_.at(step.advice->declared);
+        if (halves) found.halves.push_back(*halves);
+        if (rounds) found.rounds.push_back(*rounds);
+      }
 }
 
 } // namespace hpcweave::weaver

@@ -1,5 +1,6 @@
 /// Turns around advice into a step before its join point and a step after it, so that the code
-/// between can stay in its place. That takes one `proceed()` which is reached on every path.
+/// between can stay in its place. That takes one `proceed()` which is reached on every path. Other
+/// advice may run in rounds instead.
 #pragma once
 
 #include "weaver/front/source.hpp"
@@ -14,15 +15,23 @@ public:
   /// Only a body in place has a frame in which a first half can leave something for the second.
   enum class Reach { stateless_advice, all_advice };
 
-  /// Halves all of the around advice, or else none.
+  /// Divides all of the around advice, or else none.
   void halve(std::vector<Step>& steps, Reach reach);
 
-  /// The bodies of the advice that runs in halves at one of the `points`.
-  std::vector<Halves> used_by(llvm::ArrayRef<JoinPoint> points) const;
+  /// Adds the bodies of the advice that is divided at one of the points.
+  void list_used(JoinPoints& found) const;
 
 private:
+  /// At most one is there.
+  struct Forms {
+    std::optional<Halves> halves;
+    std::optional<Rounds> rounds;
+  };
+
+  const Forms& forms_of(const AdviceDeclaration& advice);
+
   const Source& source_;
-  std::map<const AdviceDeclaration*, std::optional<Halves>> halves_;
+  std::map<const AdviceDeclaration*, Forms> forms_;
 };
 
 } // namespace hpcweave::weaver

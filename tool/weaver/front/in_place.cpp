@@ -1,4 +1,5 @@
 // Decides whether a call can stay as it is written, with its advice before and after it.
+#include "weaver/front/copies.hpp"
 #include "weaver/front/syntax.hpp"
 
 namespace hpcweave::weaver {
@@ -117,10 +118,6 @@ bool is_loaded(const Expr& operand) {
         cast && cast->getCastKind() == CK_LValueToRValue)
       return true;
   return false;
-}
-
-bool passes_unnoticed(const ASTContext& ast, QualType type) {
-  return type->isScalarType() || (type.isTriviallyCopyableType(ast) && is_copyable(type));
 }
 
 std::optional<CallInPlace> call_in_place(const Source& source, Occurrences occurrences,

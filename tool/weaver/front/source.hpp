@@ -59,6 +59,14 @@ public:
     return {token(range.getBegin()), token(range.getEnd())};
   }
 
+  /// With the semicolon, which Clang leaves out of most statements.
+  Span whole_statement(const clang::Stmt& statement) const {
+    Span whole = span(statement.getSourceRange());
+    whole.last += unit.text(whole.last) != ";" && unit.text(whole.last + 1) == ";" &&
+                  !isa<clang::CompoundStmt>(statement);
+    return whole;
+  }
+
   Place place(clang::SourceLocation location) const {
     const clang::PresumedLoc at = sources_.getPresumedLoc(sources_.getFileLoc(location));
     if (at.isInvalid()) return {unit.files.front().name};

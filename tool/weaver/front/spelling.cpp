@@ -157,6 +157,9 @@ class Describer {
 public:
   Describer(const ASTContext& ast, int detail, MarkOf mark_of = nullptr)
       : ast_(ast), detail_(detail), mark_of_(mark_of) {}
+  /// Writes labels, and notes in `column` the classes that must be given theirs.
+  Describer(const Source& source, Column& column)
+      : ast_(source.ast), detail_(Column::by_labels), source_(&source), column_(&column) {}
 
   std::string describe_all(llvm::ArrayRef<TemplateArgument> arguments) const {
     std::string text;
@@ -166,13 +169,38 @@ public:
       else if (argument.getKind() == TemplateArgument::Integral)
         text += std::to_string(argument.getAsIntegral().extOrTrunc(64).getZExtValue());
       else
-        text += "?";
+        text += column_ ? name_of_entity(argument) : "?";
       text += ';';
     }
     return text;
   }
 
 private:
+  /// For the address of a function or a variable.
+  static std::string name_of_entity(const TemplateArgument& argument) {
+    if (argument.getKind() != TemplateArgument::Declaration) return "?";
+    const QualType type = argument.getParamTypeForDecl();
+    const bool is_address = type->isPointerType() || type->isMemberPointerType();
+    return is_address ? name_of(*argument.getAsDecl()).str() : "?";
+  }
+
+  std::optional<std::string> label_of(const TagDecl& tag) const {
+    const auto* record = dyn_cast_or_null<CXXRecordDecl>(tag.getDefinition());
+    if (!record || isa<ClassTemplateSpecializationDecl>(record)) return std::nullopt;
+    if (record->isLambda()) {
+      if (record->isGenericLambda()) return std::nullopt;
+      const CXXMethodDecl& call = *record->getLambdaCallOperator();
+      std::string text = "(" + describe(call.getReturnType().getCanonicalType()) + ";";
+      for (const QualType parameter : call.getType()->castAs<FunctionProtoType>()->param_types())
+        text += describe(ast_.getCanonicalParamType(parameter)) + ";";
+      return text + ")";
+    }
+    const auto brace = source_->find_token(record->getBraceRange().getEnd());
+    if (!brace || !record->getIdentifier()) return std::nullopt;
+    column_->labelled.emplace(*brace, record->getName());
+    return "#" + std::to_string(source_->unit.label_at(*brace));
+  }
+
   std::string describe(QualType type) const {
     if (type->isReferenceType())
       return describe(type->getPointeeType()) + (type->isLValueReferenceType() ? "&" : "&&");
@@ -200,10 +228,11 @@ private:
 
   std::string describe(const TagDecl& tag) const {
     if (const auto mark = mark_of_ ? mark_of_(tag) : std::nullopt) return *mark;
+    if (const auto label = column_ ? label_of(tag) : std::nullopt) return *label;
     std::string text = name_of(tag).str();
     const auto* scope = dyn_cast<NamedDecl>(tag.getDeclContext()->getRedeclContext());
-    if (detail_ == 2 && scope && !isa<FunctionDecl>(scope) && !name_of(*scope).empty() &&
-        !text.empty())
+    if (detail_ >= Column::by_names && scope && !isa<FunctionDecl>(scope) &&
+        !name_of(*scope).empty() && !text.empty())
       text += " in " + name_of(*scope).str();
     if (detail_ == 0) return text;
     const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&tag);
@@ -225,6 +254,8 @@ private:
   const ASTContext& ast_;
   int detail_;
   MarkOf mark_of_;
+  const Source* source_ = nullptr;
+  Column* column_ = nullptr;
 };
 
 const Decl* lexical_parent(const Decl& declaration) {
@@ -359,10 +390,11 @@ std::optional<std::string> qualified_name(const FunctionDecl& function, const De
   return text;
 }
 
-Column make_column(const ASTContext& ast, std::string types, const TemplateArgument& value) {
+Column make_column(const Source& source, std::string types, const TemplateArgument& value) {
   Column column{std::move(types), {}};
-  for (int detail = 0; detail < 3; ++detail)
-    column.descriptions[detail] = Describer(ast, detail).describe_all(value);
+  for (int detail = 0; detail <= Column::by_names; ++detail)
+    column.descriptions[detail] = Describer(source.ast, detail).describe_all(value);
+  column.descriptions[Column::by_labels] = Describer(source, column).describe_all(value);
   return column;
 }
 
@@ -405,10 +437,10 @@ void for_each_column(const Decl& owner,
   }
 }
 
-std::vector<Column> template_columns(const Decl& owner) {
+std::vector<Column> template_columns(const Source& source, const Decl& owner) {
   std::vector<Column> columns;
   for_each_column(owner, [&](const std::string& types, const TemplateArgument& value) {
-    columns.push_back(make_column(owner.getASTContext(), types, value));
+    columns.push_back(make_column(source, types, value));
   });
   return columns;
 }

@@ -30,8 +30,7 @@ std::optional<std::string> qualified_name(const clang::FunctionDecl& function,
                                           const clang::Decl& owner, clang::SourceLocation location);
 
 /// The column that the C++ text `types` yields, given its value in one instantiation.
-Column make_column(const clang::ASTContext& ast, std::string types,
-                   const clang::TemplateArgument& value);
+Column make_column(const Source& source, std::string types, const clang::TemplateArgument& value);
 
 /// The text of a type's mark, if it has one.
 using MarkOf = llvm::function_ref<std::optional<std::string>(const clang::TagDecl&)>;
@@ -45,7 +44,7 @@ void for_each_column(
     llvm::function_ref<void(const std::string& types, const clang::TemplateArgument& value)> visit);
 
 /// A column for each template parameter that the code of `owner` can name.
-std::vector<Column> template_columns(const clang::Decl& owner);
+std::vector<Column> template_columns(const Source& source, const clang::Decl& owner);
 
 /// The definition that `function` was instantiated from, or else itself.
 const clang::FunctionDecl& written_definition(const clang::FunctionDecl& function);

@@ -36,21 +36,9 @@ ImplicitMemberSyntax implicit_member_syntax(const Source& source,
                                             const clang::CXXRecordDecl& record,
                                             ImplicitMemberSyntax::Role role);
 
-/// The default std::source_location argument of a call or a construction, if it has one.
-std::optional<ContextUse> default_location(const Source& source, const clang::Stmt& call);
-
-/// C++ for a default argument that is a plain constant, and so means the same anywhere.
-std::optional<std::string> spell_constant(const Source& source, const clang::Expr& argument);
-
 bool has_static_local(const clang::FunctionDecl& function);
 
 /// Whether the conversions of an operand start by reading its value.
 bool is_loaded(const clang::Expr& operand);
-
-/// Whether a value can go through a function without the program being able to tell.
-bool passes_unnoticed(const clang::ASTContext& ast, clang::QualType type);
-
-/// Whether copying compiles, as far as the types of its parts tell.
-bool is_copyable(clang::QualType type);
 
 } // namespace hpcweave::weaver

@@ -25,14 +25,14 @@ public:
       } else if (is_contained(parameters, word)) {
         facts_.needs_arguments_kept |= facts_.proceeds > 0;
       }
-      may_repeat_ |= is_contained({"for", "while", "do", "goto", "_Pragma"}, word) ||
+      may_repeat_ |= is_contained({"for", "while", "do", "goto"}, word) ||
                      (word == "[" && is_contained({"&", "=", "tjp", "this"}, text(i + 1)));
     }
     facts_.tells_sites_apart |=
         facts_.uses_join_point && (has_word("static") || has_word("thread_local"));
+    facts_.has_pragma = has_word("_Pragma") || text_of(body_).contains("pragma");
     if (timing_ == Timing::around) {
-      facts_.needs_arguments_kept |=
-          facts_.proceeds > 1 || may_repeat_ || text_of(body_).contains("pragma");
+      facts_.needs_arguments_kept |= facts_.proceeds > 1 || may_repeat_ || facts_.has_pragma;
     } else {
       facts_.needs_arguments_kept = timing_ == Timing::after && facts_.uses_arguments;
     }
@@ -72,12 +72,32 @@ private:
       file_.fail(word, "a join point has no member '" + member + "'");
   }
 
+  /// Rewrites `action().trigger` as `proceed`, which hands nothing on.
+  bool simplify_trigger(size_t at) {
+    if (timing_ != Timing::around || text(at) != "action" || text(at + 3) != "." ||
+        text(at + 4) != "trigger")
+      return false;
+    edits_.push_back({body_[at].offset, body_[at + 4].end() - body_[at].offset, "proceed"});
+    return true;
+  }
+
+  /// `tjp` is at `i`. Where there is no object or result, a pointer to void stands for it.
+  void note_need(size_t i, size_t at) {
+    const llvm::StringRef member = text(at);
+    if (has_word("constexpr") || has_word("requires")) return;
+    const bool is_dereferenced = text(i - 1) == "*" || text(at + 3) == "->";
+    if (is_contained({"entity", "range"}, member) ||
+        (is_dereferenced && is_contained({"that", "target", "result"}, member)))
+      facts_.needed.insert(member.str());
+    if (member == "proceed" && text(at + 2) != ")") facts_.needed.insert("range");
+  }
+
   void read_use(size_t i, llvm::StringRef accessor) {
     facts_.uses_join_point = true;
     if (text(i + 1) != accessor) return use_everything();
     const bool has_template = text(i + 2) == "template";
     const size_t at = i + 2 + has_template;
-    const llvm::StringRef member = text(at);
+    const llvm::StringRef member = simplify_trigger(at) ? "proceed" : text(at);
     check_member(at);
     facts_.tells_sites_apart |= member != "proceed";
     if (member == "action") {
@@ -87,13 +107,14 @@ private:
     if (unsigned index = 0; member == "arg" && text(at + 1) == "<" &&
                             !text(at + 2).getAsInteger(10, index) && !has_word("constexpr"))
       facts_.arguments_needed = std::max(facts_.arguments_needed, index + 1);
+    note_need(i, at);
 
     if (is_contained({"arg", "args", "argtype", "Arg", "ARGS", "digest"}, member)) {
       facts_.uses_arguments = true;
       facts_.needs_arguments_kept |= facts_.proceeds > 0;
     }
     facts_.uses_result |= is_contained({"result", "resulttype", "Result", "Res"}, member);
-    facts_.is_indivisible |= member == "result" && facts_.proceeds == 0;
+    facts_.has_early_result |= member == "result" && facts_.proceeds == 0;
     facts_.uses_that |= member == "that" || member == "That";
     facts_.uses_target |= member == "target" || member == "Target";
     facts_.uses_signature |= member == "signature";

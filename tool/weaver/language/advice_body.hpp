@@ -3,6 +3,8 @@
 
 #include "weaver/language/words.hpp"
 
+#include <set>
+
 namespace hpcweave::weaver {
 
 enum class Timing { before, after, around };
@@ -27,12 +29,17 @@ struct BodyFacts {
   /// It can tell one join point from another: by more of `tjp` than `proceed`, or by a static
   /// local.
   bool tells_sites_apart = false;
-  /// It hands on `tjp` or its action, or asks for the result before it has proceeded.
+  /// It hands on `tjp` or its action.
   bool is_indivisible = false;
+  /// It asks for the result before it has proceeded.
+  bool has_early_result = false;
+  bool has_pragma = false;
   /// How often the text says `proceed`.
   int proceeds = 0;
   /// One more than the highest `i` of an `arg<i>()` that is under no `if constexpr`.
   unsigned arguments_needed = 0;
+  /// Those of "that", "target", "result", "entity" and "range" that it cannot be compiled without.
+  std::set<std::string> needed;
 };
 
 /// Replaces `length` bytes at `offset`.

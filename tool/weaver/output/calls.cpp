@@ -52,7 +52,9 @@ std::pair<std::string, std::string> pass_operands(Rewriter& out, const Woven& wo
     const bool is_first = syntax.operands.empty() && &value == syntax.defaults.data();
     out.edits.wrap({closer, closer}, (is_first ? "" : ", ") + ("weave_::ByObject{}(" + value + ")"),
                    "", Edits::name);
-    parameters += ", auto&";
+    const std::string name = "weave_arg" + std::to_string(arguments.size());
+    parameters += ", auto& " + name;
+    arguments.push_back(name + ".get()");
   }
   if (any_in_place && syntax.is_in_function) captures = "&";
   const bool has_list =

@@ -45,6 +45,12 @@ void add_heir_member(Rewriter& out, const Heir& heir) {
                               llvm::join(heir.lists, ", ") + "> weave_heir{}; ");
 }
 
+void add_label(Rewriter& out, const std::string& class_name, TokenIndex closing_brace) {
+  out.edits.insert_before(
+      closing_brace, " public: using weave_label [[maybe_unused]] = ::weave_::Label<" + class_name +
+                         ", " + std::to_string(out.unit.label_at(closing_brace)) + ">; ");
+}
+
 void befriend_aspects(Rewriter& out, const Aspects& aspects, TokenIndex closing_brace) {
   for (const std::string& name : aspects.classes)
     out.edits.insert_before(closing_brace, "friend struct ::" + name + "; ");

@@ -33,7 +33,8 @@ std::vector<Woven> declare_sites(const JoinPoints& found, Sites& sites, Diagnost
     else
       diagnostics.error(point.place,
                         llvm::Twine("cannot weave this ") + name_of(point.kind) +
-                            ": advice differs between instantiations that cannot be told apart");
+                            ": it differs between instantiations that cannot be told apart; give "
+                            "their types names of their own, or leave it out with !within()");
   }
   return all;
 }
@@ -73,6 +74,8 @@ Edits edit(const Unit& unit, const Aspects& aspects, const JoinPoints& found, Si
   if (found.digests) add_wraps(out, *found.digests);
   rewrite_accesses(out, all);
   for (const Halves& halves : found.halves) separate(out, halves);
+  for (const Rounds& rounds : found.rounds) separate(out, rounds);
+  for (const auto& [brace, name] : sites.labelled()) add_label(out, name, brace);
   for (const TokenIndex brace : found.open_classes) befriend_aspects(out, aspects, brace);
   if (found.heirs)
     for (const Heir& heir : *found.heirs) add_heir_member(out, heir);

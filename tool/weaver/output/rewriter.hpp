@@ -6,6 +6,14 @@
 
 namespace hpcweave::weaver {
 
+/// A `return` that goes through its function's after advice.
+struct Diversion : BodySyntax::Return {
+  std::string label;
+
+  /// What takes its place, with "@" for the operand.
+  std::string replacement() const;
+};
+
 /// The edits so far, and what a join point must know of those around it.
 struct Rewriter {
   const Unit& unit;
@@ -14,8 +22,10 @@ struct Rewriter {
   std::set<TokenIndex> hoisted = {};
   /// By the bracket that closes the call, until that call is woven itself.
   std::map<TokenIndex, ContextUse> default_locations = {};
-  /// The `return` statements that go through their function's after advice, by their keywords.
-  std::map<TokenIndex, BodySyntax::Return> diverted_returns = {};
+  /// By their keywords.
+  std::map<TokenIndex, Diversion> diverted_returns = {};
+  /// The last tokens of the woven loops around the latest one, and its own.
+  std::vector<TokenIndex> open_loops = {};
   /// Tokens that were copied elsewhere without their edits.
   std::vector<std::pair<Span, Place>> moved = {};
 
@@ -38,10 +48,15 @@ struct Woven {
 
 // bodies.cpp. Enclosing ones go first, and all go before calls.
 void rewrite(Rewriter& out, const Woven& woven, const BodySyntax& syntax);
+/// After all bodies, loops and calls.
+void finish_bodies(Rewriter& out);
+/// Declarations that take the function's name before a lambda can give its own.
+std::string hoist(Rewriter& out, llvm::ArrayRef<ContextUse> uses, TokenIndex at);
+void keep_moving(Rewriter& out, llvm::ArrayRef<TokenIndex> names);
+
+// loops.cpp. They go in one order with the bodies.
 void rewrite(Rewriter& out, const Woven& woven, const LoopSyntax& syntax,
              const std::optional<Digests>& digests);
-/// After all of those and the calls.
-void finish_bodies(Rewriter& out);
 
 // calls.cpp
 void rewrite(Rewriter& out, const Woven& woven, const CallSyntax& syntax);
@@ -53,9 +68,11 @@ void rewrite_accesses(Rewriter& out, llvm::ArrayRef<Woven> all);
 // classes.cpp
 void add_lifetime_members(Rewriter& out, llvm::ArrayRef<Woven> all);
 void add_heir_member(Rewriter& out, const Heir& heir);
+void add_label(Rewriter& out, const std::string& class_name, TokenIndex closing_brace);
 void befriend_aspects(Rewriter& out, const Aspects& aspects, TokenIndex closing_brace);
 
-// halves.cpp
+// advice.cpp
 void separate(Rewriter& out, const Halves& halves);
+void separate(Rewriter& out, const Rounds& rounds);
 
 } // namespace hpcweave::weaver

@@ -1,6 +1,5 @@
 #include "weaver/output/sites.hpp"
 
-#include "weaver/plan/selection.hpp"
 #include "weaver/text.hpp"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -50,16 +49,21 @@ std::string Choice::way(Span operand) const {
 }
 
 std::optional<Choice> Sites::declare(const JoinPoint& point) {
+  if (auto choice = declare(point, Means::names)) return choice;
+  return declare(point, Means::last_resort);
+}
+
+std::optional<Choice> Sites::declare(const JoinPoint& point, Means means) {
   const bool shows_signature = llvm::any_of(
       point.instances, [](const Instance& it) { return needs_of(it.steps).uses_signature; });
   if (shows_signature)
-    if (auto choice = declare(point, true)) return choice;
-  if (auto choice = declare(point, false)) return choice;
+    if (auto choice = declare(point, means, true)) return choice;
+  if (auto choice = declare(point, means, false)) return choice;
   if (needs_of(point.instances).uses_arguments) return std::nullopt;
-  return declare(forwarding_.emplace_back(with_disputed_operands_forwarded(point)), false);
+  return declare(forwarding_.emplace_back(with_disputed_operands_forwarded(point)), means, false);
 }
 
-std::optional<Choice> Sites::declare(const JoinPoint& point, bool exact_signatures) {
+std::optional<Choice> Sites::declare(const JoinPoint& point, Means means, bool exact_signatures) {
   std::map<std::pair<std::string, std::map<Span, std::string>>, int> numbers;
   std::vector<int> variant_of;
   std::vector<const Instance*> variants;
@@ -77,8 +81,9 @@ std::optional<Choice> Sites::declare(const JoinPoint& point, bool exact_signatur
   }
   if (variants.size() == 1) return Choice("", variants, sites);
 
-  const std::optional<Selection> selection = select_variants(point.instances, variant_of);
+  const std::optional<Selection> selection = select_variants(point.instances, variant_of, means);
   if (!selection) return std::nullopt;
+  labelled_.insert(selection->labelled.begin(), selection->labelled.end());
   std::string cases;
   for (const auto& [description, variant] : selection->variant_by_description)
     cases += "\n    {" + string_literal(description) + ", " + std::to_string(variant) + "},";
@@ -107,8 +112,20 @@ const Instance* Sites::any_instance(const JoinPoint& point) {
 
 std::string Sites::declare_site(const JoinPoint& point, const Instance& instance,
                                 const std::string& signature) {
+  const size_t count =
+      std::holds_alternative<BodySyntax>(point.syntax) ? count_levels(point.instances) : 1;
+  const std::vector<llvm::ArrayRef<Step>> levels = levels_of(instance.steps, count);
+  std::string site;
+  for (const llvm::ArrayRef<Step> level : llvm::reverse(levels))
+    site = declare_level(point, instance, signature, level, site);
+  return site;
+}
+
+std::string Sites::declare_level(const JoinPoint& point, const Instance& instance,
+                                 const std::string& signature, llvm::ArrayRef<Step> level,
+                                 const std::string& inner) {
   std::vector<std::string> steps, befores, afters, carriers, flows;
-  for (const Step& step : instance.steps) {
+  for (const Step& step : level) {
     steps.push_back(declare_step(step));
     if (step.timing() == Timing::before) befores.push_back(steps.back());
     if (step.timing() == Timing::after) afters.insert(afters.begin(), steps.back());
@@ -132,10 +149,15 @@ std::string Sites::declare_site(const JoinPoint& point, const Instance& instance
     add_chain("Carriers", carriers);
   }
   if (is_in_place && has_flow(point.instances)) add_chain("Flows", flows);
+  if (!inner.empty()) {
+    const bool has_rounds = !level.empty() && level.back().part == Step::Part::rounds;
+    members += formatv("  using InRounds = {0};\n  using Inner = {1};\n",
+                       has_rounds ? steps.back() : "Proceeding", inner);
+  }
   if (is_call)
     members += formatv("  static constexpr bool has_target = {0}, is_blind = {1};\n",
                        instance.has_target && !steps.empty(), is_blind(instance.steps));
-  if (!is_in_place || !is_anonymous) {
+  if (!is_in_place || !is_anonymous || !inner.empty()) {
     members +=
         formatv("  static constexpr const char *signature = {0}, *file = {1};\n"
                 "  static constexpr int line = {2}, id = {3};\n"
@@ -160,10 +182,13 @@ std::string Sites::declare_step(const Step& step) {
     stem = advice.name;
     base = name_of(advice.timing);
     base[0] = llvm::toUpper(base[0]);
-    if (step.part != Step::Part::whole) base = base_of_half(step);
+    if (step.part != Step::Part::whole) base = base_of_part(step);
     body = formatv("::{0}::aspectof()->{1}({2});", aspects_.names[step.advice->aspect], advice.name,
                    llvm::join(values, ", "));
-    if (!step.condition.empty() && step.part != Step::Part::second_half)
+    if (!step.condition.empty() && step.part == Step::Part::rounds)
+      body = "if (tjp->is_running() ? (" + step.condition + ") : !tjp->seeks(0, 1)) " + body +
+             "\n  else Proceeding::run(tjp);";
+    else if (!step.condition.empty() && step.part != Step::Part::second_half)
       body = "if (" + step.condition + ") " + body +
              (step.timing() == Timing::around ? "\n  else tjp->proceed();" : "");
   } else {
@@ -180,7 +205,9 @@ std::string Sites::declare_step(const Step& step) {
   return name;
 }
 
-std::string Sites::base_of_half(const Step& step) {
+std::string Sites::base_of_part(const Step& step) {
+  if (step.part == Step::Part::rounds)
+    return "Pausing<" + std::to_string(step.carried.value_or(0)) + ">";
   if (step.part == Step::Part::second_half)
     return step.carried ? "Resumed<" + std::to_string(*step.carried) + ">" : "SecondHalf";
   if (!step.carried) return "FirstHalf";

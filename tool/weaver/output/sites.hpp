@@ -3,7 +3,7 @@
 /// Each is named after its content, so units that share a header agree on them.
 #pragma once
 
-#include "weaver/plan/join_point.hpp"
+#include "weaver/plan/selection.hpp"
 
 #include <deque>
 
@@ -42,19 +42,28 @@ public:
   /// These go last, where every class is known.
   std::string type_tests() const;
 
+  /// The names of the classes that must be given a label, by their closing braces.
+  const std::map<TokenIndex, std::string>& labelled() const { return labelled_; }
+
 private:
-  std::optional<Choice> declare(const JoinPoint& point, bool exact_signatures);
+  std::optional<Choice> declare(const JoinPoint& point, Means means);
+  std::optional<Choice> declare(const JoinPoint& point, Means means, bool exact_signatures);
   /// One whose ways serve every instantiation, if there is such a one.
   const Instance* any_instance(const JoinPoint& point);
   std::string declare_site(const JoinPoint& point, const Instance& instance,
                            const std::string& signature);
+  /// `inner` is the site of the next level, if there is one.
+  std::string declare_level(const JoinPoint& point, const Instance& instance,
+                            const std::string& signature, llvm::ArrayRef<Step> level,
+                            const std::string& inner);
   std::string declare_step(const Step& step);
-  std::string base_of_half(const Step& step);
+  std::string base_of_part(const Step& step);
   void add(const std::string& name, const std::string& declaration);
 
   const Aspects& aspects_;
   const JoinPoints& found_;
   std::set<std::string> names_;
+  std::map<TokenIndex, std::string> labelled_;
   /// Altered copies of join points, which Choices point into.
   std::deque<JoinPoint> forwarding_;
   std::string declarations_;

@@ -7,7 +7,8 @@ namespace hpcweave::weaver {
 using Kind = Pointcut::Kind;
 
 Timing Step::timing() const {
-  if (part != Part::whole) return part == Part::first_half ? Timing::before : Timing::after;
+  if (part == Part::first_half) return Timing::before;
+  if (part == Part::second_half) return Timing::after;
   return advice ? advice->declared->timing : Timing::around;
 }
 
@@ -33,6 +34,23 @@ bool has_flow(llvm::ArrayRef<Instance> instances) {
   });
 }
 
+std::vector<llvm::ArrayRef<Step>> levels_of(llvm::ArrayRef<Step> steps, size_t count) {
+  std::vector<llvm::ArrayRef<Step>> levels;
+  const Step* first = steps.begin();
+  for (const Step& step : steps)
+    if (step.part == Step::Part::rounds)
+      levels.emplace_back(std::exchange(first, &step + 1), &step + 1);
+  levels.emplace_back(first, steps.end());
+  levels.resize(std::max(count, levels.size()));
+  return levels;
+}
+
+size_t count_levels(llvm::ArrayRef<Instance> instances) {
+  size_t count = 1;
+  for (const Instance& instance : instances) count = levels_of(instance.steps, count).size();
+  return count;
+}
+
 BodyFacts needs_of(llvm::ArrayRef<Step> steps) {
   BodyFacts needs;
   for (const Step& step : steps) {
@@ -51,7 +69,8 @@ BodyFacts needs_of(llvm::ArrayRef<Step> steps) {
     needs.uses_signature |= advice.body.uses_signature;
     needs.uses_digest |= advice.body.uses_digest;
     needs.tells_sites_apart |= advice.body.tells_sites_apart;
-    if (step.part != Step::Part::whole && !advice.body.uses_arguments && !binds_argument) continue;
+    const bool is_half = step.timing() != advice.timing;
+    if (is_half && !advice.body.uses_arguments && !binds_argument) continue;
     needs.needs_arguments_kept |=
         advice.body.needs_arguments_kept || (binds_argument && advice.timing == Timing::after);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weaver/language/aspects.hpp"
+#include "weaver/plan/advice_forms.hpp"
 #include "weaver/plan/digests.hpp"
 #include "weaver/plan/unit.hpp"
 
@@ -20,34 +21,16 @@ struct Step {
   /// The arguments for the advice's parameters.
   std::vector<std::string> values;
   /// Around advice may run as two steps, the first before the join point and the second after it.
-  enum class Part { whole, first_half, second_half } part = Part::whole;
-  /// The bytes that a first half leaves for the second. It may have none, and leave only the news
-  /// that it ran.
+  /// Or it runs in rounds, each up to its next `proceed()`.
+  enum class Part { whole, first_half, second_half, rounds } part = Part::whole;
+  /// The bytes that a first half leaves for the second, or a round for the next. It may have none,
+  /// and leave only the news that it ran.
   std::optional<size_t> carried = {};
+  /// For rounds: it proceeds inside a `try`.
+  bool catches = false;
 
   /// A flow is around its join point.
   Timing timing() const;
-};
-
-/// The body of such advice.
-struct Halves {
-  /// A variable that is declared ahead of `proceed()`.
-  struct Local {
-    /// With its semicolon.
-    Span declaration;
-    TokenIndex name;
-    std::string type;
-    /// Among the bytes that are carried.
-    size_t offset;
-  };
-
-  Span braces;
-  /// The statement, with its semicolon.
-  Span proceed;
-  std::vector<Local> locals = {};
-  size_t carried = 0;
-
-  bool has_second() const { return proceed.last + 1 < braces.last || !locals.empty(); }
 };
 
 /// Whether the steps only come before and after, and leave the result alone.
@@ -58,12 +41,22 @@ bool is_blind(llvm::ArrayRef<Step> steps);
 /// What all the steps at a join point ask of it.
 BodyFacts needs_of(llvm::ArrayRef<Step> steps);
 
+/// The steps in groups, of which each but the last ends with one that runs in rounds. There are as
+/// many as `count` asks for, so the last ones may be empty.
+std::vector<llvm::ArrayRef<Step>> levels_of(llvm::ArrayRef<Step> steps, size_t count = 1);
+
 /// Something that may differ between the instantiations of a template.
 struct Column {
+  /// Levels of detail: the last that goes by names alone, and the one of last resort.
+  static constexpr int by_names = 2, by_labels = 3;
+
   /// One type, or a pack of them, in words that are valid at the join point.
   std::string types;
   /// What <hpcweave/weaving/instantiation.hpp> writes for it, at each level of detail.
-  std::array<std::string, 3> descriptions;
+  std::array<std::string, by_labels + 1> descriptions;
+  /// The names of the classes that need a label for that, by their closing braces.
+  std::map<TokenIndex, std::string> labelled = {};
+  bool is_last_resort = false;
 };
 
 /// Ways to pass an operand that are not types of <hpcweave/weaving/call.hpp>.
@@ -85,6 +78,8 @@ struct Instance {
 BodyFacts needs_of(llvm::ArrayRef<Instance> instances);
 bool has_step(llvm::ArrayRef<Instance> instances, Timing timing);
 bool has_flow(llvm::ArrayRef<Instance> instances);
+/// The most levels that the steps of one of them have.
+size_t count_levels(llvm::ArrayRef<Instance> instances);
 
 /// Tokens that would name the lambda that they are moved into, instead of their function.
 struct ContextUse {
@@ -116,6 +111,8 @@ struct BodySyntax {
     Span statement;
     /// The function is not void.
     bool has_result;
+    /// The operand is an object of the result's class, which needs no conversion.
+    bool is_exact = false;
   };
 
   Span body;
@@ -127,7 +124,7 @@ struct BodySyntax {
   std::string attributes;
   std::vector<Parameter> parameters;
   std::vector<ContextUse> context_uses;
-  /// The names in `return name;` that move, and would not in a lambda.
+  /// The names in `return name;` that move, and would not once they are rewritten.
   std::vector<TokenIndex> moved_names;
   /// Each `va_start` as a whole, and its first argument.
   std::vector<std::pair<Span, Span>> va_starts;
@@ -280,6 +277,7 @@ struct JoinPoints {
   /// If any advice asks for digests.
   std::optional<Digests> digests = {};
   std::vector<Halves> halves = {};
+  std::vector<Rounds> rounds = {};
   /// The closing braces of the classes that befriend the aspects.
   std::vector<TokenIndex> open_classes = {};
   std::optional<std::vector<Heir>> heirs = {};

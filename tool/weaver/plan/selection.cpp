@@ -17,8 +17,12 @@ std::optional<Selection> try_columns(llvm::ArrayRef<Instance> instances,
   Selection selection{detail, types, {}};
   for (const auto& [instance, variant] : llvm::zip(instances, variants)) {
     std::string description;
-    for (const std::string& column : types)
-      description += find_column(instance, column)->descriptions[detail];
+    for (const std::string& name : types) {
+      const Column& column = *find_column(instance, name);
+      description += column.descriptions[detail];
+      if (detail == Column::by_labels)
+        selection.labelled.insert(column.labelled.begin(), column.labelled.end());
+    }
     if (selection.variant_by_description.emplace(description, variant).first->second != variant)
       return std::nullopt;
   }
@@ -28,14 +32,16 @@ std::optional<Selection> try_columns(llvm::ArrayRef<Instance> instances,
 } // namespace
 
 std::optional<Selection> select_variants(llvm::ArrayRef<Instance> instances,
-                                         llvm::ArrayRef<int> variants) {
+                                         llvm::ArrayRef<int> variants, Means means) {
+  const bool is_last_resort = means == Means::last_resort;
   std::vector<std::string> common;
   for (const Column& column : instances.front().columns)
-    if (!llvm::is_contained(common, column.types) &&
+    if ((is_last_resort || !column.is_last_resort) && !llvm::is_contained(common, column.types) &&
         llvm::all_of(instances, [&](const Instance& it) { return find_column(it, column.types); }))
       common.push_back(column.types);
 
-  for (int detail = 0; detail < 3; ++detail) {
+  const int finest = is_last_resort ? Column::by_labels : Column::by_names;
+  for (int detail = 0; detail <= finest; ++detail) {
     std::optional<Selection> best = try_columns(instances, variants, detail, common);
     if (!best) continue;
     for (const std::string& column : llvm::reverse(common)) {

@@ -2,6 +2,9 @@
 
 #include "weaver/text.hpp"
 
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
 namespace hpcweave::weaver {
 namespace {
 
@@ -19,6 +22,17 @@ std::string Unit::spelling(Span span) const {
     append_apart(out, tokens[i].text);
   }
   return out;
+}
+
+unsigned long long Unit::label_at(TokenIndex token) const {
+  const Token& last = tokens[token];
+  TokenIndex first = token;
+  while (first > 0 && tokens[first - 1].file == last.file && tokens[first - 1].begin == last.begin)
+    --first;
+  return llvm::xxh3_64bits(llvm::sys::path::filename(files[last.file].name).str() + ":" +
+                           std::to_string(last.begin) + ":" + std::to_string(token - first) +
+                           spelling({opener_of(token), token})) >>
+         1;
 }
 
 TokenIndex Unit::closer_of(TokenIndex at) const {

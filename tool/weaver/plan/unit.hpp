@@ -83,6 +83,9 @@ struct Unit {
 
   /// The tokens on one line, with macros expanded.
   std::string spelling(Span span) const;
+  /// A number for the class that this brace closes, which does not depend on what precedes its
+  /// file.
+  unsigned long long label_at(TokenIndex token) const;
   /// The partner of a bracket of any kind.
   TokenIndex closer_of(TokenIndex opener) const;
   TokenIndex opener_of(TokenIndex closer) const;

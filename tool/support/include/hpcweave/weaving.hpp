@@ -33,6 +33,18 @@ namespace weave_ = ::hpcweave::weaving;
 #define HPCWEAVE_CONSUME(counter) HPCWEAVE_DISCARD(counter)
 #define HPCWEAVE_DISCARD(counter)
 
+/// Between these, a body's own copies take the names of its parameters.
+#ifdef __clang__
+#define HPCWEAVE_SHADOW_ON                                                                         \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow-all\"")
+#else
+#define HPCWEAVE_SHADOW_ON                                                                         \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"")                    \
+      _Pragma("GCC diagnostic ignored \"-Wshadow=local\"")                                         \
+          _Pragma("GCC diagnostic ignored \"-Wshadow=compatible-local\"")
+#endif
+#define HPCWEAVE_SHADOW_OFF _Pragma("GCC diagnostic pop")
+
 // These warnings tell a main file from its headers, and woven code has both in one file.
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wunneeded-internal-declaration"

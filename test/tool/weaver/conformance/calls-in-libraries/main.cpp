@@ -75,7 +75,14 @@ template <class T> int width(Format<T>) { return sizeof(T); }
 template <class T> int width_of() { return width<T>("{}"); }
 int widths() { return width_of<__int128>() + width_of<unsigned __int128>(); }
 
+// The result points into the temporary of a default argument, which must last as long as it did.
+const char* title(const std::string& text = std::string("too long to lie inside its string")) {
+  return text.c_str();
+}
+const int& limit(const int& most = 4) { return most; }
+
 int main() {
+  std::printf("%s %d\n", title(), limit());
   std::printf("%d\n", widths());
   std::printf("%d\n", int(Style().align()));
   std::printf("%d\n", sweep(lib::Box()));

@@ -146,25 +146,22 @@ decltype(auto) run_member_call(That* that, Body& body, Object& object, Arguments
   return weaving::run_call<Site>(that, __builtin_addressof(object.held), body, arguments...);
 }
 
-/// For advice that does not look at the call, and so needs no context of this site's own.
-template <class Site, class Callee, class... Operands>
-decltype(auto) run_blindly(Callee& callee, Operands&... operands) {
-  Entering<Site, void*, void> entering;
-  if constexpr (std::is_same_v<typename Site::Afters, Chain<>>) {
-    return callee(Site{}, operands...);
-  } else {
-    const Leaving<Entering<Site, void*, void>> leaving(entering);
-    return callee(Site{}, operands...);
-  }
-}
-
 /// `callee` is given the site so that its mangled name differs from that of every other lambda,
 /// whichever calls another unit has woven.
 template <class Site, class That, class Callee, class... Operands>
 constexpr decltype(auto) invoke([[maybe_unused]] That* that, Callee callee,
                                 Operands&&... operands) {
   if constexpr (is_advised<Site> && Site::is_blind) {
-    if (!__builtin_is_constant_evaluated()) return weaving::run_blindly<Site>(callee, operands...);
+    // Such advice needs no context of this site's own. It runs from here, which saves a frame, and
+    // in temporaries, since a constexpr function could not name them.
+    using Entered = Entering<Site, void*, void>;
+    if (!__builtin_is_constant_evaluated()) {
+      if constexpr (std::is_same_v<typename Site::Afters, Chain<>>) {
+        return void(Entered()), callee(Site{}, operands...);
+      } else {
+        return void(Leaving<Entered>(*weaving::address_of(Entered()))), callee(Site{}, operands...);
+      }
+    }
   } else if constexpr (is_advised<Site>) {
     if (!__builtin_is_constant_evaluated()) {
       auto body = [&]() -> decltype(auto) { return callee(Site{}, operands...); };

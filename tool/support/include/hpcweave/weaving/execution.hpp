@@ -1,7 +1,7 @@
 /// Join points whose code stays in place inside a lambda: function bodies and loops.
 #pragma once
 
-#include <hpcweave/weaving/in_place.hpp>
+#include <hpcweave/weaving/rounds.hpp>
 
 namespace hpcweave::weaving {
 
@@ -41,7 +41,13 @@ constexpr decltype(auto) execute(That* that, Body body, Arguments&... arguments)
 
 /// A parameter of type T as a body gets it when advice may look at it or pass it on again.
 template <class T>
-using OwnCopy = std::conditional_t<std::is_trivially_copy_constructible_v<T>, T, T&>;
+using OwnCopy = std::conditional_t<std::is_trivially_copy_constructible_v<T>, T, T&&>;
+
+/// What initialises the body's `Copy` of a parameter.
+template <class Copy, class T>
+constexpr std::conditional_t<std::is_rvalue_reference_v<Copy>, T&&, T&> pass_on(T& parameter) {
+  return static_cast<std::conditional_t<std::is_rvalue_reference_v<Copy>, T&&, T&>>(parameter);
+}
 
 /// Fixes a deduced return type before a recursive call needs it. It is never reached.
 template <class R> R unreachable_result() { std::abort(); }

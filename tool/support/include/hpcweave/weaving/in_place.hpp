@@ -36,6 +36,7 @@ template <class C, class Befores, class Afters, class Carriers> struct Entry;
 template <class C, class... Befores, class... Afters, class... Carriers>
 struct Entry<C, Chain<Befores...>, Chain<Afters...>, Chain<Carriers...>> : C,
                                                                            Carried<Carriers, C>... {
+  using Context = C;
   using Result = Stored<typename C::Result>;
 
   template <class... Arguments>
@@ -76,10 +77,16 @@ using Entering =
 
 /// Holds what a `return` gives, while after advice runs.
 template <class R> struct Outcome : Slot<R> {
-  void set(R value) {
-    this->fill([&]() -> R { return static_cast<R>(value); });
+  using Result = R;
+  using Held = std::remove_cv_t<R>;
+
+  void set(Held value) {
+    using Passed = std::conditional_t<std::is_move_constructible_v<Held> || std::is_reference_v<R>,
+                                      Held&&, Held&>;
+    this->fill([&]() -> Passed { return static_cast<Passed>(value); });
   }
 };
+template <class Holder> using ResultOf = typename Holder::Result;
 
 /// Runs the after advice of a body that keeps its `return` statements, unless an exception ends it.
 template <class Entered> class Leaving;

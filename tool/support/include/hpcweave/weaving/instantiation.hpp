@@ -3,12 +3,14 @@
 /// The types that matter are often declared after the template, or are local, so woven code cannot
 /// name them. Instead the weaver and `describe` each write a type out in the same notation, and
 /// `which` looks the text up in the weaver's table. `detail` is how much of a class is written:
-/// 0 its name, 1 also its template arguments, 2 also the name of its scope. See also `with_marks`.
+/// 0 its name, 1 also its template arguments, 2 also the name of its scope. See also `with_labels`
+/// and `with_marks`.
 #pragma once
 
 #include <hpcweave/weaving/traits.hpp>
 
 #include <cstddef>
+#include <utility>
 
 namespace hpcweave::weaving {
 
@@ -58,9 +60,23 @@ struct Description {
   }
 };
 
+/// A detail for types whose names are alike. It is 2, but a class is written by the label that the
+/// weaver has put into it, a lambda by its signature, and an address by the name of what it is of.
+inline constexpr int with_labels = 3;
+template <class Class, unsigned long long number> struct Label {};
+template <class T, unsigned long long number>
+constexpr unsigned long long number_of(Label<T, number>*) {
+  return number;
+}
+template <class T, class = void> constexpr unsigned long long label_of = 0;
+template <class T>
+constexpr unsigned long long
+    label_of<T, std::void_t<decltype(number_of<T>(std::declval<typename T::weave_label*>()))>> =
+        number_of<T>(static_cast<typename T::weave_label*>(nullptr));
+
 /// A detail for run time: like 1, but a class that digest.hpp has marked is written by its mark,
 /// and a function's type in full.
-inline constexpr int with_marks = 3;
+inline constexpr int with_marks = 4;
 template <class T> inline void (*mark_of)(Description& out) = nullptr;
 
 /// The end of T's name, in a text that ends "T = name]".
@@ -68,6 +84,13 @@ template <class T> constexpr const char* end_of_name() {
   const char* end = __PRETTY_FUNCTION__;
   while (end[1]) ++end;
   return end;
+}
+
+/// Likewise, without the parenthesis that g++ may put around an address.
+template <auto value> constexpr const char* end_of_value() {
+  const char* end = __PRETTY_FUNCTION__;
+  while (end[1]) ++end;
+  return end - (end[-1] == ')');
 }
 
 template <class... Types> struct TypeList {};
@@ -84,6 +107,22 @@ struct ArgumentsOf<C<first, T, Rest...>> : Identity<TypeList<Value<first>, T, Re
 template <class T> struct SignatureOf : Identity<TypeList<>> {};
 template <class R, class... Types, bool is_noexcept>
 struct SignatureOf<R(Types...) noexcept(is_noexcept)> : Identity<TypeList<R, Types...>> {};
+
+template <class Member> struct SignatureOfMember : Identity<TypeList<>> {};
+template <class C, class F> struct SignatureOfMember<F C::*> : SignatureOf<F> {};
+template <class C, class R, class... Types, bool is_noexcept>
+struct SignatureOfMember<R (C::*)(Types...) const noexcept(is_noexcept)>
+    : Identity<TypeList<R, Types...>> {};
+template <class T, class = void> struct SignatureOfCall : Identity<void> {};
+template <class T>
+struct SignatureOfCall<T, std::void_t<decltype(&T::operator())>>
+    : SignatureOfMember<decltype(&T::operator())> {};
+
+template <class T> constexpr bool is_unnamed() {
+  Description name;
+  name.write_names(weaving::end_of_name<T>(), 1);
+  return name.hash == Description().hash;
+}
 
 template <class T> constexpr const char* builtin_name = "?";
 #define HPCWEAVE_BUILTIN(T) template <> inline constexpr const char* builtin_name<T> = #T
@@ -119,6 +158,12 @@ template <int detail, auto value>
 constexpr void describe(Description& out, TypeList<Value<value>>) {
   if constexpr (std::is_integral_v<decltype(value)> || std::is_enum_v<decltype(value)>) {
     out.write_number(static_cast<unsigned long long>(value));
+  } else if constexpr (detail == with_labels && (std::is_pointer_v<decltype(value)> ||
+                                                 std::is_member_pointer_v<decltype(value)>)) {
+    if constexpr (std::is_same_v<Value<value>, Value<decltype(value){}>>)
+      out.write('?');
+    else
+      out.write_names(weaving::end_of_value<value>(), 1);
   } else {
     out.write('?');
   }
@@ -127,6 +172,25 @@ constexpr void describe(Description& out, TypeList<Value<value>>) {
 template <int detail, class... Types>
 constexpr void describe_all([[maybe_unused]] Description& out, TypeList<Types...>) {
   ((weaving::describe<detail>(out, TypeList<Types>{}), out.write(';')), ...);
+}
+
+/// False if it has none. An instance of a template is not looked into, which would instantiate it.
+template <class T> constexpr bool write_label(Description& out) {
+  if constexpr (weaving::is_unnamed<T>()) {
+    if constexpr (!std::is_void_v<typename SignatureOfCall<T>::type>) {
+      out.write('(');
+      weaving::describe_all<with_labels>(out, typename SignatureOfCall<T>::type{});
+      out.write(')');
+      return true;
+    }
+  } else if constexpr (weaving::end_of_name<T>()[-1] != '>') {
+    if constexpr (label_of<T> != 0) {
+      out.write('#');
+      out.write_number(label_of<T>);
+      return true;
+    }
+  }
+  return false;
 }
 
 template <int detail, class T> constexpr void describe(Description& out, TypeList<T>) {
@@ -147,7 +211,9 @@ template <int detail, class T> constexpr void describe(Description& out, TypeLis
   } else if constexpr (std::is_class_v<T> || std::is_union_v<T> || std::is_enum_v<T>) {
     if constexpr (detail == with_marks)
       if (mark_of<T>) return mark_of<T>(out);
-    out.write_names(weaving::end_of_name<T>(), detail == 2 ? 2 : 1);
+    if constexpr (detail == with_labels)
+      if (weaving::write_label<T>(out)) return;
+    out.write_names(weaving::end_of_name<T>(), detail == 2 || detail == with_labels ? 2 : 1);
     if constexpr (detail > 0) {
       out.write('<');
       weaving::describe_all<detail>(out, typename ArgumentsOf<T>::type{});

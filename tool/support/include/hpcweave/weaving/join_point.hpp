@@ -246,6 +246,12 @@ public:
   static constexpr bool runs_second_half =
       !std::is_same_v<Inner, FirstHalf> && !std::is_same_v<Inner, Unwinding>;
 
+  /// Advice that runs as a whole neither pauses, nor keeps its variables elsewhere.
+  static constexpr bool carries = false;
+  static constexpr bool is_running() { return runs_first_half; }
+  static constexpr bool seeks(int, int) { return false; }
+  static constexpr bool pauses(int) { return false; }
+
   explicit JoinPoint(const C& context, Result* result = nullptr, Room* slot = nullptr)
       : context_(context), result_(result), slot_(slot) {}
 
