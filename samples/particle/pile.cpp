@@ -22,9 +22,11 @@ int main(int argc, char** argv) {
   for (const Index step : progress(steps)) {
     if (step % 200 == 0) {
       Random random(1, step);
-      for (double x = 27; x < 34; x += 2)
-        grains.add({{x + random.uniform(-0.3, 0.3), 22}}, with(v, {0, -1}),
-                   with(radius, random.uniform(0.45, 0.6)));
+      for (double x = 27; x < 34; x += 2) {
+        // Drawn one by one, since compilers differ in the order of a call's arguments.
+        const double size = random.uniform(0.45, 0.6), shift = random.uniform(-0.3, 0.3);
+        grains.add({{x + shift, 22}}, with(v, {0, -1}), with(radius, size));
+      }
       spilt += remove_if(grains, grains.position(), [](Vec2 x) { return x[0] < 0 || x[0] > 60; });
     }
 
