@@ -17,9 +17,10 @@ constexpr double most_seconds_unattended = 10;
 
 double Stalemate::note(const Wait& wait) {
   const double now = MPI_Wtime();
+  if (wait != own_) attended_ = now;
   if (wait != own_ || now > last_noted_ + longest_gap) {
     own_ = wait;
-    began_ = attended_ = now;
+    began_ = now;
     pleas_.clear();
   }
   last_noted_ = now;
