@@ -21,7 +21,7 @@ Index round_up(Index size, Index unit) { return (size + unit - 1) / unit * unit;
 
 Index most_in_cache(std::size_t element_size, int tasks) {
   const OwnArithmetic own;
-  static const double bytes = number_setting("HPCWEAVE_CACHE_MIB").value_or(16) * 0x1p20;
+  static const double bytes = number_setting("HPCWEAVE_CACHE_MIB").value_or(3) * 0x1p20;
   return Index(std::min(bytes * tasks / double(element_size), 0x1p62));
 }
 

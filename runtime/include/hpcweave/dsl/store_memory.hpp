@@ -65,7 +65,7 @@ public:
     return row >= 4 * cache_line ? (row + unit - 1) / unit * unit : row;
   }
   /// Whether a task's share is so large that each step streams it from memory. The same on every
-  /// task; HPCWEAVE_CACHE_MIB sets the threshold, by default 16.
+  /// task; HPCWEAVE_CACHE_MIB sets the threshold, by default 3.
   bool outgrows_cache() const { return domain_.volume() > most_in_cache_; }
 
   /// Exchanges values, in constant time, with a Store of the same Env, domain and element size.
