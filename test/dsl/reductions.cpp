@@ -98,6 +98,8 @@ void grids() {
   // CHECK-NEXT: kept 10
   report([&] { for_each(line.cells(), arrays.counts, arrays.counts[3], [](auto, auto) {}); });
   // CHECK-NEXT: reductions.cpp:[[@LINE-1]]: the kernel is given a part of an array of reductions twice
+  report([&] { for_each(line.cells(), arrays.weights, arrays.weights[3], [](auto, auto) {}); });
+  // CHECK-NEXT: reductions.cpp:[[@LINE-1]]: the kernel is given a part of an array of reductions twice
 }
 
 void meshes() {

@@ -5,11 +5,19 @@
 
 namespace hpcweave::dsl {
 
+namespace {
+
 /// There are as many tables as threads that have added at once.
+struct Tables {
+  std::vector<std::unique_ptr<Table>> all;
+  std::vector<Table*> idle;
+};
+
+} // namespace
+
 struct ArrayReduction::Pool {
   std::mutex mutex;
-  std::vector<std::unique_ptr<Table>> tables, trials;
-  std::vector<Table*> idle;
+  Tables counted, trials; ///< the terms of trials are never read
 };
 
 ArrayReduction::ArrayReduction(Reduction* first, Index size, std::size_t stride,
@@ -21,31 +29,30 @@ ArrayReduction::~ArrayReduction() = default;
 
 Table& ArrayReduction::borrow(bool is_trial) {
   const std::lock_guard lock(pool_->mutex);
-  if (is_trial) return *pool_->trials.emplace_back(make_(size_));
-  if (pool_->idle.empty()) return *pool_->tables.emplace_back(make_(size_));
-  Table& table = *pool_->idle.back();
-  pool_->idle.pop_back();
+  Tables& tables = is_trial ? pool_->trials : pool_->counted;
+  if (tables.idle.empty()) return *tables.all.emplace_back(make_(size_));
+  Table& table = *tables.idle.back();
+  tables.idle.pop_back();
   return table;
 }
 
 void ArrayReduction::give_back(Table& table) {
   const std::lock_guard lock(pool_->mutex);
-  if (std::erase_if(pool_->trials, [&](const auto& trial) { return trial.get() == &table; }) > 0)
-    return;
+  if (std::ranges::count(pool_->trials.all, &table, &std::unique_ptr<Table>::get) > 0)
+    return pool_->trials.idle.push_back(&table);
   if (table.stray() != Table::no_bin)
     throw error_at(site_, "the kernel uses index ", table.stray(), " of an array of ", size_,
                    " reductions; test or clamp the index, or make the array longer");
-  pool_->idle.push_back(&table);
+  pool_->counted.idle.push_back(&table);
 }
 
 Table& ArrayReduction::total() {
-  for (std::unique_ptr<Table>& table : pool_->tables)
+  for (std::unique_ptr<Table>& table : pool_->counted.all)
     if (total_)
       total_->absorb(*table);
     else
       total_ = std::move(table);
-  pool_->tables.clear();
-  pool_->idle.clear();
+  pool_->counted = {};
   if (!total_) total_ = make_(size_);
   return *total_;
 }

@@ -120,7 +120,12 @@ void ExactTable::add_batch(Index count) noexcept {
 }
 
 void ExactTable::add_across(std::span<const double> batch, Interval exponents) {
-  if (!halves_are_exact(halves_.exponents | exponents, halves_.terms + 1)) empty_halves();
+  // Emptying them visits every bin from the first to the last, which their terms must outnumber.
+  const Index span =
+      std::max(halves_.end, bins[0] + std::ssize(batch)) - std::min(halves_.begin, bins[0]);
+  if (span > Index(halves_.terms + 1) * batch_size ||
+      !halves_are_exact(halves_.exponents | exponents, halves_.terms + 1))
+    empty_halves();
   halves_.high.resize(size());
   halves_.low.resize(size());
   add_halves(batch, &halves_.high[bins[0]], &halves_.low[bins[0]]);

@@ -59,6 +59,7 @@ public:
   void finish() override;
   Bytes save() const override { return total_.save(); }
   void load(ByteView result) override { total_.load(result); }
+  bool covers(const Reduction& other) const override { return other.covers(total_); }
 
 private:
   friend class RowSums;
