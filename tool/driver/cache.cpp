@@ -1,5 +1,6 @@
-/// A recipe's *manifest* lists the files that its product was last made from. The product is named
-/// for the recipe and for their sizes and dates, so one that is out of date is never found.
+/// A recipe's *manifest* has the size of its last product, and lists the files that this was made
+/// from. The product is named for the recipe and for their sizes and dates, so one that is out of
+/// date is never found.
 
 #include "cache.hpp"
 
@@ -11,6 +12,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
+#include <unistd.h>
 #include <utime.h>
 
 #include <cstdio>
@@ -22,6 +24,8 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 
+using File = std::unique_ptr<FILE, int (*)(FILE*)>;
+
 constexpr std::uint64_t most_bytes = 1 << 30;
 
 /// Empty if there is to be none.
@@ -29,7 +33,8 @@ std::string cache_folder() {
   if (const char* chosen = std::getenv("HPCWEAVE_BUILD_CACHE"))
     return *chosen ? std::filesystem::absolute(chosen) : "";
   llvm::SmallString<128> parent;
-  return llvm::sys::path::cache_directory(parent) ? std::string(parent) + "/hpcweave" : "";
+  const bool has_parent = llvm::sys::path::cache_directory(parent) && !parent.empty();
+  return has_parent ? std::string(parent) + "/hpcweave" : "";
 }
 
 /// LLVM prunes only files with this prefix.
@@ -55,6 +60,17 @@ std::optional<std::string> use(const std::string& product) {
   return product;
 }
 
+std::string size_of(const std::string& file) {
+  std::uint64_t size = 0;
+  return fs::file_size(file, size) ? "none" : std::to_string(size);
+}
+
+/// Whether the file is there, and would be whole after a crash.
+bool reaches_disk(const std::string& path) {
+  const File file(std::fopen(path.c_str(), "re"), std::fclose);
+  return file && fsync(fileno(file.get())) == 0;
+}
+
 void prune(const std::string& folder) {
   llvm::CachePruningPolicy policy;
   policy.Interval = std::chrono::seconds(0);
@@ -75,12 +91,12 @@ std::optional<std::string> cached_file(const Words& recipe, Maker make) {
                                                   /*IsVolatile=*/true);
   if (listed) {
     utime(manifest.c_str(), nullptr);
-    const std::string product =
-        product_for(folder, recipe, split_list((*listed)->getBuffer(), '\n'));
-    if (fs::exists(product)) return use(product);
+    const auto [size, inputs] = (*listed)->getBuffer().split('\n');
+    const std::string product = product_for(folder, recipe, split_list(inputs, '\n'));
+    if (fs::exists(product) && size_of(product) == size) return use(product);
   }
 
-  const std::unique_ptr<FILE, int (*)(FILE*)> lock(std::fopen(manifest.c_str(), "ae"), std::fclose);
+  const File lock(std::fopen(manifest.c_str(), "ae"), std::fclose);
   if (!lock) return std::nullopt;
   prune(folder);
   if (!listed || fs::tryLockFile(fileno(lock.get()))) return std::nullopt;
@@ -89,8 +105,9 @@ std::optional<std::string> cached_file(const Words& recipe, Maker make) {
   fs::createUniquePath(manifest + ".%%%%%%%%", unfinished, /*MakeAbsolute=*/false);
   const Words inputs = make(std::string(unfinished));
   const std::string product = product_for(folder, recipe, inputs);
-  if (fs::rename(unfinished, product)) std::ofstream{product};
-  std::ofstream(manifest) << llvm::join(inputs, "\n");
+  if (!reaches_disk(std::string(unfinished)) || fs::rename(unfinished, product))
+    std::ofstream{product};
+  std::ofstream(manifest) << size_of(product) << '\n' << llvm::join(inputs, "\n");
   return use(product);
 }
 

@@ -8,6 +8,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
 #include <llvm/Support/Regex.h>
 
 #include <set>
@@ -123,13 +124,28 @@ Words recipe_of(const std::string& text, Words flags) {
   return flags;
 }
 
-/// Adds to `headers` the files in the searched `folders` that would hide them if they existed.
-Words with_namesakes(const Words& headers, const Words& folders) {
+/// The names for which `header` tests with __has_include.
+Words probed_by(const std::string& header) {
+  static const llvm::Regex probe(R"(^(_next)? *\( *[<"]([^>"]+))");
+  const std::string text = text_of(header);
+  Words names;
+  for (const StringRef rest : llvm::drop_begin(llvm::split(text, "__has_include")))
+    if (llvm::SmallVector<StringRef> parts; probe.match(rest.split('\n').first, &parts))
+      names.push_back(parts[2].str());
+  return names;
+}
+
+/// Adds to `headers` the files in the searched `folders` that would matter if they existed: those
+/// that would hide one, and those that one looks for.
+Words with_absent_files(const Words& headers, const Words& folders) {
   std::set<std::string> files(headers.begin(), headers.end());
-  for (const std::string& header : headers)
+  for (const std::string& header : std::set(files)) {
+    Words names = probed_by(header);
     for (const std::string& home : folders)
-      if (StringRef name = header; name.consume_front(home + '/'))
-        for (const std::string& folder : folders) files.insert(folder + '/' + name.str());
+      if (StringRef name = header; name.consume_front(home + '/')) names.push_back(name.str());
+    for (const std::string& name : names)
+      for (const std::string& folder : folders) files.insert(folder + '/' + name);
+  }
   return {files.begin(), files.end()};
 }
 
@@ -150,6 +166,13 @@ Words header_folders(StringRef description) {
   return folders;
 }
 
+/// As is a link named g++ that leads to ccache, which caches nothing with a precompiled header.
+bool is_launcher_in_disguise(const std::string& compiler) {
+  const auto program = llvm::sys::findProgramByName(compiler);
+  std::error_code ignored;
+  return program && !StringRef(fs::canonical(*program, ignored).filename().native()).contains("++");
+}
+
 /// Other flags may write files, read a header first, or report on what the compiler reads. With -g
 /// the object would depend on whether the header was precompiled, and -Werror could fail, since g++
 /// forgets the `#pragma GCC diagnostic` of a precompiled header.
@@ -159,7 +182,7 @@ bool suits_precompiled_header(const Argument& flag) {
       "pthread|"
       "f(no-)?(openmp|openmp-simd|fp-contract=.*|(trapping|rounding)-math|math-errno|rtti|"
       "tree-vectorize|unroll-loops|omit-frame-pointer|pic|PIC|pie|PIE|visibility.*|"
-      "builtin-.*|stack-protector.*|diagnostics-color.*))$");
+      "trivial-auto-var-init=.*|builtin-.*|stack-protector.*|diagnostics-color.*))$");
   return suitable.match(flag.words.front()) && !flag.words.front().starts_with("-Werror");
 }
 
@@ -176,7 +199,8 @@ weaver::WeaveRequest with_precompiled_headers(weaver::WeaveRequest request) {
   // They tell what -march=native means on this machine.
   append(recipe, request.compiler.definitions);
   const auto precompiled = cached_file(recipe, [&](const std::string& output) {
-    Words inputs = with_namesakes(weaver::precompile(request, text, output), header_folders(flags));
+    Words inputs =
+        with_absent_files(weaver::precompile(request, text, output), header_folders(flags));
     // A new weaver may have a new Clang.
     inputs.push_back(fs::path(include_folder()).replace_filename("bin/hpcweave"));
     return inputs;
@@ -196,7 +220,8 @@ std::optional<Prelude> prelude_for(const std::string& source, const Words& compi
   const std::string text = Opening(source).text("#pragma GCC system_header");
   if (text.empty()) return std::nullopt;
 
-  // A launcher such as ccache shows here as a file.
+  if (is_launcher_in_disguise(compiler.front())) return std::nullopt;
+  // Any other launcher shows here as a file.
   Words flags(compiler.begin() + 1, compiler.end());
   append(flags, cxxflags);
   for (const Argument& argument : arguments)
@@ -223,7 +248,7 @@ std::optional<Prelude> prelude_for(const std::string& source, const Words& compi
     Words inputs{parser.front().str()};
     for (const std::string& line : split_list(listing, '\n'))
       if (line.starts_with('.')) inputs.push_back(StringRef(line).split(' ').second.str());
-    return with_namesakes(inputs, header_folders(description));
+    return with_absent_files(inputs, header_folders(description));
   });
   return Prelude{text, precompiled};
 }

@@ -12,6 +12,8 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Tooling/Tooling.h>
+#include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/Process.h>
 
 namespace hpcweave::weaver {
 namespace {
@@ -229,8 +231,15 @@ std::string parse(const WeaveRequest& request, const Reading& reading, Diagnosti
 std::vector<std::string> precompile(const WeaveRequest& request, const std::string& text,
                                     const std::string& output) {
   std::vector<std::string> inputs;
-  run_clang(request.parser_flags, "/dev/null",
-            std::make_unique<Precompilation>(text, output, inputs));
+  // To LLVM, a full disk is a fatal error.
+  const llvm::ScopedFatalErrorHandler leave(
+      [](void*, const char*, bool) { llvm::sys::Process::Exit(1); });
+  llvm::CrashRecoveryContext::Enable();
+  llvm::CrashRecoveryContext().RunSafely([&] {
+    run_clang(request.parser_flags, "/dev/null",
+              std::make_unique<Precompilation>(text, output, inputs));
+  });
+  llvm::CrashRecoveryContext::Disable();
   return inputs;
 }
 
