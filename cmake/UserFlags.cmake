@@ -5,6 +5,10 @@
 set(HPCWEAVE_KERNEL_FLAGS -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd
                           -ftree-vectorize)
 
+# In a loop whose iterations are said to be independent, g++ would let all lanes scatter into one
+# local array of the kernel. It leaves the loop scalar if that array has first values.
+set(HPCWEAVE_LOCAL_ARRAY_FLAGS -ftrivial-auto-var-init=zero)
+
 # Otherwise compilers work out some calls of the maths library themselves, and round differently.
 set(HPCWEAVE_MATHS_FLAGS)
 foreach(name IN ITEMS exp exp2 exp10 expm1 log log2 log10 log1p pow cbrt hypot sin cos sincos tan
@@ -93,7 +97,8 @@ function(hpcweave_write_base_flags)
   endif()
 
   hpcweave_write_words(compiler ${CMAKE_CXX_COMPILER})
-  hpcweave_write_words(cxxflags -std=gnu++20 ${HPCWEAVE_KERNEL_FLAGS} ${HPCWEAVE_MATHS_FLAGS})
+  hpcweave_write_words(cxxflags -std=gnu++20 ${HPCWEAVE_KERNEL_FLAGS} ${HPCWEAVE_LOCAL_ARRAY_FLAGS}
+                       ${HPCWEAVE_MATHS_FLAGS})
   hpcweave_write_words(libs ${order})
   set(standard_headers "-isystem \${prefix}/include/hpcweave/maths/standard")
   hpcweave_write_pkg_config(hpcweave "The runtime and DSLs of hpcweave" ""

@@ -260,7 +260,7 @@ Build build_for(Options options) {
   const BuildFlags flags = build_flags(aspect_files);
   if (llvm::is_contained(flags.cxxflags, "-frtti")) std::erase(options.arguments, "-fno-rtti");
   Build build{options.compiler, aspect_files, flags, CompilerArguments(options.arguments)};
-  append(build.flags.cxxflags, vector_maths_flags(build.compiler));
+  append(build.flags.cxxflags, vectoriser_flags(build.compiler, options.arguments));
   for (const Argument* source : build.arguments.with_role(Role::source))
     append(build.flags.cxxflags, floating_point_environment_flags(source->value));
   return build;

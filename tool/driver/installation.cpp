@@ -63,13 +63,18 @@ BuildFlags build_flags(const Words& aspect_files) {
   return flags;
 }
 
-Words vector_maths_flags(const Words& compiler) {
+Words vectoriser_flags(const Words& compiler, const Words& arguments) {
   const auto is_our_clang = [](const std::string& word) {
     const auto program = llvm::sys::findProgramByName(word);
     return program && llvm::sys::fs::equivalent(*program, HPCWEAVE_CLANG);
   };
-  if (llvm::none_of(compiler, is_our_clang)) return {};
-  return {"-fpass-plugin=" + (prefix() / "lib/hpcweave/vectorise.so").string()};
+  // That would vectorise in the linker, which does not load the plug-in.
+  const auto asks_for_lto = [](const std::string& word) { return word.starts_with("-flto"); };
+  if (llvm::none_of(compiler, is_our_clang) || llvm::any_of(compiler, asks_for_lto) ||
+      llvm::any_of(arguments, asks_for_lto))
+    return {};
+  return {"-fpass-plugin=" + (prefix() / "lib/hpcweave/vectorise.so").string(),
+          "-DHPCWEAVE_HAS_VECTORISE_PLUGIN"};
 }
 
 std::string checked_link_flag() { return "-B" + (prefix() / "lib/hpcweave/linker/").string(); }

@@ -20,9 +20,9 @@ std::string include_folder();
 /// The flags of the runtime and the DSLs, with those that `aspect_files` declare.
 BuildFlags build_flags(const Words& aspect_files);
 
-/// What `compiler` needs besides, to vectorise calls of the maths library. Only the Clang that
-/// hpcweave was built on can load the plug-in for that, and g++ needs none.
-Words vector_maths_flags(const Words& compiler);
+/// What `compiler` needs besides, to vectorise all kernels, and their calls of the maths library.
+/// Only the Clang that hpcweave was built on can load the plug-in for that, and g++ needs none.
+Words vectoriser_flags(const Words& compiler, const Words& arguments);
 
 /// Makes a compiler link through `hpcweave`, which runs the link-time check and then the linker.
 std::string checked_link_flag();

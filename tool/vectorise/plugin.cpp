@@ -1,5 +1,8 @@
 // Tells Clang's loop vectoriser of the maths library's vector variants. g++ learns of them from an
-// attribute in the header, but on x86 Clang has none that it heeds.
+// attribute in the header, but on x86 Clang has none that it heeds. It also runs the pass of
+// private_memory.hpp.
+#include "private_memory.hpp"
+
 #include <hpcweave/maths/functions.hpp>
 
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -74,6 +77,7 @@ extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
             builder.registerVectorizerStartEPCallback(
                 [](FunctionPassManager& passes, OptimizationLevel) {
                   passes.addPass(OfferVariants());
+                  passes.addPass(hpcweave::DistrustPrivateMemory());
                 });
           }};
 }

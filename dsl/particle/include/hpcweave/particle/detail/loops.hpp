@@ -5,6 +5,7 @@
 /// the compiler vectorises.
 #pragma once
 
+#include <hpcweave/dsl/vectorise.hpp>
 #include <hpcweave/particle/detail/arguments.hpp>
 #include <hpcweave/particle/detail/pack.hpp>
 
@@ -147,7 +148,8 @@ template <int D, class Kernel, class... Cursors>
       neighbour.fill([&](int lane) { return std::int64_t(row[lane]); });
       position.meet(row), (packs.meet(row), ...);
 #ifdef __clang__ // which would unroll so short a loop before it came to vectorising it
-#pragma clang loop vectorize(assume_safety) vectorize_width(lanes) unroll(disable)
+      HPCWEAVE_CLANG_VECTORISE
+#pragma clang loop vectorize_width(lanes) unroll(disable)
 #else
 #pragma omp simd
 #endif

@@ -1,11 +1,12 @@
 /// The loop that sweeps a user's function over a piece of a grid, row by row.
 #pragma once
 
+#include <hpcweave/dsl/vectorise.hpp>
 #include <hpcweave/sgrid/detail/survey.hpp>
 
 // Cells of one sweep are independent: what is read around is never written in place.
 #ifdef __clang__
-#define HPCWEAVE_INDEPENDENT_CELLS _Pragma("clang loop vectorize(assume_safety)")
+#define HPCWEAVE_INDEPENDENT_CELLS HPCWEAVE_CLANG_VECTORISE
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wpass-failed"
 #else
