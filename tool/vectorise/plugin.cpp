@@ -17,6 +17,8 @@
 #include <llvm/Passes/PassPlugin.h>
 #endif
 
+#include "maths_constants.hpp"
+
 namespace {
 
 using namespace llvm;
@@ -74,6 +76,9 @@ struct OfferVariants : PassInfoMixin<OfferVariants> {
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "hpcweave-vectorise", "1", [](PassBuilder& builder) {
+            builder.registerPeepholeEPCallback([](FunctionPassManager& passes, OptimizationLevel) {
+              passes.addPass(hpcweave::FoldMathsConstants());
+            });
             builder.registerVectorizerStartEPCallback(
                 [](FunctionPassManager& passes, OptimizationLevel) {
                   passes.addPass(OfferVariants());

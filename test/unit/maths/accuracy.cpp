@@ -8,6 +8,7 @@
 #include <mpfr.h>
 
 #include <complex>
+#include <map>
 
 namespace {
 
@@ -70,6 +71,10 @@ std::pair<int, int> side_effects(Real (*function)(Arguments...), Arguments... x)
   return {flags, std::abs(result) < 1 ? 0 : errno};
 }
 
+#define ENTRY(name, ulps) {#name, ulps},
+const std::map<std::string, double> bounds_for_constants = {HPCWEAVE_MATHS_FOLDED(ENTRY)
+                                                                ENTRY(pow, HPCWEAVE_MATHS_ULPS)};
+
 /// Checks one function at many arguments, and reports the worst.
 template <class Reference, class Real, class... Arguments> class Checker {
 public:
@@ -84,6 +89,8 @@ public:
     if (faults_ < 3 && side_effects(ours_, x...) != side_effects(glibc_, x...))
       ++faults_, ADD_FAILURE() << "flags or errno of " << name_ << place();
 
+    if (std::isnormal(Real(exact)))
+      worst_normal_ = std::max(worst_normal_, error_of(ours_(x...), exact));
     if (!std::isnormal(Real(exact * 0x1p-8)) || !std::isnormal(Real(exact * 2))) return;
     for (const int mode : arguments::rounding_modes) {
       std::fesetround(mode);
@@ -96,8 +103,11 @@ public:
 
   void expect_within(double ulps) const {
     EXPECT_LE(worst_, ulps) << name_ << worst_place_;
+    if (const auto bound = bounds_for_constants.find(name_); bound != bounds_for_constants.end()) {
+      EXPECT_LE(worst_normal_, bound->second - 0.03) << name_;
+    }
     EXPECT_LE(worst_directed_, 4) << "in another rounding mode, " << name_ << directed_place_;
-    std::printf("%-8s %.3f ulp, %.3f in any mode\n", name_.c_str(), worst_, worst_directed_);
+    std::printf("%-8s %.3f ulp, %.3f in any mode\n", name_.c_str(), worst_normal_, worst_directed_);
   }
 
 private:
@@ -110,7 +120,7 @@ private:
   Real (*ours_)(Arguments...);
   Real (*glibc_)(Arguments...) = of_glibc<Real(Arguments...)>(name_);
   Reference reference_;
-  double worst_ = 0, worst_directed_ = 0;
+  double worst_ = 0, worst_normal_ = 0, worst_directed_ = 0;
   int faults_ = 0;
 };
 

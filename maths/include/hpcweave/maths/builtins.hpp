@@ -2,11 +2,11 @@
 /// turns off. These macros send them to hpcweave's.
 #pragma once
 
-#include <hpcweave/maths/calls.hpp>
+#include <hpcweave/maths/constants.hpp>
 
 /// Those overloads are constexpr, and so may call nothing but constexpr functions.
 extern "C++" template <auto __function, class... _Arguments>
-__attribute__((__always_inline__)) constexpr auto hpcweave_call(_Arguments... __arguments) {
+constexpr auto hpcweave_call(_Arguments... __arguments) {
   return __function(__arguments...);
 }
 

@@ -15,6 +15,15 @@
   apply(cexp) apply(clog) apply(csqrt) apply(csin) apply(ccos) apply(ctan) apply(csinh)            \
   apply(ccosh) apply(ctanh) apply(casin) apply(cacos) apply(catan) apply(casinh) apply(cacosh)     \
   apply(catanh)
+
+// Bounds on the error of a normal result, with room to spare, that constants.hpp relies on. The
+// first is also that of pow, and of all floats.
+#define HPCWEAVE_MATHS_ULPS 0.55
+#define HPCWEAVE_MATHS_FOLDED(apply)                                                               \
+  apply(exp, HPCWEAVE_MATHS_ULPS) apply(exp2, HPCWEAVE_MATHS_ULPS) apply(log, HPCWEAVE_MATHS_ULPS) \
+  apply(log2, HPCWEAVE_MATHS_ULPS) apply(log10, HPCWEAVE_MATHS_ULPS)                               \
+  apply(cbrt, HPCWEAVE_MATHS_ULPS) apply(tan, 0.7) apply(acos, 0.7) apply(atan, 0.7)               \
+  apply(sin, 0.85) apply(cos, 0.85)
 // clang-format on
 
 // Calls may be merged, moved and vectorised, unless the program looks at their side effects.
