@@ -29,6 +29,7 @@ hpcweave_add_components(aspects)
 if(HPCWEAVE_BUILD_TOOL)
   add_subdirectory(tool)
   add_subdirectory(utils/cuda-simulator)
+  add_subdirectory(aspects/gpu/lift) # It needs the Clang that the tool has found.
 endif()
 include(cmake/Package.cmake)
 if(HPCWEAVE_BUILD_TESTS)

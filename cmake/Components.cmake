@@ -50,7 +50,8 @@ endfunction()
 
 # Puts an aspect file on the weaver's search path, with @VARIABLES@ in it replaced.
 function(hpcweave_add_aspect file)
-  set(configured ${PROJECT_BINARY_DIR}/share/hpcweave/aspects/${file})
+  cmake_path(GET file FILENAME name)
+  set(configured ${PROJECT_BINARY_DIR}/share/hpcweave/aspects/${name})
   configure_file(${file} ${configured} @ONLY)
   install(FILES ${configured} DESTINATION share/hpcweave/aspects)
   hpcweave_write_aspect_pkg_config(${configured})

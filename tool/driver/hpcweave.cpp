@@ -146,7 +146,7 @@ int run_tool(int argc, char** argv) {
 
   if (job.source.empty()) throw Failure("no source file; see hpcweave --help");
   if (!options.database.empty()) adopt_compile_command(job, options.database);
-  if (job.compiler.empty()) job.compiler = default_compiler();
+  job.compiler = choose_compiler(job.compiler, job.aspect_files);
   weave(job, options.list_join_points);
   return 0;
 }

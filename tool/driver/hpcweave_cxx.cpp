@@ -24,7 +24,8 @@ Weaves each C++ source, then compiles and links with the real compiler.
   --aspects=A,B      names or .ah paths, outermost first; none gives the serial build
                      (default: $HPCWEAVE_ASPECTS)
   --aspect-path=DIR  look here for named aspects, before $HPCWEAVE_ASPECT_PATH
-  --compiler=CXX     the real compiler (default: $HPCWEAVE_CXX, or the one that built hpcweave)
+  --compiler=CXX     the real compiler (default: $HPCWEAVE_CXX, the one that an aspect needs,
+                     or the one that built hpcweave)
   --summary-only     weave nothing and add no flags, but let kernels call into the sources
   --showme           print the commands instead of running them
 
@@ -80,7 +81,6 @@ Options parse_options(const Words& words) {
     }
   }
   if (!launched.empty()) options.compiler = launched;
-  if (options.compiler.empty()) options.compiler = default_compiler();
   if (!options.aspects) options.aspects = Words{environment_value("HPCWEAVE_ASPECTS")};
   return options;
 }
@@ -254,9 +254,11 @@ int carry_out(const Build& build) {
 
 Build build_for(Options options) {
   if (options.summary_only)
-    return {options.compiler, {}, {}, CompilerArguments(options.arguments), true};
-  drop_inexact_flags(options);
+    return {
+        choose_compiler(options.compiler, {}), {}, {}, CompilerArguments(options.arguments), true};
   const Words aspect_files = find_aspects(*options.aspects, options.aspect_folders);
+  options.compiler = choose_compiler(options.compiler, aspect_files);
+  drop_inexact_flags(options);
   const BuildFlags flags = build_flags(aspect_files);
   if (llvm::is_contained(flags.cxxflags, "-frtti")) std::erase(options.arguments, "-fno-rtti");
   Build build{options.compiler, aspect_files, flags, CompilerArguments(options.arguments)};

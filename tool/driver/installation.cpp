@@ -33,6 +33,23 @@ Words configured_words(const char* name) {
   return split_quoted((*file)->getBuffer());
 }
 
+weaver::DeclaredFlags declared_by(const std::string& aspect_file) {
+  std::optional<weaver::DeclaredFlags> declared = weaver::read_declared_flags(aspect_file);
+  if (!declared) throw AlreadyReported();
+  constexpr std::string_view variable = "${prefix}";
+  for (Words* words : {&declared->cxxflags, &declared->libs, &declared->compiler})
+    for (std::string& word : *words)
+      if (const std::size_t at = word.find(variable); at != std::string::npos)
+        word.replace(at, variable.size(), prefix().string());
+  return *declared;
+}
+
+bool is_same_program(const std::string& one, const std::string& other) {
+  const auto first = llvm::sys::findProgramByName(one),
+             second = llvm::sys::findProgramByName(other);
+  return first && second && llvm::sys::fs::equivalent(*first, *second);
+}
+
 std::string find_aspect(const std::string& name, const Words& folders) {
   if (name.ends_with(".ah") || name.find('/') != std::string::npos) {
     if (!fs::is_regular_file(name)) throw Failure("there is no aspect file '" + name + "'");
@@ -53,10 +70,9 @@ BuildFlags build_flags(const Words& aspect_files) {
   append(flags.cxxflags, {"-isystem", include_folder() + "/hpcweave/maths/standard"});
   append(flags.cxxflags, configured_words("cxxflags"));
   for (const std::string& file : aspect_files) {
-    const auto declared = weaver::read_declared_flags(file);
-    if (!declared) throw AlreadyReported();
-    append(flags.cxxflags, declared->cxxflags);
-    append(flags.libs, declared->libs);
+    const weaver::DeclaredFlags declared = declared_by(file);
+    append(flags.cxxflags, declared.cxxflags);
+    append(flags.libs, declared.libs);
   }
   append(flags.libs, configured_words("libs"));
   remove_inexact_flags(flags.cxxflags);
@@ -65,8 +81,7 @@ BuildFlags build_flags(const Words& aspect_files) {
 
 Words vectoriser_flags(const Words& compiler, const Words& arguments) {
   const auto is_our_clang = [](const std::string& word) {
-    const auto program = llvm::sys::findProgramByName(word);
-    return program && llvm::sys::fs::equivalent(*program, HPCWEAVE_CLANG);
+    return is_same_program(word, HPCWEAVE_CLANG);
   };
   // That would vectorise in the linker, which does not load the plug-in.
   const auto asks_for_lto = [](const std::string& word) { return word.starts_with("-flto"); };
@@ -79,8 +94,16 @@ Words vectoriser_flags(const Words& compiler, const Words& arguments) {
 
 std::string checked_link_flag() { return "-B" + (prefix() / "lib/hpcweave/linker/").string(); }
 
-Words default_compiler() {
-  Words chosen = split_quoted(environment_value("HPCWEAVE_CXX"));
+Words choose_compiler(Words chosen, const Words& aspect_files) {
+  if (chosen.empty()) chosen = split_quoted(environment_value("HPCWEAVE_CXX"));
+  for (const std::string& file : aspect_files) {
+    const Words needed = declared_by(file).compiler;
+    if (needed.empty()) continue;
+    if (chosen.empty()) chosen = needed;
+    if (llvm::none_of(chosen, [&](const auto& word) { return is_same_program(word, needed[0]); }))
+      throw Failure("the aspect '" + fs::path(file).stem().string() + "' needs the compiler " +
+                    needed[0] + ", not " + shell_line(chosen) + "; name that one, or none");
+  }
   return chosen.empty() ? configured_words("compiler") : chosen;
 }
 

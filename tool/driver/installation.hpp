@@ -27,8 +27,9 @@ Words vectoriser_flags(const Words& compiler, const Words& arguments);
 /// Makes a compiler link through `hpcweave`, which runs the link-time check and then the linker.
 std::string checked_link_flag();
 
-/// $HPCWEAVE_CXX, or else the compiler that built the libraries.
-Words default_compiler();
+/// The first there is of: `chosen`, $HPCWEAVE_CXX, the compiler that an aspect declares, and that
+/// which built the libraries. Throws if an aspect needs another.
+Words choose_compiler(Words chosen, const Words& aspect_files);
 
 /// The file of each aspect that can be asked for by name. `folders` are searched first, then
 /// $HPCWEAVE_ASPECT_PATH, then the built-in aspects.

@@ -1,5 +1,7 @@
 #include <hpcweave/usgrid/detail/elements.hpp>
 
+#include <hpcweave/dsl/elementwise.hpp>
+
 #include <numeric>
 
 namespace hpcweave::usgrid::detail {
@@ -83,6 +85,7 @@ void Members::load(std::span<const Id> numbers, std::span<const Id> positions) {
     is_member[positions[number]] = true;
   }
   size_ = Id(std::ranges::count(is_member, true));
+  edition_ = dsl::new_edition();
   for (const Block* block : set_->env().owned()) {
     std::vector<Stretch> stretches;
     for (auto at = Id(block->box.lo.x); at < block->box.hi.x; ++at) {
@@ -97,6 +100,13 @@ void Members::load(std::span<const Id> numbers, std::span<const Id> positions) {
 std::span<const Stretch> Members::stretches(const Block& block) const {
   return {stretches_.current(block).as<const Stretch>(),
           std::size_t(stretches_.elements(block).volume())};
+}
+
+Bytes Members::flags(const Block& block) const {
+  Bytes flags(block.box.volume());
+  for (const Stretch stretch : stretches(block))
+    std::fill_n(&flags[stretch.begin - block.box.lo.x], stretch.size(), std::byte{1});
+  return flags;
 }
 
 std::vector<Id> Members::numbers_in(std::span<const Stretch> stretches,

@@ -93,7 +93,6 @@ void StoreMemory::set_span(const Box& span) {
 void StoreMemory::reserve(const Box& span) {
   if (span_.contains(span)) return;
   if (layout_ == Layout::ragged) throw Error("ragged ", purpose_, " has no ring to reserve");
-  set_mirror(nullptr);
   const Index old_origin = origin_;
   const Address old_stride = stride_;
   set_span({lower(span_.lo, span.lo), upper(span_.hi, span.hi)});
@@ -106,6 +105,7 @@ void StoreMemory::reserve(const Box& span) {
            element_size_);
     old = std::move(wider);
   }
+  if (mirror_) mirror_->reshape(*this, old_origin, old_stride);
   touch();
 }
 

@@ -1,5 +1,6 @@
 #include <hpcweave/dsl/store_memory.hpp>
 #include <hpcweave/layer/mirror.hpp>
+#include <hpcweave/layer/routes.hpp>
 
 namespace hpcweave::detail {
 namespace {
@@ -108,7 +109,7 @@ std::vector<Routes::Link> Routes::requests() {
 void Routes::serve(std::vector<Link> requests) { outgoing_ = std::move(requests); }
 
 void Routes::pack(const Link& link, const StoreMemory& store, std::byte* to) {
-  if (store.mirror() && store.mirror()->pack(link, store, to)) return;
+  if (store.mirror() && store.mirror()->pack(link.served, store, to)) return;
   const std::size_t size = store.element_size();
   for (const Transfer& transfer : link.served) {
     extract(transfer, store, Window::dense(to, size, transfer.from.shape()), true);

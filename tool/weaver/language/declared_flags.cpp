@@ -31,9 +31,13 @@ std::optional<DeclaredFlags> parse_declared_flags(const std::string& path, const
     if (directive.size() < 3 || directive[1].text != "pragma" || directive[2].text != "hpcweave")
       continue;
     const Word& kind = directive[std::min<size_t>(3, directive.size() - 1)];
-    if (kind.text != "cxxflags" && kind.text != "libs") {
+    std::vector<std::string>* list = kind.text == "cxxflags"   ? &flags.cxxflags
+                                     : kind.text == "libs"     ? &flags.libs
+                                     : kind.text == "compiler" ? &flags.compiler
+                                                               : nullptr;
+    if (!list) {
       diagnostics.error({path, kind.line, kind.column},
-                        "expected 'cxxflags' or 'libs' after '#pragma hpcweave'");
+                        "expected 'cxxflags', 'libs' or 'compiler' after '#pragma hpcweave'");
       return std::nullopt;
     }
     llvm::BumpPtrAllocator allocator;
@@ -41,8 +45,7 @@ std::optional<DeclaredFlags> parse_declared_flags(const std::string& path, const
     llvm::SmallVector<const char*> arguments;
     llvm::cl::TokenizeGNUCommandLine(rest_of_line(llvm::StringRef(text).substr(kind.end())), saver,
                                      arguments);
-    std::vector<std::string>& list = kind.text == "libs" ? flags.libs : flags.cxxflags;
-    list.insert(list.end(), arguments.begin(), arguments.end());
+    list->insert(list->end(), arguments.begin(), arguments.end());
   }
   return flags;
 }

@@ -1,4 +1,4 @@
-/// `#pragma hpcweave cxxflags ...` and `#pragma hpcweave libs ...`.
+/// `#pragma hpcweave cxxflags ...`, and likewise `libs` and `compiler`.
 #pragma once
 
 #include "weaver/diagnostics.hpp"
@@ -11,6 +11,7 @@ namespace hpcweave::weaver {
 struct DeclaredFlags {
   std::vector<std::string> cxxflags;
   std::vector<std::string> libs;
+  std::vector<std::string> compiler;
 };
 
 /// Empty after an error.

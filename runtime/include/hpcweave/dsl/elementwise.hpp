@@ -18,6 +18,7 @@
 
 #include <hpcweave/dsl/bind.hpp>
 #include <hpcweave/dsl/segments.hpp>
+#include <hpcweave/lanes.hpp>
 
 namespace hpcweave::dsl {
 
@@ -34,6 +35,14 @@ struct Spot {
     return static_cast<const T*>(tables[number]);
   }
 };
+
+/// Only the aspect defines this.
+extern "C" [[gnu::const]] void* hpcweave_fenced(const void* first, std::size_t bytes) noexcept;
+
+/// The same `values`. An access that strays from them has the launch done piece by piece instead.
+template <class T> std::span<T> fenced(std::span<T> values) {
+  return {static_cast<T*>(hpcweave_fenced(values.data(), values.size_bytes())), values.size()};
+}
 
 // A Single gives a reduction its terms through its `Term`. That is one of these, or the `Partial`
 // of a BasicReduction, which holds the terms of other elements too.
@@ -52,9 +61,12 @@ struct LaneTerm {
 
 /// Plain data for each block, which Singles only read.
 struct BlockTable {
+  /// One that is not read.
+  BlockTable() = default;
   /// Its current values.
   explicit BlockTable(const Store& store) : store(&store) {}
-  /// What `make` returns. It is called again only for another `edition`, which is that of a Plan.
+  /// What `make` returns. It is called again only for another `edition`, which comes from
+  /// `Routes::edition` or `new_edition`.
   BlockTable(std::uint64_t edition, std::function<Bytes(const Block&)> make)
       : edition(edition), make(std::move(make)) {}
 
@@ -62,6 +74,17 @@ struct BlockTable {
   std::uint64_t edition = 0;
   std::function<Bytes(const Block&)> make;
 };
+
+/// Unlike any earlier edition.
+inline std::uint64_t new_edition() {
+  static constinit std::uint64_t last = 0;
+  return --last;
+}
+
+template <class T> Bytes bytes_of(const std::vector<T>& values) {
+  const ByteView bytes = std::as_bytes(std::span(values));
+  return {bytes.begin(), bytes.end()};
+}
 
 /// What the Singles of one attempt need, in their order.
 struct Needs {
@@ -82,6 +105,40 @@ struct PlainSingle {
   void finish() {}
 };
 
+/// The base of a Single whose parameter is a lane of lanes.hpp. This one is for a Min or a Max.
+template <class R> class SingleLane : public PlainSingle {
+public:
+  using Term = R::Result;
+
+  /// `location` is what the result reports.
+  SingleLane(Term& term, Address location) : term_(term), location_(location) {}
+  SingleLane(const SingleLane&) = delete;
+  Lanes<R>::Lane ordered() { return {&best_, &row_, 0}; }
+  Lanes<R>::AnyLane unordered() { return {&best_, &row_, 0}; }
+  void finish() {
+    if (row_ == 0) term_.add({best_, location_});
+  }
+
+private:
+  Term& term_;
+  Address location_;
+  decltype(Term::best) best_ = Term::worst();
+  Index row_ = 1; ///< until there is an offer
+};
+
+template <class T> class SingleLane<Sum<T>> : public PlainSingle {
+public:
+  using Term =
+      std::conditional_t<std::is_floating_point_v<T>, LaneTerm, hpcweave::detail::WrappingSum>;
+
+  SingleLane(Term& term, Address /*location*/) : term_(term) {}
+  auto ordered() { return typename Lanes<Sum<T>>::Lane(&term_.sum); }
+  auto unordered() { return ordered(); }
+
+private:
+  Term& term_;
+};
+
 template <class Part>
 concept HasSingle = requires { typename Single<Part>::Term; };
 
@@ -97,12 +154,24 @@ struct Elementwise<BoundSweep<Loop, Function, Arguments...>> {
       (Single<Loop>::table_count + ... + Single<Arguments>::table_count);
   /// Whether it can check its reads in a piece that is not covered.
   static constexpr bool can_check = requires { requires Single<Loop>::can_check; };
+  /// Whether nothing is written until the function has returned.
+  static constexpr bool writes_at_finish = requires { requires Single<Loop>::writes_at_finish; };
 
   /// Once the launch has begun its step.
   static Needs needs(const Sweep& sweep) { return needs(sweep, Numbers()); }
   static void compute(const Sweep& sweep, Piece& piece, const void* const* tables, Address at,
                       Terms& terms) {
-    compute(sweep, piece, tables, at, terms, Numbers());
+    compute(sweep, sweep.function_, piece, tables, at, terms, Numbers());
+  }
+  /// Reads for two elements before it writes either, so that their reads can overlap. They may be
+  /// the same. It needs `writes_at_finish`, and no Terms.
+  static void compute_both(const Sweep& sweep, Piece& piece, const void* const* tables, Address one,
+                           Address other, Terms& terms) {
+    const auto both = [&](auto&... parameters) {
+      sweep.function_(parameters...);
+      compute(sweep, piece, tables, other, terms);
+    };
+    compute(sweep, both, piece, tables, one, terms, Numbers());
   }
 
 private:
@@ -121,12 +190,13 @@ private:
     return needs;
   }
   template <std::size_t... I>
-  static void compute(const Sweep& sweep, Piece& piece, const void* const* tables, Address at,
-                      Terms& terms, std::index_sequence<I...> /*arguments*/) {
+  static void compute(const Sweep& sweep, const auto& function, Piece& piece,
+                      const void* const* tables, Address at, Terms& terms,
+                      std::index_sequence<I...> /*arguments*/) {
     const Single<Loop> loop(sweep.loop_, {piece, at, 0, tables}, item<0>(terms));
-    loop(sweep.function_, Single<Arguments>(item<I>(sweep.arguments_),
-                                            {piece, at, Sweep::port_of(I), tables + table_of(I)},
-                                            item<I + 1>(terms))...);
+    loop(function, Single<Arguments>(item<I>(sweep.arguments_),
+                                     {piece, at, Sweep::port_of(I), tables + table_of(I)},
+                                     item<I + 1>(terms))...);
   }
 };
 

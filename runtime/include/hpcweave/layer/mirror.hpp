@@ -4,7 +4,8 @@
 /// mirror before the host uses a buffer, so values move only when something needs them.
 #pragma once
 
-#include <hpcweave/layer/routes.hpp>
+#include <hpcweave/dsl/store_memory.hpp>
+#include <hpcweave/dsl/transfer.hpp>
 
 namespace hpcweave {
 
@@ -17,11 +18,13 @@ public:
   virtual bool bring_home(std::size_t block, std::span<std::byte> buffer) = 0;
   /// The host is about to change the block. From any thread.
   virtual void outdate(std::size_t block) = 0;
+  /// The host's buffers have grown. Within one, the elements were at `origin` and `stride`.
+  virtual void reshape(const detail::StoreMemory& store, Index origin, Address stride) = 0;
   /// The open step has ended. What it has written beside the mirror's values replaces them, or not.
   virtual void commit() = 0;
   virtual void discard() = 0;
-  /// Does the work of `Routes::pack`, or returns false if the host is to.
-  virtual bool pack(const detail::Routes::Link& link, const detail::StoreMemory& store,
+  /// Writes the values that `served` select, one after another. False if the host is to.
+  virtual bool pack(std::span<const Transfer> served, const detail::StoreMemory& store,
                     std::byte* to) = 0;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hpcweave/sgrid/conditions.hpp>
-#include <hpcweave/sgrid/detail/rows.hpp>
+#include <hpcweave/sgrid/detail/single.hpp>
 #include <hpcweave/sgrid/grid.hpp>
 
 namespace hpcweave::sgrid {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <hpcweave/detail/element.hpp>
-#include <hpcweave/usgrid/detail/arguments.hpp>
+#include <hpcweave/usgrid/detail/single.hpp>
 #include <hpcweave/usgrid/map.hpp>
 
 namespace hpcweave::usgrid {

@@ -1,7 +1,7 @@
 /// The ranges of particle kernels. Each binds a kernel's arguments, and launches it.
 #pragma once
 
-#include <hpcweave/particle/detail/loops.hpp>
+#include <hpcweave/particle/detail/single.hpp>
 
 namespace hpcweave::particle {
 template <int D> class Particles;

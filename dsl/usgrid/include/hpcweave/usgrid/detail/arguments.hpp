@@ -136,9 +136,10 @@ protected:
     return *static_cast<const Resolution*>(port.table);
   }
   HPCWEAVE_PARALLEL_SAFE Slots<T> slots(const dsl::Port& port) const {
-    const Id inside = resolution(port).inside;
-    return {port.in.as<const T>(), inside, store_.boundary().blocks().empty() ? inside - 1 : max_id,
-            &reading_};
+    return slots(port.in.as<const T>(), resolution(port).inside);
+  }
+  HPCWEAVE_PARALLEL_SAFE Slots<T> slots(const T* values, Id inside) const {
+    return {values, inside, store_.boundary().blocks().empty() ? inside - 1 : max_id, &reading_};
   }
   HPCWEAVE_PARALLEL_SAFE RowStarts starts(const Block& block) const {
     return links_.rows(block).starts;

@@ -96,8 +96,10 @@ public:
 
   Id size() const { return size_; }
   HPCWEAVE_PARALLEL_SAFE std::span<const Stretch> stretches(const Block& block) const;
-  /// Of the stretches.
-  const Store& store() const { return stretches_; }
+  /// A byte for each element of the block, which is 1 for a member.
+  Bytes flags(const Block& block) const;
+  /// Tells these members from all others.
+  std::uint64_t edition() const { return edition_; }
   /// In ascending order. Collective.
   std::vector<Id> numbers() const {
     const std::vector<Stretch> stretches = AllBlocks::of_input<Stretch>(stretches_);
@@ -111,6 +113,7 @@ private:
 
   std::shared_ptr<Elements> set_;
   Store stretches_;
+  std::uint64_t edition_ = 0;
   Id size_ = 0;
 };
 

@@ -1,0 +1,55 @@
+#include "copies.hpp"
+
+#include "calls.hpp"
+
+namespace hpcweave::gpu {
+
+void Copies::run(const Key& key, std::size_t element_size,
+                 const std::function<void(Copies&)>& list) {
+  const std::span<const Section> sections = table(key, [&] {
+    Copies copies(element_size);
+    list(copies);
+    return std::vector<Bytes>{bytes_of(copies.boxes_), bytes_of(copies.picks_)};
+  });
+  const CopyJob job{sections[0].address, sections[1].address, sections[0].count<BoxCopy>(),
+                    sections[1].count<Pick>(), std::int64_t(element_size)};
+  start_service(*services.copy, &job, job.box_count + (job.pick_count + warp_size - 1) / warp_size);
+}
+
+void Copies::add(Window from, Window to, Address shape) {
+  for_each_share(shape, [&](const Box& part) {
+    boxes_.push_back({address_of(from.at(part.lo)), address_of(to.at(part.lo)), from.stride,
+                      to.stride, part.shape()});
+  });
+}
+
+void Copies::add(const Transfer& transfer, const StoreMemory& store, const DeviceStore& values,
+                 Window to) {
+  const Block& source = store.partition().block(transfer.source);
+  const Box local{{}, store.elements(source).shape()};
+  if (!local.contains(transfer.from) ||
+      std::ranges::any_of(transfer.picks, [&](Index pick) { return pick >= local.volume(); }))
+    throw Error("a plan reads beyond the ", local.volume(), " elements of '", store.name(),
+                "' in block ", source.id);
+  const Window from =
+      store.window_in(as_origin(values.current(store.partition().index_of(source))));
+  if (transfer.picks.empty()) add(from.from(transfer.from.lo), to, transfer.from.shape());
+  for (std::size_t i = 0; i < transfer.picks.size(); ++i)
+    add_pick(from.at(local.address_at(transfer.picks[i])), transfer, i, to);
+}
+
+void Copies::add(const Transfer& transfer, Pointer packed, Window to) {
+  const Address shape = transfer.from.shape();
+  if (transfer.picks.empty())
+    add(Window::dense(as_origin(packed), element_size_, shape), to, shape);
+  for (std::size_t i = 0; i < transfer.picks.size(); ++i)
+    add_pick(as_origin(packed + i * element_size_), transfer, i, to);
+}
+
+void Copies::add_pick(const std::byte* from, const Transfer& transfer, std::size_t pick,
+                      Window to) {
+  const Index place = transfer.places.empty() ? Index(pick) : transfer.places[pick];
+  picks_.push_back({address_of(from), address_of(to.at({place, 0, 0}))});
+}
+
+} // namespace hpcweave::gpu

@@ -1,0 +1,72 @@
+/// A Store's blocks on the device. They lie in one buffer, each as it does on the host.
+#pragma once
+
+#include "device.hpp"
+
+#include <hpcweave/dsl/store_memory.hpp>
+#include <hpcweave/layer/mirror.hpp>
+
+#include <mutex>
+
+namespace hpcweave::gpu {
+
+using detail::StoreMemory;
+
+// A Window serves for the device's addresses too.
+inline std::byte* as_origin(Pointer address) {
+  return reinterpret_cast<std::byte*>(address); // NOLINT(performance-no-int-to-ptr)
+}
+inline Pointer address_of(const std::byte* origin) { return reinterpret_cast<Pointer>(origin); }
+
+class DeviceStore final : public Mirror {
+public:
+  /// That of `store`, with all its blocks current.
+  static DeviceStore& of(const StoreMemory& store);
+
+  /// Tells apart all that a table could depend on.
+  struct Identity {
+    std::uint64_t layout;
+    Pointer buffer;
+  };
+  Identity identity() const { return {layout_, current_.address()}; }
+
+  /// The buffer of the owned block of that number.
+  Pointer current(std::size_t block) const { return current_.address() + blocks_[block].offset; }
+  /// Where the open step writes it.
+  Pointer next(std::size_t block) const {
+    return (is_staged_ ? next_ : current_).address() + blocks_[block].offset;
+  }
+
+  /// The open step changes the current values.
+  void write_in_place();
+  /// It writes a second buffer, which starts out as a copy if it `keeps_values`.
+  void stage(const StoreMemory& store, bool keeps_values);
+
+  bool bring_home(std::size_t block, std::span<std::byte> buffer) override;
+  void outdate(std::size_t block) override;
+  void reshape(const StoreMemory& store, Index origin, Address stride) override;
+  void commit() override;
+  void discard() override { is_staged_ = false; }
+  bool pack(std::span<const Transfer> served, const StoreMemory& store, std::byte* to) override;
+
+private:
+  enum class Current { on_host, on_device, on_both };
+  struct Place {
+    std::size_t offset, size;
+    Current current;
+  };
+
+  explicit DeviceStore(const StoreMemory& store);
+  void lay_out(const StoreMemory& store);
+  bool fits(const StoreMemory& store) const;
+  void upload(const StoreMemory& store);
+
+  std::uint64_t layout_;
+  std::vector<Place> blocks_;
+  Buffer current_, next_;
+  bool is_staged_ = false;
+  bool is_outdated_ = true; ///< in some block
+  std::mutex mutex_;
+};
+
+} // namespace hpcweave::gpu

@@ -1,0 +1,257 @@
+#include "feed.hpp"
+
+#include <hpcweave/dsl/lattice.hpp>
+#include <hpcweave/region.hpp>
+
+#include <deque>
+
+namespace hpcweave::gpu {
+namespace {
+
+/// Where a patch lands in its window.
+Box landing_of(const Patches::Patch& patch) {
+  return Mapping{patch.to, patch.direction}(Box{{}, patch.box.shape()});
+}
+
+/// For each patch, how many launches must come before its own: at a corner, several change the same
+/// values in turn.
+std::vector<std::size_t> turns_of(std::span<const Patches::Patch> patches) {
+  std::vector<std::size_t> turns(patches.size());
+  for (std::size_t i = 0; i < patches.size(); ++i)
+    for (std::size_t earlier = 0; earlier < i; ++earlier)
+      if (!(landing_of(patches[i]) & landing_of(patches[earlier])).empty())
+        turns[i] = std::max(turns[i], turns[earlier] + 1);
+  return turns;
+}
+
+} // namespace
+
+Feed::Feed(const dsl::Launcher& launcher, const dsl::Declaration& declared, std::size_t port,
+           const std::vector<Box>& boxes)
+    : declared_(declared), access_(declared.accesses[port]), store_(*access_.store), port_(port),
+      boxes_(boxes) {
+  if (access_.pattern) describe_pattern();
+  if (!access_.field || access_.is_written()) return;
+  supply_ = launcher.supply(port);
+  if (supply_.reach & dsl::far_reach) throw Obstacle{"it reads further than 8 cells away"};
+  if (supply_.reach == 0) supply_.held = Box::everything();
+  if (access_.map && has_edges())
+    throw Obstacle{"it reads another grid near a side that has no condition"};
+  if (supply_.plan) describe_sides();
+}
+
+void Feed::describe_pattern() {
+  const auto is_gathered = [&](const dsl::Access& other) {
+    return other.store == &store_ && other.pattern;
+  };
+  const dsl::Pattern::Read read{
+      store_, port_, std::ranges::none_of(std::span(declared_.accesses).first(port_), is_gathered)};
+  gatherings_.resize(boxes_.size());
+  for (std::size_t block = 0; block < boxes_.size(); ++block) {
+    if (boxes_[block].empty()) continue;
+    std::optional<dsl::Gathering> gathering =
+        access_.pattern->describe(*declared_.range.env->owned()[block], read);
+    if (!gathering) throw Obstacle{"only the host can gather field '" + store_.name() + "'"};
+    supply_.plan = gathering->plan;
+    gatherings_[block] = std::move(*gathering);
+  }
+}
+
+void Feed::describe_sides() {
+  sides_.resize(store_.boundary().blocks().size());
+  for (const Patches& patches : supply_.patches)
+    for (const Patches::Patch& patch : patches.all()) {
+      const auto* form =
+          static_cast<const SideForm*>(access_.field->rule_of_block(patch.block).attached.get());
+      if (!form || !form->call.code->ptx)
+        throw Obstacle{"so does a boundary function of field '" + store_.name() + "'"};
+      sides_[patch.block] = form->call;
+    }
+}
+
+Feed::Scratch& Feed::scratch() const {
+  static auto* const of_ports = new std::deque<Scratch>;
+  if (of_ports->size() <= port_) of_ports->resize(port_ + 1);
+  return (*of_ports)[port_];
+}
+
+void Feed::place() {
+  values_ = &DeviceStore::of(store_);
+  stride_ = store_.window_in(as_origin(alignment)).stride;
+  origins_.assign(boxes_.size(), 0);
+  if (access_.map) {
+    place_images();
+  } else if (access_.pattern) {
+    place_arrays();
+  } else {
+    for (std::size_t block = 0; block < boxes_.size(); ++block)
+      if (!boxes_[block].empty())
+        origins_[block] = address_of(store_.window_in(as_origin(values_->current(block))).origin);
+  }
+  if (!supply_.plan) return;
+
+  std::size_t end = 0;
+  for (const detail::Routes::Link& link : supply_.plan->routes().incoming())
+    links_.push_back(std::exchange(end, end + aligned(link.elements * store_.element_size())));
+  const Pointer start = scratch().arrived.reserve(end, "a message");
+  for (Pointer& link : links_) link += start;
+}
+
+// All have the shape of the largest, so that they share their strides.
+void Feed::place_images() {
+  Address shape;
+  for (std::size_t block = 0; block < boxes_.size(); ++block)
+    if (!boxes_[block].empty())
+      shape = upper(shape, dsl::grown(image_of(block), supply_.reach).shape());
+  stride_ = Window::dense(nullptr, store_.element_size(), shape).stride;
+  const std::size_t size = aligned(stride_.z * shape.z);
+  const Index ring = -dot(dsl::grown({}, supply_.reach).lo, stride_);
+  const auto count = std::ranges::count(boxes_, false, &Box::empty);
+  Pointer next = scratch().gathered.reserve(count * size, "the image of '" + store_.name() + "'");
+  for (std::size_t block = 0; block < boxes_.size(); ++block)
+    if (!boxes_[block].empty()) origins_[block] = std::exchange(next, next + size) + ring;
+}
+
+void Feed::place_arrays() {
+  const auto size_of = [&](const dsl::Gathering& gathering) {
+    return gathering.is_in_place ? 0 : aligned(gathering.length * store_.element_size());
+  };
+  std::size_t size = alignment;
+  for (const dsl::Gathering& gathering : gatherings_) size += size_of(gathering);
+  Pointer next = scratch().gathered.reserve(size, "what is gathered of '" + store_.name() + "'");
+  for (std::size_t block = 0; block < boxes_.size(); ++block)
+    if (const dsl::Gathering& gathering = gatherings_[block]; !boxes_[block].empty())
+      origins_[block] =
+          gathering.is_in_place
+              ? address_of(store_.window_in(as_origin(values_->current(block))).origin)
+              : std::exchange(next, next + size_of(gathering));
+}
+
+void Feed::open_for_writing(bool may_give_up, bool keeps_values) {
+  if (!access_.is_written()) return;
+  if (store_.is_written_in_place() && (!may_give_up || access_.use == dsl::Use::scratch))
+    return values_->write_in_place();
+  for (std::size_t block = 0; block < boxes_.size(); ++block) {
+    const Box all = store_.elements(*declared_.range.env->owned()[block]);
+    keeps_values |= declared_.range.count ? boxes_[block].empty() && !all.empty()
+                                          : !boxes_[block].contains(all);
+  }
+  values_->stage(store_, keeps_values);
+}
+
+PortShape Feed::shape() const { return {stride_, supply_.reach, supply_.held, &store_}; }
+
+PortRecord Feed::record(std::size_t block) const {
+  if (origins_[block] == 0 || access_.map || access_.pattern) return {origins_[block], 0};
+  const Address first = declared_.range.count
+                            ? Address{}
+                            : boxes_[block].lo - declared_.range.env->owned()[block]->box.lo;
+  const Pointer in = origins_[block] + dot(first, stride_);
+  return {in, access_.is_written() ? in - values_->current(block) + values_->next(block) : 0};
+}
+
+void Feed::fill(const Part& part, Pointer status, const Pages& pages) {
+  if (!supply_.plan) return;
+  const detail::Routes& routes = supply_.plan->routes();
+  if (std::ranges::any_of(part, [&](std::size_t block) { return routes.is_remote(block); }) &&
+      !std::exchange(has_arrivals_, true))
+    upload_arrivals();
+
+  const Key where("fill", routes.edition(), values_->identity(), part, origins_, stride_);
+  copy(part, where);
+  if (std::ranges::any_of(gatherings_, [](const auto& it) { return !it.shifts.empty(); }))
+    shift(part, where);
+  if (std::ranges::any_of(sides_, &Call::code)) patch(part, where, status, pages);
+}
+
+void Feed::upload_arrivals() {
+  const detail::Routes& routes = supply_.plan->routes();
+  const auto arrived = declared_.range.env->step().imports().arrived(routes, store_);
+  for (std::size_t link = 0; link < links_.size(); ++link)
+    device::upload(links_[link],
+                   {arrived[link], routes.incoming()[link].elements * store_.element_size()});
+}
+
+void Feed::copy(const Part& part, const Key& where) {
+  const std::size_t size = store_.element_size();
+  Bytes lasts;
+  if (!gatherings_.empty())
+    for (const std::size_t block : part) ByteWriter(lasts).raw(gatherings_[block].last);
+  Pointer last = table_of(lasts);
+
+  Key key = where;
+  key.add('c'), key.add(links_), key.add(last);
+  Copies::run(key, size, [&](Copies& copies) {
+    const detail::Routes& routes = supply_.plan->routes();
+    for (const std::size_t block : part) {
+      const Window window{as_origin(origins_[block]), stride_};
+      const std::span<const Transfer> transfers = routes.transfers(block);
+      for (std::size_t i = 0; i < transfers.size(); ++i) {
+        const Window to = window.from(transfers[i].to, transfers[i].direction);
+        if (store_.partition().block(transfers[i].source).is_valid()) {
+          copies.add(transfers[i], store_, *values_, to);
+        } else {
+          const detail::Routes::Slot slot = routes.slot(block, i);
+          copies.add(transfers[i], links_[slot.link] + slot.offset * size, to);
+        }
+      }
+      if (gatherings_.empty()) continue;
+      const dsl::Gathering& gathering = gatherings_[block];
+      if (gathering.own > 0 && !gathering.is_in_place)
+        copies.add(store_.window_in(as_origin(values_->current(block))), window,
+                   {gathering.own, 1, 1});
+      const auto count = Index(gathering.last.size() / size);
+      copies.add(Window::dense(as_origin(std::exchange(last, last + count * size)), size),
+                 window.from({gathering.length - count, 0, 0}), {count, 1, 1});
+    }
+  });
+}
+
+void Feed::shift(const Part& part, Key key) const {
+  key.add('s');
+  const Section runs = table(key, [&] {
+    std::vector<ShiftRun> runs;
+    for (const std::size_t block : part)
+      for (const dsl::Gathering::Shift& shift : gatherings_[block].shifts)
+        for_each_share({shift.count, 1, 1}, [&](const Box& run) {
+          runs.push_back(
+              {origins_[block] + (shift.first + run.lo.x) * stride_.x, run.volume(), shift.by});
+        });
+    return std::vector<Bytes>{bytes_of(runs)};
+  })[0];
+  const ShiftJob job{runs.address, runs.count<ShiftRun>(), stride_.x / Index{sizeof(double)}};
+  start_service(*services.shift, &job, job.run_count);
+}
+
+// There is a section, and a launch, for each turn and side.
+void Feed::patch(const Part& part, Key key, Pointer status, const Pages& pages) const {
+  key.add('p');
+  const std::span<const Section> sections = table(key, [&] {
+    std::vector<Bytes> lists;
+    for (const std::size_t block : part) {
+      const std::span<const Patches::Patch> patches = supply_.patches[block].all();
+      const std::vector<std::size_t> turns = turns_of(patches);
+      for (std::size_t i = 0; i < patches.size(); ++i) {
+        const Patches::Patch& patch = patches[i];
+        const std::size_t list = turns[i] * sides_.size() + patch.block;
+        lists.resize(std::max(lists.size(), list + 1));
+        const Window to =
+            Window{as_origin(origins_[block]), stride_}.from(patch.to, patch.direction);
+        for_each_share(patch.box.shape(), [&](const Box& share) {
+          ByteWriter(lists[list])
+              .value(
+                  SidePatch{address_of(to.at(share.lo)), to.stride, share.shifted(patch.box.lo)});
+        });
+      }
+    }
+    return lists;
+  });
+  for (std::size_t list = 0; list < sections.size(); ++list) {
+    const SideJob job{sections[list].address, sections[list].count<SidePatch>(),
+                      access_.field->lattice().time};
+    if (job.patch_count > 0)
+      start(sides_[list % sides_.size()], &job, blocks_for(job.patch_count), status, pages);
+  }
+}
+
+} // namespace hpcweave::gpu

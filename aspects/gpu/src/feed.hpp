@@ -1,0 +1,79 @@
+/// What the launch does for one access on the host, done on the device: it finds each piece's
+/// windows, and fills ghost rings, images and gathered arrays.
+#pragma once
+
+#include "calls.hpp"
+#include "copies.hpp"
+
+#include <hpcweave/dsl/launcher.hpp>
+#include <hpcweave/dsl/pattern.hpp>
+
+namespace hpcweave::gpu {
+
+/// Why an attempt must run on the host, as in "it reads beyond its ghost rings".
+struct Obstacle {
+  std::string text;
+};
+
+/// The numbers of some owned blocks.
+using Part = std::vector<std::size_t>;
+
+/// It lives for one attempt, whose step is running.
+class Feed {
+public:
+  /// `boxes` has the piece of each owned block. Moves nothing yet. Throws an Obstacle.
+  Feed(const dsl::Launcher& launcher, const dsl::Declaration& declared, std::size_t port,
+       const std::vector<Box>& boxes);
+
+  /// Whether it could read beyond a side that has no condition.
+  bool has_edges() const { return supply_.held != Box::everything(); }
+  /// Whether the sweep must check its reads of this port.
+  bool needs_checks() const { return !supply_.is_proved || has_edges(); }
+  /// The boundary functions that `fill` may call.
+  std::span<const Call> sides() const { return sides_; }
+
+  /// Brings the Store to the device, and finds room for what is gathered.
+  void place();
+  /// Once placed. With `keeps_values`, the sweep may leave some of its own elements alone.
+  void open_for_writing(bool may_give_up, bool keeps_values);
+  void discard() { values_->discard(); }
+
+  PortShape shape() const;
+  PortRecord record(std::size_t block) const;
+  /// Starts to fill the port for these blocks, whose messages must have arrived.
+  void fill(const Part& part, Pointer status, const Pages& pages);
+
+private:
+  struct Scratch {
+    Buffer gathered, arrived;
+  };
+
+  void describe_pattern();
+  void describe_sides();
+  void place_images();
+  void place_arrays();
+  Scratch& scratch() const;
+  Box image_of(std::size_t block) const { return (*access_.map)(boxes_[block]); }
+
+  void upload_arrivals();
+  void copy(const Part& part, const Key& where);
+  void shift(const Part& part, Key key) const;
+  void patch(const Part& part, Key key, Pointer status, const Pages& pages) const;
+
+  const dsl::Declaration& declared_;
+  const dsl::Access& access_;
+  Store& store_;
+  std::size_t port_;
+  const std::vector<Box>& boxes_;
+  dsl::Supply supply_;
+  std::vector<dsl::Gathering> gatherings_; ///< for each owned block, if there is a Pattern
+  std::vector<Call> sides_;                ///< for each block of the boundary; may lack code
+
+  DeviceStore* values_ = nullptr;
+  Address stride_;
+  std::vector<Pointer> origins_; ///< where each block's transfers are counted from; 0 if it is idle
+  std::vector<Pointer> links_;   ///< where each incoming link lands
+  bool has_arrivals_ = false;
+};
+
+} // namespace hpcweave::gpu

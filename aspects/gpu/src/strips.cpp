@@ -1,0 +1,62 @@
+#include "strips.hpp"
+
+#include <hpcweave/dsl/elementwise.hpp>
+
+namespace hpcweave::gpu {
+namespace {
+
+constexpr Index width = dsl::Segments::length;
+
+Index parts(Index size, Index part) { return (size + part - 1) / part; }
+
+} // namespace
+
+// Long strips spare reads of the tables, and short ones feed more warps.
+Cutting::Cutting(Kind kind, dsl::Segments segments, std::span<const Box> boxes)
+    : kind(kind), segments(segments) {
+  constexpr Index enough_strips = 1 << 15, longest = 16;
+  Index volume = 0;
+  Address shape;
+  for (const Box& box : boxes) {
+    volume += box.volume();
+    if (!box.empty()) shape = upper(shape, box.shape());
+  }
+  rows = std::clamp<Index>(volume / width / enough_strips, 2, longest);
+  step = kind == Kind::lanes ? Address{dsl::LaneTerm::width, 0, 0}
+         : shape.z > 1       ? Address{0, 0, 1}
+         : shape.y > 1       ? Address{0, 1, 0}
+                             : Address{width, 0, 0};
+}
+
+void Cutting::cut(std::int32_t piece, const Box& box, std::vector<Strip>& strips) const {
+  const Address shape = box.shape();
+  const auto add = [&](Address first, Index end, Index count) {
+    strips.push_back({piece, std::int32_t(first.x), std::int32_t(first.y), std::int32_t(first.z),
+                      std::int32_t(end), std::int32_t(count)});
+  };
+  if (kind == Kind::whole) return add({}, 1, 1);
+  if (kind == Kind::lanes) {
+    for (Index x = 0; x < std::min(shape.x, step.x); x += warp_size)
+      add({x, 0, 0}, shape.x, parts(shape.x - x, step.x));
+    return;
+  }
+
+  // The stretches of a row, counted from the piece's first element.
+  std::vector<std::pair<Index, Index>> stretches;
+  const Index first = kind == Kind::segments ? box.lo.x : 0, period = segments.period;
+  for (Index x = segments.begin(first), end = 0; x < first + shape.x; x = end) {
+    end = std::min(x + (step.x > 0 ? rows : 1) * width, x - x % period + period);
+    stretches.emplace_back(x - first, std::min(end - first, shape.x));
+  }
+  if (step.z > 0) {
+    for (Index z = 0; z < shape.z; z += rows)
+      for (const auto& [x, end] : stretches)
+        for (Index y = 0; y < shape.y; ++y) add({x, y, z}, end, std::min(rows, shape.z - z));
+  } else {
+    for (Index y = 0; y < shape.y; y += rows)
+      for (const auto& [x, end] : stretches)
+        add({x, y, 0}, end, step.x > 0 ? parts(end - x, width) : std::min(rows, shape.y - y));
+  }
+}
+
+} // namespace hpcweave::gpu

@@ -1,0 +1,192 @@
+/// A kernel for one particle; see dsl/elementwise.hpp. Its arguments work as their cursors do.
+#pragma once
+
+#include <hpcweave/dsl/elementwise.hpp>
+#include <hpcweave/particle/detail/loops.hpp>
+
+namespace hpcweave::particle::detail {
+
+/// What an argument's Single has unless it says otherwise.
+struct SingleParticle : dsl::PlainSingle {
+  /// Before a pair kernel is called with that neighbour.
+  void meet(Slot /*other*/) {}
+};
+
+template <class T> inline constexpr bool may_be_position = false;
+template <> inline constexpr bool may_be_position<Vec2> = true;
+template <> inline constexpr bool may_be_position<Vec3> = true;
+
+/// A block's neighbour lists in one array: its first wall, where the rows of each slice start and
+/// the last ends, and the rows.
+inline Bytes flat_lists(const Surroundings& around, Slot count) {
+  const std::size_t slices = (count + lanes - 1) / lanes;
+  std::vector<Slot> words(slices + 2);
+  words[0] = around.first_wall;
+  for (std::size_t slice = 0; slice < slices; ++slice) {
+    words[1 + slice] = Slot(words.size());
+    for (const NeighbourList::Row& row : around.list.rows(slice))
+      words.insert(words.end(), row.begin(), row.end());
+  }
+  words[1 + slices] = Slot(words.size());
+  return dsl::bytes_of(words);
+}
+
+} // namespace hpcweave::particle::detail
+
+namespace hpcweave::dsl {
+
+template <> struct Single<particle::detail::ParticleLoop> : PlainSingle {
+  Single(const particle::detail::ParticleLoop& /*loop*/, const Spot& /*spot*/, NoTerm& /*term*/) {}
+  void operator()(const auto& kernel, auto&&... singles) const {
+    kernel(particle::detail::as_lvalue(singles.parameter())...);
+    (singles.finish(), ...);
+  }
+};
+
+template <> struct Single<particle::detail::PairLoop> : PlainSingle {
+  Single(const particle::detail::PairLoop& /*loop*/, const Spot& /*spot*/, NoTerm& /*term*/) {}
+  void operator()(const auto& kernel, auto&& pairs, auto&&... singles) const {
+    pairs.for_each([&](const auto& pair, particle::detail::Slot other) {
+      (singles.meet(other), ...);
+      kernel(pair, particle::detail::as_lvalue(singles.parameter())...);
+    });
+    (singles.finish(), ...);
+  }
+};
+
+template <int D> struct Single<particle::detail::Separation<D>> : PlainSingle {
+  using Slot = particle::detail::Slot;
+  static constexpr std::size_t table_count = 1;
+
+  static void declare(const particle::detail::Separation<D>& argument, Needs& needs) {
+    needs.tables.emplace_back(argument.neighbours.edition(), [&argument](const Block& block) {
+      return flat_lists(argument.neighbours.of(block), argument.column.storage.count(block));
+    });
+  }
+  Single(const particle::detail::Separation<D>& argument, const Spot& spot, NoTerm& /*term*/)
+      : positions(spot.in<Vec<D>>()), lists(spot.table<Slot>(0)), self(Slot(spot.at.x)),
+        cutoff(argument.cutoff) {}
+
+  void for_each(const auto& visit) const {
+    using particle::detail::lanes;
+    const Slot first_wall = lists[0], begin = lists[1 + self / lanes],
+               end = lists[2 + self / lanes];
+    const Vec<D> position = positions[self];
+    for (Slot at = begin + self % lanes; at < end; at += lanes) {
+      const Slot other = lists[at];
+      const Vec<D> r = position - positions[other];
+      const particle::Pair<D> pair{r, dot(r, r), other >= first_wall};
+      if (pair.r2 < cutoff * cutoff) visit(pair, other);
+    }
+  }
+
+  const Vec<D>* positions;
+  const Slot* lists;
+  Slot self;
+  double cutoff;
+};
+
+template <class T> struct Single<particle::detail::Read<T>> : particle::detail::SingleParticle {
+  Single(const particle::detail::Read<T>& /*argument*/, const Spot& spot, NoTerm& /*term*/)
+      : value(spot.in<T>()[spot.at.x]) {}
+  const T& parameter() const { return value; }
+
+  T value;
+};
+
+template <class T> struct Single<particle::detail::ReadBoth<T>> : particle::detail::SingleParticle {
+  Single(const particle::detail::ReadBoth<T>& /*argument*/, const Spot& spot, NoTerm& /*term*/)
+      : values(spot.in<T>()), self(values[spot.at.x]) {}
+  void meet(particle::detail::Slot slot) { other = slot; }
+  const particle::Both<T> parameter() const { return {self, values[other]}; }
+
+  const T* values;
+  T self;
+  particle::detail::Slot other = 0;
+};
+
+/// If it writes the positions, it also does the work of `Engine::inspect`.
+template <class T, bool FromZero>
+struct Single<particle::detail::Write<T, FromZero>> : particle::detail::SingleParticle {
+  using Argument = particle::detail::Write<T, FromZero>;
+  static constexpr bool may_move = particle::detail::may_be_position<T>;
+  using Term = std::conditional_t<may_move, particle::detail::Motion, NoTerm>;
+  static constexpr std::size_t table_count = may_move ? 2 : 0;
+
+  static bool moves(const Argument& argument) {
+    return &argument.column == &argument.engine.storage.position;
+  }
+  static void declare(const Argument& argument, Needs& needs) {
+    if (!may_move) return;
+    const particle::detail::Storage& storage = argument.engine.storage;
+    needs.reductions.push_back(moves(argument) ? &argument.engine.motion() : nullptr);
+    for (const Store* store : {&storage.anchor, &storage.id.store})
+      needs.tables.push_back(moves(argument) ? BlockTable(*store) : BlockTable());
+  }
+  Single(const Argument& argument, const Spot& spot, Term& term)
+      : argument(argument), spot(spot), term(term),
+        value(FromZero ? T{} : spot.in<T>()[spot.at.x]) {}
+  T& parameter() { return value; }
+  void finish() {
+    spot.out<T>()[spot.at.x] = value;
+    if constexpr (may_move)
+      if (moves(argument)) inspect(argument.engine.grid);
+  }
+
+  void inspect(const particle::detail::BucketGrid& grid) const {
+    const T moved = value - spot.table<T>(0)[spot.at.x];
+    particle::detail::Motion motion{!(dot(moved, moved) <= 0.25 * grid.skin() * grid.skin())};
+    if (!grid.allows(value.components)) {
+      motion.stray = spot.table<particle::Id>(1)[spot.at.x];
+      std::ranges::copy(value.components, motion.stray_point.begin());
+    }
+    term.add(motion);
+  }
+
+  const Argument& argument;
+  Spot spot;
+  Term& term;
+  T value;
+};
+
+template <class T>
+struct Single<particle::detail::Reduce<Sum<T>>> : particle::detail::SingleParticle {
+  using Argument = particle::detail::Reduce<Sum<T>>;
+  using Term =
+      std::conditional_t<std::is_floating_point_v<T>, SegmentTerm, hpcweave::detail::WrappingSum>;
+
+  static void declare(const Argument& argument, Needs& needs) {
+    needs.reductions.push_back(&argument.reduction);
+  }
+  Single(const Argument& /*argument*/, const Spot& /*spot*/, Term& term) : term(term) {}
+  auto parameter() const { return typename Lanes<Sum<T>>::Lane(&term.sum); }
+
+  Term& term;
+};
+
+/// A Min or a Max.
+template <class R> struct Single<particle::detail::Reduce<R>> : particle::detail::SingleParticle {
+  using Argument = particle::detail::Reduce<R>;
+  using Cursor = decltype(particle::detail::cursor_of(std::declval<R&>(), {}));
+  using Term = Cursor::Best;
+  static constexpr std::size_t table_count = 1;
+
+  static void declare(const Argument& argument, Needs& needs) {
+    needs.reductions.push_back(&argument.reduction);
+    needs.tables.emplace_back(argument.ids);
+  }
+  Single(const Argument& /*argument*/, const Spot& spot, Term& term)
+      : cursor{nullptr, spot.table<particle::Id>(0)}, slot(spot.at.x), term(term) {}
+  auto parameter() { return Cursor::parameter(offered); }
+  void finish() {
+    cursor.put(slot, offered);
+    term.add(cursor.best);
+  }
+
+  Cursor cursor;
+  particle::detail::Slot slot;
+  Term& term;
+  decltype(cursor.take(0)) offered = cursor.take(0);
+};
+
+} // namespace hpcweave::dsl

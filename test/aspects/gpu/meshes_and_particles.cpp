@@ -1,0 +1,145 @@
+// Kernels on meshes, on particles and of a user's own DSL give the serial bits on a GPU, and a run
+// that is saved there resumes on the host.
+//
+// RUN: rm -rf %t.folder && mkdir %t.folder && cd %t.folder
+// RUN: hpcweave-c++ --aspects=checkpoint,%S/../checkpoint/Inputs/stop_at.ah -I%samples %s -o %t.serial
+// RUN: hpcweave-c++ --aspects=checkpoint,mpi,gpu,profile,%S/../checkpoint/Inputs/stop_at.ah \
+// RUN:   -I%samples %s -o %t 2> notes
+// RUN: FileCheck %s --check-prefix=NOTE --implicit-check-not=note: < notes
+// RUN: %simulate-gpu %layouts '1x1 3x1' %t 2> profile | tee whole | FileCheck %s
+//
+// RUN: sed -n 's/.*gpu: on the host, //p' profile | LC_ALL=C sort -u | FileCheck %s --check-prefix=HOST
+// HOST:      as it calls 'hpcweave::Reduction::Lock::Lock'
+// HOST-NOT:  as
+//
+// RUN: not %simulate-gpu %t stray 2>&1 | grep "uses the index 2 in a row of 'u' that has 2 entries"
+//
+// RUN: export HPCWEAVE_CHECKPOINT=$PWD/run.h5
+// RUN: not env STOP_AT=40 %simulate-gpu %mpirun -n 2 %t 2>&1 | grep 'saved step'
+// RUN: %t.serial | diff whole -
+#include <hpcweave/particle.hpp>
+#include <hpcweave/usgrid.hpp>
+
+#include "own_dsl/network.hpp"
+
+#include <cstdio>
+
+namespace {
+
+template <class T> void show(const char* what, const std::vector<T>& values) {
+  std::uint64_t hash = 0;
+  for (const std::byte byte : std::as_bytes(std::span(values)))
+    hash = (hash ^ std::uint64_t(byte)) * 0x100000001b3;
+  std::printf("%s %016lx\n", what, hash);
+}
+
+void meshes(bool strays) {
+  using namespace hpcweave::usgrid;
+  constexpr Id n = 5000;
+  const Set cells("cells", n), edges("edges", n + 77);
+  Rows around, ends;
+  std::vector<Id> some;
+  for (Id i = 0; i < n; ++i)
+    i > 300 && i % 7 == 0 ? around.push_back({i * 31 % n, outside(i % 2), i - 9})
+                          : around.push_back({(i + 1) % n, (i + 2500) % n});
+  for (Id i = 0; i < edges.size(); ++i) {
+    ends.push_back({i % n, i * 17 % n});
+    if (i % 5 != 0) some.push_back(i);
+  }
+  Map neighbours(cells, cells, around);
+  const Map sides(edges, cells, ends);
+  const Subset active(edges, some);
+  Field u(cells, "u"), flux(edges, "flux");
+  u.fill([](Id i) { return double(i * 13 % 101) / 7; });
+
+  Sum<double> total;
+  Max<double> most;
+  for (int step = 0; step < 4; ++step) {
+    u.set_outside(std::array{1.0, 0.5 * step});
+    if (step == 2) neighbours.set(5, 1, 77);
+    u.update(neighbours, [](double u, Around<double> around) {
+      for (const double other : around) u += (other - u) / 9;
+      return u;
+    });
+    for_each(active, u[sides], u[sides][neighbours], write(flux), add(u, sides), total, most,
+             [](Around<double> u, TwoHops<double> beyond, double& flux, RowOf<double> gain,
+                auto total, auto most) {
+               flux += (u[1] - beyond[0][1]) / 11;
+               gain[0] += flux / 3;
+               gain[1] -= flux / 3;
+               total += flux;
+               total += u[0] / 3;
+               most.offer(std::floor(flux));
+             });
+    std::printf("total %a most %a at %ld\n", total.value(), most.value(), most.location().x);
+  }
+  MapField<float> weights(neighbours, "weights");
+  for_each(cells, u, write(weights), add(u, neighbours),
+           [last = int(strays)](double u, RowOf<float> weights, std::span<double> gain) {
+             for (float& weight : weights) weight += float(u);
+             gain[1 + last] = weights[0] / 5;
+           });
+  try {
+    for_each(cells, u[neighbours], write(u),
+             [](Around<double> around, double& u) { u = around[2]; });
+  } catch (const hpcweave::Error& error) {
+    // CHECK: the kernel uses the index 2 in a row of 'u' that has 2 entries
+    std::puts(error.what());
+  }
+  show("u", u.values());
+  show("flux", flux.values());
+}
+
+void particles() {
+  using namespace hpcweave::particle;
+  const Domain<2> box{{0, 0}, {24, 12}, {Condition::periodic, Condition::wall}};
+  Particles<2> atoms(box, {.cutoff = 1.6, .wall_spacing = 1, .block = 4});
+  Attribute<Vec2> v(atoms, "v"), f(atoms, "f");
+  Attribute<float> charge(atoms, "charge");
+  atoms.add_lattice(box.lower, box.upper, 1);
+  atoms.on_walls(charge, [](Vec2 at) { return float(1 + at[0] / 50); });
+  for_each(atoms, atoms.id(), write(v), write(charge), [](Id id, Vec2& v, float& charge) {
+    v = {3 + double(id * 7 % 11) / 9, double(id * 13 % 7 - 3) / 9};
+    charge = 1 + float(id % 3) / 7;
+  });
+
+  Sum<double> energy;
+  Sum<long> walls;
+  Min<double> nearest;
+  for (int step = 0; step < 12; ++step) {
+    for_each(atoms.pairs(), charge, from_zero(f), energy, walls, nearest,
+             [](Pair<2> pair, auto charge, Vec2& f, auto energy, auto walls, auto nearest) {
+               f += charge.self * charge.other / pair.r2 * pair.r;
+               energy += 1 / std::sqrt(pair.r2);
+               walls += pair.wall;
+               nearest.offer(pair.r2);
+             });
+    for_each(atoms, write(atoms.position()), write(v), f, [](Vec2& x, Vec2& v, Vec2 f) {
+      v += 0.01 * f;
+      x += 0.01 * v;
+    });
+  }
+  // CHECK: energy
+  std::printf("energy %a walls %ld nearest %a at %ld\n", energy.value(), walls.value(),
+              nearest.value(), nearest.location().x);
+  show("positions", atoms.position().values());
+}
+
+void own_dsl() {
+  using hpcweave::Index;
+  network::Network nodes(900, 2, [](Index node, Index k) { return (3 * node + k + 1) % 900; });
+  nodes.fill([](Index node) { return double(node % 17); });
+  for (int step = 0; step < 3; ++step)
+    nodes.update([step](Index, double own, auto others) { return own / 3 + others[step % 2]; });
+  // NOTE: network.hpp:{{[0-9]+}}: note: this kernel runs on the host, as it calls
+  // CHECK: mean
+  std::printf("mean %a\n", nodes.mean([](double value) { return value; }));
+}
+
+} // namespace
+
+int main(int argc, char**) {
+  meshes(argc > 1);
+  particles();
+  own_dsl();
+}
