@@ -100,9 +100,10 @@ function(hpcweave_write_base_flags)
   hpcweave_write_words(cxxflags -std=gnu++20 ${HPCWEAVE_KERNEL_FLAGS} ${HPCWEAVE_LOCAL_ARRAY_FLAGS}
                        ${HPCWEAVE_MATHS_FLAGS})
   hpcweave_write_words(libs ${order})
-  set(standard_headers "-isystem \${prefix}/include/hpcweave/maths/standard")
+  # One word, and not beside -std: otherwise pkgconf fails to escape a space in the prefix.
+  set(standard_headers "-isystem\${prefix}/include/hpcweave/maths/standard")
   hpcweave_write_pkg_config(hpcweave "The runtime and DSLs of hpcweave" ""
-                            "${standard_headers} ${cxxflags_line}" "${libs_line}")
+                            "${cxxflags_line} ${standard_headers}" "${libs_line}")
 endfunction()
 
 # hpcweave-NAME.pc holds what NAME.ah declares, for machines that lack the weaver.
