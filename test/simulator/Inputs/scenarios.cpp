@@ -115,6 +115,35 @@ void variables() {
   say("no context", cuCtxSynchronize());
 }
 
+void queries() {
+  char name[10];
+  std::size_t free = 0, total = 0;
+  Function kernel = nullptr;
+  int shared = 0;
+  DevicePointer mapped = 0;
+  Word* pinned = pinned_word(0);
+  check(cuDeviceGetName(name, sizeof name, 0));
+  check(cuMemGetInfo_v2(&free, &total));
+  check(cuModuleGetFunction(&kernel, module, "use_shared"));
+  check(cuFuncGetAttribute(&shared, FunctionAttribute::shared_size_bytes, kernel));
+  check(cuMemHostGetDevicePointer_v2(&mapped, pinned, 0));
+  std::printf("%s used %zu shared %d same %d\n", name, total - free, shared,
+              mapped == Word(pinned));
+  check(cuMemFreeHost(pinned));
+  say("unpinned", cuMemHostGetDevicePointer_v2(&mapped, pinned, 0));
+
+  Event event = nullptr;
+  float milliseconds = 0;
+  check(cuEventCreate(&event, 0));
+  say("unrecorded", cuEventElapsedTime(&milliseconds, event, event));
+  check(cuEventRecord(event, nullptr));
+  say("pending", cuEventElapsedTime(&milliseconds, event, event));
+  check(cuEventSynchronize(event));
+  say("reached", cuEventElapsedTime(&milliseconds, event, event));
+  check(cuEventDestroy_v2(event));
+  say("destroyed", cuEventQuery(event));
+}
+
 void rounding_of_host() {
   std::fesetround(FE_UPWARD);
   launch(module, "roundings", 1, 1, nullptr, data, 1L);
@@ -133,6 +162,7 @@ constexpr struct {
                  {"copies", copies},
                  {"streams", streams},
                  {"variables", variables},
+                 {"queries", queries},
                  {"rounding-of-host", rounding_of_host}};
 
 } // namespace
