@@ -26,6 +26,7 @@ add_custom_command(
   COMMAND ${HPCWEAVE_GPU_COMPILER} -std=c++20 -O2 -ffp-contract=off -fno-math-errno -fno-exceptions
           -fno-vectorize -fno-slp-vectorize -DHPCWEAVE_MATHS_FOR_DEVICE
           -I${PROJECT_SOURCE_DIR}/maths/include -I${PROJECT_SOURCE_DIR}/runtime/include
+          -include ${CMAKE_CURRENT_SOURCE_DIR}/remainder.hpp
           -include ${PROJECT_SOURCE_DIR}/runtime/src/base/random.cpp
           ${PROJECT_SOURCE_DIR}/maths/src/scalar.cpp -emit-llvm -c -o ${bitcode} -MD -MF lift.d
   DEPFILE ${CMAKE_CURRENT_BINARY_DIR}/lift.d

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -23,7 +24,8 @@ bool is_exact(const IntrinsicInst& call) {
 }
 
 std::string name_of(const Function& function) {
-  if (function.isIntrinsic()) return function.getName().split('.').second.split(".f").first.str();
+  if (const Intrinsic::ID id = function.getIntrinsicID())
+    return Intrinsic::getBaseName(id).split('.').second.str();
   const std::string name = demangle(function.getName());
   return name.substr(0, name.find('(', 1));
 }
@@ -64,7 +66,37 @@ std::optional<std::string> objection_to(const Instruction& instruction) {
   return std::nullopt;
 }
 
+/// Null if `instruction` needs none.
+Value* substitute_for(Instruction& instruction) {
+  IRBuilder<> builder(&instruction);
+  Type *type = instruction.getType(), *wide = builder.getDoubleTy();
+  if (instruction.getOpcode() == Instruction::FRem && (type->isFloatTy() || type == wide)) {
+    Value* rest = builder.CreateCall(
+        instruction.getModule()->getOrInsertFunction("hpcweave_gpu_fmod", wide, wide, wide),
+        {builder.CreateFPExt(instruction.getOperand(0), wide),
+         builder.CreateFPExt(instruction.getOperand(1), wide)});
+    return builder.CreateFPTrunc(rest, type);
+  }
+  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+  const Intrinsic::ID id = call ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
+  const bool rounds_away = id == Intrinsic::lround || id == Intrinsic::llround;
+  if (!rounds_away && id != Intrinsic::lrint && id != Intrinsic::llrint) return nullptr;
+  return builder.CreateFPToSI(
+      builder.CreateUnaryIntrinsic(rounds_away ? Intrinsic::round : Intrinsic::rint,
+                                   call->getArgOperand(0)),
+      type);
+}
+
 } // namespace
+
+void substitute_operations(Module& module) {
+  for (Function& function : module)
+    for (Instruction& instruction : make_early_inc_range(instructions(function)))
+      if (Value* substitute = substitute_for(instruction)) {
+        instruction.replaceAllUsesWith(substitute);
+        instruction.eraseFromParent();
+      }
+}
 
 std::optional<Obstacle> check(const Function& kernel) {
   for (const Instruction& instruction : instructions(kernel))

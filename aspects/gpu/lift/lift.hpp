@@ -76,6 +76,8 @@ private:
 
 // check.cpp
 
+/// Spells `fmod`, `lround` and the like in operations that a device has.
+void substitute_operations(llvm::Module& module);
 /// The first thing in `kernel` that a device cannot do, or would do with other bits than the host.
 std::optional<Obstacle> check(const llvm::Function& kernel);
 

@@ -105,6 +105,7 @@ struct Lift : PassInfoMixin<Lift> {
       if (!global.hasName()) global.setName("hpcweave.unnamed");
 
     const std::unique_ptr<Module> device = extract(module, roots);
+    substitute_operations(*device);
     link_library(*device);
     give_up_on_failures(*device);
     for (const Request& request : requests) {

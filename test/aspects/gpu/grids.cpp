@@ -23,6 +23,7 @@
 // MOVED: device 0 {{.*}} to-host [[#BYTES:]]
 // MOVED: device 0 {{.*}} to-host [[#BYTES]]
 //
+// RUN: not --crash %simulate-gpu %t 0 2>&1 | grep 'Assertion .steps > 0. failed'
 // RUN: not env SIMULATED_GPU_DEVICES=0 %simulate-gpu %t 2>&1 | grep 'error: .* finds no GPU; check'
 // RUN: not env SIMULATED_GPU_DRIVER=10020 %simulate-gpu %t 2>&1 | grep 'is for CUDA 10.2, .* needs 11.0'
 // RUN: not env SIMULATED_GPU_CAPABILITY=61 %simulate-gpu %t 2>&1 | grep 'compute capability 6'
@@ -30,6 +31,7 @@
 // RUN: not hpcweave-c++ --aspects=gpu --compiler=g++ %s 2>&1 | grep "'gpu' needs the compiler .*clang"
 #include <hpcweave/sgrid.hpp>
 
+#include <cassert>
 #include <cstdio>
 #include <functional>
 
@@ -60,7 +62,11 @@ void relax(Index steps) {
   const double share = 0.2 + 1e-3 * double(grid.extent(1));
   u.update(steps, [&](auto u) { return share * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1)); });
   u.set({70, 8}, u.at(69, 7) + 1);
-  u.update(2, [&](auto u) { return u(0, 0) - share * u(0, 1); });
+  u.update(2, [&](auto u) {
+    assert(steps > 0);
+    const std::array near{u(0, 1), u(1, 0), u(0, -1)};
+    return std::max(u(0, 0), share) - share * near[int(u(0, 0) > 0) + int(u(0, 0) > share)];
+  });
   show("relaxed", u);
 }
 
@@ -89,6 +95,7 @@ void reductions() {
   for_each(grid.cells(), grid.cell(), grid.random(5), write(u), [](Cell c, auto random, double& u) {
     u = rough(c) * std::exp(double(c.i % 40)) + std::sin(1e9 * random.normal());
     u += std::pow(c.x, c.y) + std::tanh(float(c.x / 999));
+    if (c.j == 1) u = std::fmod(u, -0.7) + std::fmod(float(u), 3e-41F) * 1e40 + std::lround(c.x);
   });
   Sum<double> total, endless;
   Sum<int> count;

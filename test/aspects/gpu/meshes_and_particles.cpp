@@ -2,9 +2,9 @@
 // that is saved there resumes on the host.
 //
 // RUN: rm -rf %t.folder && mkdir %t.folder && cd %t.folder
-// RUN: hpcweave-c++ --aspects=checkpoint,%S/../checkpoint/Inputs/stop_at.ah -I%samples %s -o %t.serial
+// RUN: hpcweave-c++ --aspects=checkpoint,%S/../checkpoint/Inputs/stop_at.ah %s -o %t.serial
 // RUN: hpcweave-c++ --aspects=checkpoint,mpi,gpu,profile,%S/../checkpoint/Inputs/stop_at.ah \
-// RUN:   -I%samples %s -o %t 2> notes
+// RUN:   %s -o %t 2> notes
 // RUN: FileCheck %s --check-prefix=NOTE --implicit-check-not=note: < notes
 // RUN: %simulate-gpu %layouts '1x1 3x1' %t 2> profile | tee whole | FileCheck %s
 //
@@ -20,7 +20,7 @@
 #include <hpcweave/particle.hpp>
 #include <hpcweave/usgrid.hpp>
 
-#include "own_dsl/network.hpp"
+#include "../../../samples/own_dsl/network.hpp"
 
 #include <cstdio>
 
