@@ -275,13 +275,17 @@ private:
     });
   }
 
-  void read_call(JoinPoint& point, Occurrences occurrences) const {
+  void read_call(JoinPoint& point, Occurrences occurrences) {
     for (const Occurrence* occurrence : occurrences)
       if (occurrence->function) check_can_be_called_elsewhere(*occurrence->function);
-    if (const auto in_place = call_in_place(source_, occurrences, point.instances))
+    if (const auto in_place = call_in_place(source_, occurrences, point.instances)) {
       point.syntax = *in_place;
-    else
+    } else {
+      for (Instance& instance : point.instances)
+        if (!needs_of(instance.steps).uses_digest)
+          halver_.halve(instance.steps, Halver::Reach::all_advice);
       point.syntax = call_syntax(source_, occurrences, point.instances);
+    }
     add_expression_columns(source_, occurrences, point.instances);
   }
 

@@ -4,6 +4,8 @@
 #include "weaver/front/locals.hpp"
 #include "weaver/front/rounds.hpp"
 
+#include <llvm/ADT/Sequence.h>
+
 namespace hpcweave::weaver {
 
 using namespace clang;
@@ -30,6 +32,16 @@ bool can_be_in_first_half(const Stmt* statement, const FunctionDecl& advice, boo
   return can && uses == reads;
 }
 
+/// Whether the code names a parameter that the advice takes by value. A second half would copy it
+/// again, from an argument that may have changed.
+bool names_a_copy(const Unit& unit, Span code, const FunctionDecl& advice) {
+  return llvm::any_of(advice.parameters().drop_front(), [&](const ParmVarDecl* parameter) {
+    return !parameter->getType()->isReferenceType() &&
+           llvm::any_of(llvm::seq_inclusive(code.first, code.last),
+                        [&](TokenIndex at) { return unit.text(at) == parameter->getName(); });
+  });
+}
+
 std::optional<Halves> halves_of(const Source& source, const AdviceDeclaration& advice) {
   if (advice.body.proceeds != 1 || advice.body.is_indivisible || advice.body.has_early_result ||
       advice.body.uses_digest)
@@ -46,6 +58,8 @@ std::optional<Halves> halves_of(const Source& source, const AdviceDeclaration& a
 
   const Span proceed = source.span((*middle)->getSourceRange());
   Halves halves{source.span(body->getSourceRange()), {proceed.first, proceed.last + 1}};
+  if (names_a_copy(source.unit, {halves.proceed.last, halves.braces.last}, *function))
+    return std::nullopt;
   const llvm::ArrayRef<Stmt*> first_half(body->body_begin(), middle);
   Locals locals(source, *function);
   for (const Stmt* statement : first_half)

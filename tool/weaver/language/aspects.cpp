@@ -153,6 +153,7 @@ public:
       aspect_ = result_.names[aspect];
       for (const std::string& scope : lineages_[aspect_]) add_members(aspect, scope);
     }
+    check_all_names();
     return std::move(result_);
   }
 
@@ -175,6 +176,34 @@ private:
     for (const Declaration& attribute : declared_.attributes)
       attributes_[attribute.qualified_name()] = &attribute;
     for (const SliceDeclaration& slice : declared_.slices) slices_[slice.qualified_name()] = &slice;
+  }
+
+  /// Also in the pointcuts that no aspect with an instance has used.
+  void check_all_names() const {
+    for (const PointcutDeclaration& named : declared_.pointcuts)
+      if (named.definition) check_names(*named.definition, named.scope, named.parameters);
+    for (const AdviceDeclaration& advice : declared_.advice)
+      check_names(advice.pointcut, advice.scope, advice.parameters);
+    for (const OrderDeclaration& order : declared_.orders) {
+      check_names(order.pointcut, order.scope, {});
+      for (const Pointcut& rank : order.ranks) check_names(rank, order.scope, {});
+    }
+    for (const IntroductionDeclaration& introduction : declared_.introductions)
+      check_names(introduction.pointcut, introduction.scope, {});
+  }
+
+  void check_names(const Pointcut& pointcut, llvm::StringRef scope,
+                   llvm::ArrayRef<std::string> parameters) const {
+    if (pointcut.kind == Kind::variable && !llvm::is_contained(parameters, pointcut.text))
+      fail(pointcut.place, "unknown name '" + pointcut.text + "'");
+    if (pointcut.kind == Kind::reference && !look_up(pointcuts_, scope, pointcut.text) &&
+        !look_up(attributes_, scope, pointcut.text) && !kind_unless_hidden(pointcut))
+      fail(pointcut.place, "unknown pointcut '" + pointcut.text + "'");
+    // These may bind a parameter of whichever advice uses the pointcut.
+    const bool binds = llvm::is_contained(
+        {Kind::that, Kind::target, Kind::args, Kind::result, Kind::reference}, pointcut.kind);
+    for (const Pointcut& operand : pointcut.operands)
+      if (!binds || operand.kind != Kind::variable) check_names(operand, scope, parameters);
   }
 
   /// `name` in `scope` or, if that is an aspect, in its bases.

@@ -28,6 +28,18 @@ JoinPoint with_disputed_operands_forwarded(const JoinPoint& point) {
   return merged;
 }
 
+/// Whether a call's steps need a context of their own, and none has to enclose the callee.
+bool is_staged(llvm::ArrayRef<Step> steps) {
+  return !is_blind(steps) && !needs_of(steps).uses_digest &&
+         llvm::none_of(steps, [](const Step& it) {
+           return it.advice && it.part == Step::Part::whole && it.timing() == Timing::around;
+         });
+}
+
+bool is_half_that_uses_result(const Step& step) {
+  return step.part == Step::Part::second_half && needs_of(step).uses_result;
+}
+
 } // namespace
 
 std::string Choice::pick(llvm::ArrayRef<std::string> types) const {
@@ -137,26 +149,35 @@ std::string Sites::declare_level(const JoinPoint& point, const Instance& instanc
   const bool is_in_place =
       std::holds_alternative<CallInPlace>(point.syntax) || (body && body->is_in_place);
   const bool is_call = std::holds_alternative<CallSyntax>(point.syntax);
+  const bool has_stages = is_call && is_staged(instance.steps);
 
   std::string stem = name_of(point.kind), members;
   const auto add_chain = [&](const char* name, llvm::ArrayRef<std::string> links) {
     members += formatv("  using {0} = Chain<{1}>;\n", name, llvm::join(links, ", "));
   };
   if (!is_in_place) add_chain("Advice", steps);
-  if (is_in_place || (is_call && is_blind(instance.steps))) {
+  if (is_in_place || has_stages || (is_call && is_blind(instance.steps))) {
     add_chain("Befores", befores);
     add_chain("Afters", afters);
     add_chain("Carriers", carriers);
   }
-  if (is_in_place && has_flow(point.instances)) add_chain("Flows", flows);
+  if (has_stages || (is_in_place && has_flow(point.instances))) add_chain("Flows", flows);
   if (!inner.empty()) {
     const bool has_rounds = !level.empty() && level.back().part == Step::Part::rounds;
     members += formatv("  using InRounds = {0};\n  using Inner = {1};\n",
                        has_rounds ? steps.back() : "Proceeding", inner);
+  } else if (has_stages) {
+    members += "  using InRounds = void;\n";
   }
   if (is_call)
-    members += formatv("  static constexpr bool has_target = {0}, is_blind = {1};\n",
-                       instance.has_target && !steps.empty(), is_blind(instance.steps));
+    members +=
+        formatv("  static constexpr bool has_target = {0}, is_blind = {1}, is_staged = {2};\n",
+                instance.has_target && !steps.empty(), is_blind(instance.steps), has_stages);
+  if (has_stages)
+    members += formatv("  static constexpr bool uses_result = {0}, around_uses_result = {1},\n"
+                       "    catches = {2};\n",
+                       needs_of(level).uses_result, llvm::any_of(level, is_half_that_uses_result),
+                       !level.empty() && level.back().catches);
   if (!is_in_place || !is_anonymous || !inner.empty()) {
     members +=
         formatv("  static constexpr const char *signature = {0}, *file = {1};\n"

@@ -42,6 +42,9 @@ struct Pair {
 
 int count_down(int n) { return n == 0 ? 0 : 1 + count_down(n - 1); }
 
+void bump(int& n) { ++n; }
+void bump_too(int& n) { ++n; }
+
 template <class Work> void line(Work work) {
   try {
     work();
@@ -63,4 +66,5 @@ int main() {
   Pair pair{1, 2};
   line([&] { std::printf("%d %d ", pair.swapped().a, pair.pick()); });
   line([] { count_down(3), count_down(1); });
+  line([&] { bump(pair.a), bump_too(pair.a); });
 }

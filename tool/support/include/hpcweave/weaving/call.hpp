@@ -6,7 +6,7 @@
 /// that is evaluated before the others, such as the object of a member call, follows the lambda.
 #pragma once
 
-#include <hpcweave/weaving/execution.hpp>
+#include <hpcweave/weaving/stages.hpp>
 
 namespace hpcweave::weaving {
 
@@ -162,7 +162,7 @@ constexpr decltype(auto) invoke([[maybe_unused]] That* that, Callee callee,
         return void(Leaving<Entered>(*weaving::address_of(Entered()))), callee(Site{}, operands...);
       }
     }
-  } else if constexpr (is_advised<Site>) {
+  } else if constexpr (is_advised<Site> && !Site::is_staged) {
     if (!__builtin_is_constant_evaluated()) {
       auto body = [&]() -> decltype(auto) { return callee(Site{}, operands...); };
       if constexpr (Site::has_target) {
@@ -175,13 +175,21 @@ constexpr decltype(auto) invoke([[maybe_unused]] That* that, Callee callee,
   return callee(Site{}, operands...);
 }
 
+/// The body of the operators below. A function in its place would be a frame more.
+#define HPCWEAVE_INVOKE(...)                                                                       \
+  if constexpr (Site::is_staged) {                                                                 \
+    using Result = decltype(weaving::invoke<Site>(that, callee, __VA_ARGS__));                     \
+    if (!__builtin_is_constant_evaluated())                                                        \
+      return static_cast<Result>(Stage<Site, That, Callee>{that, callee}(Site{}, __VA_ARGS__));    \
+  }                                                                                                \
+  return weaving::invoke<Site>(that, callee, __VA_ARGS__)
+
 template <class Site, class That, class Callee, class... First> struct Call {
   That* that;
   Callee callee;
 
   template <class... Operands> constexpr decltype(auto) operator()(Operands&&... operands) const {
-    return weaving::invoke<Site>(that, callee,
-                                 weaving::to_argument(static_cast<Operands&&>(operands))...);
+    HPCWEAVE_INVOKE(weaving::to_argument(static_cast<Operands&&>(operands))...);
   }
 };
 
@@ -192,15 +200,18 @@ struct Call<Site, That, Callee, First> {
   First&& first;
 
   template <class... Operands> constexpr decltype(auto) operator()(Operands&&... operands) const {
-    return weaving::invoke<Site>(that, callee, weaving::to_argument(static_cast<First&&>(first)),
-                                 weaving::to_argument(static_cast<Operands&&>(operands))...);
+    HPCWEAVE_INVOKE(weaving::to_argument(static_cast<First&&>(first)),
+                    weaving::to_argument(static_cast<Operands&&>(operands))...);
   }
 
   /// The same call, for assignments, which evaluate their right side first.
   template <class Right> constexpr decltype(auto) operator=(Right&& right) const {
-    return (*this)(static_cast<Right&&>(right));
+    HPCWEAVE_INVOKE(weaving::to_argument(static_cast<First&&>(first)),
+                    weaving::to_argument(static_cast<Right&&>(right)));
   }
 };
+
+#undef HPCWEAVE_INVOKE
 
 template <class Site, class That, class Callee, class... First>
 constexpr auto call(That* that, Callee callee, First&&... first) {

@@ -48,6 +48,10 @@ struct Entry<C, Chain<Befores...>, Chain<Afters...>, Chain<Carriers...>> : C,
     (Befores::run(join_point<Befores>(nullptr).address()), ...);
   }
 
+  /// For a caller that runs the before advice itself.
+  explicit Entry(const C& context)
+      : C(context), Carried<Carriers, C>(static_cast<const C&>(*this))... {}
+
   /// Runs the after advice.
   void leave([[maybe_unused]] Result* result) {
     ((is_due<Afters>() ? Afters::run(join_point<Afters>(result).address()) : void()), ...);

@@ -47,8 +47,16 @@ public:
 
   /// Whether the advice has proceeded, and not ended.
   bool next() {
+    Step::run(resumed());
+    return has_paused();
+  }
+
+  /// The two ends of `next`, for a caller that runs the advice itself.
+  Rounds* resumed() {
     is_suspended = false;
-    Step::run(this);
+    return this;
+  }
+  bool has_paused() {
     if constexpr (has_result) {
       if (is_suspended)
         slot_->vacate();
