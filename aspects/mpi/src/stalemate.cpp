@@ -12,6 +12,8 @@ constexpr double longest_gap = 0.5;
 /// Longer than a message may be expected to travel.
 constexpr double seconds_to_be_sure = 1;
 constexpr double most_seconds_unattended = 10;
+/// Each costs the lead a receive in every call in which it cannot listen.
+constexpr int most_knocks_taken = 16;
 
 } // namespace
 
@@ -65,23 +67,29 @@ void Stalemate::knock() {
 }
 
 int Stalemate::leave_for(const std::function<int()>& call) {
-  MPI_Request taking = MPI_REQUEST_NULL;
   MPI_Status status;
   const auto answer = [&] {
     PMPI_Send(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, knock_tag, communicator_);
   };
   // Knocks from before may be those of ranks that no longer wait.
-  for (int is_taken = 1; is_taken;) {
-    PMPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, knock_tag, communicator_, &taking);
-    PMPI_Test(&taking, &is_taken, &status);
-    if (is_taken) answer();
+  for (int arrived = 1; arrived;) {
+    PMPI_Iprobe(MPI_ANY_SOURCE, knock_tag, communicator_, &arrived, &status);
+    if (!arrived) break;
+    PMPI_Recv(nullptr, 0, MPI_BYTE, status.MPI_SOURCE, knock_tag, communicator_, &status);
+    answer();
   }
+  // So may one that is still on its way, which must not take the place of another's.
+  std::vector<MPI_Request> takings(std::min(task_.count - 1, most_knocks_taken));
+  for (MPI_Request& taking : takings)
+    PMPI_Irecv(nullptr, 0, MPI_BYTE, MPI_ANY_SOURCE, knock_tag, communicator_, &taking);
   const int code = call();
-  int is_cancelled = 0;
-  PMPI_Cancel(&taking);
-  PMPI_Wait(&taking, &status);
-  PMPI_Test_cancelled(&status, &is_cancelled);
-  if (!is_cancelled) answer();
+  for (MPI_Request& taking : takings) {
+    int is_cancelled = 0;
+    PMPI_Cancel(&taking);
+    PMPI_Wait(&taking, &status);
+    PMPI_Test_cancelled(&status, &is_cancelled);
+    if (!is_cancelled) answer();
+  }
   return code;
 }
 
