@@ -1,12 +1,16 @@
 // The code between kernels gives the serial result on several ranks, or an error at a kernel's line.
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: cc -shared -fPIC %S/Inputs/library.c -lm -o library.so
-// RUN: hpcweave-c++ %s %t/library.so -o serial
-// RUN: hpcweave-c++ --aspects=mpi,omp -fno-rtti %s %t/library.so -o woven
+// DEFINE: %{strictly} = -O2 -Wall -Wextra -pedantic -Werror
+// RUN: hpcweave-c++ --summary-only cc -std=c89 %{strictly} -c %S/Inputs/gas.c
+// RUN: hpcweave-c++ --summary-only c++ -std=c++11 %{strictly} -shared -fPIC %S/Inputs/laws.cpp -o laws.so
+// RUN: hpcweave-c++ %s gas.o %t/laws.so %t/library.so -o serial
+// RUN: hpcweave-c++ --aspects=mpi,omp -fno-rtti %s gas.o %t/laws.so %t/library.so -o woven
 // DEFINE: %{compare} = %S/Inputs/as-serial
 // DEFINE: %{fails} = %root/test/Inputs/fails-in-time %mpirun -n 3 ./woven
 // DEFINE: %{no-result} = FileCheck %s --implicit-check-not=mean --implicit-check-not=uniform
 #include "Inputs/cases.hpp"
+#include "Inputs/laws.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,6 +29,13 @@ int append_line(const char* path, const char* line);
 int first_byte(const char* path);
 int has_divided_by_zero();
 const double* new_table();
+struct mixture;
+void gas_init(double gamma, double weight);
+void gas_note_time(double seconds);
+double gas_pressure(int cell);
+double gas_counted(int cell);
+mixture* mixture_new(double share);
+double mixture_share(const mixture* mixture);
 }
 
 namespace {
@@ -189,6 +200,43 @@ void library_array() {
   std::printf("mean %g\n", mean(u));
 }
 
+template <class Value> void print_mean_of(Value value_of_cell) {
+  const Grid<2> grid = small_grid();
+  Field u(grid, "u");
+  // STATE: error: {{.*}}ranks.cpp:[[#@LINE+2]]: ranks {{.}} and {{.}} bring different values
+  // LOCAL: error: {{.*}}ranks.cpp:[[#@LINE+1]]: {{.*}} 'kept' ({{.*}}laws.cpp:{{.*}} weave that source, or vouch
+  u.fill([&](Cell cell) { return value_of_cell(int(cell.i)); });
+  std::printf("mean %.17g\n", mean(u));
+}
+
+/// The value at `odd` differs between ranks. The first is given to no library.
+void use_libraries(int odd) {
+  double values[6] = {1.4, 2, 3, 4, 5, 6};
+  once([&] { values[odd] += 1; });
+  gas_init(values[1], values[2]);
+  gas_note_time(wall_time());
+  const mixture* air = mixture_new(values[3]);
+  Law::set_scale(values[4]);
+  const std::unique_ptr<Law> law = linear_law(values[5]);
+  print_mean_of([&](int i) { return gas_pressure(i) + mixture_share(air) + law->at(i); });
+}
+
+// What kernels read of sources that are summarised, but not woven.
+// RUN: %{compare} library-state '$ranks $app' | grep -c mean | grep 2
+void library_state() {
+  use_libraries(0);
+  print_mean_of([](int i) {
+    HPCWEAVE_PARALLEL_SAFE const double value = gas_counted(i);
+    return value;
+  });
+}
+// RUN: %{fails} library-variable | %{no-result} --check-prefix=STATE
+// RUN: %{fails} library-table | %{no-result} --check-prefix=STATE
+// RUN: %{fails} library-handle | %{no-result} --check-prefix=STATE
+// RUN: %{fails} library-private | %{no-result} --check-prefix=STATE
+// RUN: %{fails} library-override | %{no-result} --check-prefix=STATE
+// RUN: %{fails} library-local | %{no-result} --check-prefix=LOCAL
+
 // RUN: %{compare} library-flags '$ranks $app' | grep 'before 0 after 1'
 void library_flags() {
   const Grid<2> grid = small_grid();
@@ -254,6 +302,13 @@ int main(int /*argc*/, char** argv) {
       {"once-element", once_element},
       {"passing-change", passing_change},
       {"library-array", library_array},
+      {"library-state", library_state},
+      {"library-variable", [] { use_libraries(1); }},
+      {"library-table", [] { use_libraries(2); }},
+      {"library-handle", [] { use_libraries(3); }},
+      {"library-private", [] { use_libraries(4); }},
+      {"library-override", [] { use_libraries(5); }},
+      {"library-local", [] { print_mean_of([](int i) { return offset() + i; }); }},
       {"library-flags", library_flags},
       {"quick-exit", leave_quickly},
       {"unshared-clock", unshared_clock},

@@ -3,6 +3,7 @@
 #include "safety/safety.hpp"
 #include "weaver/front/aspect_code.hpp"
 #include "weaver/front/collect.hpp"
+#include "weaver/front/digest/plain_units.hpp"
 #include "weaver/output/render.hpp"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -98,7 +99,8 @@ std::string summary_of_plain_unit(const WeaveRequest& request) {
   std::string summary;
   for (bool again = true; std::exchange(again, false);)
     parse(request, reading, silence, [&](const Parsed& parsed) {
-      if (!parsed.errors.any) summary = safety::UnitCheck(parsed.ast).summary_text();
+      if (!parsed.errors.any)
+        summary = safety::UnitCheck(parsed.ast).summary_text() + plain_unit_listing(parsed);
       again = parsed.errors.in_library && !std::exchange(reading.libraries_see_clang, true);
     });
   return summary;

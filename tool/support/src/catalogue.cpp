@@ -1,5 +1,7 @@
 #include "catalogue.hpp"
 
+#include <hpcweave/weaving/plain_units.hpp>
+
 #include <algorithm>
 
 namespace hpcweave::weaving {
@@ -15,17 +17,18 @@ std::unordered_set<Key> Catalogue::reads_of(const Layouts& unit, Key start) cons
     if (node->key == start)
       waiting.assign(unit.edges + node->first_edge, unit.edges + node->first_edge + node->edges);
 
-  std::unordered_set<Key> reads;
+  std::unordered_set<Key> reads, left_out;
+  for (auto [node, end] = edges.equal_range(changed_under_vouch); node != end; ++node)
+    left_out.insert(node->second.begin(), node->second.end());
   while (!waiting.empty()) {
     const Key key = waiting.back();
     waiting.pop_back();
-    if (!reads.insert(key).second) continue;
+    if (left_out.contains(key) || !reads.insert(key).second) continue;
+    if (edges.contains(if_summarised(key))) waiting.push_back(if_summarised(key));
     for (auto [node, end] = edges.equal_range(edges.contains(key) ? key : if_unwoven(key));
          node != end; ++node)
       waiting.insert(waiting.end(), node->second.begin(), node->second.end());
   }
-  for (auto [node, end] = edges.equal_range(changed_under_vouch); node != end; ++node)
-    for (const Key key : node->second) reads.erase(key);
   return reads;
 }
 

@@ -40,6 +40,8 @@ struct Catalogue {
   /// vouched code changes. `start` is a node of `unit` alone.
   std::unordered_set<Key> reads_of(const Layouts& unit, Key start) const;
   bool has_size(Key type, std::size_t size) const;
+  /// Its name and place, if a unit that is not woven reads it. Otherwise null.
+  const char* plain_name_of(Key variable) const;
 
   std::vector<const Layouts*> units;
   std::multimap<const Root*, LateVariable> late_variables; ///< by the code that reads them
@@ -51,6 +53,9 @@ struct Catalogue {
   std::unordered_map<const std::type_info*, DynamicType> types;
   std::unordered_multimap<std::size_t, Key (*)()> sizes; ///< and the types that have them
   std::unordered_map<void (*)(), Key> functions;
+  /// These come from units that are not woven.
+  std::map<Key, const char*> plain_names;
+  std::unordered_map<const std::type_info*, std::pair<const Layouts*, const Root*>> plain_types;
 };
 
 } // namespace hpcweave::weaving

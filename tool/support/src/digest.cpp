@@ -15,6 +15,8 @@
 #include <cerrno>
 #include <functional>
 #include <mutex>
+#include <set>
+#include <string>
 #include <utility>
 
 namespace hpcweave::weaving {
@@ -37,6 +39,16 @@ std::atomic<const char*> blind_spot = nullptr;
 
 void give_up(BlindSpot spot) {
   if (!blind_spot) blind_spot = text_of(spot);
+}
+
+/// For a variable of a unit that is not woven, in which the digest has met `cause`.
+void give_up_on(const char* variable, const std::string& cause) {
+  static auto& texts = *new std::set<std::string>;
+  blind_spot =
+      texts
+          .insert(variable + (", by way of a source that is not woven, and that is " + cause) +
+                  "; or weave that source, or vouch for the call")
+          .first->c_str();
 }
 
 /// The blind spots that are met while one lives do not count.
@@ -168,6 +180,10 @@ private:
 
   void add_with_variables(const Reader& reader, Address object) {
     if (reader.uses(unlisted_variable)) give_up(BlindSpot::variable);
+    if (reader.out_of_reach() && !blind_spot)
+      give_up_on(reader.out_of_reach(),
+                 "a changeable local static, or an array without a length; define it outside "
+                 "functions");
     for (const Reader* initialiser : reader.initialisers())
       unless_entered(initialiser, [&] { settle(*initialiser, true); });
     const Reader* outer = std::exchange(reader_, &reader);
@@ -177,7 +193,11 @@ private:
     const std::uint64_t before = digest_;
     for (const Reader::Variable& variable : reader.variables()) {
       digest_ = variable.key;
+      const bool was_blind = blind_spot != nullptr;
       follow(*variable.type, address_of(variable.address()));
+      if (blind_spot && !was_blind)
+        if (const char* name = Catalogue::instance().plain_name_of(variable.key))
+          give_up_on(name, std::string("or holds ") + blind_spot.load());
       sum += digest_;
     }
     for (auto [late, end] = Catalogue::instance().late_variables.equal_range(&reader.root());
@@ -279,7 +299,10 @@ private:
     if (declared.shape == Shape::record && declared.detail != 0 && load(object)) {
       // The Itanium ABI keeps the way to the whole object, and its type, before the vtable.
       const Address table = load(object);
-      const auto [unit, root] = add_dynamic_type(load<const std::type_info*>(table - sizeof table));
+      const auto* whole = load<const std::type_info*>(table - sizeof table);
+      // It comes from a unit that was compiled without type information.
+      if (!whole && reader_->uses(unlisted_class)) give_up(BlindSpot::dynamic_type);
+      const auto [unit, root] = add_dynamic_type(whole);
       if (root) {
         type = &reader_->select(*unit, root->type);
         object += load<std::ptrdiff_t>(table - 2 * sizeof table);

@@ -41,7 +41,12 @@ Reader::Dynamic Reader::find(const std::type_info* type) {
   if (const auto known = found.find(type); known != found.end()) return known->second;
   const auto& types = Catalogue::instance().types;
   const auto listed = types.find(type);
-  if (listed == types.end()) return {};
+  if (listed == types.end()) {
+    const auto& plain_types = Catalogue::instance().plain_types;
+    const auto plain = plain_types.find(type);
+    return plain == plain_types.end() ? Dynamic()
+                                      : Dynamic{plain->second.first, plain->second.second};
+  }
   const auto [unit, key] = listed->second;
   return found[type] = {unit, find_root(*unit, key())};
 }
@@ -58,6 +63,8 @@ Reader::Reader(const Layouts& unit, const Root& root)
     if (std::ranges::none_of(variables_, is_same))
       variables_.push_back({key, variable.address, &select(*variable.unit, variable.type)});
   }
+  for (const auto& [key, name] : Catalogue::instance().plain_names)
+    if (uses(key) && !Catalogue::instance().variables.contains(key)) out_of_reach_ = name;
   if (root.name == of_initialiser) return;
   for (const Layouts* other : Catalogue::instance().units)
     for (const Root* it = other->roots; it->key != 0; ++it)

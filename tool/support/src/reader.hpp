@@ -54,6 +54,8 @@ public:
   const std::vector<Variable>& variables() const { return variables_; }
   /// Those of the local statics that the code may be the first to reach.
   const std::vector<const Reader*>& initialisers() const { return initialisers_; }
+  /// The name of a variable that the code reads and that no unit can list, or null.
+  const char* out_of_reach() const { return out_of_reach_; }
   bool uses(Key key) const { return reads_.contains(key); }
   const Selection& select(const Layouts& unit, unsigned type) const;
 
@@ -66,6 +68,7 @@ private:
   const Selection* type_;
   std::vector<Variable> variables_;
   std::vector<const Reader*> initialisers_;
+  const char* out_of_reach_ = nullptr;
 };
 
 } // namespace hpcweave::weaving

@@ -2,6 +2,7 @@
 
 #include "safety/knowledge.hpp"
 #include "weaver/front/digest/arrays.hpp"
+#include "weaver/front/digest/entries.hpp"
 #include "weaver/front/digest/layouts.hpp"
 #include "weaver/front/digest/listings.hpp"
 
@@ -39,23 +40,6 @@ Key dynamic_name(const CXXRecordDecl* record) {
   std::string text = Lexer::getSourceText(written, sources, ast.getLangOpts()).str();
   std::erase_if(text, llvm::isSpace);
   return key_of(text);
-}
-
-/// Whether all that it leads to is its own, and is constant if it is.
-bool owns_its_value(QualType type, llvm::DenseSet<const Type*>& seen) {
-  const Type* element = type->getBaseElementTypeUnsafe()->getUnqualifiedDesugaredType();
-  const CXXRecordDecl* record = element->getAsCXXRecordDecl();
-  if (!record) return element->isArithmeticType() || element->isEnumeralType();
-  if (!seen.insert(element).second) return true;
-  const auto owns = [&](QualType part) { return owns_its_value(part, seen); };
-  if (is_standard(*record))
-    return !is_standard(record, {"shared_ptr", "weak_ptr", "span", "basic_string_view", "function",
-                                 "reference_wrapper", "any", "__normal_iterator", "unique_ptr"}) &&
-           llvm::all_of(type_arguments(*record), owns);
-  return record->hasDefinition() && !record->isPolymorphic() &&
-         llvm::all_of(record->bases(), [&](auto& it) { return owns(it.getType()); }) &&
-         llvm::all_of(record->fields(),
-                      [&](auto* it) { return !it->isMutable() && owns(it->getType()); });
 }
 
 class Gatherer {
@@ -179,23 +163,20 @@ private:
     }
   }
 
-  /// libstdc++ makes a handler for each type that a std::function is given.
   void add_wrapped_target(const CXXRecordDecl& handler) {
-    if (!is_standard(&handler, {"_Function_handler"})) return;
-    const std::vector<QualType> arguments = type_arguments(handler);
-    const auto* signature = arguments[0]->getAs<FunctionProtoType>();
-    if (!signature || (signature->getReturnType()->isVoidType() && signature->getNumParams() == 0))
-      return;
-    const bool is_listed = marks_.list(arguments[1]);
-    for (const CXXMethodDecl* method : handler.methods())
-      if (method->getIdentifier() && method->getName() == "_M_invoke" && method->hasBody()) {
-        add_entry(signature_key(method->getType()), *method);
-        if (!is_listed) edges_[signature_key(method->getType())].insert(weaving::unlisted_class);
-      }
-    if (is_listed) add_type(arguments[1], true);
+    const CXXMethodDecl* invoker = invoker_of(handler);
+    if (!invoker) return;
+    const Key key = signature_key(invoker->getType());
+    const QualType target = type_arguments(handler)[1];
+    const bool is_listed = marks_.list(target);
+    add_entry(key, *invoker);
+    if (is_listed)
+      add_type(target, true);
+    else
+      edges_[key].insert(weaving::unlisted_class);
   }
 
-  /// And a manager for each that a std::any is given.
+  /// libstdc++ makes a manager for each type that a std::any is given.
   void add_content_of_any(const CXXRecordDecl& manager) {
     if (!is_standard(&manager, {"_Manager_internal", "_Manager_external"})) return;
     if (const QualType content = type_arguments(manager).front(); marks_.list(content))
@@ -203,9 +184,7 @@ private:
   }
 
   void add_if_polymorphic(const CXXRecordDecl& record) {
-    if (!record.isPolymorphic() || !is_users(record) || record.isAbstract() ||
-        llvm::none_of(record.ctors(), [](const Decl* it) { return it->isUsed(); }))
-      return;
+    if (!is_made_with_overrides(record)) return;
     if (marks_.list(type_of(record))) return add_type(type_of(record), false);
     for (const CXXMethodDecl* method : record.methods())
       for (const CXXMethodDecl* overridden : method->overridden_methods())
@@ -220,36 +199,17 @@ private:
       add_root({{definition_key(record), layouts_.add(type_of(record)), 0}, ""});
   }
 
-  /// The ways in which code that does not see `function` may call it.
   void add_entries(const FunctionDecl& function) {
     if (!entered_.insert(&function).second) return;
     if (is_called_from_other_units(function))
       add_entry(key_of(function), function, Caller::other_unit);
-    const auto* method = dyn_cast<CXXMethodDecl>(&function);
-    if (!method || !method->isVirtual()) return;
-    for (std::vector<const CXXMethodDecl*> waiting{method}; !waiting.empty();) {
-      const CXXMethodDecl* overridden = waiting.back();
-      waiting.pop_back();
-      add_entry(virtual_key(*overridden), function);
-      llvm::append_range(waiting, overridden->overridden_methods());
-    }
+    for (const Key key : virtual_keys(function)) add_entry(key, function);
   }
 
   void add_taken_addresses(const Stmt& code) {
-    llvm::DenseSet<const Expr*> called;
-    for_each_own_statement(&code, [&](const Stmt& statement) {
-      if (const auto* call = dyn_cast<CallExpr>(&statement)) {
-        called.insert(call->getCallee()->IgnoreParenImpCasts());
-        const auto* conversion = dyn_cast_or_null<CXXConversionDecl>(call->getDirectCallee());
-        if (conversion && conversion->getParent()->isLambda())
-          for (const FunctionDecl* body : call_operators(*conversion->getParent()))
-            add_entry(signature_key(conversion->getConversionType()->getPointeeType()), *body);
-      }
-      const auto* name = dyn_cast<DeclRefExpr>(&statement);
-      const auto* function = name ? dyn_cast<FunctionDecl>(name->getDecl()) : nullptr;
-      if (!function || called.contains(name)) return;
-      add_entry(signature_key(function->getType()), *function);
-      listings_.add(*function);
+    for_each_taken_address(code, [&](Key signature, const FunctionDecl& function) {
+      add_entry(signature, function);
+      listings_.add(function);
     });
   }
 
@@ -274,8 +234,9 @@ private:
     for (const VarDecl* lazy : uses.lazy_statics)
       if (add_initialiser(*lazy)) edges.insert(initialiser_key(*lazy));
     for (const FunctionDecl* function : uses.undefined)
-      if (const Key key = weaving::if_unwoven(key_of(*function));
-          !safety::is_vouched_for(*function) && !edges_.contains(key))
+      if (safety::is_vouched_for(*function))
+        add_changed(*function);
+      else if (const Key key = weaving::if_unwoven(key_of(*function)); !edges_.contains(key))
         edges_[key] = uses_of_interface(*function).keys;
     if (llvm::any_of(uses.functions, [&](const Decl* it) { return launchers_.contains(it); }))
       return;
@@ -323,8 +284,8 @@ private:
     const bool has_known_start = is_lazy || (definition ? definition->hasConstantInitialization()
                                                         : global.getAnyInitializer() ||
                                                               latest.getType()->isIncompleteType());
-    if (llvm::DenseSet<const Type*> seen; latest.getType().isConstant(source_.ast) &&
-                                          has_known_start && owns_its_value(latest.getType(), seen))
+    if (latest.getType().isConstant(source_.ast) && has_known_start &&
+        owns_its_value(latest.getType()))
       return 0;
     const unsigned type = layouts_.add(latest, latest.getType().getNonReferenceType());
     const bool is_listed = layouts_.is_opaque(type) || (is_lazy ? listings_.add_lazy(latest, type)
@@ -336,11 +297,7 @@ private:
   }
 
   void add_changed(const ValueDecl& changed) {
-    const auto* variable = dyn_cast<VarDecl>(&changed);
-    if (const auto* field = dyn_cast<FieldDecl>(&changed))
-      edges_[weaving::changed_under_vouch].insert(key_of(*field));
-    else if (variable && !variable->hasLocalStorage())
-      edges_[weaving::changed_under_vouch].insert(key_of(*variable));
+    for (const Key key : keys_left_out(changed)) edges_[weaving::changed_under_vouch].insert(key);
   }
 
   Digests finish() {

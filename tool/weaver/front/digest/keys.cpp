@@ -39,6 +39,8 @@ std::string scoped_name(const NamedDecl& declaration) {
 
 /// What another unit cannot name is told apart by its file.
 std::string linked_name(const NamedDecl& declaration) {
+  const auto* variable = dyn_cast<VarDecl>(&declaration);
+  if (variable && variable->isExternC()) return declaration.getNameAsString();
   if (declaration.isExternallyVisible()) return scoped_name(declaration);
   const SourceManager& sources = declaration.getASTContext().getSourceManager();
   const StringRef file = sources.getFilename(sources.getExpansionLoc(declaration.getLocation()));
@@ -52,6 +54,8 @@ Key key_of(const FieldDecl& field) { return key_of("field " + scoped_name(field)
 Key key_of(const VarDecl& global) { return key_of("variable " + linked_name(global)); }
 
 Key key_of(const FunctionDecl& function) {
+  // C and C++ may spell its parameters differently.
+  if (function.isExternC()) return key_of(function.getNameAsString());
   return key_of(linked_name(function) + parameters_of(function.getType()));
 }
 
@@ -69,7 +73,7 @@ Key passing_key(const NamedDecl& pointer) { return key_of("passing " + pointer.g
 Key initialiser_key(const VarDecl& local_static) {
   return key_of("initialiser " + linked_name(local_static));
 }
-Key definition_key(const CXXRecordDecl& record) { return key_of("class " + linked_name(record)); }
+Key definition_key(const RecordDecl& record) { return key_of("class " + linked_name(record)); }
 Key restoring_key() { return key_of("restoring void*"); }
 Key iteration_key(QualType container) { return key_of("iterating " + text_of(container)); }
 

@@ -26,7 +26,7 @@ Key passing_key(const clang::NamedDecl& pointer);
 /// What the initialiser of a local static reads.
 Key initialiser_key(const clang::VarDecl& local_static);
 /// For the units in which the class is incomplete.
-Key definition_key(const clang::CXXRecordDecl& record);
+Key definition_key(const clang::RecordDecl& record);
 /// Code that uses it casts a `void*` to another pointer.
 Key restoring_key();
 /// Code that uses it goes through such a container in order, or steps such an iterator.

@@ -19,7 +19,31 @@ bool has_layout(QualType type) {
          !type->isUndeducedType() && type->isConstantSizeType();
 }
 
+bool owns_all_parts(QualType type, llvm::DenseSet<const Type*>& seen) {
+  const Type* element = type->getBaseElementTypeUnsafe()->getUnqualifiedDesugaredType();
+  const CXXRecordDecl* record = element->getAsCXXRecordDecl();
+  if (const RecordDecl* plain = element->getAsRecordDecl(); plain && !record)
+    return llvm::all_of(plain->fields(),
+                        [&](auto* it) { return owns_all_parts(it->getType(), seen); });
+  if (!record) return element->isArithmeticType() || element->isEnumeralType();
+  if (!seen.insert(element).second) return true;
+  const auto owns = [&](QualType part) { return owns_all_parts(part, seen); };
+  if (is_standard(*record))
+    return !is_standard(record, {"shared_ptr", "weak_ptr", "span", "basic_string_view", "function",
+                                 "reference_wrapper", "any", "__normal_iterator", "unique_ptr"}) &&
+           llvm::all_of(type_arguments(*record), owns);
+  return record->hasDefinition() && !record->isPolymorphic() &&
+         llvm::all_of(record->bases(), [&](auto& it) { return owns(it.getType()); }) &&
+         llvm::all_of(record->fields(),
+                      [&](auto* it) { return !it->isMutable() && owns(it->getType()); });
+}
+
 } // namespace
+
+bool owns_its_value(QualType type) {
+  llvm::DenseSet<const Type*> seen;
+  return owns_all_parts(type, seen);
+}
 
 unsigned LayoutTable::reserve(std::size_t size, std::size_t alignment) {
   out_.types.push_back({Shape::opaque, 0, 0, size, alignment, 0, 0});
@@ -42,7 +66,7 @@ unsigned LayoutTable::add(QualType type) {
     return known->second;
   if (!has_layout(type)) {
     const unsigned index = indices_[type.getTypePtr()] = reserve(0, 1);
-    if (const CXXRecordDecl* record = type->getAsCXXRecordDecl(); record && is_users(*record))
+    if (const RecordDecl* record = type->getAsRecordDecl(); record && is_users(*record))
       fill(index, {Shape::incomplete, {}, definition_key(*record)});
     return type->isArrayType() ? fill(index, unreadable(BlindSpot::variable)) : index;
   }
@@ -82,6 +106,9 @@ unsigned LayoutTable::add_addresses(ArrayRef<QualType> types) {
 
 LayoutTable::Draft LayoutTable::draft(QualType type) {
   if (const CXXRecordDecl* record = type->getAsCXXRecordDecl()) return draft_class(*record);
+  if (const RecordDecl* structure = type->getAsRecordDecl())
+    return with_fields({structure->isUnion() ? Shape::overlay : Shape::record}, *structure);
+  if (const auto* atomic = type->getAs<AtomicType>()) return draft(atomic->getValueType());
   if (const ConstantArrayType* array = ast_.getAsConstantArrayType(type))
     return {Shape::array,
             {{0, add(array->getElementType()), 0}},
@@ -114,7 +141,7 @@ LayoutTable::Draft LayoutTable::draft_pointer(QualType target) {
 
 LayoutTable::Draft LayoutTable::draft_class(const CXXRecordDecl& record) {
   if (record.isInvalidDecl()) return {};
-  const bool is_library = is_standard(record), is_ours = is_hpcweaves(record);
+  const bool is_library = is_standard(record);
   if (is_library)
     if (std::optional<Draft> known = draft_library_class(record)) return *known;
   if (is_library ? record.isUnion() || record.isDynamicClass() : is_handle(type_of(record)))
@@ -126,12 +153,18 @@ LayoutTable::Draft LayoutTable::draft_class(const CXXRecordDecl& record) {
       found.parts.push_back(part_for(record, base));
     else if (!is_handle(base.getType()))
       found.parts.push_back({0, add_unreadable(BlindSpot::closure), 0});
+  return with_fields(std::move(found), record);
+}
+
+LayoutTable::Draft LayoutTable::with_fields(Draft found, const RecordDecl& record) {
+  const bool always_count = is_standard(record) || is_hpcweaves(record);
+  const bool is_polymorphic = found.detail != 0;
   for (const FieldDecl* field : record.fields()) {
     const QualType type = field->getType();
     const bool is_located =
         !std::exchange(found.holds_resized, found.holds_resized || is_resized(type));
     if (field->isUnnamedBitField() || is_left_out(*field) || is_opaque(add(type))) continue;
-    const Key key = is_library || is_ours ? 0 : key_of(*field);
+    const Key key = always_count ? 0 : key_of(*field);
     if (!is_located)
       found.parts.push_back({0, add_unreadable(BlindSpot::closure), key});
     else if (field->isBitField())
@@ -140,7 +173,7 @@ LayoutTable::Draft LayoutTable::draft_class(const CXXRecordDecl& record) {
       found.parts.push_back({offset_of(*field), key != 0 ? add(*field, type) : add(type), key});
   }
   std::erase_if(found.parts, [&](const Part& part) { return is_opaque(part.type); });
-  if (found.parts.empty() && !record.isPolymorphic()) found.shape = Shape::opaque;
+  if (found.parts.empty() && !is_polymorphic) found.shape = Shape::opaque;
   return found;
 }
 

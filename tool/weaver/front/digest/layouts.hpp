@@ -9,6 +9,9 @@
 
 namespace hpcweave::weaver::digest {
 
+/// Whether all that it leads to is its own, and is constant if it is.
+bool owns_its_value(clang::QualType type);
+
 class LayoutTable {
 public:
   LayoutTable(const clang::ASTContext& ast, Marks& marks, CallGraph& calls, const Changed& changed,
@@ -59,6 +62,7 @@ private:
   Draft draft(clang::QualType type);
   Draft draft_pointer(clang::QualType target);
   Draft draft_class(const clang::CXXRecordDecl& record);
+  Draft with_fields(Draft found, const clang::RecordDecl& record);
   Part part_for(const clang::CXXRecordDecl& record, const clang::CXXBaseSpecifier& base);
   void fill_closure(unsigned index, const clang::CXXRecordDecl& closure);
   /// Whether it holds a closure that pinning gives another size than the parser has.

@@ -22,16 +22,17 @@ public:
   void add_array(const clang::VarDecl& global);
   void add(const clang::FunctionDecl& function);
 
+  /// Those of a variable template's specialization, and otherwise nothing.
+  std::optional<std::string> template_arguments(const clang::VarDecl& global) const;
+  /// At the end of the unit, access aside.
+  std::optional<std::string> qualified_name(const clang::NamedDecl& entity) const;
+
 private:
   /// Gives its index among the unit's globals, as C++.
   std::string enter(const clang::VarDecl& global, unsigned type);
   /// Puts code around the declaration of a local static, if that suits all its instantiations.
   bool add_around(const clang::VarDecl& global, const std::string& before,
                   const std::string& after);
-  /// Those of a variable template's specialization, and otherwise nothing.
-  std::optional<std::string> template_arguments(const clang::VarDecl& global) const;
-  /// At the end of the unit, access aside.
-  std::optional<std::string> qualified_name(const clang::NamedDecl& entity) const;
 
   const Source& source_;
   Digests& out_;

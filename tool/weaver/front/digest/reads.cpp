@@ -57,6 +57,8 @@ public:
     }
     if (plain->isFunctionType()) uses_.keys.insert(signature_key(QualType(plain, 0)));
     const CXXRecordDecl* record = plain->getAsCXXRecordDecl();
+    if (const RecordDecl* structure = plain->getAsRecordDecl(); structure && !record)
+      add_fields(*structure, is_handed_over);
     // The target of a std::function is read by its own type, once that is known.
     if (!record || !record->hasDefinition() || is_standard(record, {"function"})) return;
 
@@ -70,14 +72,18 @@ public:
       return;
     }
     for (const CXXBaseSpecifier& base : record->bases()) add_whole(base.getType(), is_handed_over);
-    for (const FieldDecl* field : record->fields()) {
+    add_fields(*record, is_handed_over);
+  }
+
+private:
+  void add_fields(const RecordDecl& record, bool is_handed_over) {
+    for (const FieldDecl* field : record.fields()) {
       add_field(*field);
       if (field->getType()->isPointerType()) uses_.keys.insert(passing_key(*field));
       add_whole(field->getType(), is_handed_over);
     }
   }
 
-private:
   void visit(const Stmt* code) {
     if (!code || is_assertion(*code) ||
         isa<CXXThrowExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, RequiresExpr>(code))

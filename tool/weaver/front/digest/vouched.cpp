@@ -1,6 +1,9 @@
 #include "weaver/front/digest/vouched.hpp"
 
 #include "safety/knowledge.hpp"
+#include "weaver/front/digest/entries.hpp"
+
+#include <hpcweave/weaving/plain_units.hpp>
 
 namespace hpcweave::weaver::digest {
 
@@ -72,8 +75,10 @@ public:
 
 private:
   void add(const ValueDecl& named, bool may_change) {
-    if (const auto* function = dyn_cast<FunctionDecl>(&named)) return enter(*function);
-    if (may_change) changed.insert(cast<ValueDecl>(named.getCanonicalDecl()));
+    const auto* function = dyn_cast<FunctionDecl>(&named);
+    if (function) enter(*function);
+    if (function ? is_users(*function) : may_change)
+      changed.insert(cast<ValueDecl>(named.getCanonicalDecl()));
   }
 
   llvm::DenseSet<const FunctionDecl*> entered_;
@@ -96,6 +101,22 @@ Changed find_changed_under_vouch(const Program& program) {
     });
   }
   return std::move(finder.changed);
+}
+
+std::vector<Key> keys_left_out(const ValueDecl& changed) {
+  std::vector<Key> keys;
+  if (const auto* function = dyn_cast<FunctionDecl>(&changed)) {
+    keys = virtual_keys(*function);
+    keys.push_back(key_of(*function));
+  } else if (changed.getType()->isFunctionPointerType()) {
+    keys.push_back(signature_key(changed.getType()->getPointeeType()));
+  }
+  for (Key& callee : keys) callee = weaving::if_summarised(callee);
+
+  const auto* variable = dyn_cast<VarDecl>(&changed);
+  if (variable && !variable->hasLocalStorage()) keys.push_back(key_of(*variable));
+  if (const auto* field = dyn_cast<FieldDecl>(&changed)) keys.push_back(key_of(*field));
+  return keys;
 }
 
 } // namespace hpcweave::weaver::digest

@@ -7,9 +7,13 @@
 
 namespace hpcweave::weaver::digest {
 
-/// Fields and variables, as their canonical declarations.
+/// Fields and variables, and the functions that it calls, as their canonical declarations.
 using Changed = llvm::DenseSet<const clang::ValueDecl*>;
 
 Changed find_changed_under_vouch(const Program& program);
+
+/// The Keys that then do not count. For a callee, those of what units that are not woven read for
+/// it.
+std::vector<Key> keys_left_out(const clang::ValueDecl& changed);
 
 } // namespace hpcweave::weaver::digest
