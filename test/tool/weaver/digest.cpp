@@ -234,6 +234,29 @@ int main() {
     const int n = 3; constexpr double k = 2; char c = 1; short s = 2; double d = a;
     return of([=](auto i) { int m = n; return (i > m ? k * i : c) + n * i + d * s; });
   });
+  ROUTE("among constants, within a lambda", {
+    constexpr double k = 2; [[maybe_unused]] constexpr std::array w{1, 2}; const int n = 2;
+    const auto make = [&] {
+      const auto helper = [=](int i) { std::array<int, n> two{i, w[1]}; return two[0] * k * a; };
+      return [=, b = a](int i) { static_assert(k == 2); double row[n]{}; return helper(i) + row[1] + b; };
+    };
+    return of(make());
+  });
+  ROUTE("among constants that cannot be captured", {
+    constexpr double k = 2;
+    return [](int b) { return of([=](int) { return k * b; }); }(a) ^ of([=](int) { return [] { return k; }() * a; });
+  });
+  ROUTE("among constants, in a generic lambda", {
+    constexpr double k = 2; const int n = 2;
+    const auto helper = [=](auto i) { constexpr double twice = n * k; return twice * a + i; };
+    return of([helper, b = a](int i) { return helper(i) + b; });
+  });
+  ROUTE("among constants of a template", {
+    return []<int N>(auto b) {
+      constexpr int n = N + 1; const int m = 2 * N; constexpr double k = 2;
+      return [&] { return of([=](auto i) { double row[n]{}; return row[0] + m * k * b + i; }); }();
+    }.operator()<1>(a);
+  });
   ROUTE("nested", {
     const auto inner = [=](int i) { return a * i; };
     const auto outer = [&](auto i) { return [&] { return inner(i); }(); };

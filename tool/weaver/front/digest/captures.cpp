@@ -3,7 +3,9 @@
 #include "weaver/front/spelling.hpp"
 #include "weaver/front/walk.hpp"
 
+#include <clang/AST/RecursiveASTVisitor.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace hpcweave::weaver::digest {
 
@@ -39,15 +41,55 @@ void add_named_outside(const Stmt* code, const FunctionDecl& lambda, ByPlace& na
     const ValueDecl* outer = name->getDecl();
     const VarDecl* variable = outer->getPotentiallyDecomposedVarDecl();
     if (isa<VarDecl, BindingDecl>(outer) && variable && variable->hasLocalStorage() &&
-        !lambda.Encloses(variable->getDeclContext()) && !variable->isConstexpr() &&
-        !name->isNonOdrUse() &&
-        !(variable->getType().isConstQualified() && variable->hasInit() &&
-          variable->getType()->isIntegralOrEnumerationType() &&
-          variable->isUsableInConstantExpressions(lambda.getASTContext())))
+        !lambda.Encloses(variable->getDeclContext()) && !is_constant(*outer) &&
+        !name->isNonOdrUse())
       named.insert({place_of(outer), outer});
   }
   for (const Stmt* child : code->children()) add_named_outside(child, lambda, named);
 }
+
+/// Finds the outer constants that a lambda names, in its types too, and that it can be made to
+/// capture.
+class OuterConstants : public RecursiveASTVisitor<OuterConstants> {
+public:
+  explicit OuterConstants(const FunctionDecl& lambda) : lambda_(lambda) {
+    TraverseStmt(lambda.getBody());
+  }
+
+  void add_to(ByPlace& named) const {
+    for (const auto& [variable, is_barred] : found_)
+      if (!is_barred) named.insert({place_of(variable), variable});
+  }
+
+  // Once g++ has captured a constant, an inner lambda that captures nothing can no longer name it.
+  bool TraverseLambdaExpr(LambdaExpr* inner) {
+    const llvm::SaveAndRestore barred(bars_, bars_ || inner->getCaptureDefault() == LCD_None);
+    return RecursiveASTVisitor::TraverseLambdaExpr(inner);
+  }
+  bool VisitDeclRefExpr(DeclRefExpr* name) {
+    const auto* variable = dyn_cast<VarDecl>(name->getDecl());
+    if (variable && variable->hasLocalStorage() && is_constant(*variable) && can_capture(*variable))
+      found_[variable] |= bars_;
+    return true;
+  }
+
+private:
+  /// Whether it lies outside, and all that lies between are lambdas with a default capture.
+  bool can_capture(const VarDecl& variable) const {
+    if (lambda_.Encloses(variable.getDeclContext())) return false;
+    for (const DeclContext* scope = &lambda_; !scope->Encloses(variable.getDeclContext());
+         scope = scope->getParent()) {
+      const auto* record = dyn_cast<CXXRecordDecl>(scope);
+      if (record && (!record->isLambda() || record->getLambdaCaptureDefault() == LCD_None))
+        return false;
+    }
+    return true;
+  }
+
+  const FunctionDecl& lambda_;
+  llvm::MapVector<const VarDecl*, bool> found_;
+  bool bars_ = false;
+};
 
 /// What a variable of the text has become around `closure`. A pack becomes any number.
 std::vector<const ValueDecl*> instances_around(const CXXRecordDecl& closure, SourceLocation place) {
@@ -73,6 +115,15 @@ std::vector<const ValueDecl*> instances_around(const CXXRecordDecl& closure, Sou
 
 } // namespace
 
+bool is_constant(const ValueDecl& declaration) {
+  const auto* variable = dyn_cast<VarDecl>(&declaration);
+  if (!variable || variable->getType()->isReferenceType()) return false;
+  return variable->isConstexpr() ||
+         (variable->getType().isConstQualified() && variable->hasInit() &&
+          variable->getType()->isIntegralOrEnumerationType() &&
+          variable->isUsableInConstantExpressions(variable->getASTContext()));
+}
+
 std::optional<Pins> pins_of(ArrayRef<const CXXRecordDecl*> closures) {
   const CXXRecordDecl& first = *closures.front();
   if (first.getLambdaCaptureDefault() == LCD_None) return Pins();
@@ -80,6 +131,7 @@ std::optional<Pins> pins_of(ArrayRef<const CXXRecordDecl*> closures) {
   const FunctionDecl& written = written_operator(first);
   if (&written != first.getLambdaCallOperator())
     add_named_outside(written.getBody(), written, named);
+  OuterConstants(written).add_to(named);
   for (const CXXRecordDecl* closure : closures)
     for (const LambdaCapture& capture : closure->captures()) {
       if (capture.capturesVLAType()) return std::nullopt;

@@ -1,8 +1,9 @@
 /// What a closure holds, once the weaver has pinned that.
 ///
 /// Compilers lay out implicit captures in the order in which they meet them, and differ in that. In
-/// a template, g++ also captures what only a discarded branch names, and packs last. So a lambda is
-/// made to start by naming all that either would capture.
+/// a template, g++ also captures what only a discarded branch names, and packs last. It captures
+/// constants too, in lambdas that are nested or generic. So a lambda is made to start by naming all
+/// that either would capture.
 #pragma once
 
 #include "weaver/front/source.hpp"
@@ -11,6 +12,9 @@ namespace hpcweave::weaver::digest {
 
 /// The variables that a lambda captures implicitly, in any instantiation. Null stands for `this`.
 using Pins = std::vector<const clang::ValueDecl*>;
+
+/// Whether a lambda could read it without a capture.
+bool is_constant(const clang::ValueDecl& declaration);
 
 /// `closures` are the instantiations of one lambda. Empty if something cannot be pinned.
 std::optional<Pins> pins_of(llvm::ArrayRef<const clang::CXXRecordDecl*> closures);

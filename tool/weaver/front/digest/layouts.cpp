@@ -213,7 +213,10 @@ void LayoutTable::fill_closure(unsigned index, const CXXRecordDecl& closure) {
     const unsigned member = variable ? add(*variable, type) : add(type);
     const weaving::Layout layout = out_.types[member];
     const std::size_t offset = llvm::alignTo(end, layout.alignment);
-    if (named.contains(variable) && !(variable && is_left_out(*variable))) {
+    // A constant is the same in every run, and a reference to it may dangle.
+    const bool is_fixed =
+        variable && is_constant(*variable) && variable->getType()->isArithmeticType();
+    if (named.contains(variable) && !is_fixed && !(variable && is_left_out(*variable))) {
       misses_captures |= !is_known;
       parts.insert({variable ? variable->getName() : "", {offset, member, 0}});
       captured.insert(variable);
