@@ -244,7 +244,7 @@ int main() {
   });
   ROUTE("among constants that cannot be captured", {
     constexpr double k = 2;
-    return [](int b) { return of([=](int) { return k * b; }); }(a) ^ of([=](int) { return [] { return k; }() * a; });
+    return [](int b) { return of([=](int) { return k * b; }); }(a) + of([=](int) { return [] { return k; }() * a; });
   });
   ROUTE("among constants, in a generic lambda", {
     constexpr double k = 2; const int n = 2;
