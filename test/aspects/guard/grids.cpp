@@ -93,6 +93,11 @@ int main(int, char** arguments) {
   // NOLINTEND(bugprone-unused-raii)
 
   using hpcweave::Index;
+  hpcweave::Env env({64, 1, 1}, {8, 1, 1});
+  hpcweave::Store store(env, "own", sizeof(int));
+  // CHECK: line {{.*}} noticed there
+  check([&](int a) { store.set({63, 0, 0}, &a); });
+
   const auto check_network = [](auto make) {
     const auto relax = [=](int nodes, int shift, int start, int gain) {
       auto net = make(nodes, [=](Index node, Index) { return (node + shift) % nodes; });
