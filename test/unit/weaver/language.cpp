@@ -53,8 +53,8 @@ TEST(Language, BodyFactsFollowTheUseOfTheJoinPoint) {
   EXPECT_FALSE(facts_of("tjp->proceed();").needs_arguments_kept);
   EXPECT_TRUE(facts_of("while (again()) tjp->proceed();").needs_arguments_kept);
   EXPECT_TRUE(facts_of("tjp->proceed(); use(tjp->arg<0>());").needs_arguments_kept);
-  EXPECT_FALSE(facts_of("tjp->proceed(); use(tjp->result());").is_indivisible);
-  EXPECT_TRUE(facts_of("use(tjp->result()); tjp->proceed();").is_indivisible);
+  EXPECT_FALSE(facts_of("tjp->proceed(); use(tjp->result());").has_early_result);
+  EXPECT_TRUE(facts_of("use(tjp->result()); tjp->proceed();").has_early_result);
   EXPECT_TRUE(facts_of("use(tjp); tjp->proceed();").is_indivisible);
 }
 
