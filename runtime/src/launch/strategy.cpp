@@ -40,11 +40,11 @@ Traversal choose_traversal(const Declaration& declared, const Footprint& footpri
   constexpr Index cache_per_row = 64 << 10;
   if (is_deep && declared.reductions.empty() && !footprint.survey.may_throw)
     traversal.strip = std::max<Index>(4, hpcweave::detail::cache_sizes().second / cache_per_row);
-  // Prefetches that come all at once stall.
+  // Prefetches that come all at once stall. The more work a cell has, the shorter a run can be.
   if (is_deep)
     traversal.run = 64;
   else if (is_large && declared.range.lattice->dimensions > 1)
-    traversal.run = 128;
+    traversal.run = declared.reductions.empty() ? 128 : 64;
   return traversal;
 }
 

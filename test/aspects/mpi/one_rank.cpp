@@ -68,7 +68,7 @@ void wait_in_windows_and_files(int rank) {
 
   MPI_Win window = MPI_WIN_NULL;
   int* first = nullptr;
-  MPI_Win_allocate(sizeof rank, 1, MPI_INFO_NULL, ring, &first, &window);
+  MPI_Win_allocate(sizeof rank, 1, MPI_INFO_NULL, ring, static_cast<void*>(&first), &window);
   note(rank == 1, "fence");
   MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
 
