@@ -21,8 +21,7 @@ Stencils::Stencils(const AnyKernel& kernel)
 
 void Stencils::prepare(const AnyKernel& kernel, Launcher::Loop loop, bool warm_up) {
   kernel_ = &kernel;
-  is_by_hand_ = loop == Launcher::Loop::by_hand;
-  is_elsewhere_ = loop == Launcher::Loop::elsewhere;
+  loop_ = loop;
   footprint_.find(kernel);
   if (!strategy_ || !strategy_->suits(kernel.declared, footprint_))
     strategy_.emplace(kernel.declared, footprint_);
@@ -30,13 +29,13 @@ void Stencils::prepare(const AnyKernel& kernel, Launcher::Loop loop, bool warm_u
 
   const Strategy& strategy = *strategy_;
   may_throw_ = footprint_.survey.may_throw || kernel.declared.may_throw || strategy.may_search ||
-               strategy.is_near_open_side || (strategy.side_may_throw && !is_by_hand_);
+               strategy.is_near_open_side || (strategy.side_may_throw && !is_by_hand());
   // Keeping the old values for a failure would cost more than a second buffer.
-  is_rolling_ = !warm_up && !is_elsewhere_ && strategy.pays_to_roll &&
+  is_rolling_ = !warm_up && !is_elsewhere() && strategy.pays_to_roll &&
                 !(may_throw_ && hpcweave::detail::program_may_catch());
 
   // After a piece is given up, a second attempt must not send values that the first has replaced.
-  if (is_by_hand_ && (is_rolling_ || strategy.side_may_throw))
+  if (is_by_hand() && (is_rolling_ || strategy.side_may_throw))
     fill_rings_beforehand(Sources::all);
   else if (is_rolling_)
     fill_rings_beforehand(Sources::local);
@@ -52,7 +51,7 @@ void Stencils::prepare_halos() {
       needs_[i].image->prepare();
     } else if (Ring* ring = strategy_->fields[i].ring) {
       ring->prepare();
-      if (is_elsewhere_ || ring->filled_version != access.store->version() ||
+      if (is_elsewhere() || ring->filled_version != access.store->version() ||
           access.field->any_rule(&SideRule::varies))
         needs_[i].ring = ring;
     }
@@ -119,7 +118,7 @@ void Stencils::end(bool committed) {
   const Box& range = kernel_->declared.range.box;
   const bool is_on_every_block = !(env_.block(0).box & range).empty() &&
                                  !(env_.block(env_.block_count() - 1).box & range).empty();
-  if (!committed || is_elsewhere_ || !is_on_every_block) return;
+  if (!committed || is_elsewhere() || !is_on_every_block) return;
   for (const Need& need : needs_)
     if (need.ring) need.ring->filled_version = need.version;
 }
@@ -164,7 +163,7 @@ bool Stencils::close(const Piece& piece) const {
     if (!footprint_.proved) step.note(i, port.touched);
     if ((port.touched & ~port.valid) != 0) step.miss();
   }
-  return is_by_hand_ || !step.missed();
+  return is_by_hand() || !step.missed();
 }
 
 } // namespace hpcweave::dsl

@@ -44,6 +44,8 @@ private:
   };
 
   const std::vector<Access>& accesses() const { return kernel_->declared.accesses; }
+  bool is_by_hand() const { return loop_ == Launcher::Loop::by_hand; }
+  bool is_elsewhere() const { return loop_ == Launcher::Loop::elsewhere; }
   void prepare_halos();
   void fill_rings_beforehand(Sources which);
   bool is_covered(const Piece& piece) const;
@@ -55,7 +57,8 @@ private:
   // Of the attempt in hand.
   const AnyKernel* kernel_ = nullptr;
   std::vector<Need> needs_;
-  bool is_by_hand_ = false, is_elsewhere_ = false, may_throw_ = false, is_rolling_ = false;
+  Launcher::Loop loop_ = Launcher::Loop::own;
+  bool may_throw_ = false, is_rolling_ = false;
 };
 
 } // namespace hpcweave::dsl
