@@ -11,9 +11,14 @@ std::uint64_t checksum_of(const Store& store, const Block& block, std::uint64_t 
   const Window values = store.current(block);
   std::array<std::uint64_t, 2> chain{seed, std::uint64_t(block.id)};
   const auto link = [&] { return XXH3_64bits(chain.data(), sizeof chain); };
+  const std::size_t size = store.element_size();
+  Bytes whole(store.format().is_split() ? shape.x * size : 0);
   for (Index z = 0; z < shape.z; ++z)
-    for (Index y = 0; y < shape.y; ++y)
-      chain = {link(), XXH3_64bits(values.at({0, y, z}), shape.x * store.element_size())};
+    for (Index y = 0; y < shape.y; ++y) {
+      const Window row = values.from({0, y, z});
+      if (!whole.empty()) copy(row, Window::dense(whole.data(), size), {shape.x, 1, 1}, size);
+      chain = {link(), XXH3_64bits(whole.empty() ? row.origin : whole.data(), shape.x * size)};
+    }
   return link();
 }
 

@@ -4,23 +4,24 @@
 
 namespace hpcweave::gpu {
 
-void Copies::run(const Key& key, std::size_t element_size,
-                 const std::function<void(Copies&)>& list) {
+void Copies::run(const Key& key, ElementFormat format, const std::function<void(Copies&)>& list) {
   const std::span<const Section> sections = table(key, [&] {
-    Copies copies(element_size);
+    Copies copies(format);
     list(copies);
     return std::vector<Bytes>{bytes_of(copies.boxes_), bytes_of(copies.picks_)};
   });
   const CopyJob job{sections[0].address, sections[1].address, sections[0].count<BoxCopy>(),
-                    sections[1].count<Pick>(), std::int64_t(element_size)};
+                    sections[1].count<Pick>(), std::int64_t(format.word)};
   start_service(*services.copy, &job, job.box_count + (job.pick_count + warp_size - 1) / warp_size);
 }
 
 void Copies::add(Window from, Window to, Address shape) {
-  for_each_share(shape, [&](const Box& part) {
-    boxes_.push_back({address_of(from.at(part.lo)), address_of(to.at(part.lo)), from.stride,
-                      to.stride, part.shape()});
-  });
+  for (Index word = 0; word < format_.words(); ++word)
+    for_each_share(shape, [&](const Box& part) {
+      boxes_.push_back({address_of(from.word(word, format_.word).at(part.lo)),
+                        address_of(to.word(word, format_.word).at(part.lo)), from.stride, to.stride,
+                        part.shape()});
+    });
 }
 
 void Copies::add(const Transfer& transfer, const StoreMemory& store, const DeviceStore& values,
@@ -35,21 +36,21 @@ void Copies::add(const Transfer& transfer, const StoreMemory& store, const Devic
       store.window_in(as_origin(values.current(store.partition().index_of(source))));
   if (transfer.picks.empty()) add(from.from(transfer.from.lo), to, transfer.from.shape());
   for (std::size_t i = 0; i < transfer.picks.size(); ++i)
-    add_pick(from.at(local.address_at(transfer.picks[i])), transfer, i, to);
+    add_pick(from.from(local.address_at(transfer.picks[i])), transfer, i, to);
 }
 
 void Copies::add(const Transfer& transfer, Pointer packed, Window to) {
   const Address shape = transfer.from.shape();
-  if (transfer.picks.empty())
-    add(Window::dense(as_origin(packed), element_size_, shape), to, shape);
+  if (transfer.picks.empty()) add(Window::dense(as_origin(packed), format_.size, shape), to, shape);
   for (std::size_t i = 0; i < transfer.picks.size(); ++i)
-    add_pick(as_origin(packed + i * element_size_), transfer, i, to);
+    add_pick(Window::dense(as_origin(packed + i * format_.size), format_.size), transfer, i, to);
 }
 
-void Copies::add_pick(const std::byte* from, const Transfer& transfer, std::size_t pick,
-                      Window to) {
+void Copies::add_pick(Window from, const Transfer& transfer, std::size_t pick, Window to) {
   const Index place = transfer.places.empty() ? Index(pick) : transfer.places[pick];
-  picks_.push_back({address_of(from), address_of(to.at({place, 0, 0}))});
+  for (Index word = 0; word < format_.words(); ++word)
+    picks_.push_back({address_of(from.word(word, format_.word).origin),
+                      address_of(to.word(word, format_.word).at({place, 0, 0}))});
 }
 
 } // namespace hpcweave::gpu

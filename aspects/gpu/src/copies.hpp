@@ -27,8 +27,7 @@ template <class Visit> void for_each_share(Address shape, const Visit& visit) {
 class Copies {
 public:
   /// Starts those that `list` adds, or has added for that key.
-  static void run(const Key& key, std::size_t element_size,
-                  const std::function<void(Copies&)>& list);
+  static void run(const Key& key, ElementFormat format, const std::function<void(Copies&)>& list);
 
   void add(Window from, Window to, Address shape);
   /// From an owned block. `to` is where the transfer's first element lands.
@@ -38,10 +37,10 @@ public:
   void add(const Transfer& transfer, Pointer packed, Window to);
 
 private:
-  explicit Copies(std::size_t element_size) : element_size_(element_size) {}
-  void add_pick(const std::byte* from, const Transfer& transfer, std::size_t pick, Window to);
+  explicit Copies(ElementFormat format) : format_(format) {}
+  void add_pick(Window from, const Transfer& transfer, std::size_t pick, Window to);
 
-  std::size_t element_size_;
+  ElementFormat format_; ///< the device copies each word by itself
   std::vector<BoxCopy> boxes_;
   std::vector<Pick> picks_;
 };

@@ -40,13 +40,14 @@ void DeviceStore::lay_out(const StoreMemory& store) {
   device::clear(current_.address(), end);
 }
 
-void DeviceStore::reshape(const StoreMemory& store, Index origin, Address stride) {
+void DeviceStore::reshape(const StoreMemory& store, Index origin, Window rows) {
   const Buffer old = std::move(current_);
   const std::vector<Place> old_blocks = blocks_;
   lay_out(store);
-  Copies::run(Key("reshape", layout_), store.element_size(), [&](Copies& copies) {
+  Copies::run(Key("reshape", layout_), store.format(), [&](Copies& copies) {
     for (std::size_t block = 0; block < blocks_.size(); ++block)
-      copies.add({as_origin(old.address() + old_blocks[block].offset + origin), stride},
+      copies.add({as_origin(old.address() + old_blocks[block].offset + origin), rows.stride,
+                  rows.word_stride},
                  store.window_in(as_origin(current(block))),
                  store.elements(*store.partition().owned()[block]).shape());
   });
@@ -114,7 +115,7 @@ bool DeviceStore::pack(std::span<const Transfer> served, const StoreMemory& stor
   Key key("pack", identity(), start);
   for (const Transfer& transfer : served)
     key.add(transfer.source), key.add(transfer.from), key.add(transfer.picks);
-  Copies::run(key, size, [&](Copies& copies) {
+  Copies::run(key, store.format(), [&](Copies& copies) {
     std::byte* next = as_origin(start);
     for (const Transfer& transfer : served) {
       copies.add(transfer, store, *this, Window::dense(next, size, transfer.from.shape()));

@@ -44,7 +44,7 @@ public:
 
   bool bring_home(std::size_t block, std::span<std::byte> buffer) override;
   void outdate(std::size_t block) override;
-  void reshape(const StoreMemory& store, Index origin, Address stride) override;
+  void reshape(const StoreMemory& store, Index origin, Window rows) override;
   void commit() override;
   void discard() override { is_staged_ = false; }
   bool pack(std::span<const Transfer> served, const StoreMemory& store, std::byte* to) override;

@@ -75,9 +75,14 @@ Feed::Scratch& Feed::scratch() const {
   return (*of_ports)[port_];
 }
 
+void Feed::lay_out(const Window& rows) {
+  stride_ = rows.stride;
+  word_stride_ = rows.word_stride;
+}
+
 void Feed::place() {
   values_ = &DeviceStore::of(store_);
-  stride_ = store_.window_in(as_origin(alignment)).stride;
+  lay_out(store_.window_in(as_origin(alignment)));
   origins_.assign(boxes_.size(), 0);
   if (access_.map) {
     place_images();
@@ -103,7 +108,7 @@ void Feed::place_images() {
   for (std::size_t block = 0; block < boxes_.size(); ++block)
     if (!boxes_[block].empty())
       shape = upper(shape, dsl::grown(image_of(block), supply_.reach).shape());
-  stride_ = Window::dense(nullptr, store_.element_size(), shape).stride;
+  lay_out(store_.format().packed(nullptr, shape));
   const std::size_t size = aligned(stride_.z * shape.z);
   const Index ring = -dot(dsl::grown({}, supply_.reach).lo, stride_);
   const auto count = std::ranges::count(boxes_, false, &Box::empty);
@@ -139,7 +144,9 @@ void Feed::open_for_writing(bool may_give_up, bool keeps_values) {
   values_->stage(store_, keeps_values);
 }
 
-PortShape Feed::shape() const { return {stride_, supply_.reach, supply_.held, &store_}; }
+PortShape Feed::shape() const {
+  return {stride_, word_stride_, supply_.reach, supply_.held, &store_};
+}
 
 PortRecord Feed::record(std::size_t block) const {
   if (origins_[block] == 0 || access_.map || access_.pattern) return {origins_[block], 0};
@@ -181,10 +188,10 @@ void Feed::copy(const Part& part, const Key& where) {
 
   Key key = where;
   key.add('c'), key.add(links_), key.add(last);
-  Copies::run(key, size, [&](Copies& copies) {
+  Copies::run(key, store_.format(), [&](Copies& copies) {
     const detail::Routes& routes = supply_.plan->routes();
     for (const std::size_t block : part) {
-      const Window window{as_origin(origins_[block]), stride_};
+      const Window window{as_origin(origins_[block]), stride_, word_stride_};
       const std::span<const Transfer> transfers = routes.transfers(block);
       for (std::size_t i = 0; i < transfers.size(); ++i) {
         const Window to = window.from(transfers[i].to, transfers[i].direction);
@@ -235,12 +242,12 @@ void Feed::patch(const Part& part, Key key, Pointer status, const Pages& pages) 
         const Patches::Patch& patch = patches[i];
         const std::size_t list = turns[i] * sides_.size() + patch.block;
         lists.resize(std::max(lists.size(), list + 1));
-        const Window to =
-            Window{as_origin(origins_[block]), stride_}.from(patch.to, patch.direction);
+        const Window to = Window{as_origin(origins_[block]), stride_, word_stride_}.from(
+            patch.to, patch.direction);
         for_each_share(patch.box.shape(), [&](const Box& share) {
           ByteWriter(lists[list])
-              .value(
-                  SidePatch{address_of(to.at(share.lo)), to.stride, share.shifted(patch.box.lo)});
+              .value(SidePatch{address_of(to.at(share.lo)), to.stride, to.word_stride,
+                               share.shifted(patch.box.lo)});
         });
       }
     }

@@ -50,6 +50,7 @@ private:
 
   void describe_pattern();
   void describe_sides();
+  void lay_out(const Window& rows);
   void place_images();
   void place_arrays();
   Scratch& scratch() const;
@@ -71,6 +72,7 @@ private:
 
   DeviceStore* values_ = nullptr;
   Address stride_;
+  Index word_stride_ = 0;
   std::vector<Pointer> origins_; ///< where each block's transfers are counted from; 0 if it is idle
   std::vector<Pointer> links_;   ///< where each incoming link lands
   bool has_arrivals_ = false;

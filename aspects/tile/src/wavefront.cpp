@@ -30,10 +30,10 @@ public:
     for (std::size_t i = 0; i < windows_.size(); ++i) {
       const Track& track = chain.tracks[i / 2];
       if (i % 2 == 1 && !track.alternates) continue;
-      const auto size = Index(track.source->store().element_size());
-      const Index row = round_up(shape.x * size, cache_line) | cache_line;
-      windows_[i].stride = {size, row, row * shape.y};
-      buffers_[i].resize(row * shape.y * shape.z);
+      const ElementFormat format = track.source->store().format();
+      const Index pitch = round_up(shape.x * Index(format.word), cache_line) | cache_line;
+      windows_[i] = format.window(nullptr, pitch, shape.y);
+      buffers_[i].resize(windows_[i].stride.z * shape.z);
     }
   }
 
@@ -184,7 +184,7 @@ private:
       for (const Piece& piece : ends_[track].from)
         if (const Box part = piece.box & needed; !part.empty())
           copy(piece.values.from(part.lo - piece.box.lo), scratch_[2 * track].from(part.lo),
-               part.shape(), piece.values.stride.x);
+               part.shape(), chain_.tracks[track].source->store().element_size());
     }
   }
 
@@ -194,7 +194,7 @@ private:
       const Piece& piece = ends_[index].to;
       if (const Box part = piece.box & to_save(track, slab); !part.empty())
         copy(scratch_[track.last_buffer].from(part.lo), piece.values.from(part.lo - piece.box.lo),
-             part.shape(), piece.values.stride.x);
+             part.shape(), track.source->store().element_size());
     }
   }
 

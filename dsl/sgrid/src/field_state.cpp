@@ -3,9 +3,8 @@
 namespace hpcweave::sgrid::detail {
 
 FieldState::FieldState(const std::shared_ptr<GridState>& grid, const std::string& name,
-                       std::size_t element_size, Centring centring)
-    : LatticeField(grid, name, element_size, grid->box(centring).hi - grid->cells),
-      centring_(centring) {
+                       ElementFormat format, Centring centring)
+    : LatticeField(grid, name, format, grid->box(centring).hi - grid->cells), centring_(centring) {
   if (centring != Centring::node && int(centring) >> grid->dimensions != 0)
     throw Error("field '", name, "' sits on faces of an axis that its grid lacks");
 }

@@ -16,7 +16,7 @@ class RemotePages;
 
 class Store : public detail::StoreMemory {
 public:
-  Store(Env& env, std::string name, std::size_t element_size, Layout layout = Layout::dense,
+  Store(Env& env, std::string name, ElementFormat format, Layout layout = Layout::dense,
         Index page_size = 2048);
   ~Store();
 

@@ -21,7 +21,7 @@ void ProbeSet::copy_from(const Store& store, const Block& block, Samples& sample
   const std::size_t size = store.element_size();
   for (const Probe& probe : std::ranges::equal_range(by_block_, block.id, {}, &Probe::block))
     if (const Address at = addresses_[probe.number]; store.domain().contains(at))
-      std::memcpy(&samples.bytes_[probe.number * size], values.at(at - block.box.lo), size);
+      read_element(values.from(at - block.box.lo), &samples.bytes_[probe.number * size], size);
 }
 
 } // namespace hpcweave::detail

@@ -67,7 +67,7 @@ void dry_run(const AnyKernel& kernel, Step& step, const Block& block) {
     Store& store = *access.store;
     Window in;
     if (access.map) {
-      in = buffer_of_port(ports.size(), ones, store.element_size());
+      in = buffer_of_port(ports.size(), ones, store.format());
       store.read_once(step, block, (*access.map)(*cell), in.origin);
     } else {
       in = store.current(block).from(*cell - block.box.lo);

@@ -63,8 +63,7 @@ void Image::prepare() {
 
 Window Image::gather(const Block& block, std::size_t port) const {
   const Box image = image_of(block), all = grown(image, shape.reach);
-  const Window window =
-      buffer_of_port(port, all.shape(), store().element_size()).from(image.lo - all.lo);
+  const Window window = buffer_of_port(port, all.shape(), store().format()).from(image.lo - all.lo);
   fill(block, window);
   return window;
 }

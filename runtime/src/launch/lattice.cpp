@@ -30,10 +30,10 @@ void refuse_in_kernel() {
         "a kernel uses a field or grid directly; give the field to for_each as an argument");
 }
 
-LatticeField::LatticeField(std::shared_ptr<Lattice> lattice, std::string name,
-                           std::size_t element_size, Address faces, Index page_size)
+LatticeField::LatticeField(std::shared_ptr<Lattice> lattice, std::string name, ElementFormat format,
+                           Address faces, Index page_size)
     : lattice_(std::move(lattice)), faces_(faces),
-      store_(lattice_->env, std::move(name), element_size, Layout::dense, page_size),
+      store_(lattice_->env, std::move(name), format, Layout::dense, page_size),
       ghosts_(std::make_unique<Ghosts>(store_)) {
   store_.set_domain({{}, lattice_->cells + faces});
 }

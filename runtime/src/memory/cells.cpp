@@ -27,20 +27,20 @@ bool StoreMemory::lookup(Address address, const Block* reader, void* value, Cell
       throw Error("no block holds the address ", address, " of ", purpose_, ", which spans ",
                   domain_.lo, " to ", domain_.hi - ones);
     if (block->kind != BlockKind::reference) {
-      block->function(Box::cell(at), Window::dense(value, element_size_));
+      block->function(Box::cell(at), Window::dense(value, format_.size));
       break;
     }
     if (block->function) chain.emplace_back(block, at);
     at = block->mapping(at);
   }
   for (auto link = chain.rbegin(); link != chain.rend(); ++link)
-    link->first->function(Box::cell(link->second), Window::dense(value, element_size_));
+    link->first->function(Box::cell(link->second), Window::dense(value, format_.size));
   return true;
 }
 
 void StoreMemory::copy_cell(const Block& block, Address address, void* value) const {
   if (mirror_) bring_home(block.id - first_owned_);
-  std::memcpy(value, window(buffers(block).current).at(address - block.box.lo), element_size_);
+  read_element(window(buffers(block).current).from(address - block.box.lo), value, format_.size);
 }
 
 void StoreMemory::store_cell(Address address, const void* value) {
@@ -48,7 +48,8 @@ void StoreMemory::store_cell(Address address, const void* value) {
     throw Error("cannot set ", address, " of ", purpose_, ", which spans ", domain_.lo, " to ",
                 domain_.hi - ones);
   if (const Block& block = *partition_.find(address, &partition_.block(0)); block.is_valid())
-    std::memcpy(edit(block).at(address - block.box.lo), value, element_size_);
+    copy(Window::dense(const_cast<void*>(value), format_.size),
+         edit(block).from(address - block.box.lo), ones, format_.size);
   touch();
 }
 

@@ -38,13 +38,12 @@ template <class Visit> void for_each_run(Address shape, Index first, Index end, 
 
 } // namespace
 
-StoreMemory::StoreMemory(const Partition& partition, std::string name, std::size_t element_size,
+StoreMemory::StoreMemory(const Partition& partition, std::string name, ElementFormat format,
                          Layout layout, Index page_size)
     : partition_(partition), name_(std::move(name)), purpose_("field '" + name_ + "'"),
-      element_size_(element_size), layout_(layout), page_size_(page_size),
-      most_in_cache_(most_in_cache(element_size, partition.task().count)),
-      domain_(partition.box()) {
-  if (element_size < 1 || page_size < 1)
+      format_(format), layout_(layout), page_size_(page_size),
+      most_in_cache_(most_in_cache(format.size, partition.task().count)), domain_(partition.box()) {
+  if (format.size < 1 || page_size < 1)
     throw Error(purpose_, " needs elements and pages of size 1 or more");
   const Address shape = partition.block_shape();
   if (layout == Layout::dense && double(shape.x) * double(shape.y) * double(shape.z) >
@@ -82,11 +81,15 @@ Box StoreMemory::elements(const Block& block) const {
 // the row before, which halves the padding.
 void StoreMemory::set_span(const Box& span) {
   span_ = span;
-  const auto size = Index(element_size_);
+  const auto word = Index(format_.word);
   const Address shape = span.shape();
-  const Index pitch = row_pitch(shape.x, size);
-  stride_ = {size, pitch, pitch * shape.y};
-  origin_ = round_up(-dot(span.lo, stride_), std::lcm(cache_line, size));
+  Index pitch = row_pitch(shape.x, word);
+  // The words of an element would otherwise compete for the same few sets of the cache.
+  if (format_.is_split() && pitch % (4 * cache_line) == 0) pitch += cache_line;
+  const Window rows = format_.window(nullptr, pitch, shape.y);
+  stride_ = rows.stride;
+  word_stride_ = rows.word_stride;
+  origin_ = round_up(-dot(span.lo, stride_), std::lcm(cache_line, word));
   buffer_bytes_ = origin_ + dot(span.lo, stride_) + stride_.z * shape.z;
 }
 
@@ -94,29 +97,30 @@ void StoreMemory::reserve(const Box& span) {
   if (span_.contains(span)) return;
   if (layout_ == Layout::ragged) throw Error("ragged ", purpose_, " has no ring to reserve");
   const Index old_origin = origin_;
-  const Address old_stride = stride_;
+  const Window old_rows{nullptr, stride_, word_stride_};
   set_span({lower(span_.lo, span.lo), upper(span_.hi, span.hi)});
   for (Buffers& each : buffers_) each.next = {};
   for (const Block* block : partition_.owned()) {
     Chunk wider = allocate(buffer_bytes_, Contents::zeros, purpose_);
     Chunk& old = buffers(*block).current;
     if (buffers(*block).written)
-      copy({old.data() + old_origin, old_stride}, window(wider), elements(*block).shape(),
-           element_size_);
+      copy({old.data() + old_origin, old_rows.stride, old_rows.word_stride}, window(wider),
+           elements(*block).shape(), format_.size);
     old = std::move(wider);
   }
-  if (mirror_) mirror_->reshape(*this, old_origin, old_stride);
+  if (mirror_) mirror_->reshape(*this, old_origin, old_rows);
   touch();
 }
 
 void StoreMemory::swap_values(StoreMemory& other) {
-  if (&other.partition_ != &partition_ || other.domain_ != domain_ ||
-      other.element_size_ != element_size_ || other.layout_ != layout_)
+  if (&other.partition_ != &partition_ || other.domain_ != domain_ || other.format_ != format_ ||
+      other.layout_ != layout_)
     throw Error("cannot swap ", purpose_, " and ", other.purpose_, ", whose shapes differ");
   std::swap(buffers_, other.buffers_);
   std::swap(mirror_, other.mirror_);
   std::swap(span_, other.span_);
   std::swap(stride_, other.stride_);
+  std::swap(word_stride_, other.word_stride_);
   std::swap(origin_, other.origin_);
   std::swap(buffer_bytes_, other.buffer_bytes_);
   touch();
@@ -158,7 +162,7 @@ void StoreMemory::set_mirror(std::unique_ptr<Mirror> mirror) const {
 
 std::span<std::byte> StoreMemory::host_buffer(std::size_t index) const {
   const Buffers& own = buffers_[index];
-  return {own.current.data(), layout_ == Layout::dense ? buffer_bytes_ : own.size * element_size_};
+  return {own.current.data(), layout_ == Layout::dense ? buffer_bytes_ : own.size * format_.size};
 }
 
 void StoreMemory::bring_home(std::size_t index) const {
@@ -236,7 +240,7 @@ Window StoreMemory::resize(const Block& block, Index size) {
   will_write(block);
   Buffers& own = buffers(block);
   // Some room to grow spares most later steps an allocation.
-  const std::size_t bytes = size * element_size_;
+  const std::size_t bytes = size * format_.size;
   if (!own.next || own.next.size() < bytes)
     own.next = allocate(bytes + bytes / 8, Contents::any, purpose_);
   own.next_size = size;
@@ -249,7 +253,7 @@ void StoreMemory::copy_pages(const Block& block, Window from, Window to, Index f
                              Index end) const {
   for_each_run(elements(block).shape(), first * page_size_, end * page_size_,
                [&](Address at, Index length) {
-                 std::memcpy(to.at(at), from.at(at), length * element_size_);
+                 copy(from.from(at), to.from(at), {length, 1, 1}, format_.size);
                });
 }
 
@@ -299,9 +303,9 @@ void StoreMemory::keep_old_values(const Block& block, const Box& part) {
   if (!keeps_old_values_ || (part.empty() && layout_ == Layout::dense)) return;
   const Box all = elements(block);
   const Box box = (layout_ == Layout::dense ? part : all).shifted(Address{} - all.lo);
-  Chunk values = allocate(box.volume() * element_size_, Contents::any, purpose_);
-  copy(current(block).from(box.lo), Window::dense(values.data(), element_size_, box.shape()),
-       box.shape(), element_size_);
+  Chunk values = allocate(box.volume() * format_.size, Contents::any, purpose_);
+  copy(current(block).from(box.lo), Window::dense(values.data(), format_.size, box.shape()),
+       box.shape(), format_.size);
   buffers(block).old.push_back({box, std::move(values)});
 }
 
@@ -316,10 +320,10 @@ bool StoreMemory::undo() {
   for (const Block* block : partition_.owned())
     for (const auto& [box, values] : std::views::reverse(buffers(*block).old)) {
       if (layout_ == Layout::ragged)
-        load(*block, {values.data(), box.volume() * element_size_});
+        load(*block, {values.data(), box.volume() * format_.size});
       else
-        copy(Window::dense(values.data(), element_size_, box.shape()), current(*block).from(box.lo),
-             box.shape(), element_size_);
+        copy(Window::dense(values.data(), format_.size, box.shape()), current(*block).from(box.lo),
+             box.shape(), format_.size);
     }
   forget_old_values();
   discard();
@@ -336,15 +340,17 @@ void StoreMemory::save_page(const Block& block, Index page, std::byte* values) c
   const Window from = current(block);
   for_each_run(elements(block).shape(), page * page_size_, (page + 1) * page_size_,
                [&](Address at, Index length) {
-                 values = std::copy_n(from.at(at), length * element_size_, values);
+                 copy(from.from(at), Window::dense(values, format_.size), {length, 1, 1},
+                      format_.size);
+                 values += length * format_.size;
                });
 }
 
 Bytes StoreMemory::save(const Block& block, Bytes values) const {
   const Box box = elements(block);
-  values.resize(box.volume() * element_size_);
-  copy(current(block), Window::dense(values.data(), element_size_, box.shape()), box.shape(),
-       element_size_);
+  values.resize(box.volume() * format_.size);
+  copy(current(block), Window::dense(values.data(), format_.size, box.shape()), box.shape(),
+       format_.size);
   return values;
 }
 
@@ -353,14 +359,14 @@ void StoreMemory::load(const Block& block, ByteView values) {
   Buffers& own = buffers(block);
   if (layout_ == Layout::ragged) {
     own.current = allocate(values.size(), Contents::any, purpose_);
-    own.size = Index(values.size() / element_size_);
+    own.size = Index(values.size() / format_.size);
   }
   const Box box = elements(block);
-  if (values.size() != box.volume() * element_size_)
-    throw Error("block ", block.id, " of ", purpose_, " holds ", box.volume() * element_size_,
+  if (values.size() != box.volume() * format_.size)
+    throw Error("block ", block.id, " of ", purpose_, " holds ", box.volume() * format_.size,
                 " bytes, not ", values.size());
-  copy(Window::dense(const_cast<std::byte*>(values.data()), element_size_, box.shape()),
-       current(block), box.shape(), element_size_);
+  copy(Window::dense(const_cast<std::byte*>(values.data()), format_.size, box.shape()),
+       current(block), box.shape(), format_.size);
 }
 
 } // namespace hpcweave::detail

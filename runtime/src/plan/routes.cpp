@@ -34,6 +34,7 @@ void place(const Transfer& transfer, std::size_t size, From from, Window to, boo
 }
 
 /// Copies what `transfer` selects from an owned block to `to`, where its first element lands.
+/// Picks land in one piece, whatever the Store's format.
 void extract(const Transfer& transfer, const StoreMemory& store, Window to, bool packed) {
   const Block& source = store.partition().block(transfer.source);
   const Box local{{}, store.elements(source).shape()};
@@ -47,6 +48,11 @@ void extract(const Transfer& transfer, const StoreMemory& store, Window to, bool
 
   if (transfer.picks.empty())
     copy(from.from(transfer.from.lo), to, transfer.from.shape(), size);
+  else if (from.word_stride != 0)
+    for (std::size_t i = 0; i < transfer.picks.size(); ++i)
+      read_element(from.from(local.address_at(picks[i])),
+                   to.at({packed || transfer.places.empty() ? Index(i) : transfer.places[i]}),
+                   size);
   else if (local.volume() == local.hi.x)
     place(transfer, size, [=](std::size_t i) { return from.origin + picks[i] * size; }, to, packed);
   else

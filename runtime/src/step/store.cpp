@@ -3,8 +3,8 @@
 
 namespace hpcweave {
 
-Store::Store(Env& env, std::string name, std::size_t element_size, Layout layout, Index page_size)
-    : StoreMemory(env, std::move(name), element_size, layout, page_size), env_(env),
+Store::Store(Env& env, std::string name, ElementFormat format, Layout layout, Index page_size)
+    : StoreMemory(env, std::move(name), format, layout, page_size), env_(env),
       remote_(std::make_unique<detail::RemotePages>(*this)) {
   env.stores_.push_back(this);
 }

@@ -56,7 +56,7 @@ class Ghosts;
 class LatticeField {
 public:
   /// `faces` is 1 on the axes along which values sit between cells, so that there is one more.
-  LatticeField(std::shared_ptr<Lattice> lattice, std::string name, std::size_t element_size,
+  LatticeField(std::shared_ptr<Lattice> lattice, std::string name, ElementFormat format,
                Address faces = {}, Index page_size = 2048);
   ~LatticeField();
 

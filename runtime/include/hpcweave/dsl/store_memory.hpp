@@ -40,7 +40,8 @@ public:
 
   const Partition& partition() const { return partition_; }
   const std::string& name() const { return name_; }
-  std::size_t element_size() const { return element_size_; }
+  std::size_t element_size() const { return format_.size; }
+  ElementFormat format() const { return format_; }
   /// Changes whenever a value may have. The same on every task, and never shared by two Stores.
   std::uint64_t version() const { return version_; }
 
@@ -68,7 +69,7 @@ public:
   /// task; HPCWEAVE_CACHE_MIB sets the threshold, by default 3.
   bool outgrows_cache() const { return domain_.volume() > most_in_cache_; }
 
-  /// Exchanges values, in constant time, with a Store of the same Env, domain and element size.
+  /// Exchanges values, in constant time, with a Store of the same Env, domain and format.
   void swap_values(StoreMemory& other);
 
   // In a kernel, on its own block. Windows have their origin at the block's first element.
@@ -111,14 +112,14 @@ public:
     return layout_ == Layout::dense && !buffers_[index].written;
   }
   /// A block's elements in a copy of its buffer that starts at `buffer`.
-  Window window_in(std::byte* buffer) const { return {buffer + origin_, stride_}; }
+  Window window_in(std::byte* buffer) const { return {buffer + origin_, stride_, word_stride_}; }
   /// Whether the open step may overwrite the current values, and keep none of them.
   bool is_written_in_place() const { return writing_ == Writing::in_place && !keeps_old_values_; }
 
 protected:
   using CellReader = bool (*)(void* context, const Block&, Address, void* value);
 
-  StoreMemory(const Partition& partition, std::string name, std::size_t element_size, Layout layout,
+  StoreMemory(const Partition& partition, std::string name, ElementFormat format, Layout layout,
               Index page_size);
   ~StoreMemory();
 
@@ -178,14 +179,14 @@ private:
 
   const Partition& partition_;
   std::string name_, purpose_;
-  std::size_t element_size_;
+  ElementFormat format_;
   Layout layout_;
   bool unpadded_ = false;
   Index page_size_;
   Index most_in_cache_; ///< elements, over all tasks
   Box domain_, span_;
   Address stride_;
-  Index origin_ = 0;
+  Index word_stride_ = 0, origin_ = 0;
   std::size_t buffer_bytes_ = 0;
   std::uint64_t version_ = 0;
   Writing writing_ = Writing::no;

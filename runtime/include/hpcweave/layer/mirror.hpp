@@ -18,8 +18,8 @@ public:
   virtual bool bring_home(std::size_t block, std::span<std::byte> buffer) = 0;
   /// The host is about to change the block. From any thread.
   virtual void outdate(std::size_t block) = 0;
-  /// The host's buffers have grown. Within one, the elements were at `origin` and `stride`.
-  virtual void reshape(const detail::StoreMemory& store, Index origin, Address stride) = 0;
+  /// The host's buffers have grown. The elements of one were at `origin`, and laid out as in `old`.
+  virtual void reshape(const detail::StoreMemory& store, Index origin, Window old) = 0;
   /// The open step has ended. What it has written beside the mirror's values replaces them, or not.
   virtual void commit() = 0;
   virtual void discard() = 0;

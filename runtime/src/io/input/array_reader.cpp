@@ -85,8 +85,7 @@ public:
     if (!file_) prepare();
     const Box box = array_.store.elements(block);
     if (box.empty()) return;
-    const Shape count = read(box);
-    axes_.scatter(numbers_.data(), count, array_.store.overwrite(block));
+    scatter(read(box), box.shape(), array_.store.overwrite(block));
     if (lacks_values_)
       throw Error(file_->layout().name, ": its _FillValue or missing_value marks some values as ",
                   "missing; give them one with {.missing = ...}, or pass {.as_stored = true}");
@@ -151,6 +150,14 @@ private:
           all_fit_ = false;
         }
     return count;
+  }
+
+  void scatter(const Shape& count, Address shape, Window to) const {
+    if (to.word_stride == 0) return axes_.scatter(numbers_.data(), count, to);
+    Bytes whole(numbers_.size());
+    const Window elements = Window::dense(whole.data(), array_.store.element_size(), shape);
+    axes_.scatter(numbers_.data(), count, elements);
+    copy(elements, to, shape, array_.store.element_size());
   }
 
   /// Turns the file's numbers into the field's.

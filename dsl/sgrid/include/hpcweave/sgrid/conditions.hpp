@@ -6,6 +6,7 @@
 #pragma once
 
 #include <hpcweave/detail/element.hpp>
+#include <hpcweave/dsl/components.hpp>
 #include <hpcweave/dsl/launch.hpp>
 #include <hpcweave/sgrid/detail/field_state.hpp>
 
@@ -58,16 +59,18 @@ template <class Value, class T> constexpr bool yields_plainly() {
 template <class T, class Change> SideFunction on_each(Change change) {
   return [change](const Box& box, Window values, double time) HPCWEAVE_RUNS_IN_KERNELS {
     const Address shape = box.shape();
-    const bool has_long_rows = shape.x > dsl::widest_ring && values.stride.x == sizeof(T);
+    const auto edit = [&](std::byte* element, Address at) {
+      dsl::Components<T>::edit(element, values.word_stride, change, box.lo + at, time);
+    };
+    constexpr Index step = dsl::Components<T>::step;
+    const bool has_long_rows = shape.x > dsl::widest_ring && values.stride.x == step;
     for (Index z = 0; z < shape.z; ++z)
       if (has_long_rows)
         for (Index y = 0; y < shape.y; ++y)
-          for (Index x = 0; x < shape.x; ++x)
-            change(values.as<T>({0, y, z})[x], box.lo + Address{x, y, z}, time);
+          for (Index x = 0; x < shape.x; ++x) edit(values.at({0, y, z}) + x * step, {x, y, z});
       else
         for (Index x = 0; x < shape.x; ++x)
-          for (Index y = 0; y < shape.y; ++y)
-            change(*values.as<T>({x, y, z}), box.lo + Address{x, y, z}, time);
+          for (Index y = 0; y < shape.y; ++y) edit(values.at({x, y, z}), {x, y, z});
   };
 }
 

@@ -26,7 +26,7 @@ public:
   /// `name` appears in messages and output.
   [[gnu::noinline]] Field(const Grid<D>& grid, const std::string& name,
                           Centring centring = Centring::cell)
-      : state_(detail::make_field(grid.state(), name, sizeof(T), centring)) {
+      : state_(detail::make_field(grid.state(), name, dsl::Components<T>::format, centring)) {
     state_->store().template holds<T>();
     if (detail::is_marked<T>) detail::mark_unwritten(state_->store());
   }

@@ -1,6 +1,7 @@
 /// What a kernel gets for a field that it reads.
 #pragma once
 
+#include <hpcweave/dsl/components.hpp>
 #include <hpcweave/sgrid/detail/unwritten.hpp>
 
 namespace hpcweave::sgrid {
@@ -11,8 +12,26 @@ using dsl::Piece, dsl::Reach;
 [[noreturn]] HPCWEAVE_PARALLEL_SAFE void refuse_axis(const Piece& piece, std::size_t port,
                                                      int axis);
 
-/// A bit that no Reach has. A survey watches it, to see the reads of the cell itself too.
-inline constexpr Reach any_read = dsl::far_reach << 1;
+/// The reads of one field that a survey has seen, in numbers whose bounds an optimiser can follow.
+struct Sighting {
+  HPCWEAVE_PART_OF_SWEEP void add(Index dx, Index dy, Index dz) {
+    left = dx < left ? dx : left;
+    right = dx > right ? dx : right;
+    bottom = dy < bottom ? dy : bottom;
+    top = dy > top ? dy : top;
+    back = dz < back ? dz : back;
+    front = dz > front ? dz : front;
+    is_diagonal |= ((dx != 0) & (dy != 0)) | (((dx | dy) != 0) & (dz != 0));
+    digest = mix(mix(mix(digest, dx), dy), dz);
+  }
+  static std::uint64_t mix(std::uint64_t digest, Index value) {
+    return (digest ^ value) * 1'000'003 + 1;
+  }
+
+  Index left = 0, right = 0, bottom = 0, top = 0, back = 0, front = 0; ///< the furthest offsets
+  bool is_diagonal = false;
+  std::uint64_t digest = 0; ///< of all offsets, in order
+};
 
 template <class T, int D> struct Read;
 
@@ -30,9 +49,9 @@ public:
   /// The value `offset` cells along `axis`.
   HPCWEAVE_PART_OF_SWEEP HPCWEAVE_PARALLEL_SAFE T along(int axis, Index offset) const {
     // A survey that cannot rule this out finds no bound, and then reads are checked.
-    if (touched_ && (axis < 0 || axis >= D)) [[unlikely]] {
-      if (!digest_) detail::refuse_axis(*piece_, port_, axis);
-      *touched_ |= dsl::ring_bits;
+    if (is_watched_ && (axis < 0 || axis >= D)) [[unlikely]] {
+      if (!sighting_) detail::refuse_axis(*piece_, port_, axis);
+      sighting_->add(-dsl::widest_ring, dsl::widest_ring, 0);
     }
     return read(axis == 0 ? offset : 0, D > 1 && axis == 1 ? offset : 0,
                 D > 2 && axis == 2 ? offset : 0);
@@ -44,26 +63,23 @@ private:
   friend struct detail::Read<T, D>;
   Stencil() = default;
 
-  // In a covered sweep the optimiser knows that nothing is `watched_`, so only the last line is
-  // left. A helper that it does not inline pays one test for each read.
+  // In a covered sweep the optimiser knows that nothing is watched, so only the last line is left.
+  // A helper that it does not inline pays one test for each read.
   HPCWEAVE_SELF_CONTAINED T read(Index dx, Index dy = 0, Index dz = 0) const {
-    const dsl::Reach reach = dsl::reach_of(dx, dy, dz);
-    if (((reach | detail::any_read) & watched_) != 0) [[unlikely]] {
-      *touched_ |= reach;
-      if (!digest_) {
+    if (is_watched_) [[unlikely]] {
+      if (sighting_) {
+        sighting_->add(dx, dy, dz);
+      } else if (const dsl::Reach reach = dsl::reach_of(dx, dy, dz); (reach & missing_) != 0) {
+        *touched_ |= reach;
         T value = at_byte(0);
         piece_->read_beyond(port_, address_, {dx, dy, dz}, &value);
         return checked(value, {dx, dy, dz});
       }
-      *digest_ = mix(mix(mix(mix(*digest_, Index(port_)), dx), dy), dz);
     }
-    return checked(at_byte(dx * Index(sizeof(T)) + dy * row_ + dz * plane_), {dx, dy, dz});
-  }
-  static std::uint64_t mix(std::uint64_t digest, Index value) {
-    return (digest ^ value) * 1'000'003 + 1;
+    return checked(at_byte(dx * dsl::Components<T>::step + dy * row_ + dz * plane_), {dx, dy, dz});
   }
   HPCWEAVE_SELF_CONTAINED T at_byte(Index offset) const {
-    return *reinterpret_cast<const T*>(centre_ + offset);
+    return dsl::Components<T>::load(centre_ + offset, word_stride_);
   }
   HPCWEAVE_SELF_CONTAINED T checked(T value, Address offset) const {
     if (detail::is_unwritten(value) && !piece_->is_trial)
@@ -72,10 +88,11 @@ private:
   }
 
   const std::byte* centre_ = nullptr;
-  Index row_ = 0, plane_ = 0;
-  dsl::Reach watched_ = 0; ///< reads with any of these bits add to `touched_`
+  Index row_ = 0, plane_ = 0, word_stride_ = 0;
+  bool is_watched_ = false;
+  dsl::Reach missing_ = 0; ///< reads with any of these bits are searched for, and add to `touched_`
   dsl::Reach* touched_ = nullptr;
-  std::uint64_t* digest_ = nullptr; ///< only in a survey
+  detail::Sighting* sighting_ = nullptr; ///< only in a survey
   const dsl::Piece* piece_ = nullptr;
   std::size_t port_ = 0;
   Address address_;

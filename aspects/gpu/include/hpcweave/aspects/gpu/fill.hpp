@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hpcweave/aspects/gpu/lift.hpp>
+#include <hpcweave/dsl/components.hpp>
 
 namespace hpcweave::gpu {
 
@@ -53,8 +54,9 @@ void side_entry(const SideJob& job, const typename Closure<Change>::Type& closur
   if (warp() >= job.patch_count) return;
   const SidePatch patch = on_device<const SidePatch>(job.patches)[warp()];
   share_addresses(patch.box.shape(), [&](Address at) {
-    Closure<Change>::open(closure)(*on_device<T>(patch.origin + dot(at, patch.stride)),
-                                   patch.box.lo + at, job.time);
+    dsl::Components<T>::edit(on_device<std::byte>(patch.origin + dot(at, patch.stride)),
+                             patch.word_stride, Closure<Change>::open(closure), patch.box.lo + at,
+                             job.time);
   });
 }
 

@@ -33,6 +33,7 @@ struct PortRecord {
 /// What is the same in all pieces of one port.
 struct PortShape {
   Address stride;
+  Index word_stride;
   dsl::Reach valid;
   Box held; ///< reads beyond it give up
   Store* store;
@@ -87,6 +88,7 @@ struct ShiftJob {
 struct SidePatch {
   Pointer origin;
   Address stride;
+  Index word_stride;
   Box box;
 };
 struct SideJob {

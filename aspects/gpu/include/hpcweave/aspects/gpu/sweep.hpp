@@ -72,8 +72,10 @@ private:
     [[maybe_unused]] const auto* pointers =
         reinterpret_cast<const Pointer*>(records + sizeof...(P));
     std::array<dsl::Port, sizeof...(P)> ports{
-        dsl::Port{.in = {on_device<std::byte>(records[P].in), std::get<P>(job.ports).stride},
-                  .out = {on_device<std::byte>(records[P].out), std::get<P>(job.ports).stride},
+        dsl::Port{.in = {on_device<std::byte>(records[P].in), std::get<P>(job.ports).stride,
+                         std::get<P>(job.ports).word_stride},
+                  .out = {on_device<std::byte>(records[P].out), std::get<P>(job.ports).stride,
+                          std::get<P>(job.ports).word_stride},
                   .store = std::get<P>(job.ports).store,
                   .valid = std::get<P>(job.ports).valid}...};
     const std::array<const void*, sizeof...(B)> tables{on_device<const std::byte>(pointers[B])...};

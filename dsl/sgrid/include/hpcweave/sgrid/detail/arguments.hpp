@@ -38,8 +38,11 @@ struct Cursor {
   void finish() {}
 };
 
+template <class T>
 [[gnu::always_inline]] inline void prefetch_row(const Window& window, Address first, Index cells) {
-  prefetch<Cache::second>(window.at(first), cells * window.stride.x);
+  constexpr Index step = dsl::Components<T>::step;
+  for (Index word = 0; word < Index(sizeof(T)) / step; ++word)
+    prefetch<Cache::second>(window.at(first) + word * window.word_stride, cells * step);
 }
 
 template <class Value> struct ValueSlot {
@@ -75,25 +78,27 @@ template <class T, int D> struct Read : Argument {
         : in(piece.ports[port].in), valid(piece.ports[port].valid), first(piece.box.lo) {
       stencil.row_ = in.stride.y;
       stencil.plane_ = in.stride.z;
+      stencil.word_stride_ = in.word_stride;
       stencil.piece_ = &piece;
       stencil.port_ = port;
       leading[D - 1] = dsl::distance_on(2 * D - 1, valid);
     }
     ValueSlot<Stencil<T, D>> slot(Address at) const {
       Stencil<T, D> here = stencil;
-      here.centre_ = in.at({0, at.y, at.z}) + at.x * sizeof(T);
+      here.centre_ = in.at({0, at.y, at.z}) + at.x * dsl::Components<T>::step;
       here.address_ = first + at;
       return {here};
     }
     void record_in(Reach& touched) {
       stencil.touched_ = &touched;
-      stencil.watched_ = (dsl::ring_bits & ~valid) | dsl::far_reach;
+      stencil.is_watched_ = true;
+      stencil.missing_ = (dsl::ring_bits & ~valid) | dsl::far_reach;
     }
     void report(Piece& piece, Reach touched) const {
       piece.ports[stencil.port_].touched |= touched;
     }
     [[gnu::always_inline]] void prefetch(Address row, Index cells) const {
-      prefetch_row(in, row + leading, cells);
+      prefetch_row<T>(in, row + leading, cells);
     }
 
     Window in;
@@ -106,14 +111,10 @@ template <class T, int D> struct Read : Argument {
   explicit Read(FieldState& field) : field(&field) {}
   void declare(Declaration& kernel) const { kernel.add(dsl::reads(*field)); }
   Walker open(Piece& piece, std::size_t port) const { return {piece, port}; }
-  /// `stencil` for a survey: its reads are never missing, and add to `touched` and to a `digest` of
-  /// their offsets and `port`.
-  static Stencil<T, D> surveyed(Stencil<T, D> stencil, std::size_t port, Reach& touched,
-                                std::uint64_t& digest) {
-    stencil.port_ = port;
-    stencil.digest_ = &digest;
-    stencil.touched_ = &touched;
-    stencil.watched_ = ~Reach{0};
+  /// `stencil` for a survey: its reads are never missing, and add to `sighting`.
+  static Stencil<T, D> surveyed(Stencil<T, D> stencil, Sighting& sighting) {
+    stencil.is_watched_ = true;
+    stencil.sighting_ = &sighting;
     return stencil;
   }
 
@@ -158,19 +159,22 @@ template <class T> struct Write : Argument {
 
   struct Slot {
     T value;
-    T* out;
-    void finish() { *out = value; }
+    std::byte* out;
+    Index word_stride;
+    void finish() { dsl::Components<T>::store(out, word_stride, value); }
   };
   struct Walker : Cursor {
     Window in, out;
     Slot slot(Address at) const {
       const Address row{0, at.y, at.z};
-      Slot slot{in.as<T>(row)[at.x], out.as<T>(row) + at.x};
+      const Index along = at.x * dsl::Components<T>::step;
+      Slot slot{dsl::Components<T>::load(in.at(row) + along, in.word_stride), out.at(row) + along,
+                out.word_stride};
       if (is_unwritten(slot.value)) slot.value = std::bit_cast<T>(std::array<char, sizeof(T)>{});
       return slot;
     }
     [[gnu::always_inline]] void prefetch(Address row, Index cells) const {
-      prefetch_row(out, row, cells);
+      prefetch_row<T>(out, row, cells);
     }
   };
 

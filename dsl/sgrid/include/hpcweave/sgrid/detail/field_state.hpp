@@ -9,8 +9,8 @@ using dsl::observe, dsl::SideFunction, dsl::SideRule;
 
 class FieldState : public dsl::LatticeField {
 public:
-  FieldState(const std::shared_ptr<GridState>& grid, const std::string& name,
-             std::size_t element_size, Centring centring);
+  FieldState(const std::shared_ptr<GridState>& grid, const std::string& name, ElementFormat format,
+             Centring centring);
 
   GridState& grid() const { return static_cast<GridState&>(lattice()); }
   std::shared_ptr<GridState> shared_grid() const {
@@ -23,10 +23,10 @@ private:
 };
 
 inline std::shared_ptr<FieldState> make_field(const std::shared_ptr<GridState>& grid,
-                                              const std::string& name, std::size_t element_size,
+                                              const std::string& name, ElementFormat format,
                                               Centring centring) {
   observe(*grid);
-  return {new FieldState(grid, name, element_size, centring), [](FieldState* field) {
+  return {new FieldState(grid, name, format, centring), [](FieldState* field) {
             dsl::retire(*field);
             delete field;
           }};

@@ -1,7 +1,7 @@
 /// Asks the optimiser how far a kernel can read, and whether it can throw.
 ///
-/// The kernel is compiled for two cells of which nothing is known, in a branch that is never taken.
-/// What the optimiser knows after that branch holds for every input. What it does not know costs
+/// The kernel is compiled for two cells of which nothing is known, in a loop that is never entered.
+/// What the optimiser knows after that loop holds for every input. What it does not know costs
 /// speed, and never changes a result.
 #pragma once
 
@@ -16,7 +16,7 @@ namespace hpcweave::sgrid::detail {
 class ReachBits {
 public:
   ReachBits() = default;
-  [[gnu::always_inline]] explicit ReachBits(Reach reach) : ReachBits(reach, Bits()) {}
+  [[gnu::always_inline]] explicit ReachBits(const Sighting& seen) : ReachBits(seen, Bits()) {}
 
   /// Those that it cannot prove to be zero.
   [[gnu::always_inline]] Reach possible() const { return possible(Bits()); }
@@ -25,8 +25,26 @@ private:
   using Bits = std::make_index_sequence<std::bit_width(dsl::far_reach)>;
 
   template <std::size_t... I>
-  [[gnu::always_inline]] ReachBits(Reach reach, std::index_sequence<I...> /*bits*/)
-      : bits_{(reach >> I & 1) != 0 ...} {}
+  [[gnu::always_inline]] ReachBits(const Sighting& seen, std::index_sequence<I...> /*bits*/)
+      : bits_{bit<I>(seen)...} {}
+  template <std::size_t I> [[gnu::always_inline]] static bool bit(const Sighting& seen) {
+    constexpr Index side = I / dsl::widest_ring, distance = I % dsl::widest_ring;
+    if constexpr (Reach{1} << I == dsl::diagonal_reach)
+      return seen.is_diagonal;
+    else if constexpr (Reach{1} << I == dsl::far_reach)
+      return passes<0>(seen, dsl::widest_ring) | passes<1>(seen, dsl::widest_ring) |
+             passes<2>(seen, dsl::widest_ring) | passes<3>(seen, dsl::widest_ring) |
+             passes<4>(seen, dsl::widest_ring) | passes<5>(seen, dsl::widest_ring);
+    else
+      return passes<side>(seen, distance);
+  }
+  template <int Side>
+  [[gnu::always_inline]] static bool passes(const Sighting& seen, Index distance) {
+    if constexpr (Side % 2 == 0)
+      return (Side == 0 ? seen.left : Side == 2 ? seen.bottom : seen.back) < -distance;
+    else
+      return (Side == 1 ? seen.right : Side == 3 ? seen.top : seen.front) > distance;
+  }
   template <std::size_t... I>
   [[gnu::always_inline]] Reach possible(std::index_sequence<I...> /*bits*/) const {
     return ((Reach{is_possible(bits_[I])} << I) | ...);
@@ -43,34 +61,34 @@ public:
   static dsl::Survey survey() { return survey_of(std::index_sequence_for<Arguments...>()); }
 
 private:
-  template <class> using ReachOf = Reach;
+  template <class> using SightingOf = Sighting;
   template <class> using BitsOf = ReachBits;
 
   template <std::size_t... I>
   HPCWEAVE_WHOLE_SWEEP static dsl::Survey survey_of(std::index_sequence<I...> /*arguments*/) {
-    return survey_with<I...>(ReachOf<Arguments>{}...);
+    return survey_with<I...>(SightingOf<Arguments>{}..., SightingOf<Arguments>{}...);
   }
 
   /// GCC answers early. So each reach is a variable of its own and not part of an array, and this
   /// is optimised twice: by itself, and in its caller.
   template <std::size_t... I>
   [[gnu::flatten]] HPCWEAVE_PART_OF_SWEEP static dsl::Survey
-  survey_with(ReachOf<Arguments>... reach) {
+  survey_with(SightingOf<Arguments>... one, SightingOf<Arguments>... other) {
     dsl::Bundle<BitsOf<Arguments>...> bits;
     std::uint64_t difference = 0;
     bool threw = false;
-    if (hpcweave::detail::unknown(false)) {
+    // Only within a loop does GCC unroll the kernel's own in time.
+    while (hpcweave::detail::unknown(false)) {
       dsl::Local<Function> function = hpcweave::detail::unknown_object<Function>();
-      Reach ignored = 0;
-      std::uint64_t one = 0, other = 0;
+      ((one = other = {}), ...);
       try {
-        compute(function, parameter<Arguments>(I, reach, one)...);
-        compute(function, parameter<Arguments>(I, ignored, other)...);
-        difference = one ^ other;
+        compute(function, parameter<Arguments>(one)...);
+        compute(function, parameter<Arguments>(other)...);
+        difference = ((one.digest ^ other.digest) | ...);
       } catch (...) {
         threw = true;
       }
-      ((is_read<Arguments> ? void(dsl::item<I>(bits) = ReachBits(reach)) : void()), ...);
+      ((is_read<Arguments> ? void(dsl::item<I>(bits) = ReachBits(one)) : void()), ...);
     }
     dsl::Survey found;
     found.can_check = true;
@@ -81,13 +99,12 @@ private:
     return found;
   }
 
-  /// What the kernel gets for its argument number `index` at some cell.
+  /// What the kernel gets for an argument at some cell.
   template <class Argument>
-  HPCWEAVE_PART_OF_SWEEP static decltype(auto) parameter(std::size_t index, Reach& touched,
-                                                         std::uint64_t& digest) {
+  HPCWEAVE_PART_OF_SWEEP static decltype(auto) parameter(Sighting& sighting) {
     auto& value = hpcweave::detail::unknown_object<typename Argument::Parameter>();
     if constexpr (is_read<Argument>)
-      return Argument::surveyed(value, index, touched, digest);
+      return Argument::surveyed(value, sighting);
     else
       return (value);
   }
