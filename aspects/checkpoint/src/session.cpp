@@ -6,6 +6,7 @@
 
 #include <hpcweave/detail/exceptions.hpp>
 #include <hpcweave/detail/own_files.hpp>
+#include <hpcweave/dsl/resumed.hpp>
 #include <hpcweave/maths/functions.hpp>
 
 #include <dlfcn.h>
@@ -81,6 +82,7 @@ Session::Session(std::string path, Duration interval, std::string arguments,
   // The runs that wrote version 1 had the C library's maths, whose last bits the opening may show.
   if (unrecorded_steps_ > 0)
     hpcweave_maths_substitute = [](const char* name) { return dlsym(RTLD_NEXT, name); };
+  dsl::began_in_version_1 = unrecorded_steps_ > 0;
   agree_on_file();
 
   tasks_.once([&] {

@@ -1,3 +1,4 @@
+#include <hpcweave/dsl/resumed.hpp>
 #include <hpcweave/sgrid/detail/grid_state.hpp>
 
 #include <cmath>
@@ -9,14 +10,15 @@ namespace {
 
 /// Long rows suit vector loops and prefetchers. Large blocks have few ghosts, and many blocks feed
 /// many tasks, so both grow with the grid in turn: up to 8 blocks of 2^12 cells, 8 of up to 2^15,
-/// 16 of up to 2^17, 64 of up to 2^19, and then any number. In three dimensions ghosts weigh more,
+/// 16 of up to 2^16, 256 of up to 2^18, and then any number. In three dimensions ghosts weigh more,
 /// so 16 blocks grow to 2^20 cells.
 Address default_block(const GridShape& shape) {
   const Address& n = shape.cells;
   const double volume = double(n.x) * double(n.y) * double(n.z);
   const auto share = [&](int blocks, double most) { return std::min(volume / blocks, most); };
-  const double large =
-      shape.dimensions == 3 ? share(16, 0x1p20) : std::max(share(16, 0x1p17), share(64, 0x1p19));
+  double large = std::max(share(16, 0x1p16), share(256, 0x1p18));
+  if (dsl::began_in_version_1) large = std::max(share(16, 0x1p17), share(64, 0x1p19));
+  if (shape.dimensions == 3) large = share(16, 0x1p20);
   const auto target = Index(std::max({0x1p12, share(8, 0x1p15), large}));
   Address block = ones;
   block.x = std::min(n.x, std::max<Index>(shape.dimensions == 3 ? 512 : 1024, target / n.y / n.z));

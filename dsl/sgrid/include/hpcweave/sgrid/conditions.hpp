@@ -9,6 +9,7 @@
 #include <hpcweave/dsl/components.hpp>
 #include <hpcweave/dsl/launch.hpp>
 #include <hpcweave/sgrid/detail/field_state.hpp>
+#include <hpcweave/sgrid/detail/members.hpp>
 
 #include <concepts>
 #include <cstdlib>
@@ -116,7 +117,37 @@ SideRule rule_of(SideRule::Kind kind, bool reads_variables, const Change& change
 
 template <class T> using Fractional = std::conditional_t<std::is_integral_v<T>, double, T>;
 
-template <class Value> struct Dirichlet {
+// How the value of an image becomes that of its ghost.
+struct PassThrough {
+  auto operator()(const auto& image, const auto& value) const -> decltype(2 * value - image) {
+    return 2 * value - image;
+  }
+};
+struct Extrapolate {
+  double distance;
+  auto operator()(const auto& image, const auto& gradient) const
+      -> decltype(image + gradient * distance) {
+    return image + gradient * distance;
+  }
+};
+struct Negate {
+  auto operator()(const auto& image, const auto& /*unused*/) const -> decltype(-image) {
+    return -image;
+  }
+};
+
+template <class Operation, class T> consteval bool has_arithmetic() {
+  constexpr bool fits = Applies<Operation, T, Fractional<T>>;
+  static_assert(fits, "wall and neumann need elements that have +, - and * with a number, or that "
+                      "hold only doubles or only floats; for others, give mirrored a function "
+                      "that makes the value beyond the side from its image");
+  return fits;
+}
+
+/// A base of all conditions. Each has `rule<T>(Wall)`.
+struct Condition {};
+
+template <class Value> struct Dirichlet : Condition {
   Value value;
   bool reads_variables = is_function<Value> && !dsl::is_self_contained();
   template <class T> SideRule rule(const Wall& wall) const {
@@ -127,18 +158,20 @@ template <class Value> struct Dirichlet {
   }
 };
 
-template <class Value> struct OnWall {
+template <class Value> struct OnWall : Condition {
   Value value;
   bool reads_variables = is_function<Value> && !dsl::is_self_contained();
   template <class T> SideRule rule(const Wall& wall) const {
     const auto at = sampled<Fractional<T>>(value, wall, true);
-    return rule_of<T, Value>(
-        SideRule::Kind::mirror, reads_variables,
-        [at](T& ghost, Address address, double time) { ghost = T(2 * at(address, time) - ghost); });
+    return rule_of<T, Value>(SideRule::Kind::mirror, reads_variables,
+                             [at](T& ghost, Address address, double time) {
+                               if constexpr (has_arithmetic<PassThrough, T>())
+                                 ghost = detail::apply(PassThrough(), ghost, at(address, time));
+                             });
   }
 };
 
-template <class Value> struct Neumann {
+template <class Value> struct Neumann : Condition {
   Value gradient;
   bool reads_variables = is_function<Value> && !dsl::is_self_contained();
   template <class T> SideRule rule(const Wall& wall) const {
@@ -150,22 +183,59 @@ template <class Value> struct Neumann {
     return rule_of<T, Value>(
         SideRule::Kind::mirror, reads_variables, [=](T& ghost, Address address, double time) {
           const double beyond = double(address[axis]) - edge;
-          ghost = T(ghost + at(address, time) * (twice_spacing * (beyond < 0 ? -beyond : beyond)));
+          const Extrapolate extrapolate{twice_spacing * (beyond < 0 ? -beyond : beyond)};
+          if constexpr (has_arithmetic<Extrapolate, T>())
+            ghost = detail::apply(extrapolate, ghost, at(address, time));
         });
   }
 };
 
-struct Signed {
+struct Signed : Condition {
   int sign;
   template <class T> SideRule rule(const Wall& /*wall*/) const {
     if (sign != 1 && sign != -1) throw Error("a mirror's sign is 1 or -1, not ", sign);
     if (sign == 1) return {SideRule::Kind::mirror, {}};
-    return rule_on_each<T>(SideRule::Kind::mirror,
-                           [](T& ghost, Address, double) { ghost = T(-ghost); });
+    if constexpr (Applies<Negate, T>)
+      return rule_on_each<T>(SideRule::Kind::mirror, [](T& ghost, Address, double) {
+        ghost = detail::apply(Negate(), ghost, ghost);
+      });
+    else
+      throw Error("mirrored(-1) needs elements that have a unary minus, or that hold only doubles "
+                  "or only floats; for others, give mirrored a function that makes the value "
+                  "beyond the side from its image");
   }
 };
 
-struct Plain {
+/// `how` is a function of the image, or a factor for each of its numbers.
+template <class How> struct Mirrored : Condition {
+  How how;
+  bool is_self_contained = dsl::is_self_contained();
+  template <class T> SideRule rule(const Wall& /*wall*/) const {
+    if constexpr (std::is_same_v<How, T> && MadeOfReals<T>) {
+      return rule_on_each<T>(SideRule::Kind::mirror, [factors = how](T& ghost, Address, double) {
+        ghost = on_members([](auto image, auto factor) { return image * factor; }, ghost, factors);
+      });
+    } else if constexpr (std::is_invocable_r_v<T, const How&, T>) {
+      const auto change = [function = how](T& ghost, Address, double) {
+        ghost = function(T(ghost));
+      };
+      SideRule rule = rule_on_each<T>(SideRule::Kind::mirror, change);
+      rule.varies = true;
+      rule.reads_variables =
+          !is_self_contained || !converts_plainly<std::invoke_result_t<const How&, T>, T>;
+      rule.may_throw = may_throw<decltype(change), T&, Address, double>();
+      return rule;
+    } else {
+      static_assert(sizeof(T) == 0,
+                    "mirrored takes 1 or -1; or a function like [](Gas g) { g.momentum = "
+                    "-g.momentum; return g; }; or, if the element holds only doubles or only "
+                    "floats, an element with a sign for each");
+      return {};
+    }
+  }
+};
+
+struct Plain : Condition {
   SideRule::Kind kind;
   template <class T> SideRule rule(const Wall& /*wall*/) const { return {kind, {}}; }
 };
@@ -175,21 +245,28 @@ struct Plain {
 /// Each value outside is `value`: a constant, or a function of `(Cell)` or `(Cell, double time)`.
 /// A function may be called on any thread, so it must change nothing.
 template <class Value> HPCWEAVE_KEEPS_CALLABLES auto dirichlet(Value value) {
-  return detail::Dirichlet<Value>{value};
+  return detail::Dirichlet<Value>{{}, value};
 }
 /// The field passes through `value`, given likewise, at the grid's edge itself.
 template <class Value> HPCWEAVE_KEEPS_CALLABLES auto wall(Value value) {
-  return detail::OnWall<Value>{value};
+  return detail::OnWall<Value>{{}, value};
 }
 /// The outward gradient at the edge is `gradient`, given likewise.
 template <class Value> HPCWEAVE_KEEPS_CALLABLES auto neumann(Value gradient) {
-  return detail::Neumann<Value>{gradient};
+  return detail::Neumann<Value>{{}, gradient};
 }
 /// The field is its own mirror image, so the gradient is zero.
-inline auto neumann() { return detail::Plain{detail::SideRule::Kind::mirror}; }
+inline auto neumann() { return detail::Plain{{}, detail::SideRule::Kind::mirror}; }
 /// The field is its mirror image times `sign`, which is 1 or -1.
-inline auto mirrored(int sign) { return detail::Signed{sign}; }
+inline auto mirrored(int sign) { return detail::Signed{{}, sign}; }
+/// For structs and arrays: the image times a sign for each number, as in `Gas{1, -1, 1}`, or else
+/// `how(image)`.
+template <class How>
+  requires(!std::is_convertible_v<How, int>)
+HPCWEAVE_KEEPS_CALLABLES auto mirrored(How how) {
+  return detail::Mirrored<How>{{}, how};
+}
 /// The axis wraps around; give it both its sides. A field staggered on it has n values, not n + 1.
-inline auto periodic() { return detail::Plain{detail::SideRule::Kind::periodic}; }
+inline auto periodic() { return detail::Plain{{}, detail::SideRule::Kind::periodic}; }
 
 } // namespace hpcweave::sgrid

@@ -71,10 +71,14 @@ public:
     detail::observe(state_->grid());
     if (sides != Side::all && int(sides) >> 2 * D != 0)
       throw Error("field '", name(), "' has ", D, " dimensions, so it lacks one of those sides");
+    constexpr bool fits = std::is_base_of_v<detail::Condition, Condition>;
+    static_assert(fits, "a boundary condition is dirichlet(value), wall(value), neumann(), "
+                        "neumann(gradient), mirrored(sign) or periodic(), with its parentheses");
     std::array<std::optional<detail::SideRule>, 6> rules;
-    for (int side = 0; side < 2 * D; ++side)
-      if (int(sides) >> side & 1)
-        rules[side] = condition.template rule<T>({&state_->grid(), centring(), side});
+    if constexpr (fits)
+      for (int side = 0; side < 2 * D; ++side)
+        if (int(sides) >> side & 1)
+          rules[side] = condition.template rule<T>({&state_->grid(), centring(), side});
     set_rules(sides, rules, site);
   }
 
