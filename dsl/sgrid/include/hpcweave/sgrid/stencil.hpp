@@ -33,6 +33,15 @@ struct Sighting {
   std::uint64_t digest = 0; ///< of all offsets, in order
 };
 
+/// See Stencil::blend. Clang gathers well, and also compiles for devices, where each load counts.
+#ifdef __clang__
+template <class T> inline constexpr bool is_blended = false;
+#else
+template <class T>
+inline constexpr bool is_blended = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) && !is_marked<T>;
+#endif
+constexpr bool is_close(Index offset) { return std::uint64_t(offset + 3) <= 6; }
+
 template <class T, int D> struct Read;
 
 } // namespace detail
@@ -75,8 +84,31 @@ private:
         piece_->read_beyond(port_, address_, {dx, dy, dz}, &value);
         return checked(value, {dx, dy, dz});
       }
+    } else if constexpr (detail::is_blended<T>) {
+      // Were these const, the front end would answer, and not the optimiser.
+      bool x = !__builtin_constant_p(dx), y = !__builtin_constant_p(dy),
+           z = !__builtin_constant_p(dz);
+      const bool is_close = detail::is_close(dx) & detail::is_close(dy) & detail::is_close(dz);
+      if (x + y + z == 1 && __builtin_constant_p(is_close) && is_close)
+        return blend(bytes_to(x ? 0 : dx, y ? 0 : dy, z ? 0 : dz), x ? 0 : y ? 1 : 2, x ? dx : y ? dy : dz);
     }
-    return checked(at_byte(dx * dsl::Components<T>::step + dy * row_ + dz * plane_), {dx, dy, dz});
+    return checked(at_byte(bytes_to(dx, dy, dz)), {dx, dy, dz});
+  }
+  /// For an offset that a condition chooses, as in upwinding: loads each value that it may choose,
+  /// and keeps one. A vector loop does that several times faster than it gathers.
+  HPCWEAVE_SELF_CONTAINED T blend(Index first, int axis, Index chosen) const {
+    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    const Index stride = bytes_to(axis == 0, axis == 1, axis == 2);
+    const auto if_chosen = [&](Index offset) {
+      // What the port lacks is never chosen, and need not be mapped.
+      const Index held = offset * Index((dsl::axis_reach(axis, offset) & missing_) == 0);
+      return std::bit_cast<Bits>(at_byte(first + held * stride)) & -Bits(chosen == offset);
+    };
+    return std::bit_cast<T>(if_chosen(-3) | if_chosen(-2) | if_chosen(-1) | if_chosen(0) |
+                            if_chosen(1) | if_chosen(2) | if_chosen(3));
+  }
+  HPCWEAVE_SELF_CONTAINED Index bytes_to(Index dx, Index dy, Index dz) const {
+    return dx * dsl::Components<T>::step + dy * row_ + dz * plane_;
   }
   HPCWEAVE_SELF_CONTAINED T at_byte(Index offset) const {
     return dsl::Components<T>::load(centre_ + offset, word_stride_);

@@ -75,12 +75,14 @@ template <class T, int D> struct Read : Argument {
     static constexpr bool reads_around = true;
 
     Walker(Piece& piece, std::size_t port)
-        : in(piece.ports[port].in), valid(piece.ports[port].valid), first(piece.box.lo) {
+        : in(piece.ports[port].in), first(piece.box.lo) {
       stencil.row_ = in.stride.y;
       stencil.plane_ = in.stride.z;
       stencil.word_stride_ = in.word_stride;
       stencil.piece_ = &piece;
       stencil.port_ = port;
+      const Reach valid = piece.ports[port].valid;
+      stencil.missing_ = (dsl::ring_bits & ~valid) | dsl::far_reach;
       leading[D - 1] = dsl::distance_on(2 * D - 1, valid);
     }
     ValueSlot<Stencil<T, D>> slot(Address at) const {
@@ -92,7 +94,6 @@ template <class T, int D> struct Read : Argument {
     void record_in(Reach& touched) {
       stencil.touched_ = &touched;
       stencil.is_watched_ = true;
-      stencil.missing_ = (dsl::ring_bits & ~valid) | dsl::far_reach;
     }
     void report(Piece& piece, Reach touched) const {
       piece.ports[stencil.port_].touched |= touched;
@@ -102,7 +103,6 @@ template <class T, int D> struct Read : Argument {
     }
 
     Window in;
-    Reach valid;
     Stencil<T, D> stencil; ///< what is the same for all cells
     Address first;
     Address leading; ///< from a cell to the last row that it reads
