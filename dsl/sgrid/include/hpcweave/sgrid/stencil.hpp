@@ -38,7 +38,8 @@ struct Sighting {
 template <class T> inline constexpr bool is_blended = false;
 #else
 template <class T>
-inline constexpr bool is_blended = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) && !is_marked<T>;
+inline constexpr bool is_blended =
+    std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) && !is_marked<T>;
 #endif
 constexpr bool is_close(Index offset) { return std::uint64_t(offset + 3) <= 6; }
 
@@ -88,9 +89,15 @@ private:
       // Were these const, the front end would answer, and not the optimiser.
       bool x = !__builtin_constant_p(dx), y = !__builtin_constant_p(dy),
            z = !__builtin_constant_p(dz);
-      const bool is_close = detail::is_close(dx) & detail::is_close(dy) & detail::is_close(dz);
+      const bool is_close = detail::is_close(dx) && detail::is_close(dy) && detail::is_close(dz);
       if (x + y + z == 1 && __builtin_constant_p(is_close) && is_close)
-        return blend(bytes_to(x ? 0 : dx, y ? 0 : dy, z ? 0 : dz), x ? 0 : y ? 1 : 2, x ? dx : y ? dy : dz);
+        return blend(bytes_to(x ? 0 : dx, y ? 0 : dy, z ? 0 : dz),
+                     x   ? 0
+                     : y ? 1
+                         : 2,
+                     x   ? dx
+                     : y ? dy
+                         : dz);
     }
     return checked(at_byte(bytes_to(dx, dy, dz)), {dx, dy, dz});
   }

@@ -32,11 +32,14 @@ private:
     if constexpr (Reach{1} << I == dsl::diagonal_reach)
       return seen.is_diagonal;
     else if constexpr (Reach{1} << I == dsl::far_reach)
-      return passes<0>(seen, dsl::widest_ring) | passes<1>(seen, dsl::widest_ring) |
-             passes<2>(seen, dsl::widest_ring) | passes<3>(seen, dsl::widest_ring) |
-             passes<4>(seen, dsl::widest_ring) | passes<5>(seen, dsl::widest_ring);
+      return passes_any(seen, std::make_integer_sequence<int, 6>());
     else
       return passes<side>(seen, distance);
+  }
+  template <int... Side>
+  [[gnu::always_inline]] static bool passes_any(const Sighting& seen,
+                                                std::integer_sequence<int, Side...> /*sides*/) {
+    return (int(passes<Side>(seen, dsl::widest_ring)) | ...) != 0;
   }
   template <int Side>
   [[gnu::always_inline]] static bool passes(const Sighting& seen, Index distance) {
