@@ -9,11 +9,13 @@ set(HPCWEAVE_KERNEL_FLAGS -ffp-contract=off -fno-math-errno -fno-trapping-math -
 # local array of the kernel. It leaves the loop scalar if that array has first values.
 set(HPCWEAVE_LOCAL_ARRAY_FLAGS -ftrivial-auto-var-init=zero)
 
-# Otherwise compilers work out some calls of the maths library themselves, and round differently.
+# The functions of <cmath> that maths/ takes over. Without the flags, compilers would work out some
+# calls themselves, and round differently.
+set(HPCWEAVE_ROUNDED_FUNCTIONS exp exp2 exp10 expm1 log log2 log10 log1p pow cbrt hypot sin cos tan
+    asin acos atan atan2 sinh cosh tanh asinh acosh atanh erf erfc tgamma j0 j1 jn y0 y1 yn)
+set(HPCWEAVE_EXACT_FUNCTIONS fmin fmax fdim floor ceil trunc round rint nearbyint)
 set(HPCWEAVE_MATHS_FLAGS)
-foreach(name IN ITEMS exp exp2 exp10 expm1 log log2 log10 log1p pow cbrt hypot sin cos sincos tan
-                      asin acos atan atan2 sinh cosh tanh asinh acosh atanh erf erfc tgamma lgamma
-                      j0 j1 jn y0 y1 yn)
+foreach(name IN LISTS HPCWEAVE_ROUNDED_FUNCTIONS HPCWEAVE_EXACT_FUNCTIONS ITEMS lgamma sincos)
   list(APPEND HPCWEAVE_MATHS_FLAGS -fno-builtin-${name} -fno-builtin-${name}f)
 endforeach()
 
@@ -88,8 +90,10 @@ function(hpcweave_write_base_flags)
   endforeach()
   list(REVERSE order)
   list(TRANSFORM order PREPEND -l)
-  # Has the link take the maths library even if a -lm comes before it.
-  list(PREPEND order -Wl,--undefined=hpcweave_exp)
+  # Has the link take the maths library even if a -lm comes before it, and tells the libraries that
+  # the program loads later whether it is on the runtime.
+  list(PREPEND order -Wl,--undefined=hpcweave_find_in_c_library
+       -Wl,--export-dynamic-symbol=hpcweave_maths_is_wanted)
 
   get_property(external GLOBAL PROPERTY HPCWEAVE_EXTERNAL)
   if(external)

@@ -2,7 +2,8 @@
 set(options -O2 -ffp-contract=off -fno-math-errno -fvisibility=hidden -Wno-psabi)
 set(strict -frounding-math -ftrapping-math -fno-tree-vectorize)
 
-hpcweave_add_library(hpcweave_maths SOURCES src/scalar.cpp)
+hpcweave_add_library(hpcweave_maths SOURCES src/scalar.cpp src/choice.cpp EXTERNAL ${CMAKE_DL_LIBS})
+add_subdirectory(headers)
 # Properties of a source come last on the command line, and so override the flags for kernels.
 set_source_files_properties(src/scalar.cpp src/vector.cpp PROPERTIES
                             COMPILE_OPTIONS "${options};${strict}")

@@ -2,8 +2,10 @@
 /// formulas are Kahan's ("Branch cuts for complex elementary functions", 1987).
 #pragma once
 
-#include "arcs.hpp"
-#include "hyperbolic.hpp"
+#include <hpcweave/maths/algorithms/arcs.hpp>
+#include <hpcweave/maths/algorithms/hyperbolic.hpp>
+
+#include <initializer_list>
 
 namespace hpcweave::maths {
 
@@ -72,8 +74,8 @@ inline Complex csqrt(Complex z) {
   if (x == 0 && y == 0) return {0, y};
   const int exponent = rescaling_exponent(larger_part(z));
   const double factor = power_of_two(-exponent);
-  const double larger = __builtin_sqrt(0.5 * (abs(x) * factor + hypot(x * factor, y * factor))) *
-                        power_of_two(exponent / 2);
+  const double larger =
+      sqrt(0.5 * (abs(x) * factor + hypot(x * factor, y * factor))) * power_of_two(exponent / 2);
   const double smaller = abs(y) / (2 * larger);
   return x >= 0 ? Complex{larger, with_sign_of(y, smaller)}
                 : Complex{smaller, with_sign_of(y, larger)};

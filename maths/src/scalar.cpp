@@ -1,23 +1,33 @@
 // Defines the functions of one value at a time. With HPCWEAVE_MATHS_FOR_DEVICE this needs nothing
 // of the C library, and can be linked into a kernel as bitcode.
-#include "bessel.hpp"
-#include "complex.hpp"
-#include "single.hpp"
 
 // Without this, g++ would make vector variants of its own from the definitions.
 #define HPCWEAVE_USES_FP_ENVIRONMENT
+
+#include "complex.hpp"
+
+#include <hpcweave/maths/algorithms/single.hpp>
+#include <hpcweave/maths/exact.hpp>
 #include <hpcweave/maths/functions.hpp>
+
+#include <cerrno>
 
 extern "C" [[gnu::visibility("default")]] int signgam;
 
 namespace hpcweave::maths {
+
+void report([[maybe_unused]] Fault fault) {
+#ifndef HPCWEAVE_MATHS_FOR_DEVICE
+  errno = fault == Fault::domain ? EDOM : ERANGE;
+#endif
+}
+
 namespace {
 
 using ComplexDouble = __complex__ double;
 using ComplexFloat = __complex__ float;
 
-float to_float(float x) { return x; }
-float to_float(double x) { return narrowed(x); }
+template <class Real> float to_float(Real x) { return narrowed(x); }
 ComplexFloat to_float(Complex z) { return ComplexFloat{narrowed(z.x), narrowed(z.y)}; }
 double to_double(double x) { return x; }
 ComplexDouble to_double(Complex z) { return ComplexDouble{z.x, z.y}; }
@@ -110,7 +120,26 @@ DEFINE_SINCOS(float, f)
 DEFINE_UNARY(double, lgamma, to_double, lgamma_with_signgam)
 DEFINE_UNARY(float, lgammaf, to_float, lgamma_with_signgam)
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define DEFINE_EXTREME(Real, name, function)                                                       \
+  [[gnu::weak]] Real hpcweave_##name(Real x, Real y) noexcept { return exact::function(x, y); }
+// NOLINTEND(bugprone-macro-parentheses)
+DEFINE_EXTREME(double, fmin, fmin)
+DEFINE_EXTREME(float, fminf, fmin)
+DEFINE_EXTREME(double, fmax, fmax)
+DEFINE_EXTREME(float, fmaxf, fmax)
+
+// The addresses of pow and powf under Clang. See calls.hpp.
+#pragma GCC visibility push(default)
+extern "C" double hpcweave_outlined_pow(double x, double y) { return hpcweave_pow(x, y); }
+extern "C" float hpcweave_outlined_powf(float x, float y) { return hpcweave_powf(x, y); }
+#pragma GCC visibility pop
+
 #ifndef HPCWEAVE_MATHS_FOR_DEVICE
+double hpcweave_unless_substituted(double ours, double compilers) noexcept {
+  return hpcweave_maths_substitute ? compilers : ours;
+}
+
 // For code that was compiled without our <cmath>.
 #define FOR_C extern "C" [[gnu::weak, gnu::visibility("default")]]
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -119,6 +148,9 @@ DEFINE_UNARY(float, lgammaf, to_float, lgamma_with_signgam)
   FOR_C Real carg##f(__complex__ Real z) { return hpcweave_atan2##f(__imag__ z, __real__ z); }     \
   FOR_C Real lgamma##f##_r(Real x, int* sign) {                                                    \
     *sign = sign_of_gamma(x);                                                                      \
+    using Function = Real (*)(Real, int*);                                                         \
+    if (hpcweave_maths_substitute)                                                                 \
+      return reinterpret_cast<Function>(hpcweave_maths_substitute("lgamma" #f "_r"))(x, sign);     \
     return Real(hpcweave::maths::lgamma(x));                                                       \
   }
 // NOLINTEND(bugprone-macro-parentheses)

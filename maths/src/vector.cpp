@@ -1,7 +1,6 @@
 // Defines the variants that vectorised loops call, under their names in x86's vector function ABI.
 // It is compiled once for each instruction set.
-#include "single.hpp"
-
+#include <hpcweave/maths/algorithms/single.hpp>
 #include <hpcweave/maths/functions.hpp>
 
 // The ABI's letter for the instruction set, and its counts of doubles and of floats.

@@ -4,6 +4,8 @@
 #include "process.hpp"
 
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Regex.h>
@@ -77,6 +79,18 @@ bool report_inexact_directives(const std::string& file, StringRef text) {
   return has_found;
 }
 
+/// The text of `file`, and of the headers that it includes by a path from its own folder.
+std::string text_with_neighbours(const std::filesystem::path& file, llvm::StringSet<>& seen) {
+  std::error_code ignored;
+  if (!seen.insert(std::filesystem::canonical(file, ignored).native()).second) return "";
+  const auto own = read_if_regular(file);
+  if (!own) return "";
+  std::string text = own->getBuffer().str();
+  for (const StringRef rest : llvm::drop_begin(llvm::split(own->getBuffer(), "#include \"")))
+    text += text_with_neighbours(file.parent_path() / rest.split('"').first.str(), seen);
+  return text;
+}
+
 } // namespace
 
 Words remove_inexact_flags(Words& words) {
@@ -117,6 +131,32 @@ Words floating_point_environment_flags(const std::string& source) {
   if (names_any({"fesetround", "_MM_SET_ROUNDING_MODE"})) flags.push_back("-frounding-math");
   if (!flags.empty()) flags.push_back("-DHPCWEAVE_USES_FP_ENVIRONMENT");
   return flags;
+}
+
+Words maths_declaration_flags(const std::string& source, const Words& cxxflags) {
+  llvm::StringSet<> functions, seen;
+  for (StringRef flag : cxxflags)
+    if (flag.consume_front("-fno-builtin-")) functions.insert(flag);
+  static const llvm::Regex declaration("(double|float) +@ *(const )?(double|float)"),
+      constant("(constexpr[^(]*=|static_assert).*@");
+
+  const std::string whole = text_with_neighbours(source, seen);
+  const StringRef text = whole;
+  bool is_declared = false;
+  for (std::size_t at = text.find('('); at != StringRef::npos; at = text.find('(', at + 1)) {
+    const StringRef before = text.take_front(at).rtrim(' ');
+    const StringRef name = before.substr(
+        before.find_last_not_of("_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") +
+        1);
+    if (!functions.contains(name)) continue;
+    // The statement, with @ for the name and its parenthesis.
+    const std::string use = before.substr(before.rfind(';') + 1).drop_back(name.size()).str() +
+                            '@' + text.substr(at + 1).split(')').first.str();
+    // What looks like a declaration may be of a member, and must not cost a constant its value.
+    if (constant.match(use)) return {};
+    is_declared |= declaration.match(use);
+  }
+  return is_declared ? Words{"-DHPCWEAVE_DECLARES_MATHS"} : Words{};
 }
 
 bool has_fused_products(const std::string& output) {

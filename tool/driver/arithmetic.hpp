@@ -16,6 +16,10 @@ void refuse_inexact_directives(const Words& files);
 /// The flags under which `source` sees the exception flags and the rounding that it asks about.
 Words floating_point_environment_flags(const std::string& source);
 
+/// The flags under which `source`, or a header beside it, can declare or define a function of
+/// <cmath> itself. `cxxflags` name the functions that hpcweave takes over.
+Words maths_declaration_flags(const std::string& source, const Words& cxxflags);
+
 /// g++ 12.1 and 12.2 fuse complex products on x86, whatever -ffp-contract says. With this flag, a
 /// unit in which they did still compiles, to an output for which has_fused_products() holds.
 inline constexpr const char* mark_fused_products = "-DHPCWEAVE_MARK_FUSED_PRODUCTS";

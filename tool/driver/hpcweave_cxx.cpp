@@ -263,8 +263,10 @@ Build build_for(Options options) {
   if (llvm::is_contained(flags.cxxflags, "-frtti")) std::erase(options.arguments, "-fno-rtti");
   Build build{options.compiler, aspect_files, flags, CompilerArguments(options.arguments)};
   append(build.flags.cxxflags, vectoriser_flags(build.compiler, options.arguments));
-  for (const Argument* source : build.arguments.with_role(Role::source))
+  for (const Argument* source : build.arguments.with_role(Role::source)) {
     append(build.flags.cxxflags, floating_point_environment_flags(source->value));
+    append(build.flags.cxxflags, maths_declaration_flags(source->value, flags.cxxflags));
+  }
   return build;
 }
 

@@ -7,7 +7,10 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/PassManager.h>
+
+#include <dlfcn.h>
 
 namespace hpcweave {
 
@@ -25,18 +28,30 @@ struct FoldMathsConstants : llvm::PassInfoMixin<FoldMathsConstants> {
   }
 
 private:
-  template <auto function> static double evaluate(double x, [[maybe_unused]] double y) {
-    if constexpr (std::is_invocable_v<decltype(function), double>)
-      return function(x);
+  struct Results {
+    double ours, of_c_library;
+  };
+
+  template <auto ours>
+  static Results evaluate(const char* name, double x, [[maybe_unused]] double y) {
+    const auto of_c_library = reinterpret_cast<decltype(ours)>(dlsym(RTLD_DEFAULT, name));
+    if constexpr (std::is_invocable_v<decltype(ours), double>)
+      return {ours(x), of_c_library(x)};
     else
-      return function(x, y);
+      return {ours(x, y), of_c_library(x, y)};
+  }
+
+  static bool is_on_runtime(const llvm::Module& module) {
+    return llvm::any_of(module.globals(), [](const llvm::GlobalVariable& global) {
+      return global.getName().starts_with("_ZN8hpcweave6detail");
+    });
   }
 
   /// Null unless the arguments are constants, and the program looks at no side effect.
   static llvm::Constant* result_of(const llvm::CallInst& call) {
-#define ENTRY(name) {#name, evaluate<(name)>},
-#define TWINS(name) ENTRY(hpcweave_##name) ENTRY(hpcweave_##name##f)
-    static const llvm::StringMap<double (*)(double, double)> functions = {
+#define ENTRY(name) {"hpcweave_" #name, evaluate<hpcweave_##name>},
+#define TWINS(name) ENTRY(name) ENTRY(name##f)
+    static const llvm::StringMap<Results (*)(const char*, double, double)> functions = {
         HPCWEAVE_MATHS_VECTORISED(TWINS) HPCWEAVE_MATHS_UNARY(TWINS) HPCWEAVE_MATHS_BESSEL(TWINS)
             HPCWEAVE_MATHS_BINARY(TWINS) TWINS(pow)};
 #undef TWINS
@@ -49,8 +64,12 @@ private:
     const auto* x = llvm::dyn_cast<llvm::ConstantFP>(call.getArgOperand(0));
     const auto* y = llvm::dyn_cast<llvm::ConstantFP>(call.getArgOperand(call.arg_size() - 1));
     if (!x || !y) return nullptr;
-    return llvm::ConstantFP::get(call.getType(), function(x->getValueAPF().convertToDouble(),
-                                                          y->getValueAPF().convertToDouble()));
+    const auto [ours, of_c_library] =
+        function(callee->getName().split('_').second.str().c_str(),
+                 x->getValueAPF().convertToDouble(), y->getValueAPF().convertToDouble());
+    // Of any other unit, only the link can tell which of the two it is to have.
+    if (ours != of_c_library && !is_on_runtime(*call.getModule())) return nullptr;
+    return llvm::ConstantFP::get(call.getType(), ours);
   }
 };
 

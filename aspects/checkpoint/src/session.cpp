@@ -9,7 +9,6 @@
 #include <hpcweave/dsl/resumed.hpp>
 #include <hpcweave/maths/functions.hpp>
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <bit>
@@ -80,8 +79,7 @@ Session::Session(std::string path, Duration interval, std::string arguments,
     has_file_ = may_skip_output_ = true;
   }
   // The runs that wrote version 1 had the C library's maths, whose last bits the opening may show.
-  if (unrecorded_steps_ > 0)
-    hpcweave_maths_substitute = [](const char* name) { return dlsym(RTLD_NEXT, name); };
+  if (unrecorded_steps_ > 0) hpcweave_maths_substitute = hpcweave_find_in_c_library;
   dsl::began_in_version_1 = unrecorded_steps_ > 0;
   agree_on_file();
 

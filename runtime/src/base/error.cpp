@@ -1,5 +1,7 @@
 #include <hpcweave/error.hpp>
 
+#include <hpcweave/maths.hpp>
+
 #include <cstdio>
 #include <cstdlib>
 #include <exception>

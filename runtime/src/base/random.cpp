@@ -1,5 +1,6 @@
 #include <hpcweave/random.hpp>
 
+#include <hpcweave/maths.hpp>
 #include <hpcweave/maths/functions.hpp>
 
 #include <Random123/philox.h>

@@ -72,8 +72,8 @@ std::pair<int, int> side_effects(Real (*function)(Arguments...), Arguments... x)
 }
 
 #define ENTRY(name, ulps) {#name, ulps},
-const std::map<std::string, double> bounds_for_constants = {HPCWEAVE_MATHS_FOLDED(ENTRY)
-                                                                ENTRY(pow, HPCWEAVE_MATHS_ULPS)};
+const std::map<std::string, double> bounds_for_constants = {HPCWEAVE_MATHS_FOLDED(
+    ENTRY) HPCWEAVE_MATHS_FOLDED_BINARY(ENTRY) ENTRY(pow, HPCWEAVE_MATHS_ULPS)};
 
 /// Checks one function at many arguments, and reports the worst.
 template <class Reference, class Real, class... Arguments> class Checker {

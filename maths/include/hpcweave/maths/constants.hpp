@@ -1,66 +1,65 @@
-/// Shortcuts for calls with constant arguments. Each gives the bits that the call would give, so it
-/// is no matter which arguments a compiler knows.
+/// What becomes of a call whose arguments g++ knows. Each way gives the bits that the call would
+/// give at run time, so it is no matter which arguments it knows. For Clang, see the plug-in.
+///
+/// In these macros, `name` is a function of doubles, `f` makes it that of floats, and `arguments`
+/// are in parentheses.
 #pragma once
 
-#include <hpcweave/maths/calls.hpp>
+#include <cstddef> // It tells which C library this is.
 
-// Such a body is inlined or ignored, but never emitted.
-#define HPCWEAVE_BODY extern inline __attribute__((__gnu_inline__))
+// g++ alone takes most calls for constant expressions, so our functions are constexpr. A unit that
+// declares one of them itself, without that word, has to do without.
+#if defined(__GLIBC__) && !defined(__clang__) && !defined(_MATH_H) &&                              \
+    !defined(HPCWEAVE_DECLARES_MATHS)
+#define HPCWEAVE_MATHS_CONSTEXPR constexpr
+#define HPCWEAVE_IF_EVALUATED(value, otherwise)                                                    \
+  (__builtin_is_constant_evaluated() ? (value) : (otherwise))
+#define HPCWEAVE_HIDES_C_FUNCTIONS
+#if __cplusplus >= 201703L
+#include <hpcweave/maths/algorithms.hpp>
+#endif
+#else
+#define HPCWEAVE_MATHS_CONSTEXPR
+#define HPCWEAVE_IF_EVALUATED(value, otherwise) (otherwise)
+#endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#if defined(__clang__) || defined(__ROUNDING_MATH__) || defined(HPCWEAVE_USES_FP_ENVIRONMENT)
-#define HPCWEAVE_RETURN_IF_CERTAIN(Real, exact, ulps)
-#define HPCWEAVE_FOLD(name, ulps) // Clang's plug-in calls the library itself.
+#define HPCWEAVE_CALLED(name, f, arguments) hpcweave_##name##f arguments
+#define HPCWEAVE_NEAREST(name, f, arguments) __builtin_##name##f arguments
+#define HPCWEAVE_COMPUTED(name, f, arguments) HPCWEAVE_COMPUTED_AS_##f(name, arguments)
+#define HPCWEAVE_COMPUTED_AS_(name, arguments) ::hpcweave::maths::name arguments
+#define HPCWEAVE_COMPUTED_AS_f(name, arguments)                                                    \
+  ::hpcweave::maths::narrowed(::hpcweave::maths::single::name arguments)
+
+// The value in a constant expression, and so in the initialiser of a static variable.
+#if __cplusplus < 201703L
+#define HPCWEAVE_EVALUATED HPCWEAVE_NEAREST
+#elif defined(HPCWEAVE_WOVEN_WITH)
+// The weaver accepted the unit, so it needs no constant here, and a disagreement can wait for the
+// link.
+#define HPCWEAVE_EVALUATED(...)                                                                    \
+  (HPCWEAVE_COMPUTED(__VA_ARGS__) == HPCWEAVE_NEAREST(__VA_ARGS__) ? HPCWEAVE_NEAREST(__VA_ARGS__) \
+                                                                   : HPCWEAVE_CALLED(__VA_ARGS__))
 #else
+#define HPCWEAVE_EVALUATED HPCWEAVE_COMPUTED
+#endif
+
 // g++ can work out a long double exactly. If only one Real is within our function's greatest error
-// of that, then it is our result.
-#define HPCWEAVE_RETURN_IF_CERTAIN(Real, exact, ulps)                                              \
-  if (__builtin_constant_p(exact)) {                                                               \
-    const Real __nearest = Real(exact);                                                            \
-    if ((__builtin_isnormal(__nearest) || exact == 0) &&                                           \
-        Real(__nearest + (exact - __nearest) * 0.5 / (1 - ulps)) == __nearest)                     \
-      return __nearest;                                                                            \
-  }
-#define HPCWEAVE_FOLD_ONE(Real, f, name, ulps)                                                     \
-  HPCWEAVE_BODY Real name##f(Real __x) noexcept {                                                  \
-    HPCWEAVE_RETURN_IF_CERTAIN(Real, __builtin_##name##l(__x), ulps)                               \
-    return hpcweave_##name##f(__x);                                                                \
-  }
-#define HPCWEAVE_FOLD(name, ulps)                                                                  \
-  HPCWEAVE_FOLD_ONE(double, , name, ulps) HPCWEAVE_FOLD_ONE(float, f, name, HPCWEAVE_MATHS_ULPS)
-#endif
+// of that, then it is our result. A bound of 1 is never enough.
+#define HPCWEAVE_IS_CERTAIN(Real, exact, ulps)                                                     \
+  (ulps < 1 && __builtin_constant_p(exact) && (__builtin_isnormal(Real(exact)) || exact == 0) &&   \
+   Real(Real(exact) + (exact - Real(exact)) * 0.5 / (1 - ulps)) == Real(exact))
 
-// Only Clang does this by itself, and a substitute must get the calls that it always got.
-#ifdef __clang__
-#define HPCWEAVE_INLINES_ROOT true
+// The value for the optimiser.
+#if defined(__clang__) || defined(__ROUNDING_MATH__) || defined(HPCWEAVE_USES_FP_ENVIRONMENT)
+#define HPCWEAVE_FOLDED(Real, ulps, ...) HPCWEAVE_CALLED(__VA_ARGS__)
 #else
-#define HPCWEAVE_INLINES_ROOT false
+#define HPCWEAVE_FOLDED(Real, ulps, name, f, arguments)                                            \
+  (!__builtin_constant_p(HPCWEAVE_NEAREST(name, f, arguments))                                     \
+       ? HPCWEAVE_CALLED(name, f, arguments)                                                       \
+   : HPCWEAVE_IS_CERTAIN(Real, HPCWEAVE_NEAREST(name, l, arguments), ulps)                         \
+       ? HPCWEAVE_NEAREST(name, f, arguments)                                                      \
+       : Real(hpcweave_unless_substituted(HPCWEAVE_CALLED(name, f, arguments),                     \
+                                          HPCWEAVE_NEAREST(name, f, arguments))))
 #endif
-
-#define HPCWEAVE_POW(Real, f)                                                                      \
-  HPCWEAVE_BODY Real pow##f(Real __x, Real __y) noexcept {                                         \
-    if (__builtin_constant_p(__y)) {                                                               \
-      if (__y == 2) return __x * __x;                                                              \
-      if (__y == 1) return __x;                                                                    \
-      if (__y == 0) return 1;                                                                      \
-      if (__y == -1) return 1 / __x;                                                               \
-      if (HPCWEAVE_INLINES_ROOT && __y == Real(0.5))                                               \
-        return __builtin_fabs##f(__builtin_sqrt##f(__x == -__builtin_inf##f() ? -__x : __x));      \
-      HPCWEAVE_RETURN_IF_CERTAIN(Real, __builtin_powl(__x, __y), HPCWEAVE_MATHS_ULPS)              \
-    }                                                                                              \
-    return hpcweave_pow##f(__x, __y);                                                              \
-  }
 // NOLINTEND(bugprone-macro-parentheses)
-
-extern "C" {
-HPCWEAVE_MATHS_FOLDED(HPCWEAVE_FOLD)
-HPCWEAVE_POW(double, )
-HPCWEAVE_POW(float, f)
-}
-
-#undef HPCWEAVE_BODY
-#undef HPCWEAVE_RETURN_IF_CERTAIN
-#undef HPCWEAVE_FOLD_ONE
-#undef HPCWEAVE_FOLD
-#undef HPCWEAVE_INLINES_ROOT
-#undef HPCWEAVE_POW

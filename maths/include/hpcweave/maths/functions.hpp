@@ -23,7 +23,11 @@
   apply(exp, HPCWEAVE_MATHS_ULPS) apply(exp2, HPCWEAVE_MATHS_ULPS) apply(log, HPCWEAVE_MATHS_ULPS) \
   apply(log2, HPCWEAVE_MATHS_ULPS) apply(log10, HPCWEAVE_MATHS_ULPS)                               \
   apply(cbrt, HPCWEAVE_MATHS_ULPS) apply(tan, 0.7) apply(acos, 0.7) apply(atan, 0.7)               \
-  apply(sin, 0.85) apply(cos, 0.85)
+  apply(sin, 0.85) apply(cos, 0.85) apply(exp10, HPCWEAVE_MATHS_ULPS)                              \
+  apply(log1p, HPCWEAVE_MATHS_ULPS) apply(expm1, 0.9) apply(asin, 0.9) apply(sinh, 0.9)            \
+  apply(cosh, 0.9) apply(tanh, 0.9) apply(asinh, 0.9) apply(acosh, 0.9) apply(atanh, 0.9)          \
+  apply(erf, 0.9) apply(erfc, 0.9) apply(tgamma, 0.9)
+#define HPCWEAVE_MATHS_FOLDED_BINARY(apply) apply(hypot, HPCWEAVE_MATHS_ULPS) apply(atan2, 0.9)
 // clang-format on
 
 // Calls may be merged, moved and vectorised, unless the program looks at their side effects.
@@ -61,6 +65,8 @@ HPCWEAVE_MATHS_BINARY(HPCWEAVE_BINARY)
 HPCWEAVE_MATHS_COMPLEX(HPCWEAVE_COMPLEX)
 HPCWEAVE_DECLARE_BINARY(pow, HPCWEAVE_MATHS_SIMD, )
 HPCWEAVE_DECLARE_BINARY(cpow, HPCWEAVE_MATHS_CONST, __complex__)
+HPCWEAVE_BINARY(fmin)
+HPCWEAVE_BINARY(fmax)
 HPCWEAVE_DECLARE_UNARY(lgamma, , ) // It sets signgam.
 HPCWEAVE_MATHS_CONST double hpcweave_jn(int, double) noexcept;
 HPCWEAVE_MATHS_CONST double hpcweave_yn(int, double) noexcept;
@@ -69,9 +75,15 @@ HPCWEAVE_MATHS_CONST float hpcweave_ynf(int, float) noexcept;
 void hpcweave_sincos(double, double*, double*) noexcept;
 void hpcweave_sincosf(float, float*, float*) noexcept;
 
-/// Null, or finds by its name in C the function that is to run in place of each of ours. It serves
-/// to resume a run that began with the C library's, and is set before the program starts.
+/// Null, or finds by its name in C the function that is to run in place of each of ours. It is set
+/// before the program starts: in one without the runtime, and to resume a run that began with the C
+/// library's functions.
 extern void* (*hpcweave_maths_substitute)(const char*);
+/// The substitute for both cases.
+void* hpcweave_find_in_c_library(const char* name);
+/// Where there is a substitute, a call with constant arguments has the value that the compiler
+/// gives.
+__attribute__((__const__)) double hpcweave_unless_substituted(double, double) noexcept;
 }
 #pragma GCC visibility pop
 

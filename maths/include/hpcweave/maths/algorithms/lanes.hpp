@@ -1,14 +1,14 @@
 /// Operations on a `Real`, which is a double or a vector of them. An algorithm that is written with
-/// these rounds in the same places at every width.
+/// these rounds in the same places at every width. All algorithms are C++17, and are constexpr so
+/// that a program's constant expressions have the bits of its calls.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 
 /// Units for different instruction sets share this code, so none may emit a copy of it.
-#define HPCWEAVE_INLINE [[gnu::always_inline]] inline
+#define HPCWEAVE_INLINE [[gnu::always_inline]] constexpr
 
 namespace hpcweave::maths {
 
@@ -27,7 +27,7 @@ template <class Real> using Bits = Vector<std::uint64_t, lanes<Real>>;
 inline constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
 inline constexpr double infinity = __builtin_inf();
 
-template <class Real> HPCWEAVE_INLINE constexpr Bits<Real> bits_of(Real x) {
+template <class Real> HPCWEAVE_INLINE Bits<Real> bits_of(Real x) {
   return __builtin_bit_cast(Bits<Real>, x);
 }
 template <class Words> HPCWEAVE_INLINE auto from_bits(Words bits) {
@@ -40,6 +40,9 @@ template <class Real> HPCWEAVE_INLINE Real abs(Real x) {
   else
     return from_bits(bits_of(x) & ~sign_bit);
 }
+
+/// As a template, it may be constexpr also to Clang, which cannot evaluate it.
+template <class Real> HPCWEAVE_INLINE Real sqrt(Real x) { return __builtin_sqrt(x); }
 
 /// Clears the last `count` bits.
 template <int count, class Real> HPCWEAVE_INLINE Real truncated(Real x) {
@@ -114,7 +117,7 @@ HPCWEAVE_INLINE auto estrin(Real x, const double* coefficients) {
   if constexpr (count == 1) {
     return coefficients[0];
   } else {
-    constexpr std::size_t lower = std::bit_floor(count - 1);
+    constexpr std::size_t lower = std::size_t{1} << (63 - __builtin_clzll(count - 1));
     return estrin<lower>(x, coefficients) +
            raised<lower>(x) * estrin<count - lower>(x, coefficients + lower);
   }

@@ -31,7 +31,7 @@ inline constexpr double exp_limit = 708;
 /// 2^(steps / 128) e^remainder, as a mantissa near [1, 2] and a power of two.
 template <class Real> struct Exponential {
   Steps<Real> steps;
-  Pair<Real> mantissa;
+  Pair<Real> mantissa{};
 
   HPCWEAVE_INLINE Exponential(Steps<Real> steps, Real remainder) : steps(steps) {
     const Pair<Real> power = look_up(tables::powers_of_two, steps.bits & 127);
@@ -42,12 +42,12 @@ template <class Real> struct Exponential {
 
   /// It must be a normal number.
   HPCWEAVE_INLINE Real value() const { return steps.scale(rounded(mantissa)); }
-  int exponent() const { return std::int32_t(steps.bits) >> 7; }
+  constexpr int exponent() const { return std::int32_t(steps.bits) >> 7; }
   /// The value times 2^shift, which may overflow or underflow.
-  double any_value(int shift = 0) const {
+  constexpr double any_value(int shift = 0) const {
     return times_power_of_two(rounded(mantissa), exponent() + shift);
   }
-  Pair<> pair() const { return scaled(normalised(mantissa), power_of_two(exponent())); }
+  constexpr Pair<> pair() const { return scaled(normalised(mantissa), power_of_two(exponent())); }
 };
 
 /// For |x| < 2000.
@@ -61,14 +61,14 @@ template <class Real> HPCWEAVE_INLINE Exponential<Real> exponential(Pair<Real> x
 }
 
 /// In any base, for an argument that is not finite or is far out of range.
-inline double extreme_exp(double x) {
+constexpr double extreme_exp(double x) {
   if (is_nan(x)) return x + x;
   if (is_infinite(x)) return x > 0 ? x : 0;
   return x > 0 ? overflow(1) : underflow(1);
 }
 
 /// sign e^x, for a finite x.
-inline double signed_exp(double sign, Pair<> x) {
+constexpr double signed_exp(double sign, Pair<> x) {
   if (!is_within(750, x.high)) return x.high > 0 ? overflow(sign) : underflow(sign);
   return sign * exponential(x).any_value();
 }
@@ -80,26 +80,26 @@ template <class Real> HPCWEAVE_INLINE bool try_exp(Real& result, Real x) {
   return true;
 }
 
-inline double exp(double x) {
-  if (double result; try_exp(result, x)) return result;
+constexpr double exp(double x) {
+  if (double result{}; try_exp(result, x)) return result;
   return is_within(746, x) ? exponential(x).any_value() : extreme_exp(x);
 }
 
-inline double exp2(double x) {
+constexpr double exp2(double x) {
   if (!is_within(1100, x)) return extreme_exp(x);
   const Steps steps(x * 128);
   const Exponential power(steps, (x - steps.count * 0x1p-7) * tables::rounded_ln2);
   return is_within(1020, x) ? power.value() : power.any_value();
 }
 
-inline double exp10(double x) {
+constexpr double exp10(double x) {
   if (!is_within(330, x)) return extreme_exp(x);
   const Steps steps(x * tables::exp10_steps_per_unit);
   const Exponential power(steps, steps.remainder(x, tables::exp10_step) * tables::ln10);
   return is_within(307, x) ? power.value() : power.any_value();
 }
 
-inline double expm1(double x) {
+constexpr double expm1(double x) {
   if (is_within(0x1p-54, x)) return x;
   if (is_within(0.125, x)) return x + x * x * polynomial(x, tables::expm1);
   if (is_within(50, x)) return rounded(exponential(x).pair() - Pair<>{1});

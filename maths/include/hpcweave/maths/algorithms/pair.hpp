@@ -53,7 +53,7 @@ HPCWEAVE_INLINE Pair<> operator/(Pair<> a, Pair<> b) {
 
 /// Likewise. `a` is positive.
 HPCWEAVE_INLINE Pair<> square_root(Pair<> a) {
-  const double root = __builtin_sqrt(rounded(a)), root_head = head(root);
+  const double root = sqrt(rounded(a)), root_head = head(root);
   return {root_head, ((a.high - root_head * root_head) + a.low) / (root + root_head)};
 }
 

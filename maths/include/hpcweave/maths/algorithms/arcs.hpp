@@ -18,7 +18,7 @@ HPCWEAVE_INLINE Pair<> small_atan(Pair<> x) {
   return {known.high, t + (known.low + cubic_terms(t, tables::atan))};
 }
 
-inline double atan(double x) {
+constexpr double atan(double x) {
   if (is_within(0x1p-27, x)) return x;
   if (is_within(1, x)) return with_sign_of(x, rounded(small_atan({abs(x)})));
   if (!is_within(0x1p60, x)) return is_nan(x) ? x + x : with_sign_of(x, tables::half_pi.high);
@@ -35,7 +35,7 @@ HPCWEAVE_INLINE Pair<> atan_of_ratio(double small, double large) {
   return small_atan(normalised(Pair<>{small * factor} / Pair<>{large * factor}));
 }
 
-inline double atan2(double y, double x) {
+constexpr double atan2(double y, double x) {
   if (is_nan(x) || is_nan(y)) return x + y;
   const double a = abs(x), b = abs(y);
   Pair<> angle = atan_of_ratio(a < b ? a : b, a > b ? a : b);
@@ -54,17 +54,17 @@ HPCWEAVE_INLINE Pair<> small_acos(double x) {
   if (x == 1) return {0};
   const double z = 0.5 - 0.5 * x;
   const Pair<> root = square_root({z});
-  return scaled({root.high, root.low + __builtin_sqrt(z) * z * polynomial(z, tables::asin)}, 2);
+  return scaled({root.high, root.low + sqrt(z) * z * polynomial(z, tables::asin)}, 2);
 }
 
-inline double asin(double x) {
+constexpr double asin(double x) {
   if (is_within(0x1p-27, x)) return x;
   if (is_within(0.5, x)) return rounded(small_asin(x));
   if (is_nan(x) || abs(x) > 1) return undefined_at(x);
   return with_sign_of(x, rounded(tables::half_pi - small_acos(abs(x))));
 }
 
-inline double acos(double x) {
+constexpr double acos(double x) {
   if (is_within(0.5, x)) return rounded(tables::half_pi - small_asin(x));
   if (is_nan(x) || abs(x) > 1) return undefined_at(x);
   const Pair<> angle = small_acos(abs(x));

@@ -28,21 +28,19 @@ template <class Real> HPCWEAVE_INLINE bool try_pow(Real& result, Real x, Real y)
   return true;
 }
 
-inline double simple_pow(double x, double y) {
+constexpr double simple_pow(double x, double y) {
   if (y == 1) return x;
-  const double result = y == 2    ? x * x
-                        : y == -1 ? 1 / x
-                                  : abs(__builtin_sqrt(x == -infinity ? -x : x));
-  if (!is_finite(result) && is_finite(x)) report(is_nan(result) ? EDOM : ERANGE);
+  const double result = y == 2 ? x * x : y == -1 ? 1 / x : abs(sqrt(x == -infinity ? -x : x));
+  if (!is_finite(result) && is_finite(x)) report(is_nan(result) ? Fault::domain : Fault::range);
   return result;
 }
 
 /// `y` is not a NaN.
-inline bool is_whole(double y) { return !is_within(0x1p52, y) || double(std::int64_t(y)) == y; }
+constexpr bool is_whole(double y) { return !is_within(0x1p52, y) || double(std::int64_t(y)) == y; }
 /// `y` is whole.
-inline bool is_odd(double y) { return is_within(0x1p53, y) && std::int64_t(y) % 2 != 0; }
+constexpr bool is_odd(double y) { return is_within(0x1p53, y) && std::int64_t(y) % 2 != 0; }
 
-[[gnu::noinline]] inline double unusual_pow(double x, double y) {
+[[gnu::noinline]] constexpr double unusual_pow(double x, double y) {
   if (any(is_simple_exponent(y))) return simple_pow(x, y);
   if (y == 0 || x == 1) return 1;
   if (is_nan(x) || is_nan(y)) return x + y;
@@ -59,13 +57,13 @@ inline bool is_odd(double y) { return is_within(0x1p53, y) && std::int64_t(y) % 
   return signed_exp(sign, logarithm(base).precise_pair() * Pair<>{y});
 }
 
-inline double pow(double x, double y) {
-  double result;
+constexpr double pow(double x, double y) {
+  double result{};
   return try_pow(result, x, y) ? result : unusual_pow(x, y);
 }
 
 /// A guess of 17 bits has an exact cube, and a binomial series corrects it.
-inline double cbrt(double x) {
+constexpr double cbrt(double x) {
   if (x == 0 || !is_finite(x)) return x + x;
   constexpr double roots_of_powers_of_two[] = {1, 1.259921, 1.587401};
   constexpr double series[] = {1. / 3, -1. / 9, 5. / 81, -10. / 243};
@@ -82,11 +80,11 @@ inline double cbrt(double x) {
 }
 
 /// Whether `small` is lost beside `large`. Both are positive.
-inline bool is_negligible(double small, double large) {
+constexpr bool is_negligible(double small, double large) {
   return bits_of(large) - bits_of(small) > std::uint64_t{64} << 52;
 }
 
-inline double hypot(double x, double y) {
+constexpr double hypot(double x, double y) {
   if (!is_finite(x) || !is_finite(y)) return is_infinite(x) || is_infinite(y) ? infinity : x + y;
   const double a = abs(x), b = abs(y), large = a > b ? a : b, small = a < b ? a : b;
   if (small == 0 || is_negligible(small, large)) return large;

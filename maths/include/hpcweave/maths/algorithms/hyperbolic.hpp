@@ -12,11 +12,11 @@ namespace hpcweave::maths {
 inline constexpr double one_sided = 22;
 
 /// e^x / 2, for x >= one_sided or a NaN.
-inline double half_exp(double x) {
+constexpr double half_exp(double x) {
   return is_within(750, x) ? exponential(x).any_value(-1) : extreme_exp(x);
 }
 
-inline double sinh(double x) {
+constexpr double sinh(double x) {
   if (is_within(0x1p-27, x)) return x;
   if (is_within(0.25, x)) return x + cubic_terms(x, tables::sinh);
   if (!is_within(one_sided, x)) return with_sign_of(x, half_exp(abs(x)));
@@ -24,7 +24,7 @@ inline double sinh(double x) {
   return with_sign_of(x, 0.5 * rounded(power - Pair<>{1} / power));
 }
 
-inline double cosh(double x) {
+constexpr double cosh(double x) {
   if (!is_within(one_sided, x)) return half_exp(abs(x));
   const Pair<> power = exponential(abs(x)).pair();
   const double inverse = 1 / power.high;
@@ -32,7 +32,7 @@ inline double cosh(double x) {
   return 0.5 * (sum.high + (sum.low + power.low * (1 - inverse * inverse)));
 }
 
-inline double tanh(double x) {
+constexpr double tanh(double x) {
   if (is_within(0x1p-27, x)) return x;
   if (is_within(0.125, x)) return x + cubic_terms(x, tables::tanh);
   if (!is_within(one_sided, x)) return is_nan(x) ? x + x : with_sign_of(x, 1);
@@ -46,24 +46,24 @@ inline double tanh(double x) {
 /// log(x + sqrt(x^2 + offset)), where x and the root are positive, and `offset` is 1 or -1.
 HPCWEAVE_INLINE double area(double x, double offset) {
   if (x > 0x1p28) return rounded(logarithm(x).pair() + tables::ln2);
-  if (x > 28) return log(x + __builtin_sqrt(x * x + offset));
+  if (x > 28) return log(x + sqrt(x * x + offset));
   const Pair<> under_root = offset > 0 ? square(x) + Pair<>{1} : Pair<>{x - 1} * exact_sum(x, 1);
   return rounded(log_pair(normalised(Pair<>{x} + square_root(under_root))));
 }
 
-inline double asinh(double x) {
+constexpr double asinh(double x) {
   if (is_within(0x1p-27, x)) return x;
   if (is_within(0.125, x)) return x + cubic_terms(x, tables::asinh);
   return is_finite(x) ? with_sign_of(x, area(abs(x), 1)) : x + x;
 }
 
-inline double acosh(double x) {
+constexpr double acosh(double x) {
   if (is_nan(x) || x < 1) return undefined_at(x);
   if (x == 1) return 0;
   return is_finite(x) ? area(x, -1) : x;
 }
 
-inline double atanh(double x) {
+constexpr double atanh(double x) {
   if (is_within(0x1p-27, x)) return x;
   if (is_within(0.125, x)) return x + cubic_terms(x, tables::atanh);
   if (!is_within(1, x)) return abs(x) == 1 ? pole(x) : undefined_at(x);

@@ -4,8 +4,6 @@
 #include "range.hpp"
 #include "tables.hpp"
 
-#include <array>
-
 namespace hpcweave::maths {
 
 template <class Real> struct Angle {
@@ -18,8 +16,8 @@ inline constexpr double moderate_angle = 0x1p20;
 
 /// x + offset rounded down, unless it is within 2^-16 of the next number, in every rounding mode.
 template <class Real> struct Floor {
-  Real value;
-  Bits<Real> bits;
+  Real value{};
+  Bits<Real> bits{};
 
   HPCWEAVE_INLINE Floor(Real x, double offset) {
     const Real fixed_point = x + (0x1p36 + offset);
@@ -40,7 +38,7 @@ template <class Real> HPCWEAVE_INLINE Angle<Real> reduce_moderate(Real x) {
 
 /// Payne and Hanek's, for any larger finite x. It multiplies by just those digits of 2 / pi that
 /// give neither whole turns nor less than 2^-128 of one.
-[[gnu::noinline]] inline Angle<double> reduce_large(double x) {
+[[gnu::noinline]] constexpr Angle<double> reduce_large(double x) {
   using Wide = unsigned __int128;
   const std::uint64_t mantissa = bits_of(x) << 12 >> 12 | std::uint64_t{1} << 52;
   const std::uint64_t first_digit = (bits_of(x) >> 52) - 1075 + 62, shift = first_digit % 64;
@@ -62,7 +60,8 @@ template <class Real> HPCWEAVE_INLINE Angle<Real> reduce_moderate(Real x) {
 template <class Real> HPCWEAVE_INLINE Real small_sin(Pair<Real> x) {
   const Real z = x.high * x.high;
   // The first term is kept apart, as the rounding of a sum with it would show in the result.
-  const Real series = tables::sin[0] + z * estrin<std::size(tables::sin) - 1>(z, tables::sin + 1);
+  constexpr std::size_t count = sizeof(tables::sin) / sizeof(double);
+  const Real series = tables::sin[0] + z * estrin<count - 1>(z, tables::sin + 1);
   return x.high + (x.high * z * series + x.low * (1 - 0.5 * z));
 }
 
@@ -109,20 +108,20 @@ template <class Real> HPCWEAVE_INLINE bool try_cos(Real& result, Real x) {
 }
 
 /// For an argument that is not finite, or otherwise outside a function's domain.
-inline double undefined_at(double x) { return is_nan(x) ? x + x : domain_error(); }
+constexpr double undefined_at(double x) { return is_nan(x) ? x + x : domain_error(); }
 
-inline double sin(double x) {
-  if (double result; try_sin(result, x)) return result;
+constexpr double sin(double x) {
+  if (double result{}; try_sin(result, x)) return result;
   return is_finite(x) ? negate_if(bits_of(x), sine(reduce_large(abs(x)), 0)) : undefined_at(x);
 }
 
-inline double cos(double x) {
-  if (double result; try_cos(result, x)) return result;
+constexpr double cos(double x) {
+  if (double result{}; try_cos(result, x)) return result;
   return is_finite(x) ? sine(reduce_large(abs(x)), 1) : undefined_at(x);
 }
 
 /// tan(a + d) = (tan a + tan d) / (1 - tan a tan d), with tan a from a table.
-inline double tan(double x) {
+constexpr double tan(double x) {
   if (is_within(0x1p-27, x)) return x;
   if (!is_finite(x)) return undefined_at(x);
   const auto [quarters, remainder] =

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "arcs.hpp"
+#include "bessel.hpp"
 #include "hyperbolic.hpp"
 
 namespace hpcweave::maths::single {
@@ -34,7 +35,7 @@ template <class Real> HPCWEAVE_INLINE bool try_log(Real& result, Real x) {
 }
 
 template <class Real> HPCWEAVE_INLINE bool try_pow(Real& result, Real x, Real y) {
-  Real log_x;
+  Real log_x{};
   return !is_unusual_power(x, y) && single::try_log(log_x, x) && single::try_exp(result, y * log_x);
 }
 
@@ -72,89 +73,90 @@ template <class Real> HPCWEAVE_INLINE bool try_cos(Real& result, Real x) {
 }
 
 /// Out of line, so that the usual case need not save registers.
-template <auto function, class... Doubles> [[gnu::noinline]] float by_doubles(Doubles... x) {
+template <auto function, class... Doubles>
+[[gnu::noinline]] constexpr float by_doubles(Doubles... x) {
   return narrowed(function(x...));
 }
 
-inline float exp(double x) {
-  double y;
+constexpr float exp(double x) {
+  double y{};
   return single::try_exp(y, x) ? float(y) : by_doubles<maths::exp>(x);
 }
 
-inline float exp2(double x) {
-  double y;
+constexpr float exp2(double x) {
+  double y{};
   // Whole powers are exact in every rounding mode.
   return is_within(126, x) && !is_whole(x) && single::try_exp(y, x * tables::rounded_ln2)
              ? float(y)
              : by_doubles<maths::exp2>(x);
 }
 
-inline float exp10(double x) {
-  double y;
+constexpr float exp10(double x) {
+  double y{};
   return single::try_exp(y, x * tables::ln10) ? float(y) : by_doubles<maths::exp10>(x);
 }
 
-inline float log(double x) {
-  double y;
+constexpr float log(double x) {
+  double y{};
   return single::try_log(y, x) ? float(y) : by_doubles<extreme_log>(x);
 }
 
-inline float pow(double x, double y) {
-  double result;
+constexpr float pow(double x, double y) {
+  double result{};
   return single::try_pow(result, x, y) ? float(result) : by_doubles<unusual_pow>(x, y);
 }
 
-inline float sin(double x) {
-  double y;
+constexpr float sin(double x) {
+  double y{};
   return single::try_sin(y, x) ? float(y) : by_doubles<maths::sin>(x);
 }
 
-inline float cos(double x) {
-  double y;
+constexpr float cos(double x) {
+  double y{};
   return single::try_cos(y, x) ? float(y) : by_doubles<maths::cos>(x);
 }
 
-inline float tan(double x) {
-  double sine, cosine;
+constexpr float tan(double x) {
+  double sine{}, cosine{};
   return single::try_sin(sine, x) && single::try_cos(cosine, x) ? float(sine / cosine)
                                                                 : by_doubles<maths::tan>(x);
 }
 
-inline float atan(double x) {
+constexpr float atan(double x) {
   if (!is_finite(x)) return by_doubles<maths::atan>(x);
   const double a = abs(x), angle = rounded(small_atan({a > 1 ? 1 / a : a}));
   return float(with_sign_of(x, a > 1 ? tables::half_pi.high - angle : angle));
 }
 
-inline float atan2(double y, double x) {
+constexpr float atan2(double y, double x) {
   if (!is_finite(x) || !is_finite(y) || x == 0) return by_doubles<maths::atan2>(y, x);
   const double a = abs(x), b = abs(y), small = rounded(small_atan({a < b ? a / b : b / a}));
   const double angle = a < b ? tables::half_pi.high - small : small;
   return float(with_sign_of(y, x < 0 ? pi.high - angle : angle));
 }
 
-inline float asinh(double x) {
+constexpr float asinh(double x) {
   if (is_within(0.125, x) || !is_finite(x)) return by_doubles<maths::asinh>(x);
-  return float(with_sign_of(x, maths::log(abs(x) + __builtin_sqrt(x * x + 1))));
+  return float(with_sign_of(x, maths::log(abs(x) + sqrt(x * x + 1))));
 }
 
-inline float acosh(double x) {
+constexpr float acosh(double x) {
   if (!is_finite(x) || x <= 1) return by_doubles<maths::acosh>(x);
-  return single::log(x + __builtin_sqrt(x * x - 1));
+  return single::log(x + sqrt(x * x - 1));
 }
 
-inline double log2(double x) {
-  double y;
+constexpr double log2(double x) {
+  double y{};
   return bits_of(x) << 12 != 0 && single::try_log(y, x) ? y * tables::log2_e.high : maths::log2(x);
 }
 
-inline double log10(double x) {
-  double y;
+constexpr double log10(double x) {
+  double y{};
   return single::try_log(y, x) ? y * tables::log10_e.high : extreme_log(x);
 }
 
-inline double hypot(double x, double y) {
-  return is_finite(x) && is_finite(y) ? __builtin_sqrt(x * x + y * y) : maths::hypot(x, y);
+constexpr double hypot(double x, double y) {
+  return is_finite(x) && is_finite(y) ? sqrt(x * x + y * y) : maths::hypot(x, y);
 }
 
 } // namespace hpcweave::maths::single

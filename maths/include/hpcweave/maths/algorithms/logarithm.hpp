@@ -8,8 +8,8 @@ namespace hpcweave::maths {
 
 /// A positive number as 2^exponent mantissa, with the mantissa around 1, in a cell of the tables.
 template <class Real> struct Factors {
-  Real exponent, mantissa;
-  Bits<Real> cell;
+  Real exponent{}, mantissa{};
+  Bits<Real> cell{};
 
   HPCWEAVE_INLINE explicit Factors(Bits<Real> bits) {
     const Bits<Real> offset = bits - tables::log_start;
@@ -24,8 +24,8 @@ template <class Real> struct Factors {
 
 /// The logarithm is base + log(1 + r).
 template <class Real> struct Logarithm {
-  Pair<Real> base;
-  Real r;
+  Pair<Real> base{};
+  Real r{};
 
   HPCWEAVE_INLINE explicit Logarithm(Bits<Real> bits) {
     const Factors<Real> x(bits);
@@ -65,10 +65,10 @@ HPCWEAVE_INLINE Pair<> log_pair(Pair<> x) {
 }
 
 /// The comparison is for a processor that has been told to take subnormal numbers for zero.
-inline bool is_positive_finite(double x) { return bits_of(x) < bits_of(infinity) && x != 0; }
+constexpr bool is_positive_finite(double x) { return bits_of(x) < bits_of(infinity) && x != 0; }
 
 /// In any base, for the other arguments.
-inline double extreme_log(double x) {
+constexpr double extreme_log(double x) {
   if (is_nan(x) || x == infinity) return x + x;
   return x == 0 ? pole(-1) : domain_error();
 }
@@ -80,12 +80,12 @@ template <class Real> HPCWEAVE_INLINE bool try_log(Real& result, Real x) {
   return true;
 }
 
-[[gnu::noinline]] inline double unusual_log(double x) {
+[[gnu::noinline]] constexpr double unusual_log(double x) {
   return is_positive_finite(x) ? rounded(logarithm(x).pair()) : extreme_log(x);
 }
 
 HPCWEAVE_INLINE double log(double x) {
-  double result;
+  double result{};
   return try_log(result, x) ? result : unusual_log(x);
 }
 
@@ -95,15 +95,15 @@ HPCWEAVE_INLINE double log_times(Pair<> factor, double x) {
   return rounded(logarithm(x).pair() * factor);
 }
 
-inline double log2(double x) {
+constexpr double log2(double x) {
   // Powers of two are exact in every rounding mode.
   if (bits_of(x) << 12 == 0 && is_positive_finite(x)) return int(bits_of(x) >> 52) - 1023;
   return log_times(tables::log2_e, x);
 }
 
-inline double log10(double x) { return log_times(tables::log10_e, x); }
+constexpr double log10(double x) { return log_times(tables::log10_e, x); }
 
-inline double log1p(double x) {
+constexpr double log1p(double x) {
   if (is_within(0x1p-54, x)) return x;
   if (is_within(0x1p-8, x)) return x + x * x * polynomial(x, tables::log);
   if (!is_finite(x) || x <= -1) return extreme_log(1 + x);
