@@ -11,10 +11,6 @@
 
 #include <type_traits>
 
-// The header of CUDA 13 renames this call, which its library still exports.
-#undef cuEventElapsedTime
-extern "C" CUresult cuEventElapsedTime(float*, CUevent, CUevent);
-
 namespace hpcweave::gpu::cuda {
 
 /// NVIDIA's type for one of ours.
@@ -30,7 +26,6 @@ template <> struct Theirs<Function> : std::type_identity<CUfunction> {};
 template <> struct Theirs<Stream> : std::type_identity<CUstream> {};
 template <> struct Theirs<Event> : std::type_identity<CUevent> {};
 template <> struct Theirs<DeviceAttribute> : std::type_identity<CUdevice_attribute> {};
-template <> struct Theirs<FunctionAttribute> : std::type_identity<CUfunction_attribute> {};
 template <> struct Theirs<JitOption> : std::type_identity<CUjit_option> {};
 
 // A symbol that the header renames, as it does those with a `_v2`, would be the outdated call.
@@ -47,20 +42,14 @@ template <class T> constexpr bool same(T ours, unsigned theirs) {
   return sizeof(T) == sizeof(TheirType<T>) && unsigned(ours) == theirs;
 }
 using enum DeviceAttribute;
-using enum FunctionAttribute;
 using enum JitOption;
 static_assert(same(multiprocessor_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
 static_assert(same(compute_capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR));
 static_assert(same(compute_capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
-static_assert(same(max_threads_per_block, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
-static_assert(same(shared_size_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
-static_assert(same(local_size_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES));
-static_assert(same(num_regs, CU_FUNC_ATTRIBUTE_NUM_REGS));
 static_assert(same(error_log_buffer, CU_JIT_ERROR_LOG_BUFFER));
 static_assert(same(error_log_buffer_size_bytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES));
 static_assert(same(stream_non_blocking, CU_STREAM_NON_BLOCKING));
 static_assert(same(event_disable_timing, CU_EVENT_DISABLE_TIMING));
-static_assert(same(host_alloc_device_map, CU_MEMHOSTALLOC_DEVICEMAP));
 
 } // namespace hpcweave::gpu::cuda
 

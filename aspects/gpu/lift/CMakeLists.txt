@@ -8,8 +8,8 @@ if(NOT EXISTS ${HPCWEAVE_GPU_COMPILER})
   return()
 endif()
 
-add_library(hpcweave_lift MODULE check.cpp compile.cpp extract.cpp guards.cpp host_reads.cpp
-                                 plugin.cpp)
+add_library(hpcweave_lift MODULE check.cpp compile.cpp contributions.cpp extract.cpp guards.cpp
+                                 host_reads.cpp plugin.cpp steadiness.cpp)
 target_include_directories(hpcweave_lift PRIVATE ../include)
 target_link_libraries(hpcweave_lift PRIVATE hpcweave_llvm)
 # The work is LLVM's, and Clang has no sanitizer to run this with.

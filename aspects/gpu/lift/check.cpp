@@ -36,7 +36,8 @@ std::optional<std::string> objection_to(const CallBase& call) {
   if (!callee) return "it calls a function through a pointer";
   if (isa<ConstrainedFPIntrinsic>(call)) return "its unit uses the floating-point environment";
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&call);
-  if (callee->getName() == give_up_name || is_fence(&call) || (intrinsic && is_exact(*intrinsic)))
+  if (callee->getName() == give_up_name || is_fence(&call) || is_steady_root(&call) ||
+      (intrinsic && is_exact(*intrinsic)))
     return std::nullopt;
   if (!callee->isDeclaration()) return "'" + name_of(*callee) + "' is recursive";
   if (callee->getIntrinsicID() == Intrinsic::threadlocal_address)

@@ -106,7 +106,7 @@ bool end_threads_that_give_up(Function& kernel) {
   BasicBlock* exit = BasicBlock::Create(kernel.getContext(), "", &kernel);
   IRBuilder<> builder(exit);
   static_assert(offsetof(Host, status) == 0 && offsetof(Status, gave_up) == 0);
-  Value* status = builder.CreateLoad(builder.getInt64Ty(), kernel.getArg(2));
+  Value* status = builder.CreateLoad(builder.getInt64Ty(), kernel.getArg(host_argument));
   builder.CreateStore(builder.getInt64(1), builder.CreateIntToPtr(status, builder.getPtrTy(1)));
   builder.CreateRetVoid();
   for (User* user : make_early_inc_range(give_up->users())) {
@@ -139,6 +139,8 @@ Lifted compile(const Function& entry, const Function& find_page) {
                            "instcombine<no-verify-fixpoint>,simplifycfg)";
   run_passes(*module, "function(sroa,early-cse),always-inline,globaldce," + tidy);
   give_up_on_failures(*module);
+  Lifted lifted;
+  lifted.logs = connect_log(kernel);
   // The optimiser merges reads at different places, but it also unrolls loops over them.
   HostReads reads(kernel);
   reads.capture();
@@ -147,7 +149,6 @@ Lifted compile(const Function& entry, const Function& find_page) {
   run_passes(*module, tidy);
   reads.capture();
 
-  Lifted lifted;
   lifted.obstacle = check(kernel);
   if (!lifted.obstacle) lifted.obstacle = check_fenced_accesses(kernel);
   if (!lifted.obstacle) lifted.obstacle = reads.page(finder);
@@ -156,6 +157,8 @@ Lifted compile(const Function& entry, const Function& find_page) {
   merge_guards(kernel);
   finder.setLinkage(GlobalValue::InternalLinkage);
   run_passes(*module, "always-inline,globaldce," + tidy + ",function(loop-mssa(licm),gvn)");
+  lifted.inputs = inputs_of_guards(kernel);
+  remove_steady_roots(kernel);
   lifted.may_give_up = end_threads_that_give_up(kernel);
   lifted.captures = reads.captures();
   lifted.reads_pages = reads.reads_pages();

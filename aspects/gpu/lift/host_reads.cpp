@@ -19,8 +19,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr unsigned closure_argument = 1, host_argument = 2;
-
 template <class Kind> std::vector<Kind*> all_of_kind(Function& function) {
   std::vector<Kind*> found;
   for (Instruction& instruction : instructions(function))

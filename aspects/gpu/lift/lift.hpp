@@ -9,6 +9,9 @@
 
 namespace hpcweave::gpu {
 
+/// Of a kernel's parameters.
+inline constexpr unsigned job_argument = 0, closure_argument = 1, host_argument = 2;
+
 /// Why a function cannot run on a device.
 struct Obstacle {
   std::string text;  ///< as in "it calls 'printf'"
@@ -40,6 +43,23 @@ bool is_fence(const llvm::Value* value);
 std::optional<Obstacle> check_fenced_accesses(llvm::Function& kernel);
 /// Makes one guard of those that follow each other, so that the loads between them can overlap.
 void merge_guards(llvm::Function& kernel);
+
+// steadiness.cpp
+
+/// Whether it is the call in `steady_on_device`.
+bool is_steady_root(const llvm::Value* value);
+/// What decides whether `kernel` gives up, if it is steady; see `Code::is_steady`.
+std::optional<std::vector<Input>> inputs_of_guards(llvm::Function& kernel);
+void remove_steady_roots(llvm::Function& kernel);
+
+// contributions.cpp
+
+/// Has each function `contribute` of a reduction call `log_call` instead. Returns them, by the
+/// numbers that they pass.
+std::vector<const llvm::Function*> log_contributions(llvm::Module& module,
+                                                     llvm::Function& log_call);
+/// Once all calls are inlined: gives `log_call` the kernel's Host. False if it is not called.
+bool connect_log(llvm::Function& kernel);
 
 // host_reads.cpp
 
@@ -87,7 +107,8 @@ struct Lifted {
   std::string ptx;
   std::optional<Obstacle> obstacle;
   std::vector<NamedCapture> captures;
-  bool may_give_up = false, reads_pages = false;
+  std::optional<std::vector<Input>> inputs;
+  bool may_give_up = false, reads_pages = false, logs = false;
 };
 
 /// `entry` and `find_page` are of one module, in which failures give up.

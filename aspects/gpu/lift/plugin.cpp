@@ -17,6 +17,7 @@
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 
 #include <dlfcn.h>
+#include <map>
 
 namespace hpcweave::gpu {
 namespace {
@@ -27,13 +28,14 @@ using namespace llvm;
 struct Request {
   explicit Request(CallBase& call)
       : call(&call), entry(cast<Function>(call.getArgOperand(0))),
-        find_page(cast<Function>(call.getArgOperand(1))) {
-    getConstantStringInfo(call.getArgOperand(2), subject);
-    getConstantStringInfo(call.getArgOperand(3), obstacle);
+        find_page(cast<Function>(call.getArgOperand(1))),
+        log_call(cast<Function>(call.getArgOperand(2))) {
+    getConstantStringInfo(call.getArgOperand(3), subject);
+    getConstantStringInfo(call.getArgOperand(4), obstacle);
   }
 
   CallBase* call;
-  const Function *entry, *find_page;
+  const Function *entry, *find_page, *log_call;
   StringRef subject, obstacle;
 };
 
@@ -49,12 +51,33 @@ void link_library(Module& device) {
   Linker::linkModules(device, std::move(library), Linker::LinkOnlyNeeded);
 }
 
-void explain(const Request& request, const Obstacle& obstacle) {
-  const std::string place = place_of_program(*request.entry);
-  errs() << (place.empty() ? request.entry->getParent()->getSourceFileName() : place)
-         << ": note: this " << request.subject << " runs on the host, as " << obstacle.text;
+void print_note(StringRef place, StringRef subject, const Obstacle& obstacle) {
+  errs() << place << ": note: this " << subject << " runs on the host, as " << obstacle.text;
   if (!obstacle.place.empty() && obstacle.place != place) errs() << " at " << obstacle.place;
   errs() << '\n';
+}
+
+void explain(const Request& request, const Obstacle& obstacle) {
+  const std::string place = place_of_program(*request.entry);
+  print_note(place.empty() ? request.entry->getParent()->getSourceFileName() : place,
+             request.subject, obstacle);
+}
+
+/// Replaces the calls of hpcweave_gpu_note with one note for each line.
+void print_notes(Module& module) {
+  Function* marker = module.getFunction("hpcweave_gpu_note");
+  if (!marker) return;
+  std::map<std::pair<StringRef, std::uint64_t>, StringRef> obstacles;
+  for (User* user : make_early_inc_range(marker->users())) {
+    auto* call = cast<CallBase>(user);
+    StringRef file;
+    getConstantStringInfo(call->getArgOperand(0), file);
+    const std::uint64_t line = cast<ConstantInt>(call->getArgOperand(1))->getZExtValue();
+    getConstantStringInfo(call->getArgOperand(2), obstacles[{file, line}]);
+    call->eraseFromParent();
+  }
+  for (const auto& [place, text] : obstacles)
+    print_note(place.first.str() + ":" + std::to_string(place.second), "kernel", {text.str(), ""});
 }
 
 Constant* constant_in(Module& module, Constant* value) {
@@ -64,7 +87,24 @@ Constant* constant_in(Module& module, Constant* value) {
   return global;
 }
 
-Constant* code_of(const Lifted& lifted, Module& module) {
+/// Null for no `records`.
+Constant* array_in(Module& module, ArrayRef<Constant*> records) {
+  return records.empty() ? ConstantPointerNull::get(PointerType::get(module.getContext(), 0))
+                         : constant_in(module, ConstantStruct::getAnon(records));
+}
+
+/// An array of Contributor, with the host's `functions`.
+Constant* contributors_in(Module& module, ArrayRef<const Function*> functions) {
+  IRBuilder<> builder(module.getContext());
+  std::vector<Constant*> records;
+  for (const Function* function : functions)
+    records.push_back(
+        ConstantStruct::getAnon({module.getFunction(function->getName()),
+                                 builder.getInt64(function->getParamDereferenceableBytes(1))}));
+  return array_in(module, records);
+}
+
+Constant* code_of(const Lifted& lifted, Constant* contributors, Module& module) {
   IRBuilder<> builder(module.getContext());
   Constant* null = ConstantPointerNull::get(builder.getPtrTy());
   const auto number = [&](auto value) { return builder.getInt64(std::int64_t(value)); };
@@ -73,38 +113,46 @@ Constant* code_of(const Lifted& lifted, Module& module) {
                ? null
                : constant_in(module, ConstantDataArray::getString(module.getContext(), value));
   };
-  std::vector<Constant*> captures;
+  std::vector<Constant*> captures, inputs;
   captures.reserve(lifted.captures.size());
   for (const NamedCapture& capture : lifted.captures)
     captures.push_back(ConstantStruct::getAnon(
         {capture.global.empty() ? null : module.getNamedValue(capture.global), number(capture.base),
          number(capture.where), number(capture.offset), number(capture.size),
          number(capture.word)}));
+  if (lifted.inputs)
+    for (const auto& [base, offset, size] : *lifted.inputs)
+      inputs.push_back(ConstantStruct::getAnon({number(base), number(offset), number(size)}));
   return constant_in(
       module,
-      ConstantStruct::getAnon(
-          {text(lifted.ptx), text(lifted.obstacle ? lifted.obstacle->text : ""),
-           captures.empty() ? null : constant_in(module, ConstantStruct::getAnon(captures)),
-           number(captures.size()), number(lifted.may_give_up), number(lifted.reads_pages)}));
+      ConstantStruct::getAnon({text(lifted.ptx), text(lifted.obstacle ? lifted.obstacle->text : ""),
+                               array_in(module, captures), number(captures.size()),
+                               number(lifted.may_give_up), number(lifted.reads_pages),
+                               number(lifted.inputs.has_value()), array_in(module, inputs),
+                               number(inputs.size()), lifted.logs ? contributors : null}));
 }
 
 struct Lift : PassInfoMixin<Lift> {
   static bool isRequired() { return true; }
 
   PreservedAnalyses run(Module& module, ModuleAnalysisManager& analyses) {
+    print_notes(module);
     Function* marker = module.getFunction("hpcweave_gpu_lift");
-    if (!marker) return PreservedAnalyses::all();
+    if (!marker || marker->use_empty()) return PreservedAnalyses::none();
     std::vector<Request> requests;
     std::vector<const Function*> roots;
     const SmallVector<User*> calls(marker->users());
     for (User* user : reverse(calls)) {
       const Request& request = requests.emplace_back(*cast<CallBase>(user));
-      if (request.obstacle.empty()) roots.insert(roots.end(), {request.entry, request.find_page});
+      roots.insert(roots.end(), {request.find_page, request.log_call});
+      if (request.obstacle.empty()) roots.push_back(request.entry);
     }
     for (GlobalVariable& global : module.globals())
       if (!global.hasName()) global.setName("hpcweave.unnamed");
 
     const std::unique_ptr<Module> device = extract(module, roots);
+    Constant* contributors = contributors_in(
+        module, log_contributions(*device, *device->getFunction(requests[0].log_call->getName())));
     substitute_operations(*device);
     link_library(*device);
     give_up_on_failures(*device);
@@ -116,7 +164,7 @@ struct Lift : PassInfoMixin<Lift> {
       else
         lifted.obstacle = {request.obstacle.str(), ""};
       if (lifted.obstacle && !request.subject.empty()) explain(request, *lifted.obstacle);
-      request.call->replaceAllUsesWith(code_of(lifted, module));
+      request.call->replaceAllUsesWith(code_of(lifted, contributors, module));
       request.call->eraseFromParent();
     }
     // The host cannot compile the entries.

@@ -2,7 +2,6 @@
 
 #include <hpcweave/layer/counters.hpp>
 
-#include <cfenv>
 #include <unordered_map>
 
 namespace hpcweave::gpu {
@@ -11,18 +10,6 @@ namespace {
 Pages& pages_of(const SweepForm& form) {
   static auto* const pages = new std::unordered_map<const Code*, Pages>;
   return (*pages)[form.covered];
-}
-
-/// A device rounds to nearest, keeps subnormal numbers, and has no traps.
-bool is_in_default_mode() {
-  if (std::fegetround() != FE_TONEAREST || fegetexcept() != 0) return false;
-#ifdef __SSE__
-  constexpr unsigned flags = 0x3f, default_mode = 0x1f80;
-  return (__builtin_ia32_stmxcsr() & ~flags) == default_mode;
-#else
-  const volatile double least = std::numeric_limits<double>::denorm_min();
-  return least + least > 0;
-#endif
 }
 
 /// Where each owned block has its part.
@@ -65,8 +52,16 @@ BlockRange Attempt::take(const BlockRange& blocks) {
   if (env_.step().failed()) return {};
 
   try {
-    if (is_first) place();
-    launch(blocks.blocks());
+    const Part part = part_of(blocks.blocks());
+    if (is_first) {
+      place();
+      if (blocks.size() < boxes_.size()) device::fork();
+      launch(part);
+    } else {
+      const device::Aside aside;
+      launch(part);
+      for (const Feed& feed : feeds_) feed.write_aside(part);
+    }
     blocks_taken_ += blocks.size();
     if (blocks_taken_ < boxes_.size() || conclude()) return {};
   } catch (...) {
@@ -80,7 +75,8 @@ BlockRange Attempt::take(const BlockRange& blocks) {
 
 void Attempt::describe() {
   const dsl::Declaration& declared = kernel_.declared;
-  if (!is_in_default_mode()) throw Obstacle{"the program has changed the floating-point mode"};
+  if (!device::computes_as_host())
+    throw Obstacle{"the program has changed the floating-point mode"};
   if (pages_.are_too_many()) throw Obstacle{"it reads over 256 MiB of what it has captured"};
   if (declared.accesses.size() > form_.port_count) throw Obstacle{"it has too many accesses"};
   needs_ = form_.needs(kernel_.sweep);
@@ -90,8 +86,13 @@ void Attempt::describe() {
   for (const Block* block : env_.owned())
     boxes_.push_back(range.count ? Box::run(0, range.count(*block)) : block->box & range.box);
   feeds_.reserve(declared.accesses.size());
-  for (std::size_t port = 0; port < declared.accesses.size(); ++port)
-    feeds_.emplace_back(launcher_, declared, port, boxes_);
+  for (std::size_t port = 0; port < declared.accesses.size(); ++port) {
+    const auto first = std::ranges::find(declared.accesses, declared.accesses[port]);
+    const bool is_shared = first->pattern && &*first != &declared.accesses[port];
+    feed_numbers_.push_back(is_shared ? feed_numbers_[first - declared.accesses.begin()]
+                                      : feeds_.size());
+    if (!is_shared) feeds_.emplace_back(launcher_, declared, port, boxes_);
+  }
 
   code_ = std::ranges::any_of(feeds_, &Feed::needs_checks) ? form_.checked : form_.covered;
   if (!code_ || !code_->ptx) throw Obstacle{"only the host can check how far it reads"};
@@ -101,23 +102,37 @@ void Attempt::describe() {
       sides_may_give_up_ |= side.code && side.code->may_give_up;
       reads_pages_ |= side.code && side.code->reads_pages;
     }
-  may_give_up_ = sides_may_give_up_ || code_->may_give_up;
-  waits_ = may_give_up_ || std::ranges::any_of(needs_.reductions, std::identity());
 }
 
 void Attempt::place() {
   next_attempt();
+  for (Feed& feed : feeds_) feed.bring();
   for (Feed& feed : feeds_) feed.place();
+  may_give_up_ = code_->may_give_up;
+  if (may_give_up_ && code_->is_steady) find_clearance();
+  may_give_up_ |= sides_may_give_up_;
+  waits_ = may_give_up_ || std::ranges::any_of(needs_.reductions, std::identity());
   open_for_writing();
   records_ = piece_records();
 }
 
+// A sweep that is cleared need not check its reads either.
+void Attempt::find_clearance() {
+  Key key("cleared", code_, boxes_, inputs_of(call()));
+  for (std::size_t port = 0; port < feed_numbers_.size(); ++port) key.add(feed_of(port).shape());
+  for (const dsl::BlockTable& table : needs_.tables)
+    key.add(table.store ? DeviceStore::of(*table.store).edition() : table.edition);
+  if (!remembers(key)) {
+    clearance_ = std::move(key);
+    return;
+  }
+  may_give_up_ = false;
+  if (!form_.covered->reads_pages) code_ = form_.covered;
+}
+
 void Attempt::open_for_writing() {
   if (reads_pages_) pages_.refresh();
-  for (std::size_t port = 0; port < feeds_.size(); ++port)
-    feeds_[port].open_for_writing(may_give_up_,
-                                  form_.is_piecewise &&
-                                      kernel_.declared.accesses[port].use == dsl::Use::modify);
+  for (Feed& feed : feeds_) feed.open_for_writing(may_give_up_, form_.is_piecewise);
 }
 
 Pointer Attempt::piece_records() const {
@@ -129,7 +144,7 @@ Pointer Attempt::piece_records() const {
   for (std::size_t block = 0; block < boxes_.size(); ++block) {
     writer.value(PieceRecord{boxes_[block], env_.owned()[block]});
     for (std::size_t port = 0; port < form_.port_count; ++port)
-      writer.value(port < feeds_.size() ? feeds_[port].record(block) : PortRecord{});
+      writer.value(port < feed_numbers_.size() ? feed_of(port).record(block) : PortRecord{});
     for (const std::vector<Pointer>& table : tables) writer.value(table[block]);
   }
   return table_of(records);
@@ -141,20 +156,27 @@ Cutting::Kind Attempt::kind_of_strips() const {
   };
   return form_.is_piecewise             ? Cutting::Kind::whole
          : has(TermType::Kind::lane)    ? Cutting::Kind::lanes
+         : needs_.has_seams             ? Cutting::Kind::seams
          : has(TermType::Kind::segment) ? Cutting::Kind::segments
                                         : Cutting::Kind::any;
 }
 
-void Attempt::launch(std::span<Block* const> blocks) {
+Part Attempt::part_of(std::span<Block* const> blocks) const {
   Part part;
   for (const Block* block : blocks)
     if (!boxes_[env_.index_of(*block)].empty()) part.push_back(env_.index_of(*block));
-  if (part.empty()) return;
+  return part;
+}
 
+void Attempt::launch(const Part& part) {
+  if (part.empty()) return;
   const Cutting cutting(kind_of_strips(), needs_.segments, boxes_);
+  const std::vector<Seam> seams = cutting.seams(part, boxes_);
   const Section strips = table(Key("strips", cutting, part, boxes_), [&] {
     std::vector<Strip> all;
-    for (const std::size_t block : part) cutting.cut(std::int32_t(block), boxes_[block], all);
+    for (const std::size_t block : part)
+      cutting.cut(block, boxes_[block], std::ranges::equal_range(seams, block, {}, &Seam::piece),
+                  all);
     return std::vector<Bytes>{bytes_of(all)};
   })[0];
   // Each block of threads leaves results, so there are then just enough to fill the device.
@@ -164,10 +186,10 @@ void Attempt::launch(std::span<Block* const> blocks) {
     thread_blocks = std::min<Index>(thread_blocks, device::multiprocessors() *
                                                        threads_per_multiprocessor / block_size);
 
-  Results& results =
-      results_.emplace_back(results_.size(), form_.terms, thread_blocks, boxes_.size());
+  Results& results = results_.emplace_back(Results::Launch{
+      results_.size(), *code_, form_.terms, needs_, thread_blocks, boxes_.size(), seams});
   if (waits_) results.clear();
-  for (Feed& feed : feeds_) feed.fill(part, results.status(), pages_);
+  for (Feed& feed : feeds_) feed.fill(part, {results.status(), pages_});
   // A kernel sees only true values.
   if (sides_may_give_up_ && results.fetch().gave_up) return;
 
@@ -179,8 +201,9 @@ void Attempt::launch(std::span<Block* const> blocks) {
                            .host_step = &env_.step(),
                            .results = results.of_terms(),
                            .ports = {}};
-  std::ranges::transform(feeds_, job.ports.begin(), &Feed::shape);
-  start({code_, kernel_.sweep, form_.is_copied}, &job, thread_blocks, results.status(), pages_);
+  for (std::size_t port = 0; port < feed_numbers_.size(); ++port)
+    job.ports[port] = feed_of(port).shape();
+  start(call(), &job, thread_blocks, {results.status(), pages_, results.log_size()});
 }
 
 bool Attempt::conclude() {
@@ -194,16 +217,21 @@ bool Attempt::conclude() {
       gave_up |= status.gave_up != 0;
       has_new_pages |= status.gave_up && pages_.add_missing(status, round);
     }
-    if (!gave_up) {
-      for (const Results& results : results_) results.contribute(needs_.reductions);
-      return true;
-    }
+    if (!gave_up) return contribute();
     if (!has_new_pages) break;
     results_.clear();
     open_for_writing();
-    launch(env_.owned());
+    launch(part_of(env_.owned()));
   }
   return false;
+}
+
+bool Attempt::contribute() {
+  for (const Results& results : results_)
+    if (!results.logs_only(kernel_.declared.reductions)) return false;
+  for (const Results& results : results_) results.contribute();
+  if (clearance_) remember(*clearance_);
+  return true;
 }
 
 } // namespace hpcweave::gpu

@@ -62,6 +62,10 @@ void read_captures(const Code& code, const std::byte* closure, Host& host) {
   }
 }
 
+const void* closure_of(const Call& call) {
+  return call.is_copied ? call.callable : static_cast<const void*>(&call.callable);
+}
+
 void start(const Code& code, const void* job, const void* closure, Host& host, Index blocks) {
   if (blocks == 0) return;
   static auto* const compiled = new std::unordered_map<const Code*, cuda::Function>;
@@ -130,12 +134,24 @@ void Pages::describe(Host& host) const {
   host.page_mask = mask_;
 }
 
-void start(const Call& call, const void* job, Index blocks, Pointer status, const Pages& pages) {
+void start(const Call& call, const void* job, Index blocks, const Channel& channel) {
   Host host{};
-  host.status = status;
-  pages.describe(host);
-  start(*call.code, job, call.is_copied ? call.callable : static_cast<const void*>(&call.callable),
-        host, blocks);
+  host.status = channel.status;
+  host.log_size = channel.log_size;
+  channel.pages.describe(host);
+  start(*call.code, job, closure_of(call), host, blocks);
+}
+
+Bytes inputs_of(const Call& call) {
+  Host host{};
+  const auto* closure = static_cast<const std::byte*>(closure_of(call));
+  read_captures(*call.code, closure, host);
+  const auto* words = reinterpret_cast<const std::byte*>(host.words.data());
+  Bytes values;
+  for (const auto& [base, offset, size] : std::span(call.code->inputs, call.code->input_count))
+    ByteWriter(values).raw(
+        {(base == Capture::Base::words ? words : closure) + offset, std::size_t(size)});
+  return values;
 }
 
 void start_service(const Code& code, const void* job, Index warps) {

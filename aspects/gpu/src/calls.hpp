@@ -32,8 +32,17 @@ private:
 
 inline constinit Services services{};
 
+/// Through which code that is running deals with the host.
+struct Channel {
+  Pointer status;
+  const Pages& pages;
+  std::size_t log_size = 0; ///< after the Status
+};
+
 /// `job` is the first parameter of the code's entry.
-void start(const Call& call, const void* job, Index blocks, Pointer status, const Pages& pages);
+void start(const Call& call, const void* job, Index blocks, const Channel& channel);
+/// The present values of the code's `inputs`.
+Bytes inputs_of(const Call& call);
 /// Of code that reads nothing of the host.
 void start_service(const Code& code, const void* job, Index warps);
 

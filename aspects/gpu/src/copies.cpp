@@ -27,11 +27,7 @@ void Copies::add(Window from, Window to, Address shape) {
 void Copies::add(const Transfer& transfer, const StoreMemory& store, const DeviceStore& values,
                  Window to) {
   const Block& source = store.partition().block(transfer.source);
-  const Box local{{}, store.elements(source).shape()};
-  if (!local.contains(transfer.from) ||
-      std::ranges::any_of(transfer.picks, [&](Index pick) { return pick >= local.volume(); }))
-    throw Error("a plan reads beyond the ", local.volume(), " elements of '", store.name(),
-                "' in block ", source.id);
+  const Box local = source_elements(transfer, store);
   const Window from =
       store.window_in(as_origin(values.current(store.partition().index_of(source))));
   if (transfer.picks.empty()) add(from.from(transfer.from.lo), to, transfer.from.shape());

@@ -31,7 +31,6 @@ using Event = struct OpaqueEvent*;
   RESULT(unsupported_ptx_version, CUDA_ERROR_UNSUPPORTED_PTX_VERSION, 222)                         \
   RESULT(invalid_handle, CUDA_ERROR_INVALID_HANDLE, 400)                                           \
   RESULT(not_found, CUDA_ERROR_NOT_FOUND, 500)                                                     \
-  RESULT(not_ready, CUDA_ERROR_NOT_READY, 600)                                                     \
   RESULT(illegal_address, CUDA_ERROR_ILLEGAL_ADDRESS, 700)                                         \
   RESULT(launch_out_of_resources, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701)                         \
   RESULT(hardware_stack_error, CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                               \
@@ -52,19 +51,11 @@ enum class DeviceAttribute : unsigned {
   compute_capability_minor = 76,
 };
 
-enum class FunctionAttribute : unsigned {
-  max_threads_per_block = 0,
-  shared_size_bytes = 1,
-  local_size_bytes = 3,
-  num_regs = 4,
-};
-
 /// The value of the first is a `char*`. That of the second is a size, cast to `void*`.
 enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6 };
 
 inline constexpr unsigned stream_non_blocking = 1;
 inline constexpr unsigned event_disable_timing = 2;
-inline constexpr unsigned host_alloc_device_map = 2;
 
 /// The calls, as CALL(our name, exported symbol, parameters...). Each returns a `Result`.
 // clang-format off
@@ -74,27 +65,17 @@ inline constexpr unsigned host_alloc_device_map = 2;
   CALL(get_error_name, cuGetErrorName, Result error, const char** name)                            \
   CALL(device_get_count, cuDeviceGetCount, int* count)                                             \
   CALL(device_get, cuDeviceGet, Device* device, int ordinal)                                       \
-  CALL(device_get_name, cuDeviceGetName, char* name, int capacity, Device device)                  \
   CALL(device_get_attribute, cuDeviceGetAttribute, int* value, DeviceAttribute attribute,          \
        Device device)                                                                              \
   CALL(primary_context_retain, cuDevicePrimaryCtxRetain, Context* context, Device device)          \
   CALL(context_set_current, cuCtxSetCurrent, Context context)                                      \
-  CALL(context_synchronize, cuCtxSynchronize, void)                                                \
   CALL(module_load_data, cuModuleLoadDataEx, Module* module, const void* ptx,                      \
        unsigned option_count, JitOption* options, void** values)                                   \
   CALL(module_get_function, cuModuleGetFunction, Function* function, Module module,                \
        const char* name)                                                                           \
-  CALL(module_get_global, cuModuleGetGlobal_v2, DevicePointer* address, std::size_t* bytes,        \
-       Module module, const char* name)                                                            \
-  CALL(function_get_attribute, cuFuncGetAttribute, int* value, FunctionAttribute attribute,        \
-       Function function)                                                                          \
   CALL(mem_get_info, cuMemGetInfo_v2, std::size_t* free, std::size_t* total)                       \
   CALL(mem_alloc, cuMemAlloc_v2, DevicePointer* address, std::size_t bytes)                        \
   CALL(mem_free, cuMemFree_v2, DevicePointer address)                                              \
-  CALL(mem_host_alloc, cuMemHostAlloc, void** host, std::size_t bytes, unsigned flags)             \
-  CALL(mem_host_get_device_pointer, cuMemHostGetDevicePointer_v2, DevicePointer* address,          \
-       void* host, unsigned flags)                                                                 \
-  CALL(mem_free_host, cuMemFreeHost, void* host)                                                   \
   CALL(copy_to_device_async, cuMemcpyHtoDAsync_v2, DevicePointer to, const void* from,             \
        std::size_t bytes, Stream stream)                                                           \
   CALL(copy_to_host_async, cuMemcpyDtoHAsync_v2, void* to, DevicePointer from, std::size_t bytes,  \
@@ -103,16 +84,11 @@ inline constexpr unsigned host_alloc_device_map = 2;
        std::size_t bytes, Stream stream)                                                           \
   CALL(set_bytes_async, cuMemsetD8Async, DevicePointer to, unsigned char value, std::size_t bytes, \
        Stream stream)                                                                              \
-  CALL(stream_create, cuStreamCreate, Stream* stream, unsigned flags)                              \
-  CALL(stream_destroy, cuStreamDestroy_v2, Stream stream)                                          \
+  CALL(stream_create, cuStreamCreateWithPriority, Stream* stream, unsigned flags, int priority)    \
   CALL(stream_synchronize, cuStreamSynchronize, Stream stream)                                     \
   CALL(stream_wait_event, cuStreamWaitEvent, Stream stream, Event event, unsigned flags)           \
   CALL(event_create, cuEventCreate, Event* event, unsigned flags)                                  \
-  CALL(event_destroy, cuEventDestroy_v2, Event event)                                              \
   CALL(event_record, cuEventRecord, Event event, Stream stream)                                    \
-  CALL(event_query, cuEventQuery, Event event)                                                     \
-  CALL(event_synchronize, cuEventSynchronize, Event event)                                         \
-  CALL(event_elapsed_time, cuEventElapsedTime, float* milliseconds, Event start, Event end)        \
   CALL(launch_kernel, cuLaunchKernel, Function function, unsigned grid_x, unsigned grid_y,         \
        unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z,                      \
        unsigned shared_bytes, Stream stream, void** arguments, void** extra)

@@ -5,6 +5,7 @@
 #include <hpcweave/detail/own_files.hpp>
 #include <hpcweave/settings.hpp>
 
+#include <cfenv>
 #include <dlfcn.h>
 
 namespace hpcweave::gpu {
@@ -62,6 +63,8 @@ public:
   Calls calls{};
   int multiprocessors = 0;
   std::size_t memory = 0;
+  Stream aside = nullptr;
+  Event event = nullptr;
 
 private:
   Driver() {
@@ -77,6 +80,9 @@ private:
     check(calls.context_set_current(context_), "start");
     std::size_t free = 0;
     check(calls.mem_get_info(&free, &memory), "start");
+    constexpr int most_urgent = -100; // which the driver brings into its range
+    check(calls.stream_create(&aside, stream_non_blocking, most_urgent), "start");
+    check(calls.event_create(&event, event_disable_timing), "start");
     is_open = true;
   }
 
@@ -131,10 +137,20 @@ void call(Call Calls::* which, const char* action, Arguments... arguments) {
     driver.check(result, action);
 }
 
+/// Where this thread's work goes.
+thread_local Stream stream = nullptr;
+std::uint64_t fork_count = 0;
+
+/// Has the coming work of `later` wait for all that `earlier` has been given.
+void order(Stream earlier, Stream later) {
+  call(&Calls::event_record, "order its work", Driver::get().event, earlier);
+  call(&Calls::stream_wait_event, "order its work", later, Driver::get().event, 0);
+}
+
 } // namespace
 
 void wait() {
-  if (Driver::is_open) call(&Calls::stream_synchronize, "finish its work", nullptr);
+  if (Driver::is_open) call(&Calls::stream_synchronize, "finish its work", stream);
 }
 
 void device::open() { Driver::get(); }
@@ -144,21 +160,21 @@ std::size_t device::memory() { return Driver::get().memory; }
 // The driver has read memory that is not pinned by the time that it returns.
 void device::upload(Pointer to, ByteView from) {
   if (!from.empty())
-    call(&Calls::copy_to_device_async, "copy", to, from.data(), from.size(), nullptr);
+    call(&Calls::copy_to_device_async, "copy", to, from.data(), from.size(), stream);
 }
 
 void device::download(std::span<std::byte> to, Pointer from) {
   if (to.empty()) return;
-  call(&Calls::copy_to_host_async, "copy", to.data(), from, to.size(), nullptr);
+  call(&Calls::copy_to_host_async, "copy", to.data(), from, to.size(), stream);
   wait();
 }
 
 void device::copy(Pointer to, Pointer from, std::size_t size) {
-  if (size > 0) call(&Calls::copy_on_device_async, "copy", to, from, size, nullptr);
+  if (size > 0) call(&Calls::copy_on_device_async, "copy", to, from, size, stream);
 }
 
 void device::clear(Pointer to, std::size_t size) {
-  if (size > 0) call(&Calls::set_bytes_async, "clear memory", to, 0, size, nullptr);
+  if (size > 0) call(&Calls::set_bytes_async, "clear memory", to, 0, size, stream);
 }
 
 Function device::compile(const char* ptx) {
@@ -179,7 +195,32 @@ Function device::compile(const char* ptx) {
 
 void device::launch(Function kernel, std::int64_t blocks, void** arguments) {
   call(&Calls::launch_kernel, "start a kernel", kernel, unsigned(blocks), 1, 1, block_size, 1, 1, 0,
-       nullptr, arguments, nullptr);
+       stream, arguments, nullptr);
+}
+
+device::Aside::Aside() : outer_(std::exchange(stream, Driver::get().aside)) {}
+
+device::Aside::~Aside() {
+  if (outer_ != stream) order(stream, outer_);
+  stream = outer_;
+}
+
+void device::fork() {
+  order(nullptr, Driver::get().aside);
+  ++fork_count;
+}
+
+std::uint64_t device::forks() { return fork_count; }
+
+bool device::computes_as_host() {
+  if (std::fegetround() != FE_TONEAREST || fegetexcept() != 0) return false;
+#ifdef __SSE__
+  constexpr unsigned flags = 0x3f, default_mode = 0x1f80;
+  return (__builtin_ia32_stmxcsr() & ~flags) == default_mode;
+#else
+  const volatile double least = std::numeric_limits<double>::denorm_min();
+  return least + least > 0;
+#endif
 }
 
 Buffer::Buffer(std::size_t size, const std::string& purpose) : size_(size) {
@@ -207,8 +248,9 @@ Buffer::Buffer(std::size_t size, const std::string& purpose) : size_(size) {
 Buffer::~Buffer() {
   if (address_ == 0) return;
   const detail::OwnFiles own;
-  Driver::get().calls.stream_synchronize(nullptr);
-  Driver::get().calls.mem_free(address_);
+  const Driver& driver = Driver::get();
+  for (const Stream each : {Stream{}, driver.aside}) driver.calls.stream_synchronize(each);
+  driver.calls.mem_free(address_);
 }
 
 Pointer Buffer::reserve(std::size_t size, const std::string& purpose) {

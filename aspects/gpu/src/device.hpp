@@ -1,7 +1,8 @@
 /// This process's GPU, through a driver that is loaded when it is first needed.
 ///
-/// Work runs in the order in which it is given, and only `download` and `wait` wait for it. Any
-/// failure ends the program with a message, since the fields may be lost with it.
+/// Work runs in the order in which it is given, unless it is put Aside, and only `download` and
+/// `wait` wait for it. Any failure ends the program with a message, since the fields may be lost
+/// with it.
 #pragma once
 
 #include "cuda_api.hpp"
@@ -33,6 +34,25 @@ void clear(Pointer to, std::size_t size);
 
 cuda::Function compile(const char* ptx);
 void launch(cuda::Function kernel, std::int64_t blocks, void** arguments);
+
+/// While one lives, this thread's work goes to a second stream, which is more urgent. It need wait
+/// only for what was given before the last `fork`. All later work waits for it.
+class Aside {
+public:
+  Aside();
+  Aside(const Aside&) = delete;
+  ~Aside();
+
+private:
+  cuda::Stream outer_;
+};
+
+void fork();
+/// How many there have been.
+std::uint64_t forks();
+
+/// A device rounds to nearest, keeps subnormal numbers, and has no traps.
+bool computes_as_host();
 
 /// Is called before the memory counts as full.
 inline void (*free_spare_memory)() = nullptr;

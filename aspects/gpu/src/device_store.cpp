@@ -7,6 +7,11 @@ namespace {
 
 std::string purpose_of(const StoreMemory& store) { return "field '" + store.name() + "'"; }
 
+std::uint64_t new_number() {
+  static std::uint64_t last = 0;
+  return ++last;
+}
+
 } // namespace
 
 DeviceStore& DeviceStore::of(const StoreMemory& store) {
@@ -23,27 +28,50 @@ DeviceStore& DeviceStore::of(const StoreMemory& store) {
 DeviceStore::DeviceStore(const StoreMemory& store) : blocks_(store.partition().owned().size()) {
   for (std::size_t block = 0; block < blocks_.size(); ++block)
     blocks_[block].current = store.is_blank(block) ? Current::on_both : Current::on_host;
-  lay_out(store);
+  allocate(store);
+}
+
+std::size_t DeviceStore::lay_out(std::vector<Place>& blocks) {
+  std::size_t end = 0;
+  for (Place& block : blocks)
+    block.offset = std::exchange(end, end + aligned(block.size + block.spare));
+  return end;
 }
 
 // The new buffer holds zeros.
-void DeviceStore::lay_out(const StoreMemory& store) {
-  static std::uint64_t last_layout = 0;
-  layout_ = ++last_layout;
-  std::size_t end = 0;
-  for (std::size_t block = 0; block < blocks_.size(); ++block) {
+void DeviceStore::allocate(const StoreMemory& store) {
+  layout_ = new_number();
+  for (std::size_t block = 0; block < blocks_.size(); ++block)
     blocks_[block].size = store.host_buffer(block).size();
-    blocks_[block].offset = std::exchange(end, end + aligned(blocks_[block].size));
-  }
   next_ = {};
-  current_ = Buffer(end, purpose_of(store));
-  device::clear(current_.address(), end);
+  current_ = Buffer(lay_out(blocks_), purpose_of(store));
+  device::clear(current_.address(), current_.size());
+  will_change();
+}
+
+void DeviceStore::will_change() {
+  edition_ = new_number();
+  for (Place& block : blocks_) block.forks_due = device::forks() + 1;
+}
+
+// What a block gathers may grow from plan to plan, so it gets some more than it asks for.
+void DeviceStore::make_room(const StoreMemory& store, std::span<const std::size_t> lengths) {
+  bool has_grown = false;
+  for (std::size_t block = 0; block < blocks_.size(); ++block) {
+    Place& place = blocks_[block];
+    if (lengths[block] <= place.size + place.spare) continue;
+    place.spare = (lengths[block] - place.size) * 5 / 4;
+    has_grown = true;
+  }
+  if (!has_grown) return;
+  const Window rows = store.window_in(as_origin(alignment));
+  reshape(store, Index(address_of(rows.origin) - alignment), rows);
 }
 
 void DeviceStore::reshape(const StoreMemory& store, Index origin, Window rows) {
   const Buffer old = std::move(current_);
   const std::vector<Place> old_blocks = blocks_;
-  lay_out(store);
+  allocate(store);
   Copies::run(Key("reshape", layout_), store.format(), [&](Copies& copies) {
     for (std::size_t block = 0; block < blocks_.size(); ++block)
       copies.add({as_origin(old.address() + old_blocks[block].offset + origin), rows.stride,
@@ -66,16 +94,20 @@ void DeviceStore::upload(const StoreMemory& store) {
     blocks_[block].current = Current::on_both;
   }
   is_outdated_ = false;
+  will_change();
 }
 
 void DeviceStore::write_in_place() {
+  will_change();
   for (Place& block : blocks_) block.current = Current::on_device;
 }
 
 void DeviceStore::stage(const StoreMemory& store, bool keeps_values) {
-  const bool is_new = next_.size() != current_.size();
-  if (is_new) next_ = Buffer(current_.size(), "the second buffer of " + purpose_of(store));
-  if (is_new || keeps_values) device::copy(next_.address(), current_.address(), current_.size());
+  const std::size_t size = lay_out(blocks_);
+  if (next_.size() < size) next_ = Buffer(size, "the second buffer of " + purpose_of(store));
+  if (std::exchange(next_layout_, layout_) != layout_ || keeps_values)
+    device::copy(next_.address(), current_.address(), size);
+  will_change();
   is_staged_ = true;
 }
 
@@ -96,17 +128,22 @@ void DeviceStore::outdate(std::size_t block) {
 void DeviceStore::commit() {
   if (!std::exchange(is_staged_, false)) return;
   current_.swap(next_);
-  write_in_place();
+  for (Place& block : blocks_) block.current = Current::on_device;
 }
 
 bool DeviceStore::pack(std::span<const Transfer> served, const StoreMemory& store, std::byte* to) {
-  const auto is_on_device = [&](const Transfer& transfer) {
+  const auto source_of = [&](const Transfer& transfer) -> const Place& {
     const detail::Partition& blocks = store.partition();
-    return blocks_[blocks.index_of(blocks.block(transfer.source))].current == Current::on_device;
+    return blocks_[blocks.index_of(blocks.block(transfer.source))];
   };
-  if (std::ranges::none_of(served, is_on_device) || (is_outdated_ && !fits(store))) return false;
+  const auto is_on_device = [](const Place& block) { return block.current == Current::on_device; };
+  if (std::ranges::none_of(served, is_on_device, source_of) || (is_outdated_ && !fits(store)))
+    return false;
   if (is_outdated_) upload(store);
+  const auto is_ready = [](const Place& block) { return block.forks_due <= device::forks(); };
+  if (!std::ranges::all_of(served, is_ready, source_of)) device::fork();
 
+  const device::Aside aside;
   static auto* const packed = new Buffer;
   const std::size_t size = store.element_size();
   std::size_t elements = 0;

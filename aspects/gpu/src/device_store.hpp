@@ -1,4 +1,5 @@
-/// A Store's blocks on the device. They lie in one buffer, each as it does on the host.
+/// A Store's blocks on the device. They lie in one buffer, each as it does on the host, and
+/// perhaps with room to spare after it.
 #pragma once
 
 #include "device.hpp"
@@ -29,6 +30,8 @@ public:
     Pointer buffer;
   };
   Identity identity() const { return {layout_, current_.address()}; }
+  /// Changes whenever a value may have, and is never shared.
+  std::uint64_t edition() const { return edition_; }
 
   /// The buffer of the owned block of that number.
   Pointer current(std::size_t block) const { return current_.address() + blocks_[block].offset; }
@@ -37,10 +40,15 @@ public:
     return (is_staged_ ? next_ : current_).address() + blocks_[block].offset;
   }
 
+  /// Makes the buffer of each block at least so many bytes long. That may move them all.
+  void make_room(const StoreMemory& store, std::span<const std::size_t> lengths);
+
   /// The open step changes the current values.
   void write_in_place();
   /// It writes a second buffer, which starts out as a copy if it `keeps_values`.
   void stage(const StoreMemory& store, bool keeps_values);
+  /// It writes that block only Aside, so a message need not wait for the other blocks.
+  void write_aside(std::size_t block) { blocks_[block].forks_due = device::forks(); }
 
   bool bring_home(std::size_t block, std::span<std::byte> buffer) override;
   void outdate(std::size_t block) override;
@@ -52,16 +60,21 @@ public:
 private:
   enum class Current { on_host, on_device, on_both };
   struct Place {
-    std::size_t offset, size;
+    std::size_t offset, size, spare;
     Current current;
+    std::uint64_t forks_due; ///< after so many, work that is put Aside sees its values
   };
 
   explicit DeviceStore(const StoreMemory& store);
-  void lay_out(const StoreMemory& store);
+  /// Sets their offsets, and returns the end of the last.
+  static std::size_t lay_out(std::vector<Place>& blocks);
+  void allocate(const StoreMemory& store);
+  void will_change();
   bool fits(const StoreMemory& store) const;
   void upload(const StoreMemory& store);
 
-  std::uint64_t layout_;
+  std::uint64_t layout_ = 0, edition_ = 0;
+  std::uint64_t next_layout_ = 0; ///< that `next_` was last filled in
   std::vector<Place> blocks_;
   Buffer current_, next_;
   bool is_staged_ = false;

@@ -28,9 +28,9 @@ std::vector<std::size_t> turns_of(std::span<const Patches::Patch> patches) {
 
 Feed::Feed(const dsl::Launcher& launcher, const dsl::Declaration& declared, std::size_t port,
            const std::vector<Box>& boxes)
-    : declared_(declared), access_(declared.accesses[port]), store_(*access_.store), port_(port),
+    : range_(declared.range), access_(declared.accesses[port]), store_(*access_.store), port_(port),
       boxes_(boxes) {
-  if (access_.pattern) describe_pattern();
+  if (access_.pattern) describe_pattern(std::span(declared.accesses).first(port));
   if (!access_.field || access_.is_written()) return;
   supply_ = launcher.supply(port);
   if (supply_.reach & dsl::far_reach) throw Obstacle{"it reads further than 8 cells away"};
@@ -40,17 +40,16 @@ Feed::Feed(const dsl::Launcher& launcher, const dsl::Declaration& declared, std:
   if (supply_.plan) describe_sides();
 }
 
-void Feed::describe_pattern() {
+void Feed::describe_pattern(std::span<const dsl::Access> earlier) {
   const auto is_gathered = [&](const dsl::Access& other) {
     return other.store == &store_ && other.pattern;
   };
-  const dsl::Pattern::Read read{
-      store_, port_, std::ranges::none_of(std::span(declared_.accesses).first(port_), is_gathered)};
+  const dsl::Pattern::Read read{store_, port_, std::ranges::none_of(earlier, is_gathered)};
   gatherings_.resize(boxes_.size());
   for (std::size_t block = 0; block < boxes_.size(); ++block) {
     if (boxes_[block].empty()) continue;
     std::optional<dsl::Gathering> gathering =
-        access_.pattern->describe(*declared_.range.env->owned()[block], read);
+        access_.pattern->describe(*range_.env->owned()[block], read);
     if (!gathering) throw Obstacle{"only the host can gather field '" + store_.name() + "'"};
     supply_.plan = gathering->plan;
     gatherings_[block] = std::move(*gathering);
@@ -80,13 +79,24 @@ void Feed::lay_out(const Window& rows) {
   word_stride_ = rows.word_stride;
 }
 
-void Feed::place() {
+void Feed::bring() {
   values_ = &DeviceStore::of(store_);
+  if (gatherings_.empty()) return;
+  const Pointer origin = address_of(store_.window_in(as_origin(alignment)).origin) - alignment;
+  std::vector<std::size_t> lengths;
+  lengths.reserve(gatherings_.size());
+  for (const dsl::Gathering& gathering : gatherings_)
+    lengths.push_back(gathering.is_in_place ? origin + gathering.length * store_.element_size()
+                                            : 0);
+  values_->make_room(store_, lengths);
+}
+
+void Feed::place() {
   lay_out(store_.window_in(as_origin(alignment)));
   origins_.assign(boxes_.size(), 0);
   if (access_.map) {
     place_images();
-  } else if (access_.pattern) {
+  } else if (!gatherings_.empty()) {
     place_arrays();
   } else {
     for (std::size_t block = 0; block < boxes_.size(); ++block)
@@ -132,16 +142,22 @@ void Feed::place_arrays() {
               : std::exchange(next, next + size_of(gathering));
 }
 
-void Feed::open_for_writing(bool may_give_up, bool keeps_values) {
+void Feed::open_for_writing(bool may_give_up, bool is_piecewise) {
   if (!access_.is_written()) return;
   if (store_.is_written_in_place() && (!may_give_up || access_.use == dsl::Use::scratch))
     return values_->write_in_place();
+  bool keeps_values = is_piecewise && access_.use == dsl::Use::modify;
   for (std::size_t block = 0; block < boxes_.size(); ++block) {
-    const Box all = store_.elements(*declared_.range.env->owned()[block]);
-    keeps_values |= declared_.range.count ? boxes_[block].empty() && !all.empty()
-                                          : !boxes_[block].contains(all);
+    const Box all = store_.elements(*range_.env->owned()[block]);
+    keeps_values |=
+        range_.count ? boxes_[block].empty() && !all.empty() : !boxes_[block].contains(all);
   }
   values_->stage(store_, keeps_values);
+}
+
+void Feed::write_aside(const Part& part) const {
+  if (!access_.is_written()) return;
+  for (const std::size_t block : part) values_->write_aside(block);
 }
 
 PortShape Feed::shape() const {
@@ -149,15 +165,14 @@ PortShape Feed::shape() const {
 }
 
 PortRecord Feed::record(std::size_t block) const {
-  if (origins_[block] == 0 || access_.map || access_.pattern) return {origins_[block], 0};
-  const Address first = declared_.range.count
-                            ? Address{}
-                            : boxes_[block].lo - declared_.range.env->owned()[block]->box.lo;
+  if (origins_[block] == 0 || access_.map || !gatherings_.empty()) return {origins_[block], 0};
+  const Address first =
+      range_.count ? Address{} : boxes_[block].lo - range_.env->owned()[block]->box.lo;
   const Pointer in = origins_[block] + dot(first, stride_);
   return {in, access_.is_written() ? in - values_->current(block) + values_->next(block) : 0};
 }
 
-void Feed::fill(const Part& part, Pointer status, const Pages& pages) {
+void Feed::fill(const Part& part, const Channel& channel) {
   if (!supply_.plan) return;
   const detail::Routes& routes = supply_.plan->routes();
   if (std::ranges::any_of(part, [&](std::size_t block) { return routes.is_remote(block); }) &&
@@ -168,12 +183,12 @@ void Feed::fill(const Part& part, Pointer status, const Pages& pages) {
   copy(part, where);
   if (std::ranges::any_of(gatherings_, [](const auto& it) { return !it.shifts.empty(); }))
     shift(part, where);
-  if (std::ranges::any_of(sides_, &Call::code)) patch(part, where, status, pages);
+  if (std::ranges::any_of(sides_, &Call::code)) patch(part, where, channel);
 }
 
 void Feed::upload_arrivals() {
   const detail::Routes& routes = supply_.plan->routes();
-  const auto arrived = declared_.range.env->step().imports().arrived(routes, store_);
+  const auto arrived = range_.env->step().imports().arrived(routes, store_);
   for (std::size_t link = 0; link < links_.size(); ++link)
     device::upload(links_[link],
                    {arrived[link], routes.incoming()[link].elements * store_.element_size()});
@@ -231,7 +246,7 @@ void Feed::shift(const Part& part, Key key) const {
 }
 
 // There is a section, and a launch, for each turn and side.
-void Feed::patch(const Part& part, Key key, Pointer status, const Pages& pages) const {
+void Feed::patch(const Part& part, Key key, const Channel& channel) const {
   key.add('p');
   const std::span<const Section> sections = table(key, [&] {
     std::vector<Bytes> lists;
@@ -257,7 +272,7 @@ void Feed::patch(const Part& part, Key key, Pointer status, const Pages& pages) 
     const SideJob job{sections[list].address, sections[list].count<SidePatch>(),
                       access_.field->lattice().time};
     if (job.patch_count > 0)
-      start(sides_[list % sides_.size()], &job, blocks_for(job.patch_count), status, pages);
+      start(sides_[list % sides_.size()], &job, blocks_for(job.patch_count), channel);
   }
 }
 

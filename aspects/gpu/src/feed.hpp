@@ -21,7 +21,9 @@ using Part = std::vector<std::size_t>;
 /// It lives for one attempt, whose step is running.
 class Feed {
 public:
-  /// `boxes` has the piece of each owned block. Moves nothing yet. Throws an Obstacle.
+  // `boxes` has the piece of each owned block. These move nothing yet.
+
+  /// Throws an Obstacle.
   Feed(const dsl::Launcher& launcher, const dsl::Declaration& declared, std::size_t port,
        const std::vector<Box>& boxes);
 
@@ -32,23 +34,28 @@ public:
   /// The boundary functions that `fill` may call.
   std::span<const Call> sides() const { return sides_; }
 
-  /// Brings the Store to the device, and finds room for what is gathered.
+  /// Brings the Store to the device. This may move it there, so all Feeds do it before any is
+  /// placed.
+  void bring();
+  /// Finds room for what is gathered.
   void place();
-  /// Once placed. With `keeps_values`, the sweep may leave some of its own elements alone.
-  void open_for_writing(bool may_give_up, bool keeps_values);
+  /// Once placed. A sweep that `is_piecewise` may leave alone what it modifies.
+  void open_for_writing(bool may_give_up, bool is_piecewise);
+  /// These blocks are computed Aside.
+  void write_aside(const Part& part) const;
   void discard() { values_->discard(); }
 
   PortShape shape() const;
   PortRecord record(std::size_t block) const;
   /// Starts to fill the port for these blocks, whose messages must have arrived.
-  void fill(const Part& part, Pointer status, const Pages& pages);
+  void fill(const Part& part, const Channel& channel);
 
 private:
   struct Scratch {
     Buffer gathered, arrived;
   };
 
-  void describe_pattern();
+  void describe_pattern(std::span<const dsl::Access> earlier);
   void describe_sides();
   void lay_out(const Window& rows);
   void place_images();
@@ -59,9 +66,9 @@ private:
   void upload_arrivals();
   void copy(const Part& part, const Key& where);
   void shift(const Part& part, Key key) const;
-  void patch(const Part& part, Key key, Pointer status, const Pages& pages) const;
+  void patch(const Part& part, Key key, const Channel& channel) const;
 
-  const dsl::Declaration& declared_;
+  const dsl::Range& range_;
   const dsl::Access& access_;
   Store& store_;
   std::size_t port_;

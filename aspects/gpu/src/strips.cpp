@@ -28,11 +28,34 @@ Cutting::Cutting(Kind kind, dsl::Segments segments, std::span<const Box> boxes)
                              : Address{width, 0, 0};
 }
 
-void Cutting::cut(std::int32_t piece, const Box& box, std::vector<Strip>& strips) const {
+std::vector<Seam> Cutting::seams(std::span<const std::size_t> pieces,
+                                 std::span<const Box> boxes) const {
+  std::vector<Seam> seams;
+  if (kind != Kind::seams) return seams;
+  for (const std::size_t piece : pieces) {
+    const Box& box = boxes[piece];
+    const auto add_if_cut = [&](Index segment) {
+      Box part = box;
+      part.lo.x = std::max(box.lo.x, segment);
+      part.hi.x = std::min(box.hi.x, segments.end(segment));
+      if (part.lo.x > segment || part.hi.x < segments.end(segment))
+        seams.push_back({piece, part, segment, seams.empty() ? 0 : seams.back().end_row()});
+    };
+    const Index first = segments.begin(box.lo.x), last = segments.begin(box.hi.x - 1);
+    add_if_cut(first);
+    if (last != first) add_if_cut(last);
+  }
+  return seams;
+}
+
+void Cutting::cut(std::size_t piece, const Box& box, std::span<const Seam> seams,
+                  std::vector<Strip>& strips) const {
   const Address shape = box.shape();
   const auto add = [&](Address first, Index end, Index count) {
-    strips.push_back({piece, std::int32_t(first.x), std::int32_t(first.y), std::int32_t(first.z),
-                      std::int32_t(end), std::int32_t(count)});
+    const auto seam = std::ranges::find(seams, box.lo.x + first.x, &Seam::segment);
+    strips.push_back({std::int32_t(piece), std::int32_t(first.x), std::int32_t(first.y),
+                      std::int32_t(first.z), std::int32_t(end), std::int32_t(count),
+                      std::int32_t(seam == seams.end() ? -1 : seam->first_row)});
   };
   if (kind == Kind::whole) return add({}, 1, 1);
   if (kind == Kind::lanes) {
@@ -43,9 +66,10 @@ void Cutting::cut(std::int32_t piece, const Box& box, std::vector<Strip>& strips
 
   // The stretches of a row, counted from the piece's first element.
   std::vector<std::pair<Index, Index>> stretches;
-  const Index first = kind == Kind::segments ? box.lo.x : 0, period = segments.period;
+  const Index first = kind == Kind::any ? 0 : box.lo.x, period = segments.period;
+  const Index longest = step.x > 0 && kind != Kind::seams ? rows * width : width;
   for (Index x = segments.begin(first), end = 0; x < first + shape.x; x = end) {
-    end = std::min(x + (step.x > 0 ? rows : 1) * width, x - x % period + period);
+    end = std::min(x + longest, x - x % period + period);
     stretches.emplace_back(x - first, std::min(end - first, shape.x));
   }
   if (step.z > 0) {

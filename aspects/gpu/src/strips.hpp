@@ -6,10 +6,21 @@
 
 namespace hpcweave::gpu {
 
+/// A piece's part of the segments at one x, which may go on in another piece.
+struct Seam {
+  std::size_t piece;
+  Box box;
+  Index segment;   ///< the x at which they begin
+  Index first_row; ///< among those of all seams of a launch
+
+  Index end_row() const { return first_row + box.shape().y * box.shape().z; }
+};
+
 struct Cutting {
   enum class Kind : Index {
     any,      ///< each element is computed once
     segments, ///< likewise, and each row of a strip is a segment
+    seams,    ///< likewise, but pieces may end within segments
     lanes,    ///< a strip has 32 of the lanes of LaneTerm
     whole,    ///< a strip is a piece, and has only its first element
   };
@@ -17,8 +28,12 @@ struct Cutting {
   /// For pieces of these `boxes`.
   Cutting(Kind kind, dsl::Segments segments, std::span<const Box> boxes);
 
-  /// Appends those of one piece, in an order in which neighbours share what they read.
-  void cut(std::int32_t piece, const Box& box, std::vector<Strip>& strips) const;
+  /// Those of the `pieces` of these numbers, in their order.
+  std::vector<Seam> seams(std::span<const std::size_t> pieces, std::span<const Box> boxes) const;
+  /// Appends the strips of one piece, which has these `seams`, in an order in which neighbours
+  /// share what they read.
+  void cut(std::size_t piece, const Box& box, std::span<const Seam> seams,
+           std::vector<Strip>& strips) const;
 
   Kind kind;
   dsl::Segments segments;

@@ -24,6 +24,8 @@ public:
     return found->second.sections;
   }
 
+  bool has(const Key& key) const { return tables_.contains(key.text()); }
+
   // Tables of plans that are gone are never asked for again, so the older half makes way.
   void next_attempt() {
     constexpr std::size_t most_tables = 8192, share_of_memory = 8;
@@ -58,6 +60,7 @@ private:
       joined.resize(aligned(joined.size()));
     }
     table.buffer = Buffer(joined.size(), "a kernel's table");
+    const device::Aside for_both_streams;
     device::upload(table.buffer.address(), joined);
     for (Section& section : table.sections) section.address += table.buffer.address();
     return table;
@@ -85,6 +88,16 @@ std::span<const Section> table(const Key& key, const std::function<std::vector<B
 Pointer table_of(const Bytes& bytes) {
   if (bytes.empty()) return 0;
   return table(Key("bytes", bytes), [&] { return std::vector<Bytes>{bytes}; }).front().address;
+}
+
+void remember(const Key& key) {
+  table(key, [] { return std::vector<Bytes>(); });
+}
+
+bool remembers(const Key& key) {
+  if (!Tables::all().has(key)) return false;
+  remember(key);
+  return true;
 }
 
 void next_attempt() { Tables::all().next_attempt(); }

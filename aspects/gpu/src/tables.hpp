@@ -43,6 +43,9 @@ struct Section {
 std::span<const Section> table(const Key& key, const std::function<std::vector<Bytes>()>& make);
 /// Where the device has these bytes, for as long.
 Pointer table_of(const Bytes& bytes);
+/// A key is remembered for as long as a table would be kept.
+void remember(const Key& key);
+bool remembers(const Key& key);
 /// Lets go of the tables that have been asked for.
 void next_attempt();
 

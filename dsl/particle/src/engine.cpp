@@ -6,19 +6,11 @@ namespace {
 template <int D>
 Motion motion_of(const BucketGrid& grid, std::span<const Vec<D>> points, const Vec<D>* anchors,
                  const Id* ids) {
-  const double limit = 0.25 * grid.skin() * grid.skin();
   Motion motion;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const Vec<D> moved = points[i] - anchors[i];
-    motion.past_half_skin |= !(dot(moved, moved) <= limit);
-  }
+  for (std::size_t i = 0; i < points.size(); ++i) motion.note_move(grid, points[i] - anchors[i]);
   // Without walls, a position that is near a finite one is allowed.
   if (!motion.past_half_skin && !grid.has_walls()) return motion;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (grid.allows({points[i].components, D}) || ids[i] > motion.stray) continue;
-    motion.stray = ids[i];
-    std::ranges::copy(points[i].components, motion.stray_point.begin());
-  }
+  for (std::size_t i = 0; i < points.size(); ++i) motion.note_place(grid, points[i], ids[i]);
   return motion;
 }
 

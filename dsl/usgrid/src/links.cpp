@@ -103,7 +103,7 @@ void Links::gather(const Block& block, const Read& read, dsl::Port& port) const 
   Store& store = read.store;
   const Resolution& resolution = resolutions_[block.id];
   const Index count = resolution.inside + std::ssize(resolution.outside);
-  const bool in_place = gathers_in_place(read, count);
+  const bool in_place = read.is_first && uses_room() && count <= room();
   const Window window = in_place ? store.current(block) : buffer(read, count);
   if (reads_own_set() && !in_place)
     copy(store.current(block), window, block.box.shape(), store.element_size());
@@ -125,7 +125,7 @@ std::optional<dsl::Gathering> Links::describe(const Block& block, const Read& re
   const std::size_t size = read.store.element_size();
   dsl::Gathering gathering{&plan_, resolution.inside + std::ssize(resolution.outside)};
   gathering.own = reads_own_set() ? block.box.volume() : 0;
-  gathering.is_in_place = gathers_in_place(read, gathering.length);
+  gathering.is_in_place = read.is_first && reads_own_set();
   gathering.last.resize(resolution.outside.size() * size);
   for (std::size_t i = 0; i < resolution.outside.size(); ++i)
     read_outside(read.store, resolution.outside[i], Window::dense(&gathering.last[i * size], size));

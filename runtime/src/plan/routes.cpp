@@ -2,6 +2,19 @@
 #include <hpcweave/layer/mirror.hpp>
 #include <hpcweave/layer/routes.hpp>
 
+namespace hpcweave {
+
+Box source_elements(const Transfer& transfer, const detail::StoreMemory& store) {
+  const Box local{{}, store.elements(store.partition().block(transfer.source)).shape()};
+  if (transfer.picks.empty() ? !local.contains(transfer.from)
+                             : std::ranges::max(transfer.picks) >= local.volume())
+    throw Error("a plan reads beyond the ", local.volume(), " elements of '", store.name(),
+                "' in block ", transfer.source);
+  return local;
+}
+
+} // namespace hpcweave
+
 namespace hpcweave::detail {
 namespace {
 
@@ -36,15 +49,10 @@ void place(const Transfer& transfer, std::size_t size, From from, Window to, boo
 /// Copies what `transfer` selects from an owned block to `to`, where its first element lands.
 /// Picks land in one piece, whatever the Store's format.
 void extract(const Transfer& transfer, const StoreMemory& store, Window to, bool packed) {
-  const Block& source = store.partition().block(transfer.source);
-  const Box local{{}, store.elements(source).shape()};
-  const Window from = store.current(source);
+  const Box local = source_elements(transfer, store);
+  const Window from = store.current(store.partition().block(transfer.source));
   const std::size_t size = store.element_size();
   const std::uint32_t* picks = transfer.picks.data();
-  if (transfer.picks.empty() ? !local.contains(transfer.from)
-                             : std::ranges::max(transfer.picks) >= local.volume())
-    throw Error("a plan reads beyond the ", local.volume(), " elements of '", store.name(),
-                "' in block ", source.id);
 
   if (transfer.picks.empty())
     copy(from.from(transfer.from.lo), to, transfer.from.shape(), size);

@@ -11,13 +11,12 @@
 // HOST-NEXT: as it has thrown, or read beyond what the device holds
 // HOST-NEXT: as it reads further than 8 cells away
 // HOST-NEXT: as it uses a floating-point type other than float and double
-// HOST-NEXT: as one of its arguments has no form for a device
 // HOST-NOT:  as
 // RUN: FileCheck %s --check-prefix=PAGED < %t.profile
 //
 // Steps that return no value move no field.
 // RUN: rm -f %t.report
-// RUN: env SIMULATED_GPU_REPORT=%t.report %simulate-gpu %t 1 > /dev/null 2>&1
+// RUN: env SIMULATED_GPU_REPORT=%t.report %simulate-gpu %t 2 > /dev/null 2>&1
 // RUN: env SIMULATED_GPU_REPORT=%t.report %simulate-gpu %t 9 > /dev/null 2>&1
 // RUN: FileCheck %s --check-prefix=MOVED < %t.report
 // MOVED: device 0 {{.*}} to-host [[#BYTES:]]
@@ -34,6 +33,7 @@
 #include <cassert>
 #include <cstdio>
 #include <functional>
+#include <list>
 
 using namespace hpcweave::sgrid;
 
@@ -61,6 +61,9 @@ void relax(Index steps) {
   u.fill(rough);
   const double share = 0.2 + 1e-3 * double(grid.extent(1));
   u.update(steps, [&](auto u) { return share * (u(1, 0) + u(-1, 0) + u(0, 1) + u(0, -1)); });
+  // No bound is known for its reach, but that does not depend on the values.
+  const Index far = grid.extent(1) / 10;
+  u.update(steps, [=](auto u) { return (u(far, 0) + u(0, -far)) / 2; });
   u.set({70, 8}, u.at(69, 7) + 1);
   u.update(2, [&](auto u) {
     assert(steps > 0);
@@ -82,6 +85,16 @@ void sides() {
     u.update([](auto u) { return u(-2, -1, 1) / 3 + u(2, 2, -1) * u(0, 0, 0); });
   }
   show("sides", u);
+
+  // The nodes of a list point back at it, so a copy of its bytes would be no list.
+  u.set_boundary(Side::left | Side::right,
+                 dirichlet([terms = std::list{1.0F, 2.5F}](Cell c, double /*time*/) {
+                   float sum = 0;
+                   for (const float term : terms) sum += term * float(c.y);
+                   return sum;
+                 }));
+  u.update([](auto u) { return u(-1, 0, 0) - u(1, 0, 0); });
+  show("listed", u);
 
   Field<short, 3> coarse(grid.coarsened(2), "coarse");
   for_each(coarse.all(), u.finer(2), write(coarse),
@@ -114,10 +127,36 @@ void reductions() {
               count.value(), least.value(), least.location().x, most.value(), most.location().x,
               most.location().y);
 
-  std::vector<Sum<long>> bins(2);
-  // NOTE-DAG: grids.cpp:[[#@LINE+1]]: note: this kernel runs on the host, as one of its arguments
-  for_each(grid.cells(), u, bins, [](double u, auto bins) { ++bins[u < 0]; });
-  std::printf("bins %ld %ld\n", bins[0].value(), bins[1].value());
+  std::vector<Sum<long>> counts(2);
+  std::vector<Sum<double>> sums(700);
+  std::array<Max<float>, 3> peaks;
+  std::vector<Min<int>> dips(5);
+  for (const Index spare : {1, 0}) try {
+      for_each(grid.cells(), u, grid.cell(), counts, sums, peaks, dips,
+               [spare](double u, Cell c, auto counts, auto sums, auto peaks, auto dips) {
+                 ++counts[u < 0];
+                 counts[1] -= c.i;
+                 sums[c.i % Index(sums.size())] += u;
+                 sums[c.j] -= 1e-320 * c.x;
+                 if (c.j > 0) peaks[c.j].offer(std::floor(float(u)));
+                 dips[c.i % (6 - spare)].offer(int(c.i % 7));
+               });
+    } catch (const hpcweave::Error& error) {
+      // CHECK: the kernel uses index 5 of an array of 5 reductions
+      std::puts(error.what());
+    }
+  std::printf("counts %ld %ld\n", counts[0].value(), counts[1].value());
+  for (std::size_t i = 0; i < sums.size(); i += 50) std::printf("bin %a\n", sums[i].value());
+  for (const Max<float>& peak : peaks) std::printf("%a at %ld\n", peak.value(), peak.location().x);
+  for (const Min<int>& dip : dips) std::printf("%d at %ld\n", dip.value(), dip.location().x);
+}
+
+/// Blocks that end within the segments of a sum.
+template <int D> void seams(const Grid<D>& grid) {
+  Sum<double> total;
+  for_each(grid.cells().trimmed(0, 3), grid.cell(), total,
+           [](Cell c, auto total) { total += rough(c) * double(1L << c.i % 50); });
+  std::printf("seams %a\n", total.value());
 }
 
 double gain = 1;
@@ -195,6 +234,8 @@ int main(int argc, char** argv) {
   if (argc > 1) return 0;
   sides();
   reductions();
+  seams(Grid<1>({500}, {.block = {150}}));
+  seams(Grid<3>({200, 3, 4}, {.block = {45, 2, 3}}));
   captures();
   failures();
 }

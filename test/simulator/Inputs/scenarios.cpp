@@ -22,15 +22,9 @@ void print_data() {
 
 void say(const char* what, Result result) { std::printf("%s: %s\n", what, name_of(result)); }
 
-Word* pinned_word(Word value) {
-  void* host = nullptr;
-  check(cuMemHostAlloc(&host, sizeof(Word), host_alloc_device_map));
-  return &(*static_cast<Word*>(host) = value);
-}
-
 Stream new_stream(unsigned flags) {
   Stream stream = nullptr;
-  check(cuStreamCreate(&stream, flags));
+  check(cuStreamCreateWithPriority(&stream, flags, -1));
   return stream;
 }
 
@@ -38,7 +32,7 @@ void fresh() {
   data = allocate(bytes);
   print_data();
   launch(module, "follow", 1, 1, nullptr, data, 0L);
-  say("wait", cuCtxSynchronize());
+  say("wait", cuStreamSynchronize(nullptr));
 }
 
 void freed() {
@@ -46,13 +40,11 @@ void freed() {
   say("free again", cuMemFree_v2(data));
   allocate(bytes);
   launch(module, "store_at", 1, 1, nullptr, data, 0L);
-  say("wait", cuCtxSynchronize());
+  say("wait", cuStreamSynchronize(nullptr));
   say("later", cuMemAlloc_v2(&data, 8));
 }
 
 void host_pointer() {
-  launch(module, "follow", 1, 1, nullptr, data, pinned_word(0x77));
-  print_data();
   const Word on_stack = 1;
   launch(module, "follow", 1, 1, nullptr, data, &on_stack);
   print_data();
@@ -62,20 +54,12 @@ void device_pointer() { std::printf("%llx\n", *__builtin_bit_cast(Word*, data));
 
 void copies() {
   Word pageable = 1;
-  Word* pinned = pinned_word(1);
-  check(cuMemcpyHtoDAsync_v2(data, &pageable, 8, nullptr));
-  check(cuMemcpyHtoDAsync_v2(data + 8, pinned, 8, nullptr));
+  for (; pageable <= 2; ++pageable)
+    check(cuMemcpyHtoDAsync_v2(data + 8 * (pageable - 1), &pageable, 8, nullptr));
   check(cuMemcpyDtoDAsync_v2(data + 16, data, 16, nullptr));
-  pageable = *pinned = 2;
   print_data();
 
-  check(cuMemcpyDtoHAsync_v2(pinned, data, 8, nullptr));
-  std::printf("before the wait %llx\n", *pinned);
-  check(cuStreamSynchronize(nullptr));
-  std::printf("after the wait %llx\n", *pinned);
-
   say("too long", cuMemcpyHtoDAsync_v2(data + 60, &pageable, 8, nullptr));
-  say("past pinned", cuMemcpyDtoHAsync_v2(pinned, data, 16, nullptr));
   say("overlap", cuMemcpyDtoDAsync_v2(data + 8, data, 16, nullptr));
   say("wrong way", cuMemcpyHtoDAsync_v2(Word(&pageable), &pageable, 8, nullptr));
 }
@@ -84,7 +68,7 @@ void streams() {
   const Stream apart = new_stream(stream_non_blocking), blocking = new_stream(0);
   Event stored = nullptr;
   check(cuEventCreate(&stored, event_disable_timing));
-  check(cuCtxSynchronize());
+  check(cuStreamSynchronize(nullptr));
   launch(module, "store_at", 1, 1, apart, data, 0L);
   check(cuEventRecord(stored, apart));
   launch(module, "store_at", 1, 1, apart, data, 1L);
@@ -93,55 +77,24 @@ void streams() {
   check(cuStreamWaitEvent(nullptr, stored, 0));
   print_data();
 
-  check(cuEventRecord(stored, apart));
-  say("query", cuEventQuery(stored));
-  while (cuEventQuery(stored) == Result::not_ready) {
-  }
+  check(cuStreamSynchronize(apart));
   print_data();
-  check(cuStreamDestroy_v2(apart));
-  say("destroyed", cuStreamSynchronize(apart));
+  say("no stream", cuStreamSynchronize(Stream(&stored)));
 }
 
 void variables() {
-  DevicePointer counter = 0;
-  std::size_t size = 0;
-  const Word value = 0x100;
-  check(cuModuleGetGlobal_v2(&counter, &size, module, "counter"));
-  check(cuMemcpyHtoDAsync_v2(counter, &value, size, nullptr));
   for (int i = 0; i < 2; ++i) launch(module, "read_table", 1, 1, nullptr, data, 1L);
   print_data();
-  say("missing", cuModuleGetGlobal_v2(&counter, &size, module, "missing"));
+  Function kernel = nullptr;
+  say("missing", cuModuleGetFunction(&kernel, module, "missing"));
   check(cuCtxSetCurrent(nullptr));
-  say("no context", cuCtxSynchronize());
+  say("no context", cuStreamSynchronize(nullptr));
 }
 
 void queries() {
-  char name[10];
   std::size_t free = 0, total = 0;
-  Function kernel = nullptr;
-  int shared = 0;
-  DevicePointer mapped = 0;
-  Word* pinned = pinned_word(0);
-  check(cuDeviceGetName(name, sizeof name, 0));
   check(cuMemGetInfo_v2(&free, &total));
-  check(cuModuleGetFunction(&kernel, module, "use_shared"));
-  check(cuFuncGetAttribute(&shared, FunctionAttribute::shared_size_bytes, kernel));
-  check(cuMemHostGetDevicePointer_v2(&mapped, pinned, 0));
-  std::printf("%s used %zu shared %d same %d\n", name, total - free, shared,
-              mapped == Word(pinned));
-  check(cuMemFreeHost(pinned));
-  say("unpinned", cuMemHostGetDevicePointer_v2(&mapped, pinned, 0));
-
-  Event event = nullptr;
-  float milliseconds = 0;
-  check(cuEventCreate(&event, 0));
-  say("unrecorded", cuEventElapsedTime(&milliseconds, event, event));
-  check(cuEventRecord(event, nullptr));
-  say("pending", cuEventElapsedTime(&milliseconds, event, event));
-  check(cuEventSynchronize(event));
-  say("reached", cuEventElapsedTime(&milliseconds, event, event));
-  check(cuEventDestroy_v2(event));
-  say("destroyed", cuEventQuery(event));
+  std::printf("used %zu\n", total - free);
 }
 
 void rounding_of_host() {

@@ -3,7 +3,6 @@
 #include "driver/gpu.hpp"
 #include "driver/settings.hpp"
 
-#include <chrono>
 #include <fcntl.h>
 #include <mutex>
 #include <optional>
@@ -11,15 +10,6 @@
 
 namespace hpcweave::simulator {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-struct Event {
-  bool is_timed;
-  Streams::Mark mark;
-  /// Null until the event is recorded. Set when the stream gets there.
-  std::shared_ptr<Clock::time_point> time;
-};
 
 /// The objects behind one kind of handle. No handle is given out twice.
 template <class Handle, class T> class Handles {
@@ -33,10 +23,6 @@ public:
     if (found == objects_.end())
       throw Error{Result::invalid_handle, hex(Word(handle)) + " is no live handle"};
     return found->second;
-  }
-  void remove(Handle handle) {
-    (*this)[handle];
-    objects_.erase(Word(handle));
   }
 
 private:
@@ -52,7 +38,7 @@ struct Driver {
   Handles<cuda::Module, Module*> modules;
   Handles<cuda::Function, Function*> functions;
   Handles<cuda::Stream, Streams::Id> streams;
-  Handles<cuda::Event, Event> events;
+  Handles<cuda::Event, Streams::Mark> events;
 };
 
 /// Never destroyed, since the program's own destructors may still call.
@@ -154,7 +140,7 @@ void write_log(const std::string& message, std::span<cuda::JitOption> options, v
 } // namespace
 
 using cuda::Context, cuda::Device, cuda::DeviceAttribute, cuda::DevicePointer;
-using cuda::FunctionAttribute, cuda::JitOption, cuda::Stream;
+using cuda::JitOption, cuda::Stream;
 
 extern "C" {
 #pragma GCC visibility push(default)
@@ -195,14 +181,6 @@ Result cuDeviceGet(Device* device, int ordinal) {
   });
 }
 
-Result cuDeviceGetName(char* name, int capacity, Device device) {
-  return after_init(__func__, [&] {
-    check_device(device);
-    require(name && capacity > 0, "there is no room for the name");
-    std::snprintf(name, capacity, "Simulated GPU");
-  });
-}
-
 Result cuDeviceGetAttribute(int* value, DeviceAttribute attribute, Device device) {
   return after_init(__func__, [&] {
     check_device(device);
@@ -234,10 +212,6 @@ Result cuCtxSetCurrent(Context context) {
   });
 }
 
-Result cuCtxSynchronize() {
-  return in_context(__func__, [&](Gpu& gpu) { gpu.wait_for(gpu.streams().end_of_all()); });
-}
-
 // Modules and kernels.
 
 Result cuModuleLoadDataEx(cuda::Module* module, const void* ptx, unsigned option_count,
@@ -264,32 +238,6 @@ Result cuModuleGetFunction(cuda::Function* function, cuda::Module module, const 
       return;
     }
     throw Error{Result::not_found};
-  });
-}
-
-Result cuModuleGetGlobal_v2(DevicePointer* address, std::size_t* bytes, cuda::Module module,
-                            const char* name) {
-  return in_context(__func__, [&](Gpu&) {
-    require(name && (address || bytes), "the name or both pointers for results are null");
-    const auto& variables = driver().modules[module]->variables;
-    const auto found = variables.find(name);
-    if (found == variables.end()) throw Error{Result::not_found};
-    if (address) *address = found->second.address;
-    if (bytes) *bytes = found->second.bytes;
-  });
-}
-
-Result cuFuncGetAttribute(int* value, FunctionAttribute attribute, cuda::Function function) {
-  return in_context(__func__, [&](Gpu&) {
-    const Function& kernel = *driver().functions[function];
-    switch (attribute) {
-    case FunctionAttribute::max_threads_per_block: out(value) = int(kernel.max_threads); return;
-    case FunctionAttribute::shared_size_bytes: out(value) = int(kernel.shared_bytes); return;
-    case FunctionAttribute::local_size_bytes: out(value) = int(kernel.frame_bytes); return;
-    // Only ptxas knows.
-    case FunctionAttribute::num_regs: out(value) = 0; return;
-    }
-    require(false, "the simulator does not know the attribute");
   });
 }
 
@@ -327,30 +275,6 @@ Result cuMemFree_v2(DevicePointer address) {
   });
 }
 
-Result cuMemHostAlloc(void** host, std::size_t bytes, unsigned flags) {
-  return in_context(__func__, [&](Gpu& gpu) {
-    require(bytes > 0, "the size is 0");
-    require((flags & ~cuda::host_alloc_device_map) == 0, "the simulator does not know the flags");
-    out(host) = gpu.memory().allocate_pinned(bytes);
-  });
-}
-
-Result cuMemHostGetDevicePointer_v2(DevicePointer* address, void* host, unsigned flags) {
-  return in_context(__func__, [&](Gpu& gpu) {
-    require(flags == 0, "the flags must be 0");
-    require(gpu.memory().is_pinned(Word(host)), "the memory is not pinned");
-    out(address) = Word(host);
-  });
-}
-
-Result cuMemFreeHost(void* host) {
-  return in_context(__func__, [&](Gpu& gpu) {
-    if (!host) return;
-    gpu.wait_for(gpu.streams().end_of_all());
-    gpu.memory().free_pinned(host);
-  });
-}
-
 Result cuMemcpyHtoDAsync_v2(DevicePointer to, const void* from, std::size_t bytes, Stream stream) {
   return in_context(__func__,
                     [&](Gpu& gpu) { gpu.copy_to_device(to, from, bytes, id_of(stream)); });
@@ -373,15 +297,12 @@ Result cuMemsetD8Async(DevicePointer to, unsigned char value, std::size_t bytes,
 
 // Streams and events.
 
-Result cuStreamCreate(Stream* stream, unsigned flags) {
+// A priority is a hint, which promises no order.
+Result cuStreamCreateWithPriority(Stream* stream, unsigned flags, int /*priority*/) {
   return in_context(__func__, [&](Gpu& gpu) {
     require((flags & ~cuda::stream_non_blocking) == 0, "the simulator does not know the flags");
     out(stream) = driver().streams.add(gpu.streams().create(/*blocking=*/flags == 0));
   });
-}
-
-Result cuStreamDestroy_v2(Stream stream) {
-  return in_context(__func__, [&](Gpu&) { driver().streams.remove(stream); });
 }
 
 Result cuStreamSynchronize(Stream stream) {
@@ -391,52 +312,20 @@ Result cuStreamSynchronize(Stream stream) {
 Result cuStreamWaitEvent(Stream stream, cuda::Event event, unsigned flags) {
   return in_context(__func__, [&](Gpu& gpu) {
     require(flags == 0, "the simulator does not know the flags");
-    gpu.streams().order_after(id_of(stream), driver().events[event].mark);
+    gpu.streams().order_after(id_of(stream), driver().events[event]);
   });
 }
 
 Result cuEventCreate(cuda::Event* event, unsigned flags) {
   return in_context(__func__, [&](Gpu&) {
     require((flags & ~cuda::event_disable_timing) == 0, "the simulator does not know the flags");
-    out(event) = driver().events.add({.is_timed = flags == 0, .mark = {}, .time = {}});
+    out(event) = driver().events.add({});
   });
 }
 
-Result cuEventDestroy_v2(cuda::Event event) {
-  return in_context(__func__, [&](Gpu&) { driver().events.remove(event); });
-}
-
-Result cuEventRecord(cuda::Event handle, Stream stream) {
-  return in_context(__func__, [&](Gpu& gpu) {
-    auto& event = driver().events[handle];
-    event.time = std::make_shared<Clock::time_point>();
-    gpu.streams().submit(id_of(stream), [time = event.time] { *time = Clock::now(); });
-    event.mark = gpu.streams().end_of(id_of(stream));
-  });
-}
-
-Result cuEventQuery(cuda::Event event) {
-  return in_context(__func__, [&](Gpu& gpu) {
-    if (!gpu.poll(driver().events[event].mark)) throw Error{Result::not_ready};
-  });
-}
-
-Result cuEventSynchronize(cuda::Event event) {
-  return in_context(__func__, [&](Gpu& gpu) { gpu.wait_for(driver().events[event].mark); });
-}
-
-Result cuEventElapsedTime(float* milliseconds, cuda::Event start, cuda::Event end) {
-  return in_context(__func__, [&](Gpu& gpu) {
-    const auto time_of = [&](cuda::Event handle) {
-      const auto& event = driver().events[handle];
-      if (!event.is_timed || !event.time)
-        throw Error{Result::invalid_handle, "the event is not timed, or was never recorded"};
-      if (!gpu.streams().has_reached(event.mark)) throw Error{Result::not_ready};
-      return *event.time;
-    };
-    out(milliseconds) =
-        std::chrono::duration<float, std::milli>(time_of(end) - time_of(start)).count();
-  });
+Result cuEventRecord(cuda::Event event, Stream stream) {
+  return in_context(
+      __func__, [&](Gpu& gpu) { driver().events[event] = gpu.streams().end_of(id_of(stream)); });
 }
 
 #pragma GCC visibility pop

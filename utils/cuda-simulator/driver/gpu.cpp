@@ -19,6 +19,11 @@ void check_shape(const Function& kernel, Extent grid, Extent block, Word shared_
   require(kernel.shared_bytes + shared_bytes <= max_shared_bytes, "too much shared memory");
 }
 
+void check_on_host(const void* host) {
+  if (!host || Memory::is_on_device(Word(host)))
+    throw Error{Result::invalid_value, hex(Word(host)) + " is no address of the host"};
+}
+
 std::string field(const char* name, Word value) {
   return std::string(" ") + name + ' ' + std::to_string(value);
 }
@@ -58,24 +63,15 @@ std::byte* Gpu::locate_for_copy(Word address, Word bytes) {
   }
 }
 
-bool Gpu::is_pinned_for_copy(const void* host, Word bytes) {
-  if (!host || Memory::is_on_device(Word(host)))
-    throw Error{Result::invalid_value, hex(Word(host)) + " is no address of the host"};
-  return memory_.is_pinned(Word(host)) && locate_for_copy(Word(host), bytes);
-}
-
 // Memory is freed only after all work is done, so the pointers that the work holds stay valid.
 
 void Gpu::copy_to_device(Word to, const void* from, Word bytes, Streams::Id stream) {
   if (bytes == 0) return;
   std::byte* target = locate_for_copy(to, bytes);
-  if (is_pinned_for_copy(from, bytes)) {
-    streams_.submit(stream, [=] { std::memmove(target, from, bytes); });
-  } else {
-    streams_.submit(stream, [target, staged = std::string(static_cast<const char*>(from), bytes)] {
-      std::memcpy(target, staged.data(), staged.size());
-    });
-  }
+  check_on_host(from);
+  streams_.submit(stream, [target, staged = std::string(static_cast<const char*>(from), bytes)] {
+    std::memcpy(target, staged.data(), staged.size());
+  });
   ++copies_;
   bytes_to_device_ += bytes;
 }
@@ -83,11 +79,11 @@ void Gpu::copy_to_device(Word to, const void* from, Word bytes, Streams::Id stre
 void Gpu::copy_to_host(void* to, Word from, Word bytes, Streams::Id stream) {
   if (bytes == 0) return;
   const std::byte* source = locate_for_copy(from, bytes);
-  const bool is_pinned = is_pinned_for_copy(to, bytes);
+  check_on_host(to);
   streams_.submit(stream, [=] { std::memmove(to, source, bytes); });
   ++copies_;
   bytes_to_host_ += bytes;
-  if (!is_pinned) wait_for(streams_.end_of(stream));
+  wait_for(streams_.end_of(stream));
 }
 
 void Gpu::copy_on_device(Word to, Word from, Word bytes, Streams::Id stream) {
@@ -108,35 +104,28 @@ void Gpu::set_bytes(Word to, std::byte value, Word bytes, Streams::Id stream) {
 }
 
 void Gpu::wait_for(const Streams::Mark& mark) {
-  waits_ += !streams_.has_reached(mark);
-  while (!poll(mark)) {
-  }
-}
-
-bool Gpu::poll(const Streams::Mark& mark) {
-  if (streams_.has_reached(mark)) return true;
-  streams_.advance_towards(mark);
-  return false;
+  if (streams_.has_reached(mark)) return;
+  while (!streams_.has_reached(mark)) streams_.advance_towards(mark);
+  ++(streams_.has_reached(streams_.end_of_all()) ? waits_ : overlaps_);
 }
 
 std::string Gpu::report() const {
-  Word launches = 0, mapped = 0;
+  Word launches = 0;
   std::string kernels;
   for (const auto& module : modules_) {
     for (const Function& function : module->functions) {
       const Usage& usage = function.usage;
       if (usage.launches == 0) continue;
       launches += usage.launches;
-      mapped += usage.mapped;
       kernels += "kernel " + function.name + field("launches", usage.launches) +
                  field("threads", usage.threads) + field("instructions", usage.instructions) +
                  field("loaded", usage.loaded) + field("stored", usage.stored) + '\n';
     }
   }
   return "device " + std::to_string(ordinal_) + field("launches", launches) +
-         field("waits", waits_) + field("copies", copies_) + field("to-device", bytes_to_device_) +
-         field("to-host", bytes_to_host_) + field("on-device", bytes_on_device_) +
-         field("mapped", mapped) + field("peak", memory_.peak()) + '\n' + kernels;
+         field("waits", waits_) + field("overlaps", overlaps_) + field("copies", copies_) +
+         field("to-device", bytes_to_device_) + field("to-host", bytes_to_host_) +
+         field("on-device", bytes_on_device_) + field("peak", memory_.peak()) + '\n' + kernels;
 }
 
 } // namespace hpcweave::simulator

@@ -25,23 +25,20 @@ public:
 
   void launch(Function& kernel, Extent grid, Extent block, Word shared_bytes, void** arguments,
               Streams::Id stream);
-  /// Reads `from` at once, unless it is pinned.
+  /// Reads `from` at once.
   void copy_to_device(Word to, const void* from, Word bytes, Streams::Id stream);
-  /// Waits for the copy, unless `to` is pinned.
+  /// Waits for the copy.
   void copy_to_host(void* to, Word from, Word bytes, Streams::Id stream);
   void copy_on_device(Word to, Word from, Word bytes, Streams::Id stream);
   void set_bytes(Word to, std::byte value, Word bytes, Streams::Id stream);
 
   void wait_for(const Streams::Mark& mark);
-  /// Whether `mark` had been reached. If not, a little work is done, so that polling ends.
-  bool poll(const Streams::Mark& mark);
 
   /// A line for the device, and one for each kernel that was launched.
   std::string report() const;
 
 private:
   std::byte* locate_for_copy(Word address, Word bytes);
-  bool is_pinned_for_copy(const void* host, Word bytes);
 
   int ordinal_;
   Random random_;
@@ -50,7 +47,8 @@ private:
   Scheduler scheduler_{memory_, random_};
   std::vector<std::unique_ptr<Module>> modules_;
   Result fault_ = Result::success;
-  Word waits_ = 0, copies_ = 0, bytes_to_device_ = 0, bytes_to_host_ = 0, bytes_on_device_ = 0;
+  Word waits_ = 0, overlaps_ = 0;
+  Word copies_ = 0, bytes_to_device_ = 0, bytes_to_host_ = 0, bytes_on_device_ = 0;
 };
 
 } // namespace hpcweave::simulator

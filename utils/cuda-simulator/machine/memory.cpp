@@ -4,7 +4,6 @@
 
 #include <charconv>
 #include <cstring>
-#include <sys/mman.h>
 
 namespace hpcweave::simulator {
 
@@ -37,32 +36,7 @@ void Memory::free(Word address) {
   allocations_[index] = {{}, Kind::freed};
 }
 
-void* Memory::allocate_pinned(Word bytes) {
-  void* host = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (host == MAP_FAILED) throw Error{Result::out_of_memory};
-  fill_with_garbage(pinned_[Word(host)] = {static_cast<std::byte*>(host), bytes});
-  return host;
-}
-
-void Memory::free_pinned(void* host) {
-  const auto node = pinned_.extract(Word(host));
-  if (!node)
-    throw Error{Result::invalid_value, hex(Word(host)) + " is not the start of pinned memory"};
-  munmap(host, node.mapped().size());
-}
-
-const std::span<std::byte>* Memory::pinned_around(Word address) const {
-  const auto next = pinned_.upper_bound(address);
-  if (next == pinned_.begin()) return nullptr;
-  const auto& [start, held] = *std::prev(next);
-  return address - start < held.size() ? &held : nullptr;
-}
-
-std::byte* Memory::locate_pinned(Word address, Word bytes) const {
-  if (const auto* held = pinned_around(address)) {
-    const Word offset = address - Word(held->data());
-    if (bytes <= held->size() - offset) return held->data() + offset;
-  }
+void Memory::refuse(Word address) const {
   throw Error{Result::illegal_address, why_unreachable(address)};
 }
 
@@ -73,9 +47,8 @@ std::string Memory::why_unreachable(Word address) const {
     return "out of bounds, at offset " + std::to_string(std::int64_t(address - start_of(index))) +
            " of an allocation of " + std::to_string(allocations_[index].bytes.size()) + " bytes";
   }
-  if (is_pinned(address)) return "out of bounds, past the end of pinned memory";
   if (address < 65536) return "a null pointer";
-  if (address >> 47 == 0) return "a host address that is not mapped";
+  if (address >> 47 == 0) return "an address of the host";
   return address == garbage ? "a pointer that was never set" : "no such address";
 }
 

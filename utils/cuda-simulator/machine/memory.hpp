@@ -1,4 +1,4 @@
-/// All that kernels and copies can reach: the device's allocations, and pinned host memory.
+/// All that kernels and copies can reach: the device's allocations.
 #pragma once
 
 #include "machine/program.hpp"
@@ -27,11 +27,6 @@ public:
   Word allocate(Word bytes, Kind kind);
   void free(Word address);
 
-  /// Kernels reach pinned memory at the host's own address.
-  void* allocate_pinned(Word bytes);
-  void free_pinned(void* host);
-  bool is_pinned(Word address) const { return pinned_around(address) != nullptr; }
-
   /// Where the simulator keeps these bytes. Throws unless one live allocation holds them all.
   std::byte* locate(Word address, Word bytes) {
     const Word index = (address - address_map::allocations) >> index_shift;
@@ -40,14 +35,13 @@ public:
       const Word offset = address - start_of(index);
       if (offset < held.size() && bytes <= held.size() - offset) return held.data() + offset;
     }
-    return locate_pinned(address, bytes);
+    refuse(address);
   }
 
   static bool is_on_device(Word address) { return address >= address_map::allocations; }
   /// `address` must have been located.
   bool is_constant(Word address) const {
-    return is_on_device(address) &&
-           allocations_[(address - address_map::allocations) >> index_shift].kind == Kind::constant;
+    return allocations_[(address - address_map::allocations) >> index_shift].kind == Kind::constant;
   }
 
   Word capacity() const { return capacity_; }
@@ -68,12 +62,10 @@ private:
     return address_map::allocations + (index << index_shift) + 2 * largest + 256;
   }
 
-  const std::span<std::byte>* pinned_around(Word address) const;
-  std::byte* locate_pinned(Word address, Word bytes) const;
+  [[noreturn]] void refuse(Word address) const;
   std::string why_unreachable(Word address) const;
 
   std::vector<Allocation> allocations_;
-  std::map<Word, std::span<std::byte>> pinned_;
   Word capacity_, used_ = 0, peak_ = 0;
 };
 

@@ -91,8 +91,6 @@ struct Extent {
 /// What the launches of one kernel have done. Bytes are those of global and constant memory.
 struct Usage {
   Word launches = 0, threads = 0, instructions = 0, loaded = 0, stored = 0;
-  /// The part of `loaded` and `stored` that is in the host's memory.
-  Word mapped = 0;
 };
 
 struct Module;
@@ -121,14 +119,8 @@ struct Function {
   Usage usage;
 };
 
-struct Variable {
-  Word address = 0, bytes = 0;
-};
-
 struct Module {
   std::deque<Function> functions;
-  /// Those in global and constant memory.
-  std::map<std::string, Variable, std::less<>> variables;
   /// The size of each shared variable. The first is the one whose size the launch gives.
   std::vector<Word> shared_sizes = {0};
 };

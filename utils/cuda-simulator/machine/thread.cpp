@@ -113,7 +113,6 @@ std::byte* Thread::locate_global(Space space, Word address, unsigned bytes, Acce
   Usage& usage = block_->launch->kernel->usage;
   if (access != Access::store) usage.loaded += bytes;
   if (access != Access::load) usage.stored += bytes;
-  if (!Memory::is_on_device(address)) usage.mapped += bytes;
   --accesses_left_;
   return found;
 }

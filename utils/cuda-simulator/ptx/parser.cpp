@@ -149,7 +149,6 @@ private:
     const Word address = memory_.allocate(
         variable.bytes, space == Space::global ? Memory::Kind::variable : Memory::Kind::constant);
     symbols_.declare(variable.name, {Symbol::at_address, address, space, variable.bytes});
-    module_.variables.emplace(variable.name, Variable{address, variable.bytes});
 
     if (lexer_.accept("=")) {
       const bool is_list = lexer_.accept("{");

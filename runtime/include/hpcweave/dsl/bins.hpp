@@ -35,6 +35,7 @@ public:
       : ArrayReduction(bins.data(), std::ssize(bins), sizeof(R), site, make<TableOf<R>>) {}
   ~ArrayReduction() override;
 
+  Index size() const { return size_; }
   /// A table for one thread to add to.
   HPCWEAVE_PARALLEL_SAFE Table& borrow(bool is_trial);
   /// Throws if the table was given an index that is out of range.
@@ -77,10 +78,17 @@ template <class R> struct Entry {
   Address location;
   Index bin = Table::no_bin;
   TableOf<R>::Term term = 0;
+
+  HPCWEAVE_PARALLEL_SAFE void note(Index next_bin, TableOf<R>::Term next_term) {
+    if (bin != Table::no_bin) table->add(bin, term, location);
+    bin = next_bin + Index{next_bin == Table::no_bin};
+    term = next_term;
+  }
+  HPCWEAVE_PARALLEL_SAFE Index size() const { return table->size(); }
 };
 
 /// What a kernel gets for an array: `bins[i] += term`, or `bins[i].offer(term)`.
-template <class R> class Bins {
+template <class R, class Taker = Entry<R>> class Bins {
   using Value = decltype(std::declval<R>().value());
   using Term = TableOf<R>::Term;
   static constexpr bool is_sum = !TableOf<R>::has_locations;
@@ -88,45 +96,38 @@ template <class R> class Bins {
 public:
   class Bin {
   public:
-    Bin(Entry<R>& entry, Index index) : entry_(&entry), index_(index) {}
+    Bin(Taker& taker, Index index) : taker_(&taker), index_(index) {}
 
     void operator+=(Value term) const
       requires is_sum
     {
-      note(static_cast<Term>(term));
+      taker_->note(index_, static_cast<Term>(term));
     }
     void operator-=(Value term) const
       requires is_sum
     {
-      note(-static_cast<Term>(term));
+      taker_->note(index_, -static_cast<Term>(term));
     }
     void operator++() const { *this += 1; }
     void operator++(int) const { *this += 1; }
     void offer(Value term) const
       requires(!is_sum)
     {
-      note(term);
+      taker_->note(index_, term);
     }
 
   private:
-    HPCWEAVE_PARALLEL_SAFE void note(Term term) const {
-      Entry<R>& entry = *entry_;
-      if (entry.bin != Table::no_bin) entry.table->add(entry.bin, entry.term, entry.location);
-      entry.bin = index_ + Index{index_ == Table::no_bin};
-      entry.term = term;
-    }
-
-    Entry<R>* entry_;
+    Taker* taker_;
     Index index_;
   };
 
-  explicit Bins(Entry<R>& entry) : entry_(&entry) {}
+  explicit Bins(Taker& taker) : taker_(&taker) {}
 
-  Bin operator[](Index index) const { return {*entry_, index}; }
-  HPCWEAVE_PARALLEL_SAFE std::size_t size() const { return std::size_t(entry_->table->size()); }
+  Bin operator[](Index index) const { return {*taker_, index}; }
+  std::size_t size() const { return std::size_t(taker_->size()); }
 
 private:
-  Entry<R>* entry_;
+  Taker* taker_;
 };
 
 /// Feeds an array from one piece. Trivially copyable, so that the compiler keeps it in registers.
@@ -162,6 +163,8 @@ public:
     kernel.may_throw = true;
   }
   std::uint64_t digest() const { return size_; }
+  ArrayReduction& reduction() const { return *array_; }
+  Index size() const { return Index(size_); }
   Tally<R> tally(bool is_trial) const { return {*array_, is_trial}; }
 
 private:

@@ -17,6 +17,7 @@
 #pragma once
 
 #include <hpcweave/dsl/bind.hpp>
+#include <hpcweave/dsl/bins.hpp>
 #include <hpcweave/dsl/segments.hpp>
 #include <hpcweave/lanes.hpp>
 
@@ -59,6 +60,14 @@ struct LaneTerm {
   double sum = 0;
 };
 
+/// The bins of an array of `R`, which all elements share.
+template <class R> struct BinTerms {
+  std::uint64_t address = 0;
+
+  /// Only the aspect defines this.
+  void add(Index size, Index bin, TableOf<R>::Term term, Address location) const;
+};
+
 /// Plain data for each block, which Singles only read.
 struct BlockTable {
   /// One that is not read.
@@ -92,7 +101,9 @@ struct Needs {
   /// One for each Term but a NoTerm. Null drops its terms.
   std::vector<Reduction*> reductions;
   Segments segments{Box::everything().hi.x};
-  /// Why this attempt must go piece by piece, as in "its blocks end within segments".
+  /// Whether pieces may end within segments. The reductions of SegmentTerms are then Seams.
+  bool has_seams = false;
+  /// Why this attempt must go piece by piece, as in "its set does not use MMAT".
   const char* obstacle = nullptr;
 };
 
@@ -137,6 +148,25 @@ public:
 
 private:
   Term& term_;
+};
+
+/// The base of a Single whose parameter is an array of reductions.
+template <class R> class SingleBins : public PlainSingle {
+public:
+  using Term = BinTerms<R>;
+
+  /// `location` is what a Min or a Max reports.
+  SingleBins(const BoundArray<R>& array, Term& bins, Address location)
+      : bins_(bins), size_(array.size()), location_(location) {}
+  auto parameter() { return Bins<R, SingleBins>(*this); }
+
+  void note(Index bin, TableOf<R>::Term term) const { bins_.add(size_, bin, term, location_); }
+  Index size() const { return size_; }
+
+private:
+  Term bins_;
+  Index size_;
+  Address location_;
 };
 
 template <class Part>

@@ -21,7 +21,7 @@ struct Gathering {
   const Plan* plan;
   Index length;
   Index own = 0;            ///< the array starts with so many of the block's own elements
-  bool is_in_place = false; ///< it is the block's buffer itself
+  bool is_in_place = false; ///< it may be the block's buffer itself, made longer if need be
   Bytes last{};             ///< the values with which it ends
   std::vector<Shift> shifts{};
 };

@@ -28,4 +28,8 @@ public:
                     std::byte* to) = 0;
 };
 
+/// The elements of the owned block from which `transfer` copies, counted from the first. Throws if
+/// it selects others.
+Box source_elements(const Transfer& transfer, const detail::StoreMemory& store);
+
 } // namespace hpcweave

@@ -58,6 +58,14 @@ template <class Sweep> bool submit(const dsl::Kernel<Sweep>& kernel, Index steps
                   {&lift<copy_entry>(), &lift<shift_entry>()}, steps);
 }
 
+/// Such a loop has no form for one element, and a thread for each block would gain nothing.
+template <class Loop> void note_own_loop() {
+  constexpr const char* file = Loop::filename();
+  constexpr int line = Loop::line();
+  hpcweave_gpu_note(file, line,
+                    "the program loops over its blocks itself; for a GPU, use for_each");
+}
+
 template <class T, class Change>
 void attach(dsl::SideRule& rule, std::type_identity<T> /*type*/, const Change& change) {
   const auto copy = std::make_shared<const Change>(change);

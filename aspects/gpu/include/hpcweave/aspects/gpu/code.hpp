@@ -30,6 +30,27 @@ struct Capture {
   std::int64_t word; ///< of `Host::words`, at which the value lands
 };
 
+/// Some bytes of the Closure, or of `Host::words`.
+struct Input {
+  Capture::Base base;
+  std::int64_t offset, size;
+};
+
+/// A function `contribute` of some BasicReduction, which the host calls in the code's stead.
+struct Contributor {
+  void (*call)(void* reduction, const void* term);
+  std::int64_t term_size;
+};
+
+/// One such call, in the log that follows the Status. Its term comes next, padded to whole words.
+struct Contribution {
+  std::uint64_t contributor, reduction;
+};
+
+constexpr std::uint64_t logged_size(std::uint64_t term_size) {
+  return sizeof(Contribution) + (term_size + 7) / 8 * 8;
+}
+
 struct Code {
   const char* ptx;      ///< null if the function cannot run on a device
   const char* obstacle; ///< then why, as in "it calls 'printf'"
@@ -37,6 +58,12 @@ struct Code {
   std::int64_t capture_count;
   std::int64_t may_give_up; ///< where it would throw, or lacks a page
   std::int64_t reads_pages;
+  /// Whether it gives up depends only on its Job, on what it reads through `steady_on_device`, and
+  /// on the `inputs`.
+  std::int64_t is_steady;
+  const Input* inputs;
+  std::int64_t input_count;
+  const Contributor* contributors; ///< null if it calls none
 };
 
 inline constexpr const char* kernel_name = "hpcweave_kernel";
@@ -52,13 +79,15 @@ struct Page {
 /// A thread that cannot go on sets this and ends. The launch then has no effect.
 struct Status {
   std::uint64_t gave_up;
-  std::array<std::uint64_t, 127> missing_pages; ///< some of them, each plus one
+  std::uint64_t logged;                         ///< bytes
+  std::array<std::uint64_t, 126> missing_pages; ///< some of them, each plus one
 };
 
 struct Host {
   Pointer status;
   Pointer pages;
   std::uint64_t page_mask;
+  std::uint64_t log_size;
   std::array<std::uint64_t, 64> words;
 };
 

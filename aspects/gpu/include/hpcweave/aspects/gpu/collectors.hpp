@@ -1,15 +1,17 @@
 /// Device code that gathers the Terms of dsl/elementwise.hpp, in the order that the host would.
 #pragma once
 
+#include <hpcweave/aspects/gpu/bins.hpp>
 #include <hpcweave/aspects/gpu/form.hpp>
-#include <hpcweave/aspects/gpu/lift.hpp>
 #include <hpcweave/detail/digits.hpp>
 
 namespace hpcweave::gpu {
 
-/// All lanes of a warp make these calls together, but for the first.
+/// All lanes of a warp make these calls together, but for `after_element`.
 struct IdleCollector {
-  void after_element(auto& /*term*/) {}
+  void start(auto& /*term*/, Pointer /*results*/) {}
+  /// `seam_place` counts among the terms that go to the host, and is negative for any other.
+  void after_element(auto& /*term*/, Index /*seam_place*/, Pointer /*results*/) {}
   void after_row(Pointer /*results*/) {}
   void after_strip(auto& /*term*/, const Strip& /*strip*/, Pointer /*results*/) {}
   void finish(const auto& /*term*/, Pointer /*results*/) {}
@@ -48,7 +50,13 @@ template <> class Collector<dsl::SegmentTerm> : public IdleCollector {
 public:
   static constexpr TermType type{TermType::Kind::segment, 0};
 
-  void after_element(dsl::SegmentTerm& term) { places_ += std::exchange(term, {}).sum; }
+  void after_element(dsl::SegmentTerm& term, Index seam_place, Pointer results) {
+    const double sum = std::exchange(term, {}).sum;
+    if (seam_place < 0)
+      places_ += sum;
+    else
+      on_device<double>(results + sizeof(DigitSums))[seam_place] = sum;
+  }
   void after_row(Pointer results) {
     double sum = std::exchange(places_, -0.0);
 #pragma unroll
@@ -91,6 +99,12 @@ template <> struct Collector<dsl::LaneTerm> : IdleCollector {
     on_device<double>(results)[strip.piece * dsl::LaneTerm::width + strip.x + lane()] =
         std::exchange(term, {}).sum;
   }
+};
+
+template <class R> struct Collector<dsl::BinTerms<R>> : IdleCollector {
+  static constexpr TermType type{TermType::Kind::bins, sizeof(BinOf<R>), add_bin<dsl::TableOf<R>>};
+
+  void start(dsl::BinTerms<R>& bins, Pointer results) { bins.address = results; }
 };
 
 } // namespace hpcweave::gpu

@@ -7,10 +7,12 @@
 namespace hpcweave::gpu {
 
 struct TermType {
-  enum class Kind { none, partial, segment, lane };
+  enum class Kind { none, partial, segment, lane, bins };
 
   Kind kind;
-  std::size_t size; ///< of a Partial
+  std::size_t size; ///< of a Partial, or of a bin
+  /// Adds one of the device's bins to the host's.
+  void (*add_bin)(const std::byte* from, dsl::Table& table, Index bin) = nullptr;
 };
 
 /// Device code, and a callable of the program's for it.

@@ -5,6 +5,8 @@
 #include <hpcweave/detail/exact_sum.hpp>
 #include <hpcweave/dsl/piece.hpp>
 
+#include <bit>
+
 namespace hpcweave::gpu {
 
 inline constexpr int warp_size = 32, warps_per_block = 8, block_size = warp_size * warps_per_block;
@@ -18,6 +20,9 @@ struct Strip {
   std::int32_t x, y, z; ///< counted from the piece's first element; `x` may lie before that
   std::int32_t end;     ///< along x
   std::int32_t rows;
+  /// If its segments may go on in another piece: where its piece's rows of them start, among those
+  /// whose terms go to the host. Otherwise -1.
+  std::int32_t seam;
 };
 
 /// The head of a piece's record. After it come a PortRecord for each port, and a Pointer for each
@@ -47,16 +52,24 @@ struct DigitSums {
   std::uint64_t special;
 };
 
+/// An array of few bins has many copies, so that threads seldom meet at one. A power of two.
+constexpr Index copies_of_bins(Index bins, std::size_t bin_size) {
+  return Index{1} << std::clamp(18 - int(std::bit_width(std::size_t(bins) * bin_size)), 0, 6);
+}
+
 template <std::size_t Ports> struct SweepJob {
   Pointer strips, pieces;
   std::int64_t strip_count;
   Address step;
   bool has_edges; ///< some port is not `held` everywhere
   Step* host_step;
-  /// For each Term: DigitSums, the lanes of each piece, or a Partial for each block of threads.
+  /// For each Term: DigitSums and then the segments at seams, the lanes of each piece, the copies
+  /// of an array's bins, or a Partial for each block of threads.
   std::array<Pointer, most_terms> results;
   std::array<PortShape, Ports> ports;
 };
+
+static_assert(sizeof(SweepJob<most_ports>) + largest_closure + sizeof(Host) <= 4096);
 
 // Each of the records below is the work of one warp, unless it says otherwise.
 

@@ -33,9 +33,10 @@ public:
   template <bool IsCovered>
   static void entry(const Job& job, const typename Closure<Sweep>::Type& closure) {
     Sweeper sweeper;
+    (item<T>(sweeper.collectors_).start(item<T>(sweeper.terms_), results<T>(job)), ...);
     for (Index strip = warp(); strip < job.strip_count; strip += warps())
       sweeper.template sweep<IsCovered>(job, Closure<Sweep>::open(closure),
-                                        on_device<const Strip>(job.strips)[strip],
+                                        steady_on_device<Strip>(job.strips)[strip],
                                         std::make_index_sequence<Form::port_count>(),
                                         std::make_index_sequence<Form::table_count>());
     (item<T>(sweeper.collectors_).finish(item<T>(sweeper.terms_), results<T>(job)), ...);
@@ -64,10 +65,15 @@ private:
             room(4, below.z) | room(5, above.z) | dsl::diagonal_reach);
   }
 
+  static Index seam_place(const Strip& strip, const Box& piece, Address at) {
+    if (strip.seam < 0) return -1;
+    return (strip.seam + at.y + at.z * piece.shape().y) * dsl::Segments::length + at.x - strip.x;
+  }
+
   template <bool IsCovered, std::size_t... P, std::size_t... B>
   void sweep(const Job& job, const Sweep& sweep, const Strip strip,
              std::index_sequence<P...> /*ports*/, std::index_sequence<B...> /*tables*/) {
-    const auto* head = on_device<const PieceRecord>(job.pieces + strip.piece * record_size);
+    const auto* head = steady_on_device<PieceRecord>(job.pieces + strip.piece * record_size);
     [[maybe_unused]] const auto* records = reinterpret_cast<const PortRecord*>(head + 1);
     [[maybe_unused]] const auto* pointers =
         reinterpret_cast<const Pointer*>(records + sizeof...(P));
@@ -78,7 +84,7 @@ private:
                           std::get<P>(job.ports).word_stride},
                   .store = std::get<P>(job.ports).store,
                   .valid = std::get<P>(job.ports).valid}...};
-    const std::array<const void*, sizeof...(B)> tables{on_device<const std::byte>(pointers[B])...};
+    const std::array<const void*, sizeof...(B)> tables{steady_on_device<std::byte>(pointers[B])...};
     dsl::Piece piece{head->box, ports, head->block, job.host_step, false, IsCovered};
 
     Address first{strip.x + lane(), strip.y, strip.z};
@@ -100,7 +106,9 @@ private:
         if (!IsCovered && job.has_edges)
           ((std::get<P>(ports).valid = valid_at(std::get<P>(job.ports), piece.box.lo + at)), ...);
         Form::compute(sweep, piece, tables.data(), at, terms_);
-        (item<T>(collectors_).after_element(item<T>(terms_)), ...);
+        (item<T>(collectors_)
+             .after_element(item<T>(terms_), seam_place(strip, piece.box, at), results<T>(job)),
+         ...);
       }
       (item<T>(collectors_).after_row(results<T>(job)), ...);
     }

@@ -17,6 +17,15 @@ struct Motion {
   Id stray = INT64_MAX; ///< The least id whose position is not allowed.
   std::array<double, 3> stray_point{};
 
+  /// A particle has come that far since it was sorted.
+  template <int D> void note_move(const BucketGrid& grid, const Vec<D>& moved) {
+    past_half_skin |= !(dot(moved, moved) <= 0.25 * grid.skin() * grid.skin());
+  }
+  template <int D> void note_place(const BucketGrid& grid, const Vec<D>& point, const Id& id) {
+    if (grid.allows(point.components) || id > stray) return;
+    stray = id;
+    std::ranges::copy(point.components, stray_point.begin());
+  }
   void add(const Motion& other) {
     past_half_skin |= other.past_half_skin;
     if (other.stray >= stray) return;

@@ -129,18 +129,11 @@ struct Single<particle::detail::Write<T, FromZero>> : particle::detail::SinglePa
   T& parameter() { return value; }
   void finish() {
     spot.out<T>()[spot.at.x] = value;
-    if constexpr (may_move)
-      if (moves(argument)) inspect(argument.engine.grid);
-  }
-
-  void inspect(const particle::detail::BucketGrid& grid) const {
-    const T moved = value - spot.table<T>(0)[spot.at.x];
-    particle::detail::Motion motion{!(dot(moved, moved) <= 0.25 * grid.skin() * grid.skin())};
-    if (!grid.allows(value.components)) {
-      motion.stray = spot.table<particle::Id>(1)[spot.at.x];
-      std::ranges::copy(value.components, motion.stray_point.begin());
+    if constexpr (may_move) {
+      if (!moves(argument)) return;
+      term.note_move(argument.engine.grid, value - spot.table<T>(0)[spot.at.x]);
+      term.note_place(argument.engine.grid, value, spot.table<particle::Id>(1)[spot.at.x]);
     }
-    term.add(motion);
   }
 
   const Argument& argument;
@@ -187,6 +180,19 @@ template <class R> struct Single<particle::detail::Reduce<R>> : particle::detail
   particle::detail::Slot slot;
   Term& term;
   decltype(cursor.take(0)) offered = cursor.take(0);
+};
+
+template <class R> struct Single<particle::detail::ReduceArray<R>> : SingleBins<R> {
+  using Argument = particle::detail::ReduceArray<R>;
+  static constexpr std::size_t table_count = 1;
+
+  static void declare(const Argument& argument, Needs& needs) {
+    needs.reductions.push_back(&argument.array.reduction());
+    needs.tables.emplace_back(argument.ids);
+  }
+  Single(const Argument& argument, const Spot& spot, BinTerms<R>& bins)
+      : SingleBins<R>(argument.array, bins, {spot.table<particle::Id>(0)[spot.at.x], 0, 0}) {}
+  void meet(particle::detail::Slot /*other*/) {}
 };
 
 } // namespace hpcweave::dsl

@@ -72,15 +72,24 @@ template <class T> struct Single<sgrid::detail::Add<T>> : PlainSingle {
   using Term = SegmentTerm;
 
   static void declare(const sgrid::detail::Add<T>& argument, Needs& needs) {
-    needs.reductions.push_back(argument.total);
+    needs.has_seams = argument.seams != nullptr;
+    needs.reductions.push_back(needs.has_seams ? static_cast<Reduction*>(argument.seams.get())
+                                               : argument.total);
     needs.segments = argument.segments;
-    if (argument.seams) needs.obstacle = "its blocks end within the segments of a sum";
   }
   Single(const sgrid::detail::Add<T>& /*argument*/, const Spot& /*spot*/, Term& term)
       : lane(&term.sum) {}
   auto& parameter() { return lane; }
 
   typename sgrid::detail::Add<T>::Lane lane;
+};
+
+template <class R> struct Single<sgrid::detail::ReduceArray<R>> : SingleBins<R> {
+  static void declare(const sgrid::detail::ReduceArray<R>& argument, Needs& needs) {
+    needs.reductions.push_back(&argument.array.reduction());
+  }
+  Single(const sgrid::detail::ReduceArray<R>& argument, const Spot& spot, BinTerms<R>& bins)
+      : SingleBins<R>(argument.array, bins, spot.piece.box.lo + spot.at) {}
 };
 
 } // namespace hpcweave::dsl

@@ -355,6 +355,8 @@ public:
   }
 
 private:
+  friend struct dsl::Single<ReducedArray>;
+
   dsl::BoundArray<R> array_;
   const Elements& set_;
 };

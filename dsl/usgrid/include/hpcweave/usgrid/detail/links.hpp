@@ -74,9 +74,6 @@ private:
   bool reads_own_set() const { return readers_ == sources_ && layout_ == Layout::dense; }
   bool uses_room() const { return replays() && reads_own_set(); }
   Index room() const;
-  bool gathers_in_place(const Read& read, Index count) const {
-    return read.is_first && uses_room() && count <= room();
-  }
   void search(const Block& block, const Read& read, dsl::Port& port) const;
   static std::vector<Id> encode(const Rows& rows);
   static Rows decode(std::span<const Id> words);

@@ -139,4 +139,16 @@ template <class R> struct Single<usgrid::detail::Reduced<R>> : SingleLane<R> {
   Argument::Parameter parameter() { return this->unordered(); }
 };
 
+template <class R> struct Single<usgrid::detail::ReducedArray<R>> : SingleBins<R> {
+  using Argument = usgrid::detail::ReducedArray<R>;
+  static constexpr std::size_t table_count = 1;
+
+  static void declare(const Argument& argument, Needs& needs) {
+    needs.reductions.push_back(&argument.array_.reduction());
+    needs.tables.emplace_back(*argument.set_.numbers());
+  }
+  Single(const Argument& argument, const Spot& spot, BinTerms<R>& bins)
+      : SingleBins<R>(argument.array_, bins, {spot.table<usgrid::Id>(0)[spot.at.x], 0, 0}) {}
+};
+
 } // namespace hpcweave::dsl
