@@ -1,6 +1,7 @@
 # ruff: noqa: F821
 """Configures lit, which defines `config` and `lit_config`."""
 
+import glob
 import os
 import sys
 
@@ -27,6 +28,9 @@ config.environment.update(
     HWLOC_COMPONENTS="-linuxio",
     HWLOC_PLUGINS_PATH="/nonexistent",
 )
+# Versions of libomp displace each other, so Clang may have to use that of another version.
+libraries = glob.glob(f"{os.path.dirname(config.llvm_root)}/llvm-*/lib/libomp.so")
+config.environment["LIBRARY_PATH"] = ":".join(map(os.path.dirname, libraries))
 if os.geteuid() == 0:
     config.environment.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
 

@@ -14,6 +14,7 @@ Pages& pages_of(const SweepForm& form) {
 
 /// Where each owned block has its part.
 std::vector<Pointer> placed(const dsl::BlockTable& wanted, const Env& env) {
+  if (!wanted.addresses.empty()) return {wanted.addresses.begin(), wanted.addresses.end()};
   if (!wanted.store && !wanted.make) return std::vector<Pointer>(env.owned().size());
   std::vector<Pointer> pointers;
   if (wanted.store) {

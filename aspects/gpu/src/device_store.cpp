@@ -111,15 +111,30 @@ void DeviceStore::stage(const StoreMemory& store, bool keeps_values) {
   is_staged_ = true;
 }
 
+void DeviceStore::resize(StoreMemory& store, std::span<const Index> sizes) {
+  resized_ = blocks_;
+  is_resizing_ = true;
+  for (std::size_t block = 0; block < blocks_.size(); ++block) {
+    if (sizes[block] > 0 || blocks_[block].size > 0)
+      store.resize(*store.partition().owned()[block], sizes[block]);
+    resized_[block].size = sizes[block] * store.element_size();
+    if (sizes[block] == 0) resized_[block].spare = 0;
+  }
+  is_resizing_ = false;
+  next_.reserve(lay_out(resized_), "the second buffer of " + purpose_of(store));
+  is_staged_ = true;
+}
+
 bool DeviceStore::bring_home(std::size_t block, std::span<std::byte> buffer) {
   const std::lock_guard lock(mutex_);
-  if (blocks_[block].current != Current::on_device) return false;
+  if (is_resizing_ || blocks_[block].current != Current::on_device) return false;
   device::download(buffer, current(block));
   blocks_[block].current = Current::on_both;
   return true;
 }
 
 void DeviceStore::outdate(std::size_t block) {
+  if (is_resizing_) return;
   const std::lock_guard lock(mutex_);
   blocks_[block].current = Current::on_host;
   is_outdated_ = true;
@@ -128,7 +143,17 @@ void DeviceStore::outdate(std::size_t block) {
 void DeviceStore::commit() {
   if (!std::exchange(is_staged_, false)) return;
   current_.swap(next_);
+  if (!resized_.empty()) {
+    blocks_ = std::exchange(resized_, {});
+    layout_ = new_number();
+    will_change();
+  }
   for (Place& block : blocks_) block.current = Current::on_device;
+}
+
+void DeviceStore::discard() {
+  is_staged_ = false;
+  resized_.clear();
 }
 
 bool DeviceStore::pack(std::span<const Transfer> served, const StoreMemory& store, std::byte* to) {

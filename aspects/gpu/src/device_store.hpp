@@ -37,7 +37,8 @@ public:
   Pointer current(std::size_t block) const { return current_.address() + blocks_[block].offset; }
   /// Where the open step writes it.
   Pointer next(std::size_t block) const {
-    return (is_staged_ ? next_ : current_).address() + blocks_[block].offset;
+    return (is_staged_ ? next_ : current_).address() +
+           (resized_.empty() ? blocks_ : resized_)[block].offset;
   }
 
   /// Makes the buffer of each block at least so many bytes long. That may move them all.
@@ -47,6 +48,8 @@ public:
   void write_in_place();
   /// It writes a second buffer, which starts out as a copy if it `keeps_values`.
   void stage(const StoreMemory& store, bool keeps_values);
+  /// It writes a second buffer, in which the blocks of a ragged Store have these `sizes`.
+  void resize(StoreMemory& store, std::span<const Index> sizes);
   /// It writes that block only Aside, so a message need not wait for the other blocks.
   void write_aside(std::size_t block) { blocks_[block].forks_due = device::forks(); }
 
@@ -54,7 +57,7 @@ public:
   void outdate(std::size_t block) override;
   void reshape(const StoreMemory& store, Index origin, Window rows) override;
   void commit() override;
-  void discard() override { is_staged_ = false; }
+  void discard() override;
   bool pack(std::span<const Transfer> served, const StoreMemory& store, std::byte* to) override;
 
 private:
@@ -76,6 +79,8 @@ private:
   std::uint64_t layout_ = 0, edition_ = 0;
   std::uint64_t next_layout_ = 0; ///< that `next_` was last filled in
   std::vector<Place> blocks_;
+  std::vector<Place> resized_; ///< of `next_`, if they differ
+  bool is_resizing_ = false;   ///< the host's buffers follow suit, without their values
   Buffer current_, next_;
   bool is_staged_ = false;
   bool is_outdated_ = true; ///< in some block

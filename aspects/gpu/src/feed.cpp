@@ -40,6 +40,14 @@ Feed::Feed(const dsl::Launcher& launcher, const dsl::Declaration& declared, std:
   if (supply_.plan) describe_sides();
 }
 
+Feed::Feed(const dsl::Range& range, const dsl::Access& access, const std::vector<Box>& boxes,
+           std::vector<dsl::Gathering> gatherings)
+    : range_(range), access_(access), store_(*access.store), port_(0), boxes_(boxes),
+      gatherings_(std::move(gatherings)) {
+  for (const dsl::Gathering& gathering : gatherings_)
+    if (gathering.length > 0) supply_.plan = gathering.plan;
+}
+
 void Feed::describe_pattern(std::span<const dsl::Access> earlier) {
   const auto is_gathered = [&](const dsl::Access& other) {
     return other.store == &store_ && other.pattern;

@@ -26,6 +26,9 @@ public:
   /// Throws an Obstacle.
   Feed(const dsl::Launcher& launcher, const dsl::Declaration& declared, std::size_t port,
        const std::vector<Box>& boxes);
+  /// Outside a launch.
+  Feed(const dsl::Range& range, const dsl::Access& access, const std::vector<Box>& boxes,
+       std::vector<dsl::Gathering> gatherings);
 
   /// Whether it could read beyond a side that has no condition.
   bool has_edges() const { return supply_.held != Box::everything(); }

@@ -1,22 +1,11 @@
 // Takes the steps of a launch, and hands their loops over blocks to the device.
 #include "attempt.hpp"
+#include "takeover.hpp"
 
 #include <hpcweave/layer/counters.hpp>
 
 namespace hpcweave::gpu {
 namespace {
-
-/// While one lives, the loop of its Env's step goes to its attempt.
-struct Open {
-  static inline constinit Open* now = nullptr;
-
-  Open(Attempt& attempt, const Env& env) : attempt(attempt), env(env) { now = this; }
-  Open(const Open&) = delete;
-  ~Open() { now = nullptr; }
-
-  Attempt& attempt;
-  const Env& env;
-};
 
 void tell_profile(std::source_location site, const char* obstacle) {
   if (steps_are_timed)
@@ -41,7 +30,9 @@ bool run(const dsl::AnyKernel& kernel, const SweepForm& form, const Services& li
   for (Index done = 0; done < steps;) {
     launcher.begin();
     Attempt attempt(launcher, kernel, form);
-    const Open open(attempt, env);
+    const Takeover takeover([&](const BlockRange& blocks) {
+      return &blocks.env() == &env && !env.step().is_warm_up() ? attempt.take(blocks) : blocks;
+    });
     const bool committed = env.attempt([&](const Block& block) { launcher.compute(block); });
     launcher.end(committed);
     if (committed) ++done;
@@ -52,9 +43,7 @@ bool run(const dsl::AnyKernel& kernel, const SweepForm& form, const Services& li
 }
 
 BlockRange offload(const BlockRange& blocks) {
-  const bool is_ours = Open::now && !blocks.empty() && &blocks.env() == &Open::now->env &&
-                       !blocks.env().step().is_warm_up();
-  return is_ours ? Open::now->attempt.take(blocks) : blocks;
+  return Takeover::now && !blocks.empty() ? Takeover::now->take(blocks) : blocks;
 }
 
 } // namespace hpcweave::gpu

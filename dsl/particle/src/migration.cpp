@@ -1,37 +1,36 @@
 #include <hpcweave/particle/detail/migration.hpp>
 
+#include "device_migration.hpp"
+
 #include <numeric>
 
 namespace hpcweave::particle::detail {
-namespace {
 
-struct Ticket {
-  Id id;
-  Slot slot;            ///< in the block that it leaves
-  std::uint32_t bucket; ///< counted within the block that it enters
-};
+const Block* neighbour(const Storage& storage, const Block& block, Index direction) {
+  const Address way = compass.address_at(direction);
+  Address at = block.box.lo;
+  for (int axis = 0; axis < 3; ++axis)
+    at[axis] = way[axis] > 0 ? block.box.hi[axis] : at[axis] + way[axis];
+  at = storage.grid.original(at);
+  return storage.env.box().contains(at) ? storage.env.find(at) : nullptr;
+}
 
-/// A directory has an entry for each of these. Entries `i` and `directions - 1 - i` are opposite.
-constexpr Box compass{{-1, -1, -1}, {2, 2, 2}};
-constexpr Index directions = compass.volume(), staying = directions / 2;
-
-} // namespace
-
-Migration::Migration(Storage& storage)
+Migration::Migration(Storage& storage, const Routines& routines)
     : storage_(storage), tickets_(storage.env, "tickets", sizeof(Ticket), Layout::ragged),
       directory_(storage.env, "ticket directory", sizeof(Group), Layout::ragged),
-      directory_plan_(storage.env), ticket_plan_(storage.env), particle_plan_(storage.env) {}
+      directory_plan_(storage.env), ticket_plan_(storage.env), particle_plan_(storage.env),
+      on_device_(routines.device() ? std::make_unique<DeviceMigration>(storage, routines)
+                                   : nullptr) {}
+
+Migration::~Migration() = default;
 
 void Migration::run(std::source_location site) {
+  if (on_device_ && on_device_->device().computes_as_host()) return run_on_device(site);
   Env& env = storage_.env;
   declare_departure(env.begin(site));
   env.run([&](const Block& block) { depart(block); });
 
   await_arrivals();
-  if (!directory_plan_.is_current())
-    directory_plan_.build([&](const Block& block) { return directory_transfers(block); });
-  ticket_plan_.build([&](const Block& block) { return ticket_transfers(block); },
-                     [&](Step& step) { step.reads(directory_, directory_plan_); });
   particle_plan_.build([&](const Block& block) { return particle_transfers(block); },
                        [&](Step& step) { step.reads(tickets_, ticket_plan_); });
 
@@ -39,18 +38,34 @@ void Migration::run(std::source_location site) {
   env.run([&](const Block& block) { arrive(block); });
 }
 
-const Block* Migration::neighbour(const Block& block, Index direction) const {
-  const Address way = compass.address_at(direction);
-  Address at = block.box.lo;
-  for (int axis = 0; axis < 3; ++axis)
-    at[axis] = way[axis] > 0 ? block.box.hi[axis] : at[axis] + way[axis];
-  at = storage_.grid.original(at);
-  return storage_.env.box().contains(at) ? storage_.env.find(at) : nullptr;
+void Migration::run_on_device(std::source_location site) {
+  Env& env = storage_.env;
+  dsl::Device& device = on_device_->device();
+  bool has_departed = false;
+  const auto finish_departure = [&](const Block& block) {
+    if (!has_departed) return depart(block);
+    std::ranges::copy(on_device_->directory(block),
+                      directory_.resize(block, directions).as<Group>());
+  };
+  declare_departure(env.begin(site));
+  device.during([&] { has_departed = on_device_->depart(tickets_); },
+                [&] { env.run(finish_departure); });
+
+  await_arrivals();
+  const auto build_plan = [&] {
+    particle_plan_.build([&](const Block& block) { return immigrant_transfers(block); },
+                         [&](Step& step) { step.reads(tickets_, ticket_plan_); });
+  };
+  device.during([&] { on_device_->sort(tickets_, ticket_plan_, inboxes_); }, build_plan);
+
+  const auto finish_arrival = [&](const Block& block) {
+    if (!stays_empty(block)) write_buckets(block);
+  };
+  declare_arrival(env.begin(site));
+  device.during([&] { on_device_->arrive(particle_plan_); }, [&] { env.run(finish_arrival); });
 }
 
-Migration::Inbox& Migration::inbox(const Block& block) {
-  return inboxes_[storage_.env.index_of(block)];
-}
+Inbox& Migration::inbox(const Block& block) { return inboxes_[storage_.env.index_of(block)]; }
 
 void Migration::declare_departure(Step& step) {
   step.writes(storage_.position.store);
@@ -84,7 +99,7 @@ void Migration::depart(const Block& block) {
   std::ranges::fill(directory, Group{block.id, -1, {}});
   directory[staying] = {block.id, block.id, {0, written}};
   for (Index way = 0; way < directions && !leaving.empty(); ++way)
-    if (const Block* to = neighbour(block, way)) directory[way].to = to->id;
+    if (const Block* to = neighbour(storage_, block, way)) directory[way].to = to->id;
 
   std::ranges::stable_sort(leaving, {}, &std::pair<BlockId, Ticket>::first);
   std::vector<Group> far;
@@ -107,12 +122,16 @@ void Migration::await_arrivals() {
   for (const Group& group : far_groups_.value())
     if (const Block& to = storage_.env.block(group.to); to.is_valid())
       inbox(to).groups.push_back(group);
+  if (!directory_plan_.is_current())
+    directory_plan_.build([&](const Block& block) { return directory_transfers(block); });
+  ticket_plan_.build([&](const Block& block) { return ticket_transfers(block); },
+                     [&](Step& step) { step.reads(directory_, directory_plan_); });
 }
 
 std::vector<Transfer> Migration::directory_transfers(const Block& block) const {
   std::vector<Transfer> transfers;
   for (Index way = 0; way < directions; ++way)
-    if (const Block* from = neighbour(block, way))
+    if (const Block* from = neighbour(storage_, block, way))
       transfers.push_back(
           Transfer::box(from->id, Box::cell({directions - 1 - way, 0, 0}), {way, 0, 0}));
   return transfers;
@@ -138,8 +157,7 @@ std::vector<Transfer> Migration::ticket_transfers(const Block& block) {
 
 std::vector<Transfer> Migration::particle_transfers(const Block& block) {
   auto& [groups, starts] = inbox(block);
-  Slot total = 0;
-  for (const Group& group : groups) total += group.tickets.count;
+  const Slot total = inbox(block).total();
   std::vector<Ticket> tickets(total);
   ticket_plan_.gather(block, tickets_, Window::of(tickets.data()));
 
@@ -168,6 +186,24 @@ std::vector<Transfer> Migration::particle_transfers(const Block& block) {
   return transfers;
 }
 
+// Each lands at the place of its ticket.
+std::vector<Transfer> Migration::immigrant_transfers(const Block& block) {
+  if (!ticket_plan_.routes().is_remote(storage_.env.index_of(block))) return {};
+  std::vector<Ticket> tickets(inbox(block).total());
+  ticket_plan_.gather(block, tickets_, Window::of(tickets.data()), Sources::remote);
+  std::vector<Transfer> transfers;
+  Slot end = 0;
+  for (const Group& group : inbox(block).groups) {
+    const Slot first = std::exchange(end, end + group.tickets.count);
+    if (storage_.env.block(group.from).is_valid()) continue;
+    std::vector<Slot> picks(group.tickets.count);
+    std::transform(tickets.begin() + first, tickets.begin() + end, picks.begin(),
+                   std::mem_fn(&Ticket::slot));
+    transfers.push_back(Transfer::list(group.from, std::move(picks), first));
+  }
+  return transfers;
+}
+
 void Migration::declare_arrival(Step& step) {
   for (Column* column : storage_.columns) {
     step.reads(column->store, particle_plan_);
@@ -177,19 +213,26 @@ void Migration::declare_arrival(Step& step) {
   step.writes(storage_.buckets);
 }
 
-void Migration::arrive(const Block& block) {
-  const std::vector<Slot>& starts = inbox(block).bucket_starts;
-  const Slot count = starts.back();
-  if (count == 0 && storage_.anchor.elements(block).empty() && storage_.count(block) == 0) return;
+bool Migration::stays_empty(const Block& block) {
+  return inbox(block).bucket_starts.back() == 0 && storage_.anchor.elements(block).empty() &&
+         storage_.count(block) == 0;
+}
 
+void Migration::arrive(const Block& block) {
+  if (stays_empty(block)) return;
+  const Slot count = inbox(block).bucket_starts.back();
   for (Column* column : storage_.columns) {
     const Window values = column->store.resize(block, count);
     particle_plan_.gather(block, column->store, values);
     if (column == &storage_.position)
       copy(values, storage_.anchor.resize(block, count), {count, 1, 1}, column->size());
   }
+  write_buckets(block);
+}
+
+void Migration::write_buckets(const Block& block) {
   const Window buckets = storage_.buckets.overwrite(block);
-  const Slot* start = starts.data();
+  const Slot* start = inbox(block).bucket_starts.data();
   for_each_address({{}, block.box.shape()}, [&](Address at) {
     *buckets.as<Bucket>(at) = {block.id, {start[0], start[1] - start[0]}};
     ++start;

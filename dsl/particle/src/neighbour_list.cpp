@@ -214,4 +214,20 @@ void NeighbourList::build(const Neighbourhood& around, const double* positions, 
   }
 }
 
+void NeighbourList::assign(std::span<const Slot> counts, const Slot* others, std::size_t pitch,
+                           Slot nobody) {
+  *this = {};
+  Row padding;
+  padding.fill(nobody);
+  for (std::size_t slot = 0; slot < counts.size(); ++slot) {
+    if (slot % lanes == 0) slice_starts_.push_back(rows_.size());
+    const std::size_t start = slice_starts_[slot / lanes];
+    rows_.resize(std::max(rows_.size(), start + counts[slot]), padding);
+    slice_starts_.back() = rows_.size();
+    for (Slot k = 0; k < counts[slot]; ++k)
+      rows_[start + k][slot % lanes] = others[slot + k * pitch];
+    pairs_ += counts[slot];
+  }
+}
+
 } // namespace hpcweave::particle::detail

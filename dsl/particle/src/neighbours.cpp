@@ -1,5 +1,7 @@
 #include <hpcweave/particle/detail/neighbours.hpp>
 
+#include "device_lists.hpp"
+
 namespace hpcweave::particle::detail {
 namespace {
 
@@ -37,6 +39,12 @@ void fill_walls(const Surroundings& around, const Column& column, std::byte* val
 
 } // namespace
 
+Neighbours::Neighbours(Storage& storage, const Routines& routines)
+    : storage_(storage), bucket_plan_(storage.env), particle_plan_(storage.env),
+      on_device_(routines.device() ? std::make_unique<DeviceLists>(storage, routines) : nullptr) {}
+
+Neighbours::~Neighbours() = default;
+
 bool Neighbours::prepare(std::source_location site) {
   if (particle_plan_.is_current()) return false;
   Env& env = storage_.env;
@@ -47,8 +55,31 @@ bool Neighbours::prepare(std::source_location site) {
   particle_plan_.build([&](const Block& block) { return particle_transfers(block); },
                        [&](Step& step) { step.reads(storage_.buckets, bucket_plan_); });
   env.begin(site).reads(storage_.anchor, particle_plan_);
-  env.run<true>([&](const Block& block) { build_list(block); });
+  if (on_device_)
+    on_device_->device().during([&] { build_on_device(); },
+                                [&] { env.run<true>([](const Block& /*block*/) {}); });
+  else
+    env.run<true>([&](const Block& block) { build_list(block); });
   return true;
+}
+
+void Neighbours::build_on_device() {
+  std::vector<dsl::Gathering> anchors;
+  anchors.reserve(blocks_.size());
+  for (const Block* block : storage_.env.owned()) {
+    blocks_[index(*block)].has_list = false;
+    anchors.push_back(storage_.count(*block) > 0 ? describe_points(*block) : dsl::Gathering{});
+  }
+  on_device_->build(blocks_, std::move(anchors));
+}
+
+std::span<const dsl::DeviceAddress> Neighbours::lists_on_device() const {
+  return on_device_ ? on_device_->addresses() : std::span<const dsl::DeviceAddress>();
+}
+
+void Neighbours::charge() const {
+  for (const Block* block : storage_.env.owned())
+    storage_.env.charge(*block, double(on_device_->pairs(index(*block)) + storage_.count(*block)));
 }
 
 void Neighbours::declare(Step& step, const Read& read) const {
@@ -139,7 +170,9 @@ void Neighbours::gather_points(const Block& block, const Store& store, double* p
 }
 
 void Neighbours::gather(const Block& block, const Read& read, dsl::Port& port) const {
-  const Surroundings& around = blocks_[index(block)];
+  Surroundings& around = blocks_[index(block)];
+  if (on_device_ && !std::exchange(around.has_list, true))
+    on_device_->fetch(index(block), storage_.count(block), around);
   const Column& column = storage_.column_of(read.store);
   port.in = buffer(read, Index{around.nobody} + 1);
   port.table = &around;
@@ -150,18 +183,29 @@ void Neighbours::gather(const Block& block, const Read& read, dsl::Port& port) c
   fill_walls(around, column, values + around.first_wall * column.size());
 }
 
-std::optional<dsl::Gathering> Neighbours::describe(const Block& block, const Read& read) const {
-  const Surroundings& around = of(block);
-  const Column& column = storage_.column_of(read.store);
+dsl::Gathering Neighbours::describe_slots(const Block& block, std::size_t size) const {
+  const Surroundings& around = blocks_[index(block)];
   dsl::Gathering gathering{&particle_plan_, Index{around.nobody} + 1, storage_.count(block)};
-  gathering.last.resize((gathering.length - around.first_wall) * column.size());
-  if (&column != &storage_.position) {
-    fill_walls(around, column, gathering.last.data());
-    return gathering;
-  }
+  gathering.last.resize((gathering.length - around.first_wall) * size);
+  return gathering;
+}
+
+dsl::Gathering Neighbours::describe_points(const Block& block) const {
+  const Surroundings& around = blocks_[index(block)];
+  dsl::Gathering gathering = describe_slots(block, storage_.position.size());
   place_walls(around, storage_.grid.dimensions(), reinterpret_cast<double*>(gathering.last.data()));
   for (const auto& [slots, shift] : around.images)
     gathering.shifts.push_back({slots.first, slots.count, shift});
+  return gathering;
+}
+
+std::optional<dsl::Gathering> Neighbours::describe(const Block& block, const Read& read) const {
+  const Column& column = storage_.column_of(read.store);
+  const bool is_position = &column == &storage_.position;
+  dsl::Gathering gathering =
+      is_position ? describe_points(block) : describe_slots(block, column.size());
+  if (!is_position) fill_walls(blocks_[index(block)], column, gathering.last.data());
+  gathering.is_in_place = read.is_first;
   return gathering;
 }
 

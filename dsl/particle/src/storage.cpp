@@ -76,6 +76,13 @@ Storage::Storage(const BucketGrid& grid, Env& env)
   add_sides(grid, buckets.boundary());
 }
 
+std::vector<Index> Storage::counts() const {
+  std::vector<Index> counts;
+  counts.reserve(env.owned().size());
+  for (const Block* block : env.owned()) counts.push_back(count(*block));
+  return counts;
+}
+
 const Column& Storage::column_of(const Store& store) const {
   return **std::ranges::find(columns, &store, [](const Column* column) { return &column->store; });
 }

@@ -3,13 +3,13 @@
 //
 // RUN: rm -rf %t.folder && mkdir %t.folder && cd %t.folder
 // RUN: hpcweave-c++ --aspects=checkpoint,%S/../checkpoint/Inputs/stop_at.ah %s -o %t.serial
-// RUN: hpcweave-c++ --aspects=checkpoint,mpi,gpu,profile,%S/../checkpoint/Inputs/stop_at.ah \
+// RUN: hpcweave-c++ --aspects=checkpoint,mpi,gpu,omp,profile,%S/../checkpoint/Inputs/stop_at.ah \
 // RUN:   %s -o %t 2> notes
 // RUN: FileCheck %s --check-prefix=NOTE --implicit-check-not=note: < notes
-// RUN: %simulate-gpu %layouts '1x1 3x1' %t 2> profile | tee whole | FileCheck %s
+// RUN: %simulate-gpu %layouts '1x1 3x2' %t 2> profile | tee whole | FileCheck %s
 //
 // RUN: sed -n 's/.*gpu: on the host, //p' profile | LC_ALL=C sort -u | FileCheck %s --check-prefix=HOST
-// HOST:      as it calls 'hpcweave::Reduction::Lock::Lock'
+// HOST:      as it uses a floating-point type
 // HOST-NOT:  as
 //
 // RUN: not %simulate-gpu %t stray 2>&1 | grep "uses the index 2 in a row of 'u' that has 2 entries"
@@ -37,7 +37,7 @@ void meshes(bool strays) {
   using namespace hpcweave::usgrid;
   constexpr Id n = 5000;
   const Set cells("cells", n), edges("edges", n + 77);
-  Rows around, ends;
+  Rows around, ends, firsts;
   std::vector<Id> some;
   for (Id i = 0; i < n; ++i)
     i > 300 && i % 7 == 0 ? around.push_back({i * 31 % n, outside(i % 2), i - 9})
@@ -46,7 +46,8 @@ void meshes(bool strays) {
     ends.push_back({i % n, i * 17 % n});
     if (i % 5 != 0) some.push_back(i);
   }
-  Map neighbours(cells, cells, around);
+  for (Id i = 0; i < n; ++i) firsts.push_back({i});
+  Map neighbours(cells, cells, around), back(cells, edges, firsts);
   const Map sides(edges, cells, ends);
   const Subset active(edges, some);
   Field u(cells, "u"), flux(edges, "flux");
@@ -73,19 +74,36 @@ void meshes(bool strays) {
              });
     std::printf("total %a most %a at %ld\n", total.value(), most.value(), most.location().x);
   }
+  std::vector<Max<double>> peaks(3);
+  for_each(active, flux, peaks, [](double flux, auto peaks) { peaks[flux > 0].offer(flux); });
+  std::printf("peaks at %ld %ld\n", peaks[0].location().x, peaks[1].location().x);
   MapField<float> weights(neighbours, "weights");
   for_each(cells, u, write(weights), add(u, neighbours),
            [last = int(strays)](double u, RowOf<float> weights, std::span<double> gain) {
              for (float& weight : weights) weight += float(u);
              gain[1 + last] = weights[0] / 5;
            });
-  try {
-    for_each(cells, u[neighbours], write(u),
-             [](Around<double> around, double& u) { u = around[2]; });
-  } catch (const hpcweave::Error& error) {
-    // CHECK: the kernel uses the index 2 in a row of 'u' that has 2 entries
-    std::puts(error.what());
-  }
+  // A kernel that has got through is watched again once its index, its map or its values change.
+  const auto attempt = [&](const auto& kernel) {
+    try {
+      for_each(cells, flux[back], write(u), kernel);
+    } catch (const hpcweave::Error& error) {
+      std::puts(error.what());
+    }
+  };
+  const auto read_entry = [&](int k) {
+    attempt([k](Around<double> around, double& u) { u += around[k]; });
+  };
+  // CHECK: the kernel uses the index 1 in a row of 'flux' that has 1 entry
+  for (const int k : {0, 0, 1}) read_entry(k);
+  // CHECK-NEXT: reads field 'flux' where its map leads outside
+  back.set(4000, 0, outside());
+  read_entry(0);
+  back.set(4000, 0, 1);
+  u.fill([](Id i) { return double(i % 3); });
+  // CHECK-NEXT: the kernel uses the index 1
+  for (int step = 0; step < 4; ++step)
+    attempt([](Around<double> around, double& u) { u += 1 + 1e-9 * around[u > 4.5]; });
   show("u", u.values());
   show("flux", flux.values());
 }
@@ -118,7 +136,18 @@ void particles() {
       v += 0.01 * f;
       x += 0.01 * v;
     });
+    if (step == 5) remove_if(atoms, atoms.id(), [](Id id) { return id % 9 == 0; });
   }
+  // Over the periodic side, to a neighbour and over several blocks.
+  for (const double jump : {-5.0, 61.0})
+    for_each(atoms, write(atoms.position()), [jump](Vec2& x) { x[0] += x[1] < 4 ? jump : 0; });
+  std::vector<Sum<long>> distances(4);
+  for_each(atoms.pairs(), distances, [](Pair<2> pair, auto bins) { ++bins[int(pair.r2)]; });
+  std::printf("distances %ld %ld\n", distances[0].value(), distances[2].value());
+  // NOTE: meshes_and_particles.cpp:[[#@LINE+1]]: note: this kernel runs on the host, as it uses a
+  for_each(atoms.pairs(), write(charge),
+           [](Pair<2> pair, float& charge) { charge /= 1.1L + pair.r2; });
+  show("charges", charge.values());
   // CHECK: energy
   std::printf("energy %a walls %ld nearest %a at %ld\n", energy.value(), walls.value(),
               nearest.value(), nearest.location().x);
@@ -131,7 +160,6 @@ void own_dsl() {
   nodes.fill([](Index node) { return double(node % 17); });
   for (int step = 0; step < 3; ++step)
     nodes.update([step](Index, double own, auto others) { return own / 3 + others[step % 2]; });
-  // NOTE: network.hpp:{{[0-9]+}}: note: this kernel runs on the host, as it calls
   // CHECK: mean
   std::printf("mean %a\n", nodes.mean([](double value) { return value; }));
 }

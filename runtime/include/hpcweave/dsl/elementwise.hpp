@@ -78,10 +78,14 @@ struct BlockTable {
   /// `Routes::edition` or `new_edition`.
   BlockTable(std::uint64_t edition, std::function<Bytes(const Block&)> make)
       : edition(edition), make(std::move(make)) {}
+  /// What a DSL has left at these `addresses` of a Device, one for each owned block.
+  BlockTable(std::uint64_t edition, std::span<const std::uint64_t> addresses)
+      : edition(edition), addresses(addresses) {}
 
   const Store* store = nullptr;
   std::uint64_t edition = 0;
   std::function<Bytes(const Block&)> make;
+  std::span<const std::uint64_t> addresses;
 };
 
 /// Unlike any earlier edition.

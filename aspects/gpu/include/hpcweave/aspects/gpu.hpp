@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hpcweave/aspects/gpu/fill.hpp>
+#include <hpcweave/aspects/gpu/routine.hpp>
 #include <hpcweave/aspects/gpu/sweep.hpp>
 #include <hpcweave/dsl/lattice.hpp>
 
@@ -52,10 +53,18 @@ template <class... Parts> SweepForm form_of(const dsl::BoundSweep<Parts...>& /*s
     return declined<Sweep, no_form>();
 }
 
+template <class = void> Services lifted_services() {
+  return {&lift<copy_entry>(), &lift<shift_entry>()};
+}
+
 /// Takes over `steps` runs of `kernel`, or returns false.
 template <class Sweep> bool submit(const dsl::Kernel<Sweep>& kernel, Index steps) {
-  return gpu::run(dsl::AnyKernel(kernel), gpu::form_of(kernel.sweep),
-                  {&lift<copy_entry>(), &lift<shift_entry>()}, steps);
+  return gpu::run(dsl::AnyKernel(kernel), gpu::form_of(kernel.sweep), lifted_services(), steps);
+}
+
+template <class Work> void offer(dsl::Routine<Work>& routine) {
+  const Code& code = lift<routine_entry<Work>>();
+  routine = {device_for(code, lifted_services()), &code};
 }
 
 /// Such a loop has no form for one element, and a thread for each block would gain nothing.

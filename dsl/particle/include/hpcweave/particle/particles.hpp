@@ -33,7 +33,8 @@ public:
   Particles(const Domain<D>& domain, const ParticleOptions& options,
             std::source_location site = std::source_location::current())
       : domain_((detail::receive(site, domain, options), domain)),
-        engine_(std::make_shared<detail::Engine>(detail::BucketGrid(domain, options))),
+        engine_(std::make_shared<detail::Engine>(detail::BucketGrid(domain, options),
+                                                 detail::Routines::offered())),
         id_(engine_, engine_->storage.id), position_(engine_, engine_->storage.position) {}
 
   const Domain<D>& domain() const { return domain_; }

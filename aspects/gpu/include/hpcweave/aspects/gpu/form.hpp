@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hpcweave/aspects/gpu/code.hpp>
+#include <hpcweave/dsl/device.hpp>
 #include <hpcweave/dsl/elementwise.hpp>
 
 namespace hpcweave::gpu {
@@ -48,8 +49,10 @@ struct Services {
 /// Takes over `steps` runs of `kernel`, or returns false.
 bool run(const dsl::AnyKernel& kernel, const SweepForm& form, const Services& services,
          Index steps);
-/// In the loop over `blocks`: starts them on the device if `run` has opened their step. Returns
-/// what the host is to compute, which may include blocks of earlier calls.
+/// Null unless it can run the `routine`.
+dsl::Device* device_for(const Code& routine, const Services& services);
+/// In the loop over `blocks`: starts them on the device if `run` has opened their step, or does a
+/// DSL's work. Returns what the host is to compute, which may include blocks of earlier calls.
 BlockRange offload(const BlockRange& blocks);
 /// Waits until the device has done all that it was given.
 HPCWEAVE_PARALLEL_SAFE void wait();

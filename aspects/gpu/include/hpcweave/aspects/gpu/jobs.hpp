@@ -97,6 +97,15 @@ struct ShiftJob {
   std::int64_t run_count, dimensions;
 };
 
+/// Items of a dsl::Routine, one for each lane.
+struct ItemRun {
+  std::int32_t block, first, count;
+};
+struct RoutineJob {
+  Pointer runs;
+  std::int64_t run_count;
+};
+
 /// Values beyond a side, for its function to set or change.
 struct SidePatch {
   Pointer origin;

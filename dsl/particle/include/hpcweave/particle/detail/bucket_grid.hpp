@@ -7,6 +7,8 @@
 #include <hpcweave/env.hpp>
 #include <hpcweave/particle/domain.hpp>
 
+#include <cmath>
+
 namespace hpcweave::particle::detail {
 
 class BucketGrid {
@@ -76,5 +78,31 @@ private:
   bool has_walls_ = false;
   std::array<double, 3> least_{}, most_{}, buckets_per_length_{};
 };
+
+// A device calls these too.
+
+inline void BucketGrid::wrap(double* point) const {
+  for (int k = 0; k < dimensions_; ++k) {
+    const Axis& axis = axes_[k];
+    double& x = point[k];
+    if (!axis.periodic() || (x >= axis.lower && x < axis.upper)) continue;
+    const double length = axis.length();
+    if (x < axis.lower - length || x >= axis.upper + length)
+      x = axis.lower + std::fmod(x - axis.lower, length);
+    if (x < axis.lower)
+      x += length;
+    else if (x >= axis.upper)
+      x -= length;
+    if (x < axis.lower || x >= axis.upper) x = axis.lower; // by rounding alone
+  }
+}
+
+inline Address BucketGrid::bucket_of(const double* point) const {
+  Address bucket;
+  for (int k = 0; k < dimensions_; ++k)
+    bucket[k] = Index(std::clamp((point[k] - axes_[k].lower) * buckets_per_length_[k], 0.0,
+                                 double(counts_[k] - 1)));
+  return bucket;
+}
 
 } // namespace hpcweave::particle::detail

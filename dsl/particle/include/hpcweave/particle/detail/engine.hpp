@@ -37,9 +37,9 @@ struct Motion {
 
 class Engine {
 public:
-  explicit Engine(const BucketGrid& layout)
-      : grid(layout), env(grid.cuts()), storage(grid, env), neighbours(storage),
-        migration_(storage) {}
+  Engine(const BucketGrid& layout, const Routines& routines)
+      : grid(layout), env(grid.cuts()), storage(grid, env), neighbours(storage, routines),
+        migration_(storage, routines) {}
 
   Index size() const { return size_; }
   /// One more than the greatest id that was ever used.

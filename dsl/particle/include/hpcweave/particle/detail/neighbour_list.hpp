@@ -41,6 +41,9 @@ public:
   /// Lists for each own particle all others within `reach`, and perhaps a few just past it. Lists
   /// are padded with the slot `nobody`. `positions` has `dimensions` numbers for each slot.
   void build(const Neighbourhood& around, const double* positions, double reach, Slot nobody);
+  /// Takes over lists in which slot `s` has the neighbours `others[s + k * pitch]`, for each `k`
+  /// below `counts[s]`.
+  void assign(std::span<const Slot> counts, const Slot* others, std::size_t pitch, Slot nobody);
 
   std::span<const Row> rows(std::size_t slice) const {
     return {rows_.data() + slice_starts_[slice], rows_.data() + slice_starts_[slice + 1]};

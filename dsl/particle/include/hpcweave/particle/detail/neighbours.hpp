@@ -7,7 +7,7 @@
 #pragma once
 
 #include <hpcweave/dsl/pattern.hpp>
-#include <hpcweave/particle/detail/storage.hpp>
+#include <hpcweave/particle/detail/routines.hpp>
 #include <hpcweave/region.hpp>
 
 namespace hpcweave::particle::detail {
@@ -24,14 +24,17 @@ struct Surroundings {
   std::vector<double> wall_points;
   Slot first_wall = 0, nobody = 0;
   NeighbourList list;
+  bool has_list = false; ///< of a device: it has been fetched
 };
+
+class DeviceLists;
 
 /// As a Pattern, it fills the slots up to and including `nobody`, and its table is the
 /// Surroundings.
 class Neighbours final : public dsl::Pattern {
 public:
-  explicit Neighbours(Storage& storage)
-      : storage_(storage), bucket_plan_(storage.env), particle_plan_(storage.env) {}
+  Neighbours(Storage& storage, const Routines& routines);
+  ~Neighbours();
 
   /// After a migration.
   void invalidate() { particle_plan_.invalidate(); }
@@ -41,10 +44,14 @@ public:
   void gather(const Block& block, const Read& read, dsl::Port& port) const override;
   std::optional<dsl::Gathering> describe(const Block& block, const Read& read) const override;
 
-  /// Changes whenever the result of `of` may have.
+  // Once prepared, for a pair kernel on a device.
+
+  /// Changes whenever the lists may have.
   std::uint64_t edition() const { return particle_plan_.routes().edition(); }
-  /// Once prepared.
-  const Surroundings& of(const Block& block) const { return blocks_[index(block)]; }
+  /// Of each owned block; see ListLayout. None if the host has built them.
+  std::span<const dsl::DeviceAddress> lists_on_device() const;
+  /// Charges each block with its work.
+  void charge() const;
 
 private:
   std::size_t index(const Block& block) const { return storage_.env.index_of(block); }
@@ -52,12 +59,17 @@ private:
   std::vector<Transfer> bucket_transfers(const Block& block);
   std::vector<Transfer> particle_transfers(const Block& block);
   void build_list(const Block& block);
+  void build_on_device();
+  /// With room for the walls, whose values have that `size`.
+  dsl::Gathering describe_slots(const Block& block, std::size_t size) const;
+  dsl::Gathering describe_points(const Block& block) const;
   void gather_particles(const Block& block, const Store& store, std::byte* values) const;
   void gather_points(const Block& block, const Store& store, double* points) const;
 
   Storage& storage_;
   Plan bucket_plan_, particle_plan_;
-  std::vector<Surroundings> blocks_;
+  mutable std::vector<Surroundings> blocks_;
+  std::unique_ptr<DeviceLists> on_device_; ///< null without a device
 };
 
 } // namespace hpcweave::particle::detail

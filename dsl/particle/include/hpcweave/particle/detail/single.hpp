@@ -16,21 +16,6 @@ template <class T> inline constexpr bool may_be_position = false;
 template <> inline constexpr bool may_be_position<Vec2> = true;
 template <> inline constexpr bool may_be_position<Vec3> = true;
 
-/// A block's neighbour lists in one array: its first wall, where the rows of each slice start and
-/// the last ends, and the rows.
-inline Bytes flat_lists(const Surroundings& around, Slot count) {
-  const std::size_t slices = (count + lanes - 1) / lanes;
-  std::vector<Slot> words(slices + 2);
-  words[0] = around.first_wall;
-  for (std::size_t slice = 0; slice < slices; ++slice) {
-    words[1 + slice] = Slot(words.size());
-    for (const NeighbourList::Row& row : around.list.rows(slice))
-      words.insert(words.end(), row.begin(), row.end());
-  }
-  words[1 + slices] = Slot(words.size());
-  return dsl::bytes_of(words);
-}
-
 } // namespace hpcweave::particle::detail
 
 namespace hpcweave::dsl {
@@ -59,21 +44,24 @@ template <int D> struct Single<particle::detail::Separation<D>> : PlainSingle {
   static constexpr std::size_t table_count = 1;
 
   static void declare(const particle::detail::Separation<D>& argument, Needs& needs) {
-    needs.tables.emplace_back(argument.neighbours.edition(), [&argument](const Block& block) {
-      return flat_lists(argument.neighbours.of(block), argument.column.storage.count(block));
-    });
+    const particle::detail::Neighbours& neighbours = argument.neighbours;
+    needs.tables.emplace_back(neighbours.edition(), neighbours.lists_on_device());
+    if (neighbours.lists_on_device().empty())
+      needs.obstacle = "its particles were made in a source that cannot have device code";
+    else
+      neighbours.charge();
   }
   Single(const particle::detail::Separation<D>& argument, const Spot& spot, NoTerm& /*term*/)
       : positions(spot.in<Vec<D>>()), lists(spot.table<Slot>(0)), self(Slot(spot.at.x)),
         cutoff(argument.cutoff) {}
 
   void for_each(const auto& visit) const {
-    using particle::detail::lanes;
-    const Slot first_wall = lists[0], begin = lists[1 + self / lanes],
-               end = lists[2 + self / lanes];
+    using particle::detail::ListLayout;
+    const ListLayout layout{lists[ListLayout::pitch_word]};
+    const Slot first_wall = lists[ListLayout::first_wall_word];
     const Vec<D> position = positions[self];
-    for (Slot at = begin + self % lanes; at < end; at += lanes) {
-      const Slot other = lists[at];
+    for (Slot k = 0, count = lists[ListLayout::count_of(self)]; k < count; ++k) {
+      const Slot other = lists[layout.neighbour_of(self, k)];
       const Vec<D> r = position - positions[other];
       const particle::Pair<D> pair{r, dot(r, r), other >= first_wall};
       if (pair.r2 < cutoff * cutoff) visit(pair, other);

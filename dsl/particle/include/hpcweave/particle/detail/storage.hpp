@@ -48,6 +48,8 @@ public:
   HPCWEAVE_PARALLEL_SAFE Slot count(const Block& block) const {
     return Slot(id.store.elements(block).hi.x);
   }
+  /// Of each owned block.
+  std::vector<Index> counts() const;
   /// `store` must be that of a column.
   const Column& column_of(const Store& store) const;
   /// Throws if `column` is of other particles.
