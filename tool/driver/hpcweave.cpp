@@ -100,6 +100,11 @@ void weave(const Job& job, bool list_join_points) {
   const weaver::WeaveResult result = weaver::weave(with_precompiled_headers(request));
   if (!result.ok) throw AlreadyReported();
   if (!job.aspect_files.empty()) refuse_inexact_directives(result.files_read);
+  if (const std::string mistakes = result.find_mistakes ? result.find_mistakes() : "";
+      !mistakes.empty()) {
+    llvm::errs() << mistakes;
+    throw AlreadyReported();
+  }
 
   refuse_to_overwrite(job.output, result.files_read);
   llvm::outs() << result.join_point_list;

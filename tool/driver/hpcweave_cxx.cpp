@@ -124,7 +124,9 @@ void show(const Build& build) {
 
 using WovenSources = std::vector<std::pair<const Argument*, std::string>>;
 
-WovenSources weave_sources(const Build& build) {
+using MistakeFinders = std::vector<std::function<std::string()>>;
+
+WovenSources weave_sources(const Build& build, MistakeFinders& finders) {
   const std::vector<const Argument*> sources = sources_to_weave(build);
   if (sources.empty()) return {};
   weaver::WeaveRequest request =
@@ -138,6 +140,7 @@ WovenSources weave_sources(const Build& build) {
     refuse_inexact_directives(result.files_read);
     protect_inputs(build, result.files_read);
     woven.emplace_back(source, std::move(result.text));
+    if (result.find_mistakes) finders.push_back(std::move(result.find_mistakes));
   }
   return woven;
 }
@@ -190,6 +193,26 @@ int compile_exactly(Build build, Words more_flags, const ScratchFolder& scratch)
   return run_plan(build, more_flags, scratch);
 }
 
+/// If the compiler fails over a mistake in advice, our message takes the place of its pages.
+int compile_and_explain(const Build& build, Words more_flags, const MistakeFinders& finders,
+                        const ScratchFolder& scratch) {
+  if (finders.empty()) return compile_exactly(build, more_flags, scratch);
+  const auto is_about_colour = [](const Argument& it) {
+    return llvm::StringRef(it.words.front()).contains("color");
+  };
+  if (llvm::errs().has_colors() && llvm::none_of(build.arguments, is_about_colour))
+    more_flags.emplace_back("-fdiagnostics-color=always");
+  HeldMessages messages(scratch.path() / "messages");
+  const int status = compile_exactly(build, more_flags, scratch);
+  if (status != EXIT_FAILURE) return status;
+  for (const auto& find_mistakes : finders)
+    if (std::string mistakes = find_mistakes(); !mistakes.empty()) {
+      messages.replace_by(std::move(mistakes));
+      break;
+    }
+  return status;
+}
+
 LinkCheck check_program(const Build& build, const WovenSources& woven,
                         const ScratchFolder& scratch) {
   if (!build.arguments.links() || build.arguments.find("-r")) return {};
@@ -232,7 +255,8 @@ int carry_out(const Build& build) {
   for (const Argument* source : build.arguments.with_role(Role::source))
     protect_inputs(build, {source->value});
   // Weaving comes before there is any file that an interrupt or a crash could leave behind.
-  WovenSources woven = weave_sources(build);
+  MistakeFinders finders;
+  WovenSources woven = weave_sources(build, finders);
   for (const Argument* source : sources_to_summarise(build)) {
     const Words cxxflags = source->is_cxx_source() ? build.flags.cxxflags : Words();
     woven.emplace_back(source, summarised_text(*source, build.compiler, cxxflags, build.arguments));
@@ -246,8 +270,8 @@ int carry_out(const Build& build) {
     write_file(path, text);
   }
   const LinkCheck check = check_program(build, woven, scratch);
-  const int status =
-      compile_exactly(with_preludes(build, preludes, scratch), check.compiler_options(), scratch);
+  const int status = compile_and_explain(with_preludes(build, preludes, scratch),
+                                         check.compiler_options(), finders, scratch);
   if (status != 0) llvm::errs() << check.doubts;
   return status;
 }

@@ -65,6 +65,8 @@ std::string find_aspect(const std::string& name, const Words& folders) {
 
 std::string include_folder() { return prefix() / "include"; }
 
+std::string aspect_folder() { return prefix() / "share/hpcweave/aspects"; }
+
 BuildFlags build_flags(const Words& aspect_files) {
   BuildFlags flags{{"-I" + include_folder()}, {"-L" + (prefix() / "lib").string()}};
   append(flags.cxxflags, {"-isystem", include_folder() + "/hpcweave/maths/standard"});
@@ -110,7 +112,7 @@ Words choose_compiler(Words chosen, const Words& aspect_files) {
 std::map<std::string, std::string> named_aspects(const Words& folders) {
   Words search_path = folders;
   append(search_path, split_list(environment_value("HPCWEAVE_ASPECT_PATH"), ':'));
-  search_path.push_back(prefix() / "share/hpcweave/aspects");
+  search_path.push_back(aspect_folder());
 
   std::map<std::string, std::string> files;
   for (const std::string& folder : search_path) {

@@ -17,6 +17,9 @@ struct BuildFlags {
 /// Where `<hpcweave/...>` is found.
 std::string include_folder();
 
+/// Where the aspects that come with hpcweave are.
+std::string aspect_folder();
+
 /// The flags of the runtime and the DSLs, with those that `aspect_files` declare.
 BuildFlags build_flags(const Words& aspect_files);
 

@@ -5,7 +5,9 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -102,6 +104,23 @@ ScratchFolder::~ScratchFolder() {
   std::filesystem::remove_all(path_, ignored);
   handle_ending_signals(SIG_DFL);
   if (deferred_signal != 0) std::raise(deferred_signal);
+}
+
+HeldMessages::HeldMessages(std::string file)
+    : file_(std::move(file)), standard_error_(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)) {
+  const int held = open(file_.c_str(), O_WRONLY | O_CREAT | O_APPEND, S_IRUSR | S_IWUSR);
+  if (held < 0) throw Failure("cannot write '" + file_ + "': " + std::strerror(errno));
+  dup2(held, STDERR_FILENO);
+  close(held);
+}
+
+HeldMessages::~HeldMessages() {
+  dup2(standard_error_, STDERR_FILENO);
+  close(standard_error_);
+  if (!replacement_.empty())
+    llvm::errs() << replacement_;
+  else if (const auto held = llvm::MemoryBuffer::getFile(file_))
+    llvm::errs() << (*held)->getBuffer();
 }
 
 } // namespace hpcweave::driver

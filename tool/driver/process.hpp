@@ -29,4 +29,21 @@ private:
   std::filesystem::path path_;
 };
 
+/// While it exists, all that this program and its commands write to standard error goes to `file`.
+/// It is passed on at the end, unless it has been replaced.
+class HeldMessages {
+public:
+  explicit HeldMessages(std::string file);
+  ~HeldMessages();
+  HeldMessages(const HeldMessages&) = delete;
+  HeldMessages& operator=(const HeldMessages&) = delete;
+
+  void replace_by(std::string text) { replacement_ = std::move(text); }
+
+private:
+  std::string file_;
+  std::string replacement_;
+  int standard_error_;
+};
+
 } // namespace hpcweave::driver

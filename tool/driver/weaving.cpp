@@ -2,6 +2,7 @@
 
 #include "compiler_facts.hpp"
 #include "failure.hpp"
+#include "installation.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Error.h>
@@ -55,6 +56,7 @@ weaver::WeaveRequest weave_request(const Words& aspect_files, const Words& compi
                                    bool is_c) {
   weaver::WeaveRequest request;
   request.aspect_files = aspect_files;
+  request.shipped_aspects = aspect_folder();
   request.prologue = aspect_signature(aspect_files);
   // The join points are in hpcweave's headers, even where those lie in /usr/include.
   request.parser_flags = {"--no-system-header-prefix=hpcweave/", "-x", is_c ? "c" : "c++"};

@@ -34,6 +34,8 @@ struct WeaveRequest {
   Compiler compiler;
   /// Paths, outermost aspect first.
   std::vector<std::string> aspect_files;
+  /// The folder of the aspects that come with hpcweave, in which no mistake is looked for.
+  std::string shipped_aspects;
   /// Whole lines that open the output, as they are.
   std::string prologue;
   bool list_join_points = false;

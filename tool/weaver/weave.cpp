@@ -6,6 +6,7 @@
 #include "weaver/front/digest/plain_units.hpp"
 #include "weaver/output/render.hpp"
 
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <filesystem>
@@ -13,18 +14,42 @@
 namespace hpcweave::weaver {
 namespace {
 
+AspectOutline outline_of_aspects(const Recording& recording, const WeaveRequest& request) {
+  AspectOutline outline{{}, recording.declarations};
+  for (const File& file : recording.unit.files)
+    if (file.is_aspect && !file.name.starts_with(request.shipped_aspects + "/"))
+      outline.files.push_back(file.name);
+  // A file that follows the source has been included by its absolute path.
+  for (std::string& name : outline.files)
+    for (const std::string& given : request.aspect_files)
+      if (llvm::sys::fs::equivalent(given, name)) name = given;
+  return outline;
+}
+
+std::function<std::string()> mistake_finder(const WeaveRequest& request, Reading reading,
+                                            const std::string& text, const AspectOutline& outline) {
+  reading.overrides = {{request.source, text}};
+  reading.is_woven = true;
+  return [request, reading = std::move(reading), outline] {
+    Diagnostics silence(llvm::nulls());
+    return describe_errors(parse(request, reading, silence, [](const Parsed&) {}), outline,
+                           OtherErrors::hidden);
+  };
+}
+
 /// Parses until a parse shows nothing that another would do better, and weaves that one.
 class Weaver {
 public:
   explicit Weaver(const WeaveRequest& request) : request_(request) {}
 
   WeaveResult weave() {
-    std::string messages;
+    std::vector<ClangError> errors;
     for (bool again = true; std::exchange(again, false);)
-      messages = parse(request_, reading_, diagnostics_,
-                       [&](const Parsed& parsed) { again = !try_to_weave(parsed); });
+      errors = parse(request_, reading_, diagnostics_,
+                     [&](const Parsed& parsed) { again = !try_to_weave(parsed); });
     // After an error in an aspect, Clang's would only be its consequences.
-    if (!diagnostics_.failed()) llvm::errs() << messages;
+    if (!diagnostics_.failed())
+      llvm::errs() << describe_errors(errors, outline_, OtherErrors::shown);
     return std::move(result_);
   }
 
@@ -32,6 +57,7 @@ private:
   /// False if it has changed the reading instead.
   bool try_to_weave(const Parsed& parsed) {
     if (diagnostics_.failed()) return true;
+    outline_ = outline_of_aspects(parsed.recording, request_);
     if (!parsed.ast.getLangOpts().CPlusPlus17) {
       diagnostics_.error({request_.source}, "weaving needs C++17 or later: give -std=c++17");
       return true;
@@ -69,8 +95,11 @@ private:
   void write_result(const Parsed& parsed, const Aspects& aspects) {
     JoinPoints found = collect_join_points(parsed, aspects, idle_advice_, diagnostics_);
     found.aspects_follow_source = !reading_.late_aspect_files.empty();
-    result_.text = request_.prologue + render(parsed.recording.unit, aspects, found, diagnostics_) +
-                   idle_advice_.marks();
+    Rendering woven = render(parsed.recording.unit, aspects, found, diagnostics_);
+    result_.text = request_.prologue + woven.text + idle_advice_.marks();
+    outline_.sites = std::move(woven.sites);
+    if (!outline_.files.empty())
+      result_.find_mistakes = mistake_finder(request_, reading_, result_.text, outline_);
     if (request_.list_join_points) result_.join_point_list = list_join_points(found, aspects);
     result_.files_read = parsed.recording.files_read;
     result_.aspect_names = aspects.names;
@@ -85,6 +114,7 @@ private:
   bool has_slices_ = false;
   /// As the request has them, wherever their files end up.
   std::vector<std::string> aspect_order_;
+  AspectOutline outline_;
   IdleAdvice idle_advice_;
   WeaveResult result_;
 };

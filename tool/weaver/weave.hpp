@@ -18,6 +18,9 @@ struct WeaveResult {
   std::vector<std::string> files_read;
   /// The aspects that are not abstract, in the order of their definitions.
   std::vector<std::string> aspect_names;
+  /// Parses `text` for the mistakes that show only where advice meets a join point, and returns our
+  /// messages for them. Null if none of the aspects is the user's own.
+  std::function<std::string()> find_mistakes;
 };
 
 WeaveResult weave(const WeaveRequest& request);

@@ -55,7 +55,7 @@ TEST(Language, BodyFactsFollowTheUseOfTheJoinPoint) {
   EXPECT_TRUE(facts_of("tjp->proceed(); use(tjp->arg<0>());").needs_arguments_kept);
   EXPECT_FALSE(facts_of("tjp->proceed(); use(tjp->result());").has_early_result);
   EXPECT_TRUE(facts_of("use(tjp->result()); tjp->proceed();").has_early_result);
-  EXPECT_TRUE(facts_of("use(tjp); tjp->proceed();").is_indivisible);
+  EXPECT_TRUE(facts_of("use(tjp); tjp->proceed();").hands_on);
 }
 
 TEST(Language, MistakeIsReportedAtItsLine) {

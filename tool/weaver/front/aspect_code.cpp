@@ -31,7 +31,52 @@ OptionalFileEntryRef outermost_file(const SourceManager& sources, SourceLocation
   return outermost;
 }
 
+/// Reports the aspects whose one instance cannot be made.
+void check_instances(const Parsed& parsed, const Aspects& aspects, Diagnostics& diagnostics) {
+  for (const AspectDeclaration& aspect : parsed.recording.declarations.aspects) {
+    const std::string name = aspect.qualified_name();
+    if (!llvm::is_contained(aspects.names, name)) continue;
+    const std::vector<const NamedDecl*> found = look_up(parsed.ast, name);
+    const auto* record = found.empty() ? nullptr : dyn_cast<CXXRecordDecl>(found.front());
+    if (!record || !record->hasDefinition()) continue;
+    // The weaver's own `aspectof` is a template.
+    const bool makes_its_own = llvm::any_of(record->methods(), [](const CXXMethodDecl* it) {
+      return it->getIdentifier() && it->getName().equals_insensitive("aspectof");
+    });
+    if (!makes_its_own && !record->hasDefaultConstructor())
+      diagnostics.error(aspect.place,
+                        "aspect '" + name +
+                            "' has no default constructor to make its instance with; "
+                            "add one, or a static 'aspectof()' that returns the instance");
+  }
+}
+
+/// Also those in pointcuts that nothing uses.
+void check_matchers(const Parsed& parsed, Diagnostics& diagnostics) {
+  const Declarations& declared = parsed.recording.declarations;
+  AstMatchers matchers(parsed.ast, diagnostics);
+  for (const PointcutDeclaration& named : declared.pointcuts)
+    if (named.definition) matchers.check(*named.definition);
+  for (const AdviceDeclaration& advice : declared.advice) matchers.check(advice.pointcut);
+  for (const OrderDeclaration& order : declared.orders) matchers.check(order.pointcut);
+  for (const IntroductionDeclaration& it : declared.introductions) matchers.check(it.pointcut);
+}
+
 } // namespace
+
+Aspects aspects_of(const Parsed& parsed, llvm::ArrayRef<std::string> order,
+                   Diagnostics& diagnostics) {
+  const auto is_abstract = [&](const std::string& name) {
+    return llvm::any_of(look_up(parsed.ast, name), [](const NamedDecl* found) {
+      const auto* record = dyn_cast<CXXRecordDecl>(found);
+      return record && record->hasDefinition() && record->isAbstract();
+    });
+  };
+  Aspects aspects = resolve_aspects(parsed.recording.declarations, order, is_abstract, diagnostics);
+  check_matchers(parsed, diagnostics);
+  if (!parsed.errors.any) check_instances(parsed, aspects, diagnostics);
+  return aspects;
+}
 
 const FunctionDecl* function_of(const ASTContext& ast, const AdviceDeclaration& advice) {
   const std::vector<const NamedDecl*> found = look_up(ast, advice.qualified_name());
@@ -55,25 +100,6 @@ std::optional<Lack> find_lack(const BodyFacts& advice, const Subject& subject) {
     return Lack{"entity()", "only get, set and ref have one"};
   if (needs("range") && subject.kind != Kind::loop) return Lack{"a range", "only a loop has one"};
   return std::nullopt;
-}
-
-void check_instances(const Parsed& parsed, const Aspects& aspects, Diagnostics& diagnostics) {
-  for (const AspectDeclaration& aspect : parsed.recording.declarations.aspects) {
-    const std::string name = aspect.qualified_name();
-    if (!llvm::is_contained(aspects.names, name)) continue;
-    const std::vector<const NamedDecl*> found = look_up(parsed.ast, name);
-    const auto* record = found.empty() ? nullptr : dyn_cast<CXXRecordDecl>(found.front());
-    if (!record || !record->hasDefinition()) continue;
-    // The weaver's own `aspectof` is a template.
-    const bool makes_its_own = llvm::any_of(record->methods(), [](const CXXMethodDecl* it) {
-      return it->getIdentifier() && it->getName().equals_insensitive("aspectof");
-    });
-    if (!makes_its_own && !record->hasDefaultConstructor())
-      diagnostics.error(aspect.place,
-                        "aspect '" + name +
-                            "' has no default constructor to make its instance with; "
-                            "add one, or a static 'aspectof()' that returns the instance");
-  }
 }
 
 std::vector<std::string>

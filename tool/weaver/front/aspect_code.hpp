@@ -7,6 +7,10 @@
 
 namespace hpcweave::weaver {
 
+/// `order` has the names of the aspects, outermost first.
+Aspects aspects_of(const Parsed& parsed, llvm::ArrayRef<std::string> order,
+                   Diagnostics& diagnostics);
+
 /// Those of `aspect_files` that precede the source, but have errors there or call what it declares.
 std::vector<std::string>
 aspect_files_that_need_the_program(const Parsed& parsed, llvm::ArrayRef<std::string> aspect_files);
@@ -20,9 +24,6 @@ struct Lack {
   std::string member, way_out, instead = "none";
 };
 std::optional<Lack> find_lack(const BodyFacts& advice, const Subject& subject);
-
-/// Reports the aspects whose one instance cannot be made.
-void check_instances(const Parsed& parsed, const Aspects& aspects, Diagnostics& diagnostics);
 
 /// The member function that the advice was translated to. Null if that has failed.
 const clang::FunctionDecl* function_of(const clang::ASTContext& ast,

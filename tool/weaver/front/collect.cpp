@@ -7,9 +7,9 @@
 #include "weaver/front/digest/digests.hpp"
 #include "weaver/front/exceptions.hpp"
 #include "weaver/front/halves.hpp"
-#include "weaver/front/matching.hpp"
+#include "weaver/front/objections.hpp"
 #include "weaver/front/spelling.hpp"
-#include "weaver/front/syntax.hpp"
+#include "weaver/front/subjects.hpp"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -36,86 +36,6 @@ Key key_of(const Occurrence& occurrence) {
     ++layer;
   const SourceRange range = written_range(*code);
   return {occurrence.kind, range.getBegin(), range.getEnd(), occurrence.is_hidden ? -3 : layer};
-}
-
-bool is_access(const Occurrence& occurrence) {
-  return is_about_data(occurrence.kind) && occurrence.kind != Kind::builtin;
-}
-
-/// The static type of the object that `member` is used on.
-QualType class_of(const Expr& object, const Decl& member) {
-  QualType type = object.IgnoreImpCasts()->getType();
-  if (type->isPointerType()) type = type->getPointeeType();
-  return type->isRecordType() ? type : type_of(*cast<TagDecl>(member.getDeclContext()));
-}
-
-Subject subject_of(const Occurrence& occurrence) {
-  Subject subject{occurrence.kind, occurrence.function, occurrence.statement, occurrence.owner,
-                  this_type(*occurrence.owner)};
-  if (occurrence.kind == Kind::loop) return subject;
-  if (is_access(occurrence)) {
-    const auto& use = *cast<Expr>(occurrence.statement);
-    const auto [variable, name] = *named_variable(use);
-    subject.entity = variable;
-    if (isa<FieldDecl>(variable))
-      subject.target = class_of(*cast<MemberExpr>(name)->getBase(), *variable);
-    if (occurrence.kind == Kind::set)
-      subject.arguments = {use.getType()};
-    else
-      subject.result = occurrence.kind == Kind::get
-                           ? use.getType()
-                           : variable->getASTContext().getLValueReferenceType(use.getType());
-    return subject;
-  }
-  const FunctionDecl& function = *occurrence.function;
-  const auto* method = dyn_cast<CXXMethodDecl>(&function);
-  for (const ParmVarDecl* parameter : function.parameters())
-    subject.arguments.push_back(parameter->getType());
-  subject.result = function.getReturnType();
-  if (occurrence.kind != Kind::call) {
-    if (isa<CXXConstructorDecl, CXXDestructorDecl>(function)) subject.entity = method->getParent();
-  } else if (isa<CXXConstructorDecl>(function)) {
-    subject.result = type_of(*method->getParent());
-  } else if (method && !method->isStatic()) {
-    const auto& call = *cast<CallExpr>(occurrence.statement);
-    const auto* member = dyn_cast<CXXMemberCallExpr>(&call);
-    subject.target =
-        class_of(*(member ? member->getImplicitObjectArgument() : call.getArg(0)), *method);
-  }
-  if (const auto* call = dyn_cast_or_null<CallExpr>(occurrence.statement);
-      call && function.isVariadic())
-    for (const Expr* extra : llvm::drop_begin(call->arguments(), function.getNumParams()))
-      subject.arguments.push_back(extra->getType());
-  return subject;
-}
-
-/// Whether the compiler defines this member, in the class.
-bool is_implicit(const CXXRecordDecl& record, Role role) {
-  if (role == Role::destructor) {
-    const CXXDestructorDecl* declared = record.getDestructor();
-    return !declared || (!declared->isUserProvided() && !declared->isDeleted());
-  }
-  for (const CXXConstructorDecl* constructor : record.ctors())
-    if (role == Role::default_constructor ? constructor->isDefaultConstructor()
-        : role == Role::copy_constructor  ? constructor->isCopyConstructor()
-                                          : constructor->isMoveConstructor())
-      if (!constructor->isImplicit())
-        return !constructor->isUserProvided() && !constructor->isDeleted();
-  // The same in every unit, whether or not this one has used the member.
-  if (role == Role::default_constructor) return !record.hasUserDeclaredConstructor();
-  return !record.hasUserDeclaredMoveOperation() &&
-         (role == Role::copy_constructor ||
-          !(record.hasUserDeclaredCopyConstructor() || record.hasUserDeclaredCopyAssignment() ||
-            record.hasUserDeclaredDestructor()));
-}
-
-std::string implicit_signature(const CXXRecordDecl& record, Role role) {
-  const std::string type = name_of_class(record);
-  return type + (role == Role::destructor ? "::~" : "::") + record.getName().str() + "(" +
-         (role == Role::copy_constructor   ? "const " + type + " &"
-          : role == Role::move_constructor ? type + " &&"
-                                           : "") +
-         ")";
 }
 
 bool asks_about_data(const Aspects& aspects) {
@@ -184,39 +104,6 @@ private:
     return (function ? written_definition(*function) : owner).getLocation();
   }
 
-  /// Runs `read`, and reports at `location` if it finds that the join point cannot be woven.
-  void attempt(Kind kind, SourceLocation location, llvm::function_ref<void(JoinPoint&)> read) {
-    JoinPoint point{kind, {}, {}, {}, {}};
-    try {
-      read(point);
-    } catch (const LeftAlone& obstacle) {
-      const std::string message = "this " + std::string(name_of(kind)) + " " + obstacle.reason;
-      for (const Instance& instance : point.instances)
-        for (const Step& step : instance.steps) warn_of_no_advice(step, location, message);
-    } catch (const Unweavable& failure) {
-      diagnostics_.error(source_.place(location),
-                         llvm::Twine("cannot weave this ") + name_of(kind) + ": " + failure.reason);
-      for (const Instance& instance : point.instances)
-        if (!instance.steps.empty() && instance.steps.front().advice)
-          return diagnostics_.note(instance.steps.front().advice->declared->place,
-                                   "this advice matches it");
-    }
-  }
-
-  bool is_refused(const JoinPoint& point, SourceLocation location) {
-    for (const Instance& instance : point.instances)
-      for (const Step& step : instance.steps) {
-        if (!step.advice) continue;
-        const AdviceDeclaration& advice = *step.advice->declared;
-        if (!advice.refusal) continue;
-        diagnostics_.error(source_.place(location), *advice.refusal);
-        diagnostics_.note(advice.place,
-                          "aspect '" + aspects_.names[step.advice->aspect] + "' refuses it here");
-        return true;
-      }
-    return false;
-  }
-
   bool note_advice(const JoinPoint& point) {
     bool is_advised = false;
     for (const Instance& instance : point.instances)
@@ -238,17 +125,19 @@ private:
         first.statement
             ? written_range(first.rewritten ? *first.rewritten : *first.statement).getBegin()
             : written_location(*first.function);
-    attempt(first.kind, location, [&](JoinPoint& point) {
+    objections_.attempt(first.kind, location, [&](JoinPoint& point) {
       for (const Occurrence* occurrence : occurrences) {
         Instance& instance = point.instances.emplace_back();
         if (!occurrence->function && occurrence->kind == Kind::call) continue;
         Subject subject = subject_of(*occurrence);
         subject.occurrences = occurrences;
         instance.steps = matcher_.steps_at(subject);
-        if (!first.is_hidden) check_needs(instance.steps, subject, location);
+        if (!first.is_hidden) objections_.check_needs(instance.steps, subject, location);
       }
-      if (is_refused(point, location) || (!note_advice(point) && !needs_same_form(first))) return;
-      if (first.is_hidden) return report_hidden(point, occurrences, location);
+      if (objections_.is_refused(point, location) ||
+          (!note_advice(point) && !needs_same_form(first)))
+        return;
+      if (first.is_hidden) return objections_.report_hidden(point, occurrences, location);
       if (llvm::any_of(occurrences, [](const Occurrence* it) { return it->is_bound_by_openmp; }))
         throw LeftAlone{"is part of an OpenMP loop's header or of an atomic statement"};
       if (first.kind != Kind::loop)
@@ -287,19 +176,6 @@ private:
       point.syntax = call_syntax(source_, occurrences, point.instances);
     }
     add_expression_columns(source_, occurrences, point.instances);
-  }
-
-  void check_needs(llvm::ArrayRef<Step> steps, const Subject& subject, SourceLocation location) {
-    for (const Step& step : steps) {
-      if (!step.advice) continue;
-      const AdviceDeclaration& advice = *step.advice->declared;
-      const std::optional<Lack> lack = find_lack(advice.body, subject);
-      if (!lack || !lacking_.insert(&advice).second) continue;
-      diagnostics_.error(advice.place, "this advice asks for " + lack->member +
-                                           ", which one of its join points lacks; " +
-                                           lack->way_out);
-      diagnostics_.note(source_.place(location), "this one has " + lack->instead);
-    }
   }
 
   void read_body(JoinPoint& point, Occurrences occurrences) {
@@ -354,29 +230,6 @@ private:
     }
   }
 
-  void report_hidden(const JoinPoint& point, Occurrences occurrences, SourceLocation location) {
-    for (const auto& [occurrence, instance] : llvm::zip(occurrences, point.instances))
-      for (const Step& step : instance.steps) {
-        const std::string reason = "the compiler writes this " + std::string(name_of(point.kind)) +
-                                   " of '" + signature_of(*occurrence->function) + "' itself";
-        if (entities_.spells_out(pointcut_of(step), *occurrence->function))
-          throw Unweavable{reason};
-        if (warned_of_hidden_.insert(&pointcut_of(step)).second)
-          warn_of_no_advice(step, location, reason);
-      }
-  }
-
-  const Pointcut& pointcut_of(const Step& step) const {
-    return step.advice ? step.advice->pointcut : aspects_.flows.at(step.flow);
-  }
-
-  void warn_of_no_advice(const Step& step, SourceLocation location, const std::string& reason) {
-    if (!warned_.emplace(&pointcut_of(step), reason).second) return;
-    diagnostics_.warning(source_.place(location),
-                         reason + ", so advice does not run here or at others of its kind");
-    diagnostics_.note(pointcut_of(step).place, "this pointcut matches it");
-  }
-
   bool check_safety(const JoinPoint& point, Occurrences occurrences) {
     bool is_safe = true;
     for (const auto& [occurrence, instance] : llvm::zip(occurrences, point.instances))
@@ -412,18 +265,13 @@ private:
     const CXXRecordDecl* pattern = records[0]->getTemplateInstantiationPattern();
     const CXXRecordDecl& written = pattern ? *pattern : *records[0];
     const Kind kind = role == Role::destructor ? Kind::destruction : Kind::construction;
-    attempt(kind, written.getLocation(), [&](JoinPoint& point) {
-      const ASTContext& ast = source_.ast;
+    objections_.attempt(kind, written.getLocation(), [&](JoinPoint& point) {
       for (const CXXRecordDecl* record : records) {
-        const QualType type = type_of(*record);
-        Subject subject{kind, record, nullptr, record, type, {}, ast.VoidTy};
-        if (role == Role::copy_constructor)
-          subject.arguments = {ast.getLValueReferenceType(type.withConst())};
-        if (role == Role::move_constructor) subject.arguments = {ast.getRValueReferenceType(type)};
         Instance& instance = point.instances.emplace_back();
-        if (is_implicit(*record, role)) instance.steps = matcher_.steps_at(subject);
+        if (is_implicit(*record, role))
+          instance.steps = matcher_.steps_at(subject_of(*record, role));
       }
-      if (is_refused(point, written.getLocation()) || !note_advice(point)) return;
+      if (objections_.is_refused(point, written.getLocation()) || !note_advice(point)) return;
       for (const auto& [record, instance] : llvm::zip(records, point.instances)) {
         instance.signature = implicit_signature(*record, role);
         instance.columns = template_columns(source_, *record);
@@ -461,26 +309,11 @@ private:
   std::map<SourceLocation, std::vector<Occurrence>> instantiations_;
   std::map<const FunctionDecl*, std::string> signatures_;
   std::set<const Advice*> used_;
-  std::set<const AdviceDeclaration*> lacking_;
-  std::set<const Pointcut*> warned_of_hidden_;
-  std::set<std::pair<const Pointcut*, std::string>> warned_;
+  Objections objections_{source_, entities_, aspects_, diagnostics_};
   Halver halver_{source_};
 };
 
 } // namespace
-
-Aspects aspects_of(const Parsed& parsed, llvm::ArrayRef<std::string> order,
-                   Diagnostics& diagnostics) {
-  const auto is_abstract = [&](const std::string& name) {
-    return llvm::any_of(look_up(parsed.ast, name), [](const NamedDecl* found) {
-      const auto* record = dyn_cast<CXXRecordDecl>(found);
-      return record && record->hasDefinition() && record->isAbstract();
-    });
-  };
-  Aspects aspects = resolve_aspects(parsed.recording.declarations, order, is_abstract, diagnostics);
-  if (!parsed.errors.any) check_instances(parsed, aspects, diagnostics);
-  return aspects;
-}
 
 JoinPoints collect_join_points(const Parsed& parsed, const Aspects& aspects,
                                IdleAdvice& idle_advice, Diagnostics& diagnostics) {

@@ -7,10 +7,6 @@
 
 namespace hpcweave::weaver {
 
-/// `order` has the names of the aspects, outermost first.
-Aspects aspects_of(const Parsed& parsed, llvm::ArrayRef<std::string> order,
-                   Diagnostics& diagnostics);
-
 /// The new text of each file that has a class to which a slice is added.
 Overrides add_slices(const Parsed& parsed, const Aspects& aspects, IdleAdvice& idle_advice,
                      Diagnostics& diagnostics);

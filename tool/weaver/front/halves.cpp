@@ -43,7 +43,7 @@ bool names_a_copy(const Unit& unit, Span code, const FunctionDecl& advice) {
 }
 
 std::optional<Halves> halves_of(const Source& source, const AdviceDeclaration& advice) {
-  if (advice.body.proceeds != 1 || advice.body.is_indivisible || advice.body.has_early_result ||
+  if (advice.body.proceeds != 1 || advice.body.hands_on || advice.body.has_early_result ||
       advice.body.uses_digest)
     return std::nullopt;
   const FunctionDecl* function = function_of(source.ast, advice);

@@ -61,8 +61,6 @@ Matcher::Matcher(const Source& source, const Program& program, Entities& entitie
                  const Aspects& aspects, Diagnostics& diagnostics)
     : dynamic_types(source, program, entities), source_(source), program_(program),
       entities_(entities), aspects_(aspects), diagnostics_(diagnostics) {
-  for (const Advice& advice : aspects.advice) entities.matchers.check(advice.pointcut);
-  for (const Order& order : aspects.orders) entities.matchers.check(order.pointcut);
   for (const Advice& advice : aspects.advice) {
     advice_ = advice.declared;
     note_questions_of_type(advice.pointcut, advice.pointcut);

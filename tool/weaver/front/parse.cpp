@@ -13,7 +13,10 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
+
+#include <cstring>
 
 namespace hpcweave::weaver {
 namespace {
@@ -47,31 +50,48 @@ private:
   std::vector<const clang::Decl*>& list_;
 };
 
-/// Keeps Clang's messages, since an error may turn out to be none in a later parse.
-class ErrorList : public clang::TextDiagnosticPrinter {
+/// Keeps Clang's errors, since one may turn out to be none in a later parse.
+class ErrorList : public clang::DiagnosticConsumer {
 public:
-  ErrorList(clang::CompilerInstance& compiler, llvm::raw_ostream& messages,
-            const Recording& recording, Errors& errors)
-      : TextDiagnosticPrinter(messages,
+  ErrorList(clang::CompilerInstance& compiler, const Recording& recording, Errors& errors)
+      : printer_(stream_,
 #if CLANG_VERSION_MAJOR < 21
-                              &
+                 &
 #endif
-                              compiler.getDiagnosticOpts()),
+                 compiler.getDiagnosticOpts()),
         recording_(recording), errors_(errors) {
+  }
+
+  void BeginSourceFile(const clang::LangOptions& language,
+                       const clang::Preprocessor* preprocessor) override {
+    printer_.BeginSourceFile(language, preprocessor);
   }
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                         const clang::Diagnostic& diagnostic) override {
-    if (level != clang::DiagnosticsEngine::Note) is_shown_ = add(diagnostic);
-    if (is_shown_) TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+    const bool is_note = level == clang::DiagnosticsEngine::Note;
+    if (!is_note) is_kept_ = add(diagnostic);
+    if (!is_kept_) return;
+    Remark remark = remark_of(diagnostic);
+    if (!is_note) {
+      // What follows from too old a standard is noise.
+      is_too_old_ = llvm::StringRef(remark.text).contains("hpcweave needs C++");
+      errors_.list.push_back({std::move(remark)});
+    } else if (is_request(remark.text)) {
+      errors_.list.back().requests.push_back(std::move(remark));
+    } else if (!remark.code.empty()) {
+      errors_.list.back().notes.push_back(std::move(remark));
+    }
+    printer_.HandleDiagnostic(level, diagnostic);
+    errors_.list.back().printed += std::exchange(printed_, "");
   }
 
 private:
-  static constexpr unsigned most_shown = 20;
+  static constexpr size_t most_kept = 200;
 
-  /// Whether to show it.
+  /// Whether to keep it.
   bool add(const clang::Diagnostic& diagnostic) {
-    if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid()) {
+    if (has_place(diagnostic)) {
       const clang::SourceManager& sources = diagnostic.getSourceManager();
       const clang::SourceLocation location = sources.getExpansionLoc(diagnostic.getLocation());
       // Woven classes befriend the aspects.
@@ -85,35 +105,55 @@ private:
         errors_.locations.push_back(location);
     }
     errors_.any = true;
-    // What follows from too old a standard is noise.
-    if (is_too_old_) return false;
-    is_too_old_ = says_too_old(diagnostic);
-    return getNumErrors() < most_shown;
+    return !is_too_old_ && errors_.list.size() < most_kept;
   }
 
-  static bool says_too_old(const clang::Diagnostic& diagnostic) {
+  static bool has_place(const clang::Diagnostic& diagnostic) {
+    return diagnostic.hasSourceManager() && diagnostic.getLocation().isValid();
+  }
+
+  /// Clang words each step of an instantiation's history in one of these ways.
+  static bool is_request(llvm::StringRef note) {
+    return note.starts_with("while ") || note.ends_with("requested here") ||
+           note.ends_with("required here");
+  }
+
+  static Remark remark_of(const clang::Diagnostic& diagnostic) {
     llvm::SmallString<128> text;
     diagnostic.FormatDiagnostic(text);
-    return text.str().contains("hpcweave needs C++");
+    Remark remark{{}, std::string(text)};
+    if (!has_place(diagnostic)) return remark;
+    const clang::SourceManager& sources = diagnostic.getSourceManager();
+    const clang::SourceLocation location = sources.getFileLoc(diagnostic.getLocation());
+    const clang::PresumedLoc at = sources.getPresumedLoc(location);
+    if (at.isInvalid()) return remark;
+    remark.place = {llvm::sys::path::remove_leading_dotslash(at.getFilename()).str(), at.getLine(),
+                    at.getColumn()};
+    const char* code = sources.getCharacterData(location);
+    if (!sources.isInSystemHeader(location) && !remark.place.file.starts_with('<'))
+      remark.code.assign(code, std::strcspn(code, "\r\n"));
+    return remark;
   }
 
+  std::string printed_;
+  llvm::raw_string_ostream stream_{printed_};
+  clang::TextDiagnosticPrinter printer_;
   const Recording& recording_;
   Errors& errors_;
-  bool is_shown_ = true;
+  bool is_kept_ = false;
   bool is_too_old_ = false;
 };
 
 class Action : public clang::ASTFrontendAction {
 public:
   Action(const WeaveRequest& request, const Reading& reading, Diagnostics& diagnostics,
-         llvm::raw_ostream& messages, llvm::function_ref<void(const Parsed&)> use)
-      : request_(request), reading_(reading), diagnostics_(diagnostics), messages_(messages),
+         Errors& errors, llvm::function_ref<void(const Parsed&)> use)
+      : request_(request), reading_(reading), diagnostics_(diagnostics), errors_(errors),
         use_(use) {}
 
 private:
   bool BeginInvocation(clang::CompilerInstance& compiler) override {
-    compiler.getDiagnostics().setClient(new ErrorList(compiler, messages_, recording_, errors_));
-    compiler.setVerboseOutputStream(messages_);
+    compiler.getDiagnostics().setClient(new ErrorList(compiler, recording_, errors_));
     for (const auto& [path, text] : reading_.overrides)
       compiler.getPreprocessorOpts().addRemappedFile(
           path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
@@ -129,10 +169,10 @@ private:
   void ExecuteAction() override {
     clang::CompilerInstance& compiler = getCompilerInstance();
     clang::Preprocessor& preprocessor = compiler.getPreprocessor();
-    if (compiler.getLangOpts().CPlusPlus)
+    if (compiler.getLangOpts().CPlusPlus && !reading_.is_woven)
       preprocessor.setPredefines(prelude.str() + preprocessor.getPredefines());
     show_macros_of(request_.compiler, !reading_.libraries_see_clang, preprocessor);
-    record(preprocessor, request_.aspect_files, recording_, diagnostics_);
+    if (!reading_.is_woven) record(preprocessor, request_.aspect_files, recording_, diagnostics_);
     ASTFrontendAction::ExecuteAction();
     use_({compiler.getASTContext(), recording_, instantiations_, errors_});
   }
@@ -140,10 +180,9 @@ private:
   const WeaveRequest& request_;
   const Reading& reading_;
   Diagnostics& diagnostics_;
-  llvm::raw_ostream& messages_;
+  Errors& errors_;
   llvm::function_ref<void(const Parsed&)> use_;
   Recording recording_;
-  Errors errors_;
   std::vector<const clang::Decl*> instantiations_;
 };
 
@@ -205,25 +244,26 @@ void run_clang(llvm::ArrayRef<std::string> flags, const std::string& source,
 
 } // namespace
 
-std::string parse(const WeaveRequest& request, const Reading& reading, Diagnostics& diagnostics,
-                  llvm::function_ref<void(const Parsed&)> use) {
+std::vector<ClangError> parse(const WeaveRequest& request, const Reading& reading,
+                              Diagnostics& diagnostics,
+                              llvm::function_ref<void(const Parsed&)> use) {
   std::vector<std::string> flags = request.parser_flags;
+  if (reading.is_woven) flags.emplace_back("-ftemplate-backtrace-limit=0");
   for (const std::string& path : request.aspect_files)
-    if (!reading.late_aspect_files.contains(path))
+    if (!reading.is_woven && !reading.late_aspect_files.contains(path))
       flags.insert(flags.end(), {"-Xclang", "-include", "-Xclang", path});
 
   for (;;) {
-    std::string messages;
-    llvm::raw_string_ostream out(messages);
+    Errors errors;
     bool has_started = false;
     const auto note_and_use = [&](const Parsed& parsed) {
       has_started = true;
       use(parsed);
     };
     run_clang(flags, request.source,
-              std::make_unique<Action>(request, reading, diagnostics, out, note_and_use));
+              std::make_unique<Action>(request, reading, diagnostics, errors, note_and_use));
     const auto precompiled = llvm::find(flags, "-include-pch");
-    if (has_started || precompiled == flags.end()) return messages;
+    if (has_started || precompiled == flags.end()) return std::move(errors.list);
     flags.erase(precompiled, precompiled + 2);
   }
 }

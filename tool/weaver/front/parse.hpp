@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weaver/front/recorder.hpp"
+#include "weaver/mistakes.hpp"
 #include "weaver/request.hpp"
 
 namespace clang {
@@ -18,6 +19,8 @@ struct Reading {
   std::set<std::string> late_aspect_files;
   /// A library has code for the real compiler that Clang cannot parse.
   bool libraries_see_clang = false;
+  /// The source has been woven, and is read only for its errors.
+  bool is_woven = false;
 };
 
 struct Errors {
@@ -25,6 +28,7 @@ struct Errors {
   bool in_library = false;
   /// Where they are, outside libraries.
   std::vector<clang::SourceLocation> locations;
+  std::vector<ClangError> list;
 };
 
 struct Parsed {
@@ -35,8 +39,9 @@ struct Parsed {
   const Errors& errors;
 };
 
-/// Calls `use` while the AST lives, unless Clang cannot start. Returns Clang's error messages.
-std::string parse(const WeaveRequest& request, const Reading& reading, Diagnostics& diagnostics,
-                  llvm::function_ref<void(const Parsed&)> use);
+/// Calls `use` while the AST lives, unless Clang cannot start. Returns Clang's errors.
+std::vector<ClangError> parse(const WeaveRequest& request, const Reading& reading,
+                              Diagnostics& diagnostics,
+                              llvm::function_ref<void(const Parsed&)> use);
 
 } // namespace hpcweave::weaver

@@ -1,6 +1,7 @@
 #include "weaver/front/rounds.hpp"
 
 #include "weaver/front/aspect_code.hpp"
+#include "weaver/front/handing_on.hpp"
 #include "weaver/front/locals.hpp"
 
 namespace hpcweave::weaver {
@@ -132,8 +133,8 @@ private:
 std::optional<Rounds> rounds_of(const Source& source, const AdviceDeclaration& advice) {
   const BodyFacts& facts = advice.body;
   const FunctionDecl* function = function_of(source.ast, advice);
-  if (facts.is_indivisible || facts.uses_digest || facts.has_pragma || !function ||
-      !function->getBody())
+  if (facts.uses_digest || facts.has_pragma || !function || !function->getBody() ||
+      (facts.hands_on && !proceeds_only_itself(*function)))
     return std::nullopt;
   std::optional<Rounds> rounds = RoundsReader(source, *function).read();
   // The reader does not see into expressions, handlers and lambdas.

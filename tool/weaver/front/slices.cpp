@@ -39,14 +39,14 @@ public:
     if (!slice.bases.empty()) {
       const bool has_bases = !with_bases_.insert(braces.first).second || record.getNumBases() > 0;
       std::string& text = bases_[braces.first];
-      text += (has_bases ? ", " : " : ") + slice.bases + " ";
+      text += "\n" + line_directive(slice.place.line, slice.place.file) +
+              (has_bases ? ", " : ": ") + slice.bases + "\n" +
+              directive_for(record.getBraceRange().getBegin());
     }
     if (!slice.members.pieces.empty()) {
-      const PresumedLoc end =
-          source_.ast.getSourceManager().getPresumedLoc(record.getBraceRange().getEnd());
       edits_.wrap({braces.last, braces.last},
                   fill_in(slice.members, record, name, slice.is_struct ? "public: " : "private: ") +
-                      line_directive(end.getLine(), source_.place(record.getEndLoc()).file),
+                      directive_for(record.getBraceRange().getEnd()),
                   "");
     }
     for (const SliceText* definition : introduction.definitions) define(*definition, record);
@@ -62,6 +62,11 @@ public:
   }
 
 private:
+  std::string directive_for(SourceLocation location) const {
+    return line_directive(source_.ast.getSourceManager().getPresumedLoc(location).getLine(),
+                          source_.place(location).file);
+  }
+
   /// At the end of each unit, so it is inline.
   void define(const SliceText& definition, const CXXRecordDecl& record) {
     if (record.isDependentContext() || record.isLocalClass())
@@ -98,7 +103,6 @@ Overrides add_slices(const Parsed& parsed, const Aspects& aspects, IdleAdvice& i
   Entities entities(source, program, parsed.recording.declarations.attributes, diagnostics);
   Slicer slicer(source);
   for (const Introduction& introduction : aspects.introductions) {
-    entities.matchers.check(introduction.pointcut);
     bool is_used = false;
     for (const CXXRecordDecl* record :
          llvm::concat<const CXXRecordDecl* const>(program.classes, program.class_templates)) {

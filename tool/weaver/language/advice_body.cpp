@@ -53,7 +53,7 @@ private:
   void use_everything() {
     facts_.uses_arguments = facts_.uses_result = facts_.uses_that = facts_.uses_target = true;
     facts_.uses_signature = facts_.needs_arguments_kept = facts_.tells_sites_apart = true;
-    facts_.is_indivisible = true;
+    facts_.hands_on = true;
   }
 
   void check_member(size_t at) const {
@@ -119,6 +119,9 @@ private:
     facts_.uses_target |= member == "target" || member == "Target";
     facts_.uses_signature |= member == "signature";
     facts_.uses_digest |= member == "digest";
+    if (member == "result" && timing_ == Timing::before && !has_word("decltype") &&
+        !has_word("sizeof"))
+      file_.fail(body_[at], "before advice runs when there is no result yet; use after or around");
     if (member == "proceed") {
       if (timing_ != Timing::around) file_.fail(body_[at], "only around advice can proceed");
       ++facts_.proceeds;

@@ -30,7 +30,7 @@ struct BodyFacts {
   /// local.
   bool tells_sites_apart = false;
   /// It hands on `tjp` or its action.
-  bool is_indivisible = false;
+  bool hands_on = false;
   /// It asks for the result before it has proceeded.
   bool has_early_result = false;
   bool has_pragma = false;

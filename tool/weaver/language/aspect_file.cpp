@@ -167,7 +167,6 @@ private:
     in_.accept("final");
     if (in_.accept(":")) parse_bases(aspect);
     const Word& opener = in_.expect("{");
-    declared_.aspects.push_back(aspect);
 
     const llvm::SaveAndRestore scope(scope_, aspect.qualified_name());
     access_ = "public";
@@ -194,8 +193,9 @@ private:
                   (has_other_spelling ? "return Self::aspectOf();"
                                       : "static Self instance; return &instance;") +
                   " } }");
-    in_.take();
+    aspect.last_line = in_.take().line;
     in_.expect(";");
+    declared_.aspects.push_back(std::move(aspect));
   }
 
   void parse_bases(AspectDeclaration& aspect) {
@@ -290,6 +290,7 @@ private:
     advice.parameters = parse_parameters();
     if (!in_.at("{")) in_.fail_expecting("the body of the advice");
     advice.body = read_advice_body(in_.take_group(), advice.timing, advice.parameters, in_, edits_);
+    advice.last_line = in_.previous().line;
 
     const bool is_template = advice.body.uses_join_point;
     edits_[head].text = std::string(access_ == "public" ? "" : "public: ") +
@@ -358,6 +359,7 @@ private:
       slice.bases = spell_bases({&first, &in_.peek()}, slice.is_struct);
     }
     if (in_.at("{")) slice.members = cut_at_name(in_.take_group(), slice.name);
+    slice.last_line = in_.previous().line;
     declared_.slices.push_back(slice);
     return slice.name;
   }
@@ -375,6 +377,7 @@ private:
     if (slice.empty()) in_.fail(first, "expected 'class', 'struct' or a member of a slice");
     declared_.slice_members.push_back(
         {declare(keyword, slice), cut_at_name({&first, &in_.peek()}, slice)});
+    declared_.slice_members.back().last_line = in_.previous().line;
   }
 
   SliceText cut_at_name(llvm::ArrayRef<Word> words, llvm::StringRef name) const {

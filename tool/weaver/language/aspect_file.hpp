@@ -15,6 +15,8 @@ struct Declaration {
   /// The enclosing namespace or aspect, as "a::b".
   std::string scope;
   std::string name;
+  /// Of an aspect, or of advice or a slice that holds C++.
+  unsigned last_line = 0;
 
   std::string qualified_name() const { return scope.empty() ? name : scope + "::" + name; }
 };

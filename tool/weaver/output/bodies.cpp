@@ -1,5 +1,6 @@
 // Rewrites the bodies of functions.
 #include "weaver/output/rewriter.hpp"
+#include "weaver/text.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -164,12 +165,16 @@ void move_into_lambda(Rewriter& out, const Woven& woven, const BodySyntax& synta
   if (!syntax.recursive_result_type.empty())
     before +=
         "if (false) return weave_::unreachable_result<" + syntax.recursive_result_type + ">(); ";
-  before +=
-      start_variadic_arguments(out, syntax) + (returns ? "return " : "") + execute + "[&]()" + tail;
-  if (!copies.empty()) {
-    before += "{ HPCWEAVE_SHADOW_ON return [&](" + join(copies, ", ") + ")" + tail +
-              "{ HPCWEAVE_SHADOW_OFF ";
-    after = " }(" + join(copied, ", ") + "); }";
+  before += start_variadic_arguments(out, syntax) + (returns ? "return " : "") + execute;
+  // g++ calls the lambda's frame `operator()`, so an argument tells a debugger whose body it is.
+  const std::string label = "[[maybe_unused]] const char* weave_body_of";
+  const std::string signature = string_literal(woven.point.shared_signature);
+  if (copies.empty()) {
+    before += "[&](" + label + " = " + signature + ")" + tail;
+  } else {
+    before += "[&]()" + tail + "{ HPCWEAVE_SHADOW_ON return [&](" + label + ", " +
+              join(copies, ", ") + ")" + tail + "{ HPCWEAVE_SHADOW_OFF ";
+    after = " }(" + signature + ", " + join(copied, ", ") + "); }";
   }
   if (syntax.is_main || out.unit.text(syntax.body.first) == "try") {
     before += "{ ";

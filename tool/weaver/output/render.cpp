@@ -89,8 +89,8 @@ Edits edit(const Unit& unit, const Aspects& aspects, const JoinPoints& found, Si
 
 } // namespace
 
-std::string render(const Unit& unit, const Aspects& aspects, const JoinPoints& found,
-                   Diagnostics& diagnostics) {
+Rendering render(const Unit& unit, const Aspects& aspects, const JoinPoints& found,
+                 Diagnostics& diagnostics) {
   Sites sites(aspects, found);
   const Edits edits = edit(unit, aspects, found, sites, diagnostics);
   const std::vector<std::string> files = edits.render(unit);
@@ -106,7 +106,7 @@ std::string render(const Unit& unit, const Aspects& aspects, const JoinPoints& f
                                       : sites.step_definitions() + files.front();
   text += sites.type_tests();
   if (found.digests) text += listings(*found.digests);
-  return text + found.safety_summary;
+  return {text + found.safety_summary, sites.origins()};
 }
 
 } // namespace hpcweave::weaver

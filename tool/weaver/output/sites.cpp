@@ -189,6 +189,8 @@ std::string Sites::declare_level(const JoinPoint& point, const Instance& instanc
     stem += "_" + std::to_string(point.place.line);
   }
   const std::string name = name_by_meaning(stem, members);
+  if (!is_anonymous || !is_in_place)
+    origins_[name] = {point.place, formatv("this {0} of '{1}'", name_of(point.kind), signature)};
   add(name, "struct " + name + " {\n  using Shown = " + (is_anonymous ? "Anonymous" : name) +
                 ";\n" + members + "};\n");
   return name;
@@ -203,7 +205,10 @@ std::string Sites::declare_step(const Step& step) {
     stem = advice.name;
     base = name_of(advice.timing);
     base[0] = llvm::toUpper(base[0]);
-    if (step.part != Step::Part::whole) base = base_of_part(step);
+    if (step.part != Step::Part::whole)
+      base = base_of_part(step);
+    else if (advice.timing == Timing::after && needs_of(step).uses_result)
+      base = "AfterResult";
     body = formatv("::{0}::aspectof()->{1}({2});", aspects_.names[step.advice->aspect], advice.name,
                    llvm::join(values, ", "));
     if (!step.condition.empty() && step.part == Step::Part::rounds)
@@ -221,7 +226,8 @@ std::string Sites::declare_step(const Step& step) {
   if (!names_.contains(name))
     step_definitions_ += "template <class JoinPoint> inline " + result + " " + name +
                          "::run([[maybe_unused]] JoinPoint* tjp) {\n  " + body + "\n}\n";
-  add(name, "struct " + name + " : " + base + " { template <class JoinPoint> static " + result +
+  add(name, "struct " + name + " : " + base +
+                " { template <class JoinPoint> HPCWEAVE_PLUMBING static " + result +
                 " run(JoinPoint*); };\n");
   return name;
 }

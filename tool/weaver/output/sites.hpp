@@ -3,6 +3,7 @@
 /// Each is named after its content, so units that share a header agree on them.
 #pragma once
 
+#include "weaver/mistakes.hpp"
 #include "weaver/plan/selection.hpp"
 
 #include <deque>
@@ -44,6 +45,7 @@ public:
 
   /// The names of the classes that must be given a label, by their closing braces.
   const std::map<TokenIndex, std::string>& labelled() const { return labelled_; }
+  const SiteOrigins& origins() const { return origins_; }
 
 private:
   std::optional<Choice> declare(const JoinPoint& point, Means means);
@@ -64,6 +66,7 @@ private:
   const JoinPoints& found_;
   std::set<std::string> names_;
   std::map<TokenIndex, std::string> labelled_;
+  SiteOrigins origins_;
   /// Altered copies of join points, which Choices point into.
   std::deque<JoinPoint> forwarding_;
   std::string declarations_;

@@ -49,6 +49,16 @@ std::string product(int wanted) {
   return {};
 }
 
+int minus(int a, int b) { return a - b; }
+int plus(int a, int b) { return a + b; }
+struct OnlyCopied {
+  int value;
+  explicit OnlyCopied(int n) : value(n) {}
+  OnlyCopied(const OnlyCopied&) = default;
+  OnlyCopied(OnlyCopied&&) = delete;
+};
+OnlyCopied copied() { return OnlyCopied(5); }
+
 int main() {
   for (const int count : {1, 5, 9}) {
     try {
@@ -80,4 +90,5 @@ int main() {
   std::printf("%d %d\n", b, sum(1, 2));
   std::printf("%d %g\n", all(1, 2), deduced(1));
   std::printf("%d %s\n", Thing(1).size, name().c_str());
+  std::printf("%d %d %d\n", minus(7, 4), plus(7, 4), copied().value);
 }

@@ -134,23 +134,21 @@ template <class T> constexpr decltype(auto) to_argument(T&& operand) {
 }
 
 template <class Site, class That, class Target, class Body, class... Arguments>
-decltype(auto) run_call(That* that, Target* target, Body& body, Arguments&... arguments) {
-  using Here = Context<Site, That, Target, Body, typename Arguments::Type...>;
-  return static_cast<typename Here::Result>(
-      weaving::run(Here{that, target, body, {weaving::untyped_address(arguments.held)...}},
-                   typename Site::Advice{}));
+auto context_with(That* that, Target* target, Body& body, Arguments&... arguments) {
+  return Context<Site, That, Target, Body, typename Arguments::Type...>{
+      that, target, body, {weaving::untyped_address(arguments.held)...}};
 }
 
 template <class Site, class That, class Body, class Object, class... Arguments>
-decltype(auto) run_member_call(That* that, Body& body, Object& object, Arguments&... arguments) {
-  return weaving::run_call<Site>(that, __builtin_addressof(object.held), body, arguments...);
+auto context_of_member(That* that, Body& body, Object& object, Arguments&... arguments) {
+  return weaving::context_with<Site>(that, __builtin_addressof(object.held), body, arguments...);
 }
 
 /// `callee` is given the site so that its mangled name differs from that of every other lambda,
 /// whichever calls another unit has woven.
 template <class Site, class That, class Callee, class... Operands>
-constexpr decltype(auto) invoke([[maybe_unused]] That* that, Callee callee,
-                                Operands&&... operands) {
+HPCWEAVE_PLUMBING constexpr decltype(auto) invoke([[maybe_unused]] That* that, Callee callee,
+                                                  Operands&&... operands) {
   if constexpr (is_advised<Site> && Site::is_blind) {
     // Such advice needs no context of this site's own. It runs from here, which saves a frame, and
     // in temporaries, since a constexpr function could not name them.
@@ -164,11 +162,15 @@ constexpr decltype(auto) invoke([[maybe_unused]] That* that, Callee callee,
     }
   } else if constexpr (is_advised<Site> && !Site::is_staged) {
     if (!__builtin_is_constant_evaluated()) {
-      auto body = [&]() -> decltype(auto) { return callee(Site{}, operands...); };
+      auto body = [&]() HPCWEAVE_PLUMBING -> decltype(auto) { return callee(Site{}, operands...); };
+      using Result = decltype(body());
+      using Steps = typename Site::Advice;
       if constexpr (Site::has_target) {
-        return weaving::run_member_call<Site>(that, body, operands...);
+        return static_cast<Result>(
+            weaving::run(weaving::context_of_member<Site>(that, body, operands...), Steps{}));
       } else {
-        return weaving::run_call<Site>(that, none(), body, operands...);
+        return static_cast<Result>(
+            weaving::run(weaving::context_with<Site>(that, none(), body, operands...), Steps{}));
       }
     }
   }
@@ -188,7 +190,8 @@ template <class Site, class That, class Callee, class... First> struct Call {
   That* that;
   Callee callee;
 
-  template <class... Operands> constexpr decltype(auto) operator()(Operands&&... operands) const {
+  template <class... Operands>
+  HPCWEAVE_PLUMBING constexpr decltype(auto) operator()(Operands&&... operands) const {
     HPCWEAVE_INVOKE(weaving::to_argument(static_cast<Operands&&>(operands))...);
   }
 };
@@ -199,13 +202,14 @@ struct Call<Site, That, Callee, First> {
   Callee callee;
   First&& first;
 
-  template <class... Operands> constexpr decltype(auto) operator()(Operands&&... operands) const {
+  template <class... Operands>
+  HPCWEAVE_PLUMBING constexpr decltype(auto) operator()(Operands&&... operands) const {
     HPCWEAVE_INVOKE(weaving::to_argument(static_cast<First&&>(first)),
                     weaving::to_argument(static_cast<Operands&&>(operands))...);
   }
 
   /// The same call, for assignments, which evaluate their right side first.
-  template <class Right> constexpr decltype(auto) operator=(Right&& right) const {
+  template <class Right> HPCWEAVE_PLUMBING constexpr decltype(auto) operator=(Right&& right) const {
     HPCWEAVE_INVOKE(weaving::to_argument(static_cast<First&&>(first)),
                     weaving::to_argument(static_cast<Right&&>(right)));
   }

@@ -14,7 +14,7 @@ struct Unadvised {
 
 /// Runs the advice of `Site` around `body`, except during constant evaluation.
 template <class Site, class... Parameters, class That, class Body, class... Arguments>
-constexpr decltype(auto) execute(That* that, Body body, Arguments&... arguments) {
+HPCWEAVE_PLUMBING constexpr decltype(auto) execute(That* that, Body body, Arguments&... arguments) {
   if constexpr (is_advised<Site>) {
     if (!__builtin_is_constant_evaluated()) {
       using Here = Context<Site, That, That, Body, Parameters...>;
@@ -79,11 +79,12 @@ template <class Site_, class That_, class Range, class Loop, class Inputs> struc
   const Loop& loop;
   const Inputs& inputs;
 
-  void proceed() const { loop(*range); }
+  HPCWEAVE_PLUMBING void proceed() const { loop(*range); }
 };
 
 template <class Site, class That, class Range, class Loop, class Inputs = NoInputs>
-constexpr void loop(That* that, Range& range, const Loop& over, const Inputs& inputs = {}) {
+HPCWEAVE_PLUMBING constexpr void loop(That* that, Range& range, const Loop& over,
+                                      const Inputs& inputs = {}) {
   if (__builtin_is_constant_evaluated()) return over(range);
   weaving::run(
       LoopContext<Site, That, Range, Loop, Inputs>{that, __builtin_addressof(range), over, inputs},

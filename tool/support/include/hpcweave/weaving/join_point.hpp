@@ -13,6 +13,14 @@
 #include <typeinfo>
 #include <utility>
 
+/// Marks a function that only leads on to advice or to the advised code, so that a debugger shows
+/// no frame for it. g++ describes every function to the debugger, even one that is `artificial`.
+#if defined(__clang__) && !defined(__OPTIMIZE__)
+#define HPCWEAVE_PLUMBING __attribute__((always_inline, nodebug))
+#else
+#define HPCWEAVE_PLUMBING
+#endif
+
 /// What advice knows under AspectC++'s names.
 namespace AC {
 enum JPType { CALL, EXECUTION, CONSTRUCTION, DESTRUCTION, LOOP, GET, SET, REF, BUILTIN };
@@ -24,7 +32,7 @@ struct Action {
   const void* join_point;
   void (*proceed)(const void*);
 
-  void trigger() const { proceed(join_point); }
+  HPCWEAVE_PLUMBING void trigger() const { proceed(join_point); }
 };
 } // namespace AC
 
@@ -39,6 +47,8 @@ struct Before {
 struct After {
   using Role = After;
 };
+/// After advice that may ask for the result.
+struct AfterResult : After {};
 struct Around {};
 /// The parts of around advice on either side of its `proceed()`, where these can run on their own.
 struct FirstHalf : Before {
@@ -90,6 +100,18 @@ template <class Site> [[noreturn]] void stop_without_result() {
 template <class R>
 using Stored =
     std::conditional_t<std::is_reference_v<R>, std::remove_reference_t<R>*, std::remove_cv_t<R>>;
+
+/// Whether a result of type R can be put aside while advice runs, and returned afterwards.
+template <class R>
+constexpr bool can_be_held =
+    std::disjunction_v<std::is_void<R>, std::is_move_constructible<Stored<R>>,
+                       std::is_copy_constructible<Stored<R>>>;
+
+template <class R> constexpr void require_result_to_be_held() {
+  static_assert(can_be_held<R>,
+                "the result can be neither moved nor copied, so advice cannot hold it; use before "
+                "advice, or after advice without the result, or leave it out with !result(...)");
+}
 
 template <class T> constexpr auto* address_of(T&& referent) {
   return __builtin_addressof(referent);
@@ -201,12 +223,13 @@ template <class Site_, class That_, class Target_, class Body, class... Paramete
   Body& body;
   void* arguments[arity + 1];
 
-  Result proceed() const { return body(); }
+  HPCWEAVE_PLUMBING Result proceed() const { return body(); }
 };
 
-template <class C> std::remove_cv_t<typename C::Result> run(const C& context, Chain<>);
+template <class C>
+HPCWEAVE_PLUMBING std::remove_cv_t<typename C::Result> run(const C& context, Chain<>);
 template <class C, class Step, class... Inner>
-std::remove_cv_t<typename C::Result> run(const C& context, Chain<Step, Inner...>);
+HPCWEAVE_PLUMBING std::remove_cv_t<typename C::Result> run(const C& context, Chain<Step, Inner...>);
 
 template <class Steps> struct Outermost {
   static constexpr bool is_around = false;
@@ -290,6 +313,7 @@ public:
   auto digest() const { return digest_context(context_); }
 
   Result* result() const {
+    if constexpr (std::is_base_of_v<After, Inner>) require_result_to_be_held<Returned>();
     if constexpr (!std::is_void_v<Result>) {
       if (slot_) return slot_->claim();
     }
@@ -297,7 +321,8 @@ public:
   }
 
   /// Writes nothing but the result, so without one any number of threads may call it at once.
-  void proceed() const {
+  HPCWEAVE_PLUMBING void proceed() const {
+    if constexpr (runs_first_half && runs_second_half) require_result_to_be_held<Returned>();
     // Each case calls what comes next itself, which keeps a backtrace short.
     using Next = Outermost<Inner>;
     constexpr bool is_last = std::is_same_v<Inner, Chain<>>;
@@ -329,12 +354,12 @@ public:
   }
 
   AC::Action& action() {
-    action_ = {this, [](const void* self) { static_cast<const JoinPoint*>(self)->proceed(); }};
+    action_ = {this, &proceed_from};
     return action_;
   }
 
   /// Runs the inner advice and the loop over another range of the same type.
-  template <class Range> void proceed(Range&& other) const {
+  template <class Range> HPCWEAVE_PLUMBING void proceed(Range&& other) const {
     C elsewhere = context_;
     if constexpr (std::is_convertible_v<decltype(__builtin_addressof(other)), decltype(range())>) {
       elsewhere.range = __builtin_addressof(other);
@@ -346,6 +371,8 @@ public:
   }
 
 private:
+  static void proceed_from(const void* self) { static_cast<const JoinPoint*>(self)->proceed(); }
+
   const C& context_;
   Result* result_;
   Room* slot_;
@@ -354,7 +381,7 @@ private:
 
 /// A function of its own, so that compilers build `result` in the caller's object.
 template <class Step, class Inner, class C>
-std::remove_cv_t<typename C::Result> hold_for_after(const C& context) {
+HPCWEAVE_PLUMBING std::remove_cv_t<typename C::Result> hold_for_after(const C& context) {
   auto result = weaving::run(context, Inner{});
   Step::run(JoinPoint<C, typename Step::Role>(context, __builtin_addressof(result)).address());
   return result;
@@ -401,6 +428,10 @@ inline std::remove_cv_t<typename C::Result> run(const C& context, Chain<Step, Ot
     return static_cast<Result>(*result);
   } else if constexpr (std::is_move_constructible_v<Stored<Result>>) {
     return weaving::hold_for_after<Step, Inner>(context);
+  } else if constexpr (std::is_base_of_v<AfterResult, Step> && can_be_held<Result>) {
+    Stored<Result> result = weaving::run(context, Inner{});
+    Step::run(JoinPoint<C, After>(context, __builtin_addressof(result)).address());
+    return std::as_const(result);
   } else {
     const OnReturn<Step, C> on_return{context};
     return weaving::run(context, Inner{});

@@ -78,6 +78,7 @@ public:
 #if __cpp_exceptions
   /// The body has run by now, and what it has thrown comes out of here.
   void proceed() {
+    require_result_to_be_held<typename C::Result>();
     if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
     if (std::exchange(is_foreign_, false)) throw;
   }
@@ -93,7 +94,7 @@ public:
     throw;
   }
 #else
-  void proceed() {}
+  void proceed() { require_result_to_be_held<typename C::Result>(); }
 #endif
 
   bool is_suspended = false;
