@@ -51,6 +51,16 @@ template <class Real> [[gnu::always_inline]] inline void add_each_function(Diges
     digest.add(y);
 }
 
+/// Results at and beside powers of two, below which doubles lie closer together.
+[[gnu::always_inline]] inline void add_round_results(Digest& digest, double one) {
+  using namespace std;
+  for (const double y : {cos(one - 1), cosh(one - 1), erfc(one - 1), tgamma(one), tgamma(2 * one),
+                         tgamma(3 * one), tanh(30 * one), erf(7 * one), sin(M_PI / 2 * one),
+                         sin(M_PI / 6 * one), cos(M_PI / 3 * one), sinh(asinh(one)), asin(sin(one)),
+                         expm1(log(2 * one)), atanh(tanh(one)), acosh(cosh(one)), asinh(sinh(one))})
+    digest.add(y);
+}
+
 double hidden(double x) {
   const volatile double copy = x;
   return copy;
@@ -67,6 +77,7 @@ template <int... n> bool constants_agree(std::integer_sequence<int, n...>) {
   for (const int i : {n...}) unknown.add(std::cos(hidden(i * 0.1)));
   for (const int i : {n...}) unknown.add(std::cosh(hidden(i * 0.01)));
   for (const int i : {n...}) unknown.add(std::exp(std::complex(hidden(0.01 * i), 1.)));
+  add_round_results(known, 1), add_round_results(unknown, hidden(1));
   add_each_function(known, 0.3), add_each_function(unknown, hidden(0.3));
   add_each_function(known, 0.3F), add_each_function(unknown, float(hidden(0.3F)));
 

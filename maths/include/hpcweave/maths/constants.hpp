@@ -45,9 +45,11 @@
 #endif
 
 // g++ can work out a long double exactly. If only one Real is within our function's greatest error
-// of that, then it is our result. A bound of 1 is never enough.
+// of that, then it is our result. A bound of 1 is never enough. Below a power of two the next Real
+// is half as far, and a bound above 3/4 can reach it, though no function misses an exact 1.
 #define HPCWEAVE_IS_CERTAIN(Real, exact, ulps)                                                     \
   (ulps < 1 && __builtin_constant_p(exact) && (__builtin_isnormal(Real(exact)) || exact == 0) &&   \
+   (ulps <= 0.75 || exact == 1 || __builtin_fabs(__builtin_significand(Real(exact))) != 1) &&      \
    Real(Real(exact) + (exact - Real(exact)) * 0.5 / (1 - ulps)) == Real(exact))
 
 // The value for the optimiser.

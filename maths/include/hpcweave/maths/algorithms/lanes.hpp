@@ -90,18 +90,52 @@ template <class Words> HPCWEAVE_INLINE bool any(Words flags) {
     return flags >> 63;
   else if constexpr (lanes<Words> == 2)
     return __builtin_ia32_movmskpd(from_bits(flags));
+  else if constexpr (lanes<Words> == 4)
+    return __builtin_ia32_movmskpd256(from_bits(flags));
   else
     return any(half<0>(flags) | half<1>(flags));
 }
 
+/// Of each two lanes, the first (0) or second (1) of `a`, and then that of `b`.
+template <std::size_t which, class Lanes, std::size_t... i>
+HPCWEAVE_INLINE Lanes interleave(Lanes a, Lanes b, std::index_sequence<i...>) {
+  return __builtin_shufflevector(a, b, (i / 2 * 2 + which + i % 2 * sizeof...(i))...);
+}
+
+/// Joins what `two_lanes` gives for `first`, `first` + 2, and so on.
+template <std::size_t count, class F>
+HPCWEAVE_INLINE auto assemble(F two_lanes, std::size_t first) {
+  if constexpr (count == 2)
+    return two_lanes(first);
+  else
+    return join(assemble<count / 2>(two_lanes, first),
+                assemble<count / 2>(two_lanes, first + count / 2));
+}
+
+/// Lanes that are to be read one by one. Wide vectors go through memory, which spares the one unit
+/// that shuffles. Intel's processors cannot forward the upper half of a store of 64 bytes.
+template <class Words> [[gnu::always_inline]] inline void spill(std::uint64_t* to, Words words) {
+  if constexpr (lanes<Words> == 8) {
+    spill(to, half<0>(words));
+    spill(to + 4, half<1>(words));
+  } else {
+    __builtin_memcpy(to, &words, sizeof words);
+    if constexpr (lanes<Words> == 4) asm("" : "+m"(*reinterpret_cast<std::uint64_t(*)[4]>(to)));
+  }
+}
+
 /// Loads lane by lane, which most processors do faster than they gather.
 template <class Words> HPCWEAVE_INLINE auto look_up(const double* table, Words index) {
-  if constexpr (lanes<Words> == 1)
+  if constexpr (lanes<Words> == 1) {
     return table[index];
-  else if constexpr (lanes<Words> == 2)
-    return Vector<double, 2>{table[index[0]], table[index[1]]};
-  else
-    return join(look_up(table, half<0>(index)), look_up(table, half<1>(index)));
+  } else {
+    alignas(32) std::uint64_t rows[lanes<Words>]{};
+    spill(rows, index);
+    const auto entries = [&](std::size_t i) __attribute__((always_inline)) {
+      return Vector<double, 2>{table[rows[i]], table[rows[i + 1]]};
+    };
+    return assemble<lanes<Words>>(entries, 0);
+  }
 }
 
 template <std::size_t exponent, class Real> HPCWEAVE_INLINE Real raised(Real x) {

@@ -63,14 +63,15 @@ template <class Words>
 HPCWEAVE_INLINE Pair<Vector<double, lanes<Words>>> look_up(const Pair<>* table, Words index) {
   if constexpr (lanes<Words> == 1) {
     return table[index];
-  } else if constexpr (lanes<Words> == 2) {
-    const auto first = __builtin_bit_cast(Vector<double, 2>, table[index[0]]);
-    const auto second = __builtin_bit_cast(Vector<double, 2>, table[index[1]]);
-    return {__builtin_shufflevector(first, second, 0, 2),
-            __builtin_shufflevector(first, second, 1, 3)};
   } else {
-    const auto lower = look_up(table, half<0>(index)), upper = look_up(table, half<1>(index));
-    return {join(lower.high, upper.high), join(lower.low, upper.low)};
+    alignas(32) std::uint64_t rows[lanes<Words>]{};
+    spill(rows, index);
+    const auto entry = [&](std::size_t i) __attribute__((always_inline)) {
+      return __builtin_bit_cast(Vector<double, 2>, table[rows[i]]);
+    };
+    const auto even = assemble<lanes<Words>>(entry, 0), odd = assemble<lanes<Words>>(entry, 1);
+    constexpr std::make_index_sequence<lanes<Words>> each;
+    return {interleave<0>(even, odd, each), interleave<1>(even, odd, each)};
   }
 }
 
