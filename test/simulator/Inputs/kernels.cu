@@ -20,6 +20,7 @@ extern SHARED Word dynamic[];
 KERNEL(store_at) { data[n] = 1; }
 KERNEL(load_bytes_in) { data[0] = *reinterpret_cast<Word*>(reinterpret_cast<char*>(data) + n); }
 KERNEL(follow) { data[0] = *reinterpret_cast<Word*>(n ? n : data[1]); }
+KERNEL(store_and_ldg) { data[n] = __nvvm_ldg_ull(data + 1); }
 KERNEL(read_table) { data[0] = table[n] + ++counter; }
 KERNEL(write_table) {
   Word* volatile hidden = table;

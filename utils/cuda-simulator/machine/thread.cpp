@@ -112,7 +112,10 @@ std::byte* Thread::locate_global(Space space, Word address, unsigned bytes, Acce
 
   Usage& usage = block_->launch->kernel->usage;
   if (access != Access::store) usage.loaded += bytes;
-  if (access != Access::load) usage.stored += bytes;
+  if (access != Access::load) {
+    usage.stored += bytes;
+    block_->launch->cache.note(address, bytes, ReadOnlyCache::stored);
+  }
   --accesses_left_;
   return found;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/memory.hpp"
+#include "machine/read_only_cache.hpp"
 
 namespace hpcweave::simulator {
 
@@ -12,6 +13,7 @@ struct Launch {
   Extent grid, block;
   Word dynamic_shared_bytes;
   std::vector<std::byte> parameters;
+  ReadOnlyCache cache = {};
 };
 
 /// What the threads of a block have in common.

@@ -1,5 +1,5 @@
 /// Loads, stores and atomics. Memory is sequentially consistent here, so orderings, scopes and
-/// cache hints change nothing.
+/// cache hints change no value.
 #include "ptx/decode.hpp"
 
 #include <cstring>
@@ -28,6 +28,13 @@ template <class T> const Instruction* load(const Instruction& at, Thread& thread
   for (unsigned i = 0; i < at.count; ++i)
     thread[at.slots[i]] = to_word(read<T>(from + i * sizeof(T)));
   return thread.after_access(at);
+}
+
+template <class T> const Instruction* load_read_only(const Instruction& at, Thread& thread) {
+  const Word address = thread[at.slots[address_slot]] + at.offset;
+  const Instruction* next = load<T>(at, thread);
+  thread.block().launch->cache.note(address, at.count * sizeof(T), ReadOnlyCache::loaded);
+  return next;
 }
 
 template <class T> const Instruction* store(const Instruction& at, Thread& thread) {
@@ -91,11 +98,12 @@ void decode_transfer(Statement& statement, Builder& builder, bool stores) {
   Type type = statement.take_type();
   if (type.kind == Type::floating) type.kind = Type::unsigned_integer;
   statement.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
-  if (!stores) statement.take("nc");
+  const bool is_read_only = !stores && statement.take("nc");
 
   Instruction access;
-  access.run =
-      for_type(AllIntegers(), type, [=]<class T>(T) { return stores ? store<T> : load<T>; });
+  access.run = for_type(AllIntegers(), type, [=]<class T>(T) {
+    return stores ? store<T> : is_read_only ? load_read_only<T> : load<T>;
+  });
   access.count = statement.take("v4") ? 4 : statement.take("v2") ? 2 : 1;
   const Operand& values = statement.operands(2)[stores];
   const auto items = values.kind == Operand::list ? std::span(values.items) : std::span(&values, 1);
