@@ -30,3 +30,14 @@ def launch_cost(bench: Bench, aspects: str | None) -> Iterator[Figure]:
     (runs,) = bench.alternate(Job([program]), agree_on=None)
     extra = typical(runs, "launch") - typical(runs, "plain")
     yield Figure("a launch on 16 x 16 cells, beyond plain loops", extra, "µs", at_most=1)
+
+
+@benchmark(layout=LAYOUTS)
+def lines(bench: Bench, layout: str) -> Iterator[Figure]:
+    program = bench.build("utils/benchmarks/programs/lines.cpp", "mpi,omp")
+    (runs,) = bench.alternate(Job([program], layout), agree_on=None)
+    for size, cases in (("1024²", ("x2", "y2")), ("256³", ("x3", "y3", "z3"))):
+        for case in cases:
+            label = f"solves along {case[0]} at {size}, against plain loops on one core"
+            yield Figure(label, typical(runs, case), at_least=1)
+    yield Figure("time of six faces against a sweep", typical(runs, "faces"), at_most=0.2)

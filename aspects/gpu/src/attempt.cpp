@@ -83,9 +83,7 @@ void Attempt::describe() {
   needs_ = form_.needs(kernel_.sweep);
   if (needs_.obstacle) throw Obstacle{needs_.obstacle};
 
-  const dsl::Range& range = declared.range;
-  for (const Block* block : env_.owned())
-    boxes_.push_back(range.count ? Box::run(0, range.count(*block)) : block->box & range.box);
+  for (const Block* block : env_.owned()) boxes_.push_back(launcher_.piece_of(*block));
   feeds_.reserve(declared.accesses.size());
   for (std::size_t port = 0; port < declared.accesses.size(); ++port) {
     const auto first = std::ranges::find(declared.accesses, declared.accesses[port]);
@@ -151,6 +149,13 @@ Pointer Attempt::piece_records() const {
   return table_of(records);
 }
 
+Cutting Attempt::choose_cutting() const {
+  const std::vector<dsl::Access>& accesses = kernel_.declared.accesses;
+  const auto ordering = std::ranges::find_if(accesses, &dsl::Access::looks_behind);
+  if (ordering != accesses.end() && !form_.is_piecewise) return Cutting(ordering->behind);
+  return {kind_of_strips(), needs_.segments, boxes_};
+}
+
 Cutting::Kind Attempt::kind_of_strips() const {
   const auto has = [&](TermType::Kind kind) {
     return std::ranges::count(form_.terms, kind, &TermType::kind) > 0;
@@ -171,7 +176,7 @@ Part Attempt::part_of(std::span<Block* const> blocks) const {
 
 void Attempt::launch(const Part& part) {
   if (part.empty()) return;
-  const Cutting cutting(kind_of_strips(), needs_.segments, boxes_);
+  const Cutting cutting = choose_cutting();
   const std::vector<Seam> seams = cutting.seams(part, boxes_);
   const Section strips = table(Key("strips", cutting, part, boxes_), [&] {
     std::vector<Strip> all;

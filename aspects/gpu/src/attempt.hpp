@@ -35,6 +35,7 @@ private:
   Pointer piece_records() const;
   const Feed& feed_of(std::size_t port) const { return feeds_[feed_numbers_[port]]; }
   Call call() const { return {code_, kernel_.sweep, form_.is_copied}; }
+  Cutting choose_cutting() const;
   Cutting::Kind kind_of_strips() const;
   /// Those of `blocks` that have something to compute.
   Part part_of(std::span<Block* const> blocks) const;

@@ -125,6 +125,20 @@ void DeviceStore::resize(StoreMemory& store, std::span<const Index> sizes) {
   is_staged_ = true;
 }
 
+void DeviceStore::back_up(const StoreMemory& store, std::size_t block) {
+  if (next_.size() < current_.size())
+    next_ = Buffer(current_.size(), "the second buffer of " + purpose_of(store));
+  device::copy(next_.address() + blocks_[block].offset, current(block), blocks_[block].size);
+  blocks_[block].is_backed_up = true;
+}
+
+void DeviceStore::restore(std::size_t block) {
+  if (!std::exchange(blocks_[block].is_backed_up, false)) return;
+  device::copy(current(block), next_.address() + blocks_[block].offset, blocks_[block].size);
+  blocks_[block].current = Current::on_device;
+  will_change();
+}
+
 bool DeviceStore::bring_home(std::size_t block, std::span<std::byte> buffer) {
   const std::lock_guard lock(mutex_);
   if (is_resizing_ || blocks_[block].current != Current::on_device) return false;
@@ -141,6 +155,7 @@ void DeviceStore::outdate(std::size_t block) {
 }
 
 void DeviceStore::commit() {
+  for (Place& block : blocks_) block.is_backed_up = false;
   if (!std::exchange(is_staged_, false)) return;
   current_.swap(next_);
   if (!resized_.empty()) {
@@ -154,6 +169,7 @@ void DeviceStore::commit() {
 void DeviceStore::discard() {
   is_staged_ = false;
   resized_.clear();
+  for (std::size_t block = 0; block < blocks_.size(); ++block) restore(block);
 }
 
 bool DeviceStore::pack(std::span<const Transfer> served, const StoreMemory& store, std::byte* to) {

@@ -52,6 +52,10 @@ public:
   void resize(StoreMemory& store, std::span<const Index> sizes);
   /// It writes that block only Aside, so a message need not wait for the other blocks.
   void write_aside(std::size_t block) { blocks_[block].forks_due = device::forks(); }
+  /// Before it changes a block in place: keeps its values in the second buffer until the step ends.
+  void back_up(const StoreMemory& store, std::size_t block);
+  /// Brings those back, if there are any.
+  void restore(std::size_t block);
 
   bool bring_home(std::size_t block, std::span<std::byte> buffer) override;
   void outdate(std::size_t block) override;
@@ -66,6 +70,7 @@ private:
     std::size_t offset, size, spare;
     Current current;
     std::uint64_t forks_due; ///< after so many, work that is put Aside sees its values
+    bool is_backed_up;
   };
 
   explicit DeviceStore(const StoreMemory& store);

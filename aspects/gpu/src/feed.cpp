@@ -29,7 +29,7 @@ std::vector<std::size_t> turns_of(std::span<const Patches::Patch> patches) {
 Feed::Feed(const dsl::Launcher& launcher, const dsl::Declaration& declared, std::size_t port,
            const std::vector<Box>& boxes)
     : range_(declared.range), access_(declared.accesses[port]), store_(*access_.store), port_(port),
-      boxes_(boxes) {
+      boxes_(boxes), is_ordered_(declared.is_ordered()) {
   if (access_.pattern) describe_pattern(std::span(declared.accesses).first(port));
   if (!access_.field || access_.is_written()) return;
   supply_ = launcher.supply(port);
@@ -154,6 +154,13 @@ void Feed::open_for_writing(bool may_give_up, bool is_piecewise) {
   if (!access_.is_written()) return;
   if (store_.is_written_in_place() && (!may_give_up || access_.use == dsl::Use::scratch))
     return values_->write_in_place();
+  // A later round gathers what this one writes.
+  if (is_ordered_) {
+    discard();
+    for (std::size_t block = 0; block < boxes_.size(); ++block)
+      if (!boxes_[block].empty()) values_->back_up(store_, block);
+    return values_->write_in_place();
+  }
   bool keeps_values = is_piecewise && access_.use == dsl::Use::modify;
   for (std::size_t block = 0; block < boxes_.size(); ++block) {
     const Box all = store_.elements(*range_.env->owned()[block]);
@@ -161,6 +168,12 @@ void Feed::open_for_writing(bool may_give_up, bool is_piecewise) {
         range_.count ? boxes_[block].empty() && !all.empty() : !boxes_[block].contains(all);
   }
   values_->stage(store_, keeps_values);
+}
+
+void Feed::discard() {
+  if (!is_ordered_) return values_->discard();
+  for (std::size_t block = 0; block < boxes_.size(); ++block)
+    if (!boxes_[block].empty()) values_->restore(block);
 }
 
 void Feed::write_aside(const Part& part) const {

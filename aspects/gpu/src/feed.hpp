@@ -46,7 +46,8 @@ public:
   void open_for_writing(bool may_give_up, bool is_piecewise);
   /// These blocks are computed Aside.
   void write_aside(const Part& part) const;
-  void discard() { values_->discard(); }
+  /// Takes back what the device has written in this attempt, or in this round of it.
+  void discard();
 
   PortShape shape() const;
   PortRecord record(std::size_t block) const;
@@ -76,6 +77,7 @@ private:
   Store& store_;
   std::size_t port_;
   const std::vector<Box>& boxes_;
+  bool is_ordered_ = false;
   dsl::Supply supply_;
   std::vector<dsl::Gathering> gatherings_; ///< for each owned block, if there is a Pattern
   std::vector<Call> sides_;                ///< for each block of the boundary; may lack code

@@ -28,6 +28,10 @@ Cutting::Cutting(Kind kind, dsl::Segments segments, std::span<const Box> boxes)
                              : Address{width, 0, 0};
 }
 
+Cutting::Cutting(Address behind)
+    : kind(Kind::lines), segments{1},
+      step(upper(lower(Address{} - behind, ones), Address{} - ones)), rows(1) {}
+
 std::vector<Seam> Cutting::seams(std::span<const std::size_t> pieces,
                                  std::span<const Box> boxes) const {
   std::vector<Seam> seams;
@@ -58,6 +62,11 @@ void Cutting::cut(std::size_t piece, const Box& box, std::span<const Seam> seams
                       std::int32_t(seam == seams.end() ? -1 : seam->first_row)});
   };
   if (kind == Kind::whole) return add({}, 1, 1);
+  if (kind == Kind::lines) {
+    const Index lines = box.volume() / dot(step * step, shape);
+    for (Index line = 0; line < lines; line += warp_size) add({line, 0, 0}, lines, 1);
+    return;
+  }
   if (kind == Kind::lanes) {
     for (Index x = 0; x < std::min(shape.x, step.x); x += warp_size)
       add({x, 0, 0}, shape.x, parts(shape.x - x, step.x));

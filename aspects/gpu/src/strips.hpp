@@ -23,10 +23,13 @@ struct Cutting {
     seams,    ///< likewise, but pieces may end within segments
     lanes,    ///< a strip has 32 of the lanes of LaneTerm
     whole,    ///< a strip is a piece, and has only its first element
+    lines,    ///< a strip has 32 of the lines that run along `step`, by their numbers
   };
 
   /// For pieces of these `boxes`.
   Cutting(Kind kind, dsl::Segments segments, std::span<const Box> boxes);
+  /// For an ordered kernel whose cells look so far `behind`.
+  explicit Cutting(Address behind);
 
   /// Those of the `pieces` of these numbers, in their order.
   std::vector<Seam> seams(std::span<const std::size_t> pieces, std::span<const Box> boxes) const;

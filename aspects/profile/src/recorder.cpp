@@ -63,7 +63,7 @@ void Recorder::end_attempt(Env& env, bool committed, bool replayed) {
   pending_.seconds += mark_ - start;
   pending_.traffic.bytes_sent += traffic.bytes_sent - before.bytes_sent;
   pending_.traffic.seconds_waited += traffic.seconds_waited - before.seconds_waited;
-  if (step.is_warm_up()) return;
+  if (step.is_warm_up() || step.is_between_rounds()) return;
   pending_.repeats += !committed;
   if (!committed) return;
 

@@ -112,6 +112,8 @@ bool Queue::admits(const dsl::AnyKernel& kernel) {
     return access.field && !access.map;
   };
   if (settings().depth == 1) return decline({}, "tile: plain, since HPCWEAVE_TILE_DEPTH is 1");
+  if (declared.is_ordered())
+    return decline("a kernel sweeps along lines", "tile: plain, since it sweeps along lines");
   if (!declared.reductions.empty())
     return decline("a kernel has a reduction", "tile: plain, since it has a reduction");
   if (!std::ranges::all_of(declared.accesses, reads_around_its_cell))

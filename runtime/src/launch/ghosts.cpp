@@ -5,8 +5,6 @@
 namespace hpcweave::dsl {
 namespace {
 
-constexpr std::size_t most_images = 64;
-
 std::uint64_t last_edition = 0;
 
 /// What `reach` adds to `box`.
@@ -17,6 +15,18 @@ std::vector<Box> rim(const Box& box, Reach reach) {
     for (const Box& slab : grown(box, reach & side_reach(side, widest_ring)).without(box))
       slabs.push_back(slab);
   return slabs;
+}
+
+/// The one of that `shape`, which is made from `arguments` if need be.
+template <class Kept>
+Kept& recall(std::list<Kept>& kept, const typename Kept::Shape& shape, auto&... arguments) {
+  constexpr std::size_t most_kept = 64;
+  if (const auto found = std::ranges::find(kept, shape, &Kept::shape); found != kept.end()) {
+    kept.splice(kept.begin(), kept, found);
+    return *found;
+  }
+  if (kept.size() == most_kept) kept.pop_back();
+  return kept.emplace_front(arguments..., shape);
 }
 
 } // namespace
@@ -43,6 +53,15 @@ void Ring::prepare() {
 }
 
 Halo::Parts Ring::parts_of(const Block& block) const {
+  if (shape.range) {
+    const Box piece = block.box & *shape.range;
+    if (piece.empty()) return {};
+    std::vector<Box> read = rim(piece, shape.reach), boxes;
+    read.push_back(piece);
+    for (const Box& box : read)
+      std::ranges::copy(box.without(store().elements(block)), std::back_inserter(boxes));
+    return {std::move(boxes), block.box.lo};
+  }
   const Box base{block.box.lo,
                  upper(lower(block.box.hi, shape.end), block.box.lo + shape.least_block)};
   std::vector<Box> boxes = rim(base, shape.reach);
@@ -68,21 +87,48 @@ Window Image::gather(const Block& block, std::size_t port) const {
   return window;
 }
 
+void Upstream::prepare() {
+  Env& env = store_.env();
+  store_.reserve(grown({{}, env.block_shape()}, side_reach(shape.sweep.first_side, shape.depth)));
+  if (!halos_.empty() && halos_.back().plan().is_current()) return;
+  halos_.clear();
+  schedule_.emplace(env, shape.sweep);
+  // A plan for each layer of blocks would take memory as the square of their number.
+  const int plans = shape.sweep.is_shared ? schedule_->rounds() : 1;
+  for (int round = 0; round < plans; ++round)
+    halos_.emplace_back(env, store_).build([&](const Block& block) {
+      return parts_of(block, round);
+    });
+}
+
+Halo::Parts Upstream::parts_of(const Block& block, int round) const {
+  const Schedule::Leg* leg = schedule_->leg_of(block);
+  if (!leg) return {};
+  const Block& first = *leg->blocks.front();
+  const Box piece =
+      schedule_->share_of(block, shape.sweep.is_shared ? round : leg->number) & first.box;
+  if (piece.empty()) return {};
+  return {before(piece).without(store_.elements(first)), first.box.lo};
+}
+
+Box Upstream::before(const Box& piece) const {
+  const int axis = shape.sweep.axis();
+  Box layers = piece;
+  layers.lo[axis] = shape.sweep.is_backwards() ? piece.hi[axis] : piece.lo[axis] - shape.depth;
+  layers.hi[axis] = layers.lo[axis] + shape.depth;
+  return layers;
+}
+
 Ghosts::Ghosts(Store& store) : store_(store), edition_(++last_edition) {}
 
-Ring& Ghosts::ring(const Ring::Shape& shape) {
-  const auto found = std::ranges::find(rings_, shape, &Ring::shape);
-  return found != rings_.end() ? *found : rings_.emplace_back(store_, shape);
+Ring& Ghosts::ring(const Ring::Shape& shape) { return recall(rings_, shape, store_); }
+
+Upstream& Ghosts::upstream(const Upstream::Shape& shape) {
+  return recall(upstreams_, shape, store_);
 }
 
 Image& Ghosts::image(Env& readers, const Box& range, const IndexMap& map, Reach reach) {
-  const Image::Shape shape{readers.epoch(), range, map, reach};
-  if (const auto found = std::ranges::find(images_, shape, &Image::shape); found != images_.end()) {
-    images_.splice(images_.begin(), images_, found);
-    return *found;
-  }
-  if (images_.size() == most_images) images_.pop_back();
-  return images_.emplace_front(readers, store_, shape);
+  return recall(images_, {readers.epoch(), range, map, reach}, readers, store_);
 }
 
 void Ghosts::forget_fills() {
@@ -93,6 +139,7 @@ void Ghosts::revise(bool same_blocks) {
   edition_ = ++last_edition;
   if (same_blocks) return forget_fills();
   rings_.clear();
+  upstreams_.clear();
   images_.clear();
 }
 

@@ -1,12 +1,16 @@
 /// The values of a LatticeField that blocks read beyond their own, and the plans that bring them.
 #pragma once
 
+#include "schedule.hpp"
+
 #include <hpcweave/dsl/reach.hpp>
 #include <hpcweave/plan.hpp>
 #include <hpcweave/region.hpp>
 #include <hpcweave/store.hpp>
 
+#include <deque>
 #include <list>
+#include <optional>
 
 namespace hpcweave::dsl {
 
@@ -43,8 +47,9 @@ class Ring : public Halo {
 public:
   struct Shape {
     Reach reach = 0;
-    Address end;         ///< cells are computed below this address
-    Address least_block; ///< smaller blocks count as this large
+    Address end;                ///< cells are computed below this address
+    Address least_block;        ///< smaller blocks count as this large
+    std::optional<Box> range{}; ///< if there is one, only what its cells read is filled
 
     bool operator==(const Shape&) const = default;
   };
@@ -90,6 +95,37 @@ private:
   Box image_of(const Block& block) const { return shape.map(block.box & shape.range); }
 };
 
+/// What an ordered kernel reads just before each leg of its Schedule. It lands in the ring of the
+/// leg's first block, and each block of the leg gathers it for its own share of the lines.
+class Upstream {
+public:
+  struct Shape {
+    Schedule::Shape sweep;
+    Index depth; ///< in cells
+
+    bool operator==(const Shape&) const = default;
+  };
+
+  Upstream(Store& store, const Shape& shape) : shape(shape), store_(store) {}
+
+  /// Collective. Makes room in the Store's buffers, and builds what is out of date.
+  void prepare();
+  Store& store() const { return store_; }
+  const Schedule& schedule() const { return *schedule_; }
+  const Halo& halo(int round) const { return halos_[shape.sweep.is_shared ? round : 0]; }
+  /// The cells that come just before those of `piece`.
+  Box before(const Box& piece) const;
+
+  const Shape shape;
+
+private:
+  Halo::Parts parts_of(const Block& block, int round) const;
+
+  Store& store_;
+  std::optional<Schedule> schedule_;
+  std::deque<Halo> halos_;
+};
+
 /// Those of one field.
 class Ghosts {
 public:
@@ -98,9 +134,9 @@ public:
   /// Changes with the rules of the field's sides, and is never that of another field.
   std::uint64_t edition() const { return edition_; }
 
-  /// It lasts as long as the edition.
+  // Each lasts until the edition changes, or some dozens of its kind have been asked for.
   Ring& ring(const Ring::Shape& shape);
-  /// It lasts until some dozens of others have been asked for.
+  Upstream& upstream(const Upstream::Shape& shape);
   Image& image(Env& readers, const Box& range, const IndexMap& map, Reach reach);
   /// Has each ring filled again before it is next read.
   void forget_fills();
@@ -111,8 +147,10 @@ public:
 private:
   Store& store_;
   std::uint64_t edition_;
+  // The last used first.
   std::list<Ring> rings_;
-  std::list<Image> images_; ///< the last used first
+  std::list<Upstream> upstreams_;
+  std::list<Image> images_;
 };
 
 } // namespace hpcweave::dsl

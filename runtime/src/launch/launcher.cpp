@@ -1,4 +1,5 @@
 #include "open_sides.hpp"
+#include "pipeline.hpp"
 #include "stencils.hpp"
 
 #include <hpcweave/dsl/lattice.hpp>
@@ -62,6 +63,7 @@ Launcher::Launcher(const AnyKernel& kernel, Loop loop)
   }
   check_range(declared_);
   if (declared_.range.lattice) stencils_ = &Stencils::of(kernel_);
+  if (declared_.is_ordered()) pipeline_ = std::make_unique<Pipeline>(kernel_, loop_);
 }
 
 // An exception leaves some rings half filled.
@@ -72,6 +74,11 @@ Launcher::~Launcher() {
 }
 
 void Launcher::begin(bool warm_up) {
+  if (pipeline_ && pipeline_->is_under_way()) {
+    stencils_->declare_reads(env_.step());
+    pipeline_->declare(env_.step());
+    return;
+  }
   const auto prepares = [&](const Access& access) {
     return access.pattern && access.pattern->prepare(declared_.site);
   };
@@ -79,6 +86,7 @@ void Launcher::begin(bool warm_up) {
   while (std::ranges::any_of(declared_.accesses, prepares)) continue;
   is_under_way_ = true;
   if (stencils_) stencils_->prepare(kernel_, loop_, warm_up);
+  if (pipeline_) pipeline_->prepare();
   declare(env_.begin(declared_.site));
 }
 
@@ -90,6 +98,7 @@ void Launcher::declare(Step& step) const {
   if (!sweep_may_throw && !declared_.may_throw) step.cannot_throw();
   for (Reduction* reduction : declared_.reductions) step.reduces(*reduction);
   if (stencils_) stencils_->declare(step);
+  if (pipeline_) pipeline_->declare(step);
 
   for (std::size_t i = 0; i < declared_.accesses.size(); ++i) {
     const Access& access = declared_.accesses[i];
@@ -106,23 +115,40 @@ void Launcher::declare(Step& step) const {
 }
 
 void Launcher::end(bool committed) {
+  if (pipeline_ && pipeline_->advance()) return;
   is_under_way_ = false;
   if (stencils_) stencils_->end(committed);
 }
 
-Supply Launcher::supply(std::size_t access) const { return stencils_->supply(access); }
+Supply Launcher::supply(std::size_t access) const {
+  Supply supply = stencils_->supply(access);
+  if (const Halo* halo = pipeline_ ? pipeline_->halo_of(access) : nullptr) {
+    supply.plan = &halo->plan();
+    supply.patches = halo->patches();
+  }
+  return supply;
+}
+
+Box Launcher::piece_of(const Block& block) const {
+  const Range& range = declared_.range;
+  if (pipeline_) return pipeline_->share_of(block) & block.box;
+  return range.count ? Box::run(0, range.count(block)) : block.box & range.box;
+}
 
 bool Launcher::open(const Block& block, Piece& piece, bool keeps_values) const {
-  const Range& range = declared_.range;
-  piece.box = range.count ? Box::run(0, range.count(block)) : block.box & range.box;
+  piece.box = piece_of(block);
   piece.block = &block;
+  return open_ports(block, piece, keeps_values);
+}
+
+bool Launcher::open_ports(const Block& holder, Piece& piece, bool keeps_values) const {
   piece.step = &env_.step();
   if (stencils_) stencils_->fill_rings(piece);
   if (piece.box.empty()) return false;
 
   bool has_gathered = false;
   for (std::size_t i = 0; i < declared_.accesses.size(); ++i) {
-    open_port(block, piece, i, keeps_values);
+    open_port(holder, piece, i, keeps_values);
     has_gathered |= declared_.accesses[i].pattern != nullptr;
   }
   // After a miss the ports may hold anything, which a kernel must never see.
@@ -148,12 +174,11 @@ void Launcher::open_port(const Block& block, Piece& piece, std::size_t index,
   const Address first = is_counted ? Address{} : piece.box.lo - block.box.lo;
   port.in = store.current(block).from(first);
   if (!access.is_written()) return;
-  if (!is_counted && !piece.box.contains(block.box & store.domain()))
-    port.out = store.modify(block, piece.box).from(first);
-  else if (access.use == Use::modify || keeps_values)
-    port.out = store.modify(block).from(first);
+  const Box part = is_counted ? Box::everything() : piece.box;
+  if (access.use == Use::modify || keeps_values)
+    port.out = store.modify(block, part).from(first);
   else
-    port.out = store.overwrite(block).from(first);
+    port.out = store.overwrite(block, part).from(first);
 }
 
 bool Launcher::is_rolling() const { return stencils_ && stencils_->is_rolling(); }
@@ -174,10 +199,16 @@ void Launcher::give_up(const Piece& piece) const {
 }
 
 void Launcher::compute(const Block& block) const {
+  if (!pipeline_) return compute(block, block, piece_of(block));
+  pipeline_->for_each_piece(
+      block, [&](const Block& holder, const Box& box) { compute(block, holder, box); });
+}
+
+void Launcher::compute(const Block& block, const Block& holder, const Box& box) const {
   thread_local std::vector<Port> ports;
   ports.resize(declared_.accesses.size());
-  Piece piece{{}, ports};
-  if (!open(block, piece)) return;
+  Piece piece{box, ports, &block};
+  if (!open_ports(holder, piece, false)) return;
   try {
     kernel_.compute(piece);
   } catch (...) {

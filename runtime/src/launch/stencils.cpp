@@ -35,7 +35,10 @@ void Stencils::prepare(const AnyKernel& kernel, Launcher::Loop loop, bool warm_u
                 !(may_throw_ && hpcweave::detail::program_may_catch());
 
   // After a piece is given up, a second attempt must not send values that the first has replaced.
-  if (is_by_hand() && (is_rolling_ || strategy.side_may_throw))
+  // The threads of an ordered kernel compute parts of each other's blocks.
+  const bool shares_rings =
+      kernel.declared.is_ordered() && !is_elsewhere() && std::ranges::any_of(needs_, &Need::ring);
+  if (shares_rings || (is_by_hand() && (is_rolling_ || strategy.side_may_throw)))
     fill_rings_beforehand(Sources::all);
   else if (is_rolling_)
     fill_rings_beforehand(Sources::local);
@@ -49,7 +52,8 @@ void Stencils::prepare_halos() {
       needs_[i].image = &access.field->ghosts().image(env_, kernel_->declared.range.box,
                                                       *access.map, footprint_.reach[i] & ring_bits);
       needs_[i].image->prepare();
-    } else if (Ring* ring = strategy_->fields[i].ring) {
+    } else if (const std::optional<Ring::Shape>& shape = strategy_->fields[i].ring) {
+      Ring* ring = &access.field->ghosts().ring(*shape);
       ring->prepare();
       if (is_elsewhere() || ring->filled_version != access.store->version() ||
           access.field->any_rule(&SideRule::varies))
@@ -81,22 +85,31 @@ void Stencils::declare(Step& step) {
     step.may_miss();
     step.add_notes(accesses().size());
   }
+  declare_reads(step);
   for (std::size_t i = 0; i < accesses().size(); ++i) {
     const Access& access = accesses()[i];
     if (!access.field) continue;
     Store& store = *access.store;
     needs_[i].version = store.version();
-    if (!access.is_written()) {
-      if (needs_[i].ring) step.reads(store, needs_[i].ring->plan());
-      if (needs_[i].image) step.reads(store, needs_[i].image->plan());
-      if (footprint_.may_search(i)) step.reads(store);
-    } else if (strategy_->fields[i].around == 0) {
+    if (!access.is_written()) continue;
+    if (strategy_->fields[i].is_edited && !is_by_hand())
+      step.edits(store);
+    else if (strategy_->fields[i].around == 0)
       step.writes(store);
-    } else if (is_rolling_) {
+    else if (is_rolling_)
       step.replaces(store);
-    } else {
+    else
       step.rewrites(store);
-    }
+  }
+}
+
+void Stencils::declare_reads(Step& step) const {
+  for (std::size_t i = 0; i < accesses().size(); ++i) {
+    const Access& access = accesses()[i];
+    if (!access.field || access.is_written()) continue;
+    if (needs_[i].ring) step.reads(*access.store, needs_[i].ring->plan());
+    if (needs_[i].image) step.reads(*access.store, needs_[i].image->plan());
+    if (footprint_.may_search(i) && !access.looks_behind()) step.reads(*access.store);
   }
 }
 

@@ -23,6 +23,8 @@ public:
   /// Whether local neighbours are copied beforehand, so that blocks can commit one by one.
   bool is_rolling() const { return is_rolling_; }
   void declare(Step& step);
+  /// The part of that which each later round repeats.
+  void declare_reads(Step& step) const;
   Supply supply(std::size_t access) const;
   void end(bool committed);
 

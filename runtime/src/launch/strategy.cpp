@@ -20,11 +20,44 @@ Reach reach_around(const Declaration& declared, const Footprint& footprint,
   return reach;
 }
 
-/// Null if the field's own cells are all that the range reads.
-Ring* ring_for(const Range& range, LatticeField& field, Reach reach) {
-  const Box& domain = field.store().domain();
-  if (reach == 0 && domain.contains(range.box)) return nullptr;
-  return &field.ghosts().ring({reach, upper(domain.hi, range.box.hi), range.lattice->least_block});
+/// A face, a slice or a patch: so small a part of its grid that whole rings and second buffers
+/// would cost more than its cells.
+bool is_small(const Range& range) {
+  return 4 * range.size <= Box{{}, range.lattice->cells}.volume();
+}
+
+/// Whether each cell of `range` finds what it reads among the elements of its own block.
+bool stays_within_blocks(const Box& range, const Store& store, Reach reach) {
+  const Box read = grown(range, reach);
+  if (range.empty()) return true;
+  if (!store.domain().contains(read)) return false;
+  const Box& first = store.env().find(read.lo)->box;
+  for (int axis = 0; axis < 3; ++axis)
+    if (read.shape()[axis] != range.shape()[axis] && read.hi[axis] > first.hi[axis]) return false;
+  return true;
+}
+
+/// Nothing if each block's own cells are all that the range reads there.
+std::optional<Ring::Shape> ring_for(const Range& range, const Store& store, Reach reach) {
+  const Box& domain = store.domain();
+  if (reach == 0 && domain.contains(range.box)) return std::nullopt;
+  Ring::Shape shape{reach, upper(domain.hi, range.box.hi), range.lattice->least_block};
+  if (!is_small(range)) return shape;
+  if (stays_within_blocks(range.box, store, reach)) return std::nullopt;
+  shape.range = range.box;
+  return shape;
+}
+
+/// Whether no cell of the range can read another in `field`, as on a face that reads inwards.
+bool reads_only_across(const Declaration& declared, const Footprint& footprint,
+                       const LatticeField& field, Reach around) {
+  const auto is_mapped = [&](const Access& access) { return access.field == &field && access.map; };
+  if (!footprint.proved || (around & far_reach) ||
+      std::ranges::any_of(declared.accesses, is_mapped))
+    return false;
+  for (int side = 0; side < 6; ++side)
+    if (distance_on(side, around) > 0 && declared.range.box.shape()[side / 2] != 1) return false;
+  return true;
 }
 
 Traversal choose_traversal(const Declaration& declared, const Footprint& footprint) {
@@ -63,13 +96,21 @@ Strategy::Strategy(const Declaration& declared, const Footprint& footprint)
     if (!access.field) continue;
     const Reach around = fields[i].around = reach_around(declared, footprint, *access.field);
     if (access.is_written()) {
-      pays_to_roll |= around != 0 && access.store->outgrows_cache();
+      fields[i].is_edited =
+          declared.is_ordered() ||
+          (around != 0 && reads_only_across(declared, footprint, *access.field, around));
+      pays_to_roll |= around != 0 && !fields[i].is_edited && !is_small(declared.range) &&
+                      access.store->outgrows_cache();
       continue;
     }
     may_search |= footprint.may_search(i);
-    Ring* ring = access.map ? nullptr : ring_for(declared.range, *access.field, around & ring_bits);
-    if (ring && std::ranges::count(fields, ring, &Field::ring) == 0) fields[i].ring = ring;
-    if (ring || access.map) side_may_throw |= access.field->any_rule(&SideRule::may_throw);
+    const auto reads_alike = [&](const Access& other) {
+      return other.field == access.field && !other.map && !other.is_written();
+    };
+    if (!access.map && std::ranges::none_of(std::span(accesses_).first(i), reads_alike))
+      fields[i].ring = ring_for(declared.range, *access.store, around & ring_bits);
+    if (fields[i].ring || access.map || access.looks_behind())
+      side_may_throw |= access.field->any_rule(&SideRule::may_throw);
   }
 
   // What is searched for or gathered, in the buffers of other blocks, must stay there until the

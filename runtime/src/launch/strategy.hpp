@@ -16,8 +16,9 @@ public:
   bool suits(const Declaration& declared, const Footprint& footprint) const;
 
   struct Field {
-    Reach around = 0;     ///< over all the accesses that read the field around the cell itself
-    Ring* ring = nullptr; ///< in the first of those, if the range needs one
+    Reach around = 0; ///< over all the accesses that read the field around the cell itself
+    std::optional<Ring::Shape> ring; ///< in the first of those, if the range needs one
+    bool is_edited = false; ///< it is written in place, although other cells of it are read
   };
   std::vector<Field> fields; ///< for each access
   bool may_search = false;

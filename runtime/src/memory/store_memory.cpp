@@ -3,7 +3,9 @@
 #include <hpcweave/layer/mirror.hpp>
 #include <hpcweave/settings.hpp>
 
+#include <atomic>
 #include <limits>
+#include <mutex>
 #include <numeric>
 #include <ranges>
 #include <utility>
@@ -166,7 +168,8 @@ std::span<std::byte> StoreMemory::host_buffer(std::size_t index) const {
 }
 
 void StoreMemory::bring_home(std::size_t index) const {
-  if (mirror_->bring_home(index, host_buffer(index))) buffers_[index].written = true;
+  if (mirror_->bring_home(index, host_buffer(index)))
+    std::atomic_ref(buffers_[index].written).store(true, std::memory_order_relaxed);
 }
 
 void StoreMemory::will_write(const Block& block) {
@@ -174,12 +177,17 @@ void StoreMemory::will_write(const Block& block) {
     bring_home(block.id - first_owned_);
     mirror_->outdate(block.id - first_owned_);
   }
-  buffers(block).written = true;
+  std::atomic_ref(buffers(block).written).store(true, std::memory_order_relaxed);
 }
 
 void StoreMemory::check_writable(const Block& block) const {
   if (writing_ == Writing::no) throw Error("a kernel writes ", purpose_, " without declaring it");
-  check_own(block, "writes");
+  if (writing_ != Writing::shared) check_own(block, "writes");
+}
+
+void StoreMemory::check_unstaged(const Block& block) const {
+  if (buffers(block).end_dirty > 0)
+    throw Error("a kernel asks twice where to write ", purpose_, " in block ", block.id);
 }
 
 void StoreMemory::check_own(const Block& block, const char* use) const {
@@ -206,31 +214,41 @@ Window StoreMemory::stage(const Block& block, Index first_page, Index end_page) 
   }
   if (own.next.size() < bytes) own.next = allocate(bytes, Contents::any, purpose_);
   own.next_size = own.size;
+  own.staged_part = {};
   own.first_dirty = first_page;
   own.end_dirty = end_page;
   return window(own.next);
 }
 
-Window StoreMemory::overwrite(const Block& block) {
+// A small part is copied back when it is committed. For a large one the rest is copied now, so that
+// the buffers can swap.
+Window StoreMemory::overwrite(const Block& block, const Box& part) {
   check_writable(block);
   will_write(block);
-  if (writing_ != Writing::in_place) return stage(block, 0, all_pages);
-  keep_old_values(block, elements(block));
-  return current(block);
+  const Box all = elements(block), changed = all & part;
+  if (is_in_place()) keep_old_values(block, changed);
+  if (is_in_place() || changed.empty()) return current(block);
+  if (changed == all) return stage(block, 0, all_pages);
+  check_unstaged(block);
+
+  const Window next = stage(block, all.offset_of(changed.lo) / page_size_,
+                            all.offset_of(changed.hi - ones) / page_size_ + 1);
+  const Address to_local = Address{} - all.lo;
+  if (2 * changed.volume() <= all.volume())
+    buffers(block).staged_part = changed.shifted(to_local);
+  else
+    for (const Box& rest : all.without(changed))
+      copy_part(current(block), next, rest.shifted(to_local));
+  return next;
 }
 
 Window StoreMemory::modify(const Block& block, const Box& part) {
   check_writable(block);
-  will_write(block);
   const Box all = elements(block), changed = all & part;
-  if (writing_ == Writing::in_place) keep_old_values(block, changed);
-  if (writing_ == Writing::in_place || changed.empty()) return current(block);
-  if (buffers(block).end_dirty > 0)
-    throw Error("a kernel asks twice where to write ", purpose_, " in block ", block.id);
-  const Index first = all.offset_of(changed.lo) / page_size_;
-  const Index end = all.offset_of(changed.hi - ones) / page_size_ + 1;
-  const Window next = stage(block, first, end);
-  copy_pages(block, current(block), next, first, end);
+  if (is_in_place() || changed.empty()) return overwrite(block, part);
+  check_unstaged(block);
+  const Window next = overwrite(block, part);
+  copy_part(current(block), next, changed.shifted(Address{} - all.lo));
   return next;
 }
 
@@ -244,28 +262,25 @@ Window StoreMemory::resize(const Block& block, Index size) {
   if (!own.next || own.next.size() < bytes)
     own.next = allocate(bytes + bytes / 8, Contents::any, purpose_);
   own.next_size = size;
+  own.staged_part = {};
   own.first_dirty = 0;
   own.end_dirty = all_pages;
   return window(own.next);
 }
 
-void StoreMemory::copy_pages(const Block& block, Window from, Window to, Index first,
-                             Index end) const {
-  for_each_run(elements(block).shape(), first * page_size_, end * page_size_,
-               [&](Address at, Index length) {
-                 copy(from.from(at), to.from(at), {length, 1, 1}, format_.size);
-               });
+void StoreMemory::copy_part(Window from, Window to, const Box& part) const {
+  copy(from.from(part.lo), to.from(part.lo), part.shape(), format_.size);
 }
 
 void StoreMemory::commit(const Block& block) {
   Buffers& own = buffers(block);
   if (own.end_dirty == 0) return;
   if (writing_ == Writing::rolling) keep_old_values(block, elements(block));
-  if (own.first_dirty == 0 && (own.end_dirty == all_pages || own.end_dirty >= page_count(block))) {
+  if (own.staged_part.empty()) {
     std::swap(own.current, own.next);
     own.size = own.next_size;
   } else {
-    copy_pages(block, window(own.next), window(own.current), own.first_dirty, own.end_dirty);
+    copy_part(window(own.next), window(own.current), own.staged_part);
   }
   discard(block);
 }
@@ -306,6 +321,9 @@ void StoreMemory::keep_old_values(const Block& block, const Box& part) {
   Chunk values = allocate(box.volume() * format_.size, Contents::any, purpose_);
   copy(current(block).from(box.lo), Window::dense(values.data(), format_.size, box.shape()),
        box.shape(), format_.size);
+  static std::mutex mutex;
+  std::unique_lock lock(mutex, std::defer_lock);
+  if (writing_ == Writing::shared) lock.lock();
   buffers(block).old.push_back({box, std::move(values)});
 }
 
@@ -315,14 +333,13 @@ void StoreMemory::forget_old_values() {
 }
 
 bool StoreMemory::undo() {
-  const bool is_whole =
-      keeps_old_values_ || (writing_ != Writing::in_place && writing_ != Writing::rolling);
+  const bool is_whole = keeps_old_values_ || (!is_in_place() && writing_ != Writing::rolling);
   for (const Block* block : partition_.owned())
     for (const auto& [box, values] : std::views::reverse(buffers(*block).old)) {
       if (layout_ == Layout::ragged)
         load(*block, {values.data(), box.volume() * format_.size});
       else
-        copy(Window::dense(values.data(), format_.size, box.shape()), current(*block).from(box.lo),
+        copy(Window::dense(values.data(), format_.size, box.shape()), edit(*block).from(box.lo),
              box.shape(), format_.size);
     }
   forget_old_values();

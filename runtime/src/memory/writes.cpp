@@ -30,8 +30,12 @@ void Writes::start(const Attempt& attempt) {
       store->forget_old_values();
     }
     store->writer_ = attempt.site;
-    store->keeps_old_values_ = kind != Kind::scratch && attempt.may_be_undone;
-    if (kind == Kind::block_by_block && !attempt.is_warm_up)
+    store->keeps_old_values_ =
+        (kind != Kind::scratch && attempt.may_be_undone) ||
+        (kind == Kind::any_block && (attempt.may_miss || attempt.is_warm_up));
+    if (kind == Kind::any_block)
+      store->writing_ = shared;
+    else if (kind == Kind::block_by_block && !attempt.is_warm_up)
       store->writing_ = rolling;
     else if (kind == Kind::reads_around || std::ranges::count(read_, store) > 0)
       store->writing_ = double_buffered;
@@ -45,7 +49,12 @@ void Writes::commit() {
 }
 
 void Writes::discard() {
-  for (const Write& write : writes_) write.store->discard();
+  for (const auto [store, kind] : writes_) {
+    if (kind == Kind::any_block)
+      store->undo();
+    else
+      store->discard();
+  }
 }
 
 const StoreMemory* Writes::undo() {

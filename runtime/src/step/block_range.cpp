@@ -8,6 +8,8 @@
 namespace hpcweave {
 namespace {
 
+constinit thread_local std::span<Block* const> range_in_hand;
+
 /// Processor time, which other jobs on the same core do not inflate.
 std::int64_t thread_nanoseconds() {
   timespec time{};
@@ -19,7 +21,10 @@ std::int64_t thread_nanoseconds() {
 
 bool detail::may_leave_a_loop_early() { return is_early_exit_linked; }
 
-std::int64_t BlockRange::enter(Env& env) noexcept {
+std::span<Block* const> detail::blocks_in_hand() { return range_in_hand; }
+
+std::int64_t BlockRange::enter(Env& env, std::span<Block* const> blocks) noexcept {
+  range_in_hand = blocks;
   detail::left_block.reset();
   if (env.step().is_running()) env.step().floating_point_.enter();
   return env.task().count > 1 && env.leader().load().timing() ? thread_nanoseconds() : untimed;

@@ -117,7 +117,7 @@ bool Env::finish_attempt(bool warm_up) {
   if (warm_up != step_.is_warm_up())
     throw Error("get_blocks and refresh must agree on whether the step is a warm-up");
   const bool done = step_.finish_attempt();
-  if (!warm_up) {
+  if (!warm_up && !step_.is_between_rounds()) {
     ++(done ? statistics_.steps : statistics_.repeats);
     if (done) count_step();
   }

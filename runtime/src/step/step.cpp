@@ -4,6 +4,8 @@
 #include <hpcweave/reduction.hpp>
 #include <hpcweave/store.hpp>
 
+#include <utility>
+
 namespace hpcweave {
 
 using detail::Import;
@@ -16,6 +18,7 @@ void Step::open(std::source_location site) {
   state_.store(State::declared, std::memory_order_relaxed);
   can_miss_ = false;
   can_throw_ = true;
+  goes_on_ = is_between_rounds_ = false;
   built_ = nullptr;
   imports_.clear();
   writes_.clear();
@@ -45,6 +48,7 @@ void Step::writes(Store& store) { add_write(store, Kind::own_cells); }
 void Step::writes_scratch(Store& store) { add_write(store, Kind::scratch); }
 void Step::rewrites(Store& store) { add_write(store, Kind::reads_around); }
 void Step::replaces(Store& store) { add_write(store, Kind::block_by_block); }
+void Step::edits(Store& store) { add_write(store, Kind::any_block); }
 
 void Step::add_write(Store& store, Kind kind) {
   if (&store.env() != &env_)
@@ -82,6 +86,7 @@ void Step::start_attempt(bool warm_up) {
   state_.store(State::running, std::memory_order_relaxed);
   warm_up_ = warm_up;
   outcome_.start_attempt();
+  if (std::exchange(is_between_rounds_, false)) return;
   for (Reduction* reduction : reductions_) reduction->clear();
   writes_.start({site_, warm_up, can_miss_, is_guarded()});
   floating_point_.start_attempt(warm_up);
@@ -89,9 +94,15 @@ void Step::start_attempt(bool warm_up) {
 
 bool Step::finish_attempt() {
   const bool done = !missed();
-  state_.store(done ? State::closed : State::declared, std::memory_order_relaxed);
+  is_between_rounds_ = std::exchange(goes_on_, false) && done && !failed();
+  state_.store(done && !is_between_rounds_ ? State::closed : State::declared,
+               std::memory_order_relaxed);
   for (const Import& import : imports_.all())
     if (import.pages) import.pages->forget_fetched();
+  if (is_between_rounds_) {
+    imports_.clear();
+    return false;
+  }
   if (done && failed()) {
     undo();
     std::rethrow_exception(outcome_.failure().exception());

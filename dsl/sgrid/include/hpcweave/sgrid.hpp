@@ -11,6 +11,7 @@
 #include <hpcweave/sgrid/field.hpp>
 #include <hpcweave/sgrid/for_each.hpp>
 #include <hpcweave/sgrid/grid.hpp>
+#include <hpcweave/sgrid/lines.hpp>
 #include <hpcweave/sgrid/output.hpp>
 #include <hpcweave/sgrid/probes.hpp>
 #include <hpcweave/vocabulary.hpp>

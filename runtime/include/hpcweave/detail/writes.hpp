@@ -12,7 +12,7 @@ class StoreMemory;
 class Writes {
 public:
   /// See the declarations of Step.
-  enum class Kind { own_cells, scratch, reads_around, block_by_block };
+  enum class Kind { own_cells, scratch, reads_around, block_by_block, any_block };
 
   struct Attempt {
     std::source_location site;

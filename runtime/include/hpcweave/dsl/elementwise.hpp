@@ -190,6 +190,8 @@ struct Elementwise<BoundSweep<Loop, Function, Arguments...>> {
   static constexpr bool can_check = requires { requires Single<Loop>::can_check; };
   /// Whether nothing is written until the function has returned.
   static constexpr bool writes_at_finish = requires { requires Single<Loop>::writes_at_finish; };
+  /// Whether its kernels are ordered, so that one thread must compute each line of a piece.
+  static constexpr bool is_ordered = requires { requires Single<Loop>::is_ordered; };
 
   /// Once the launch has begun its step.
   static Needs needs(const Sweep& sweep) { return needs(sweep, Numbers()); }

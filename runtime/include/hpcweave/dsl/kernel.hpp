@@ -49,7 +49,11 @@ struct Access {
   /// The Store's field, of which a cell reads at offsets: around itself, or around its image.
   LatticeField* field = nullptr;
   std::optional<IndexMap> map{};
+  /// Unless zero, an offset along one axis at which a cell reads what this same kernel has written
+  /// there, or outside the range what the field held before. That orders the cells of each line.
+  Address behind{};
 
+  bool looks_behind() const { return behind != Address{}; }
   bool is_written() const { return use != Use::read && use != Use::read_first; }
   bool operator==(const Access&) const = default;
 };
@@ -79,6 +83,9 @@ struct Declaration {
   std::source_location site{};
   bool is_sequel = false; ///< it completes the kernel before it, so a profile counts no call
   bool may_throw = false; ///< from a Pattern, whatever the sweep does
+
+  /// Whether the sweep must go through each line of a piece in order, after the pieces before it.
+  bool is_ordered() const { return std::ranges::any_of(accesses, &Access::looks_behind); }
 
   // Compiled once, which spares each kernel a copy.
   void add(const Access& access);

@@ -11,6 +11,7 @@ class Plan;
 
 namespace hpcweave::dsl {
 
+class Pipeline;
 class Stencils;
 
 /// How a port gets the values around a piece of a Lattice: in its block's ghost ring or, if the
@@ -35,12 +36,14 @@ public:
   Launcher(const Launcher&) = delete;
   ~Launcher();
 
-  /// Collective. Builds what is out of date, and opens the step.
+  /// Collective. Builds what is out of date, and opens the step, or its next round.
   void begin(bool warm_up = false);
   /// Takes the outcome of `refresh`.
   void end(bool committed);
   /// After `begin`, for an access to a LatticeField.
   Supply supply(std::size_t access) const;
+  /// After `begin`, for a loop that runs elsewhere: what `block` computes in this round.
+  Box piece_of(const Block& block) const;
 
   // In the kernel of a block.
 
@@ -56,6 +59,9 @@ public:
 
 private:
   void declare(Step& step) const;
+  // `holder` is the block that holds the piece.
+  bool open_ports(const Block& holder, Piece& piece, bool keeps_values) const;
+  void compute(const Block& block, const Block& holder, const Box& box) const;
   void open_port(const Block& block, Piece& piece, std::size_t index, bool keeps_values) const;
   bool is_rolling() const;
 
@@ -63,7 +69,8 @@ private:
   const Declaration& declared_;
   Env& env_;
   Loop loop_;
-  Stencils* stencils_ = nullptr; ///< for a range on a Lattice
+  Stencils* stencils_ = nullptr;       ///< for a range on a Lattice
+  std::unique_ptr<Pipeline> pipeline_; ///< for an ordered kernel
   bool is_under_way_ = false;
 };
 

@@ -3,6 +3,7 @@
 ///
 /// An attempt ends in one of three ways. It is committed. It has missed, and the kernel runs again.
 /// Or the kernel has thrown, and the step is over with all Stores and reductions as they were.
+/// Where blocks depend on each other's results, an attempt takes several *rounds*; see `goes_on`.
 #pragma once
 
 #include <hpcweave/detail/alone.hpp>
@@ -40,6 +41,9 @@ public:
   /// will read its old values. The old buffer, still in cache, then takes a later block's values,
   /// which saves a third of the memory traffic and the second buffer. A miss undoes no such commit.
   void replaces(Store& store);
+  /// The kernel writes `store` in place, whatever it reads of it, and in any block of its task. It
+  /// sees to it that no thread uses what another is writing.
+  void edits(Store& store);
   void reduces(Reduction& reduction);
   /// How many cells, elements or particles all tasks update; by default, one per address of the
   /// Env.
@@ -52,6 +56,10 @@ public:
   void stands_for(Index steps) { count_ = steps; }
   /// The kernel may call `miss` for reasons of its own.
   void may_miss() { can_miss_ = true; }
+  /// The next loop over blocks is a round that others follow. Unless it misses or throws, `refresh`
+  /// returns false and keeps what was edited, and the next round declares only its reads. Their
+  /// number may depend on the layout. Such a step has no reductions.
+  void goes_on() { goes_on_ = true; }
   /// Spares a program that catches exceptions the cost of being ready for one: a copy of what is
   /// written in place, and an agreement among tasks. See dsl/may_throw.hpp.
   void cannot_throw() { can_throw_ = false; }
@@ -102,6 +110,8 @@ public:
   bool failed() const { return outcome_.failed(); }
   /// Whether the program may catch a failure of this step, which must then reach every task.
   bool is_guarded() const;
+  /// Whether the last `refresh` has ended a round, and not an attempt.
+  bool is_between_rounds() const { return is_between_rounds_; }
   bool is_warm_up() const { return warm_up_; }
   const std::vector<Reduction*>& reductions() const { return reductions_; }
   detail::Imports& imports() { return imports_; }
@@ -141,6 +151,7 @@ private:
   Index cells_ = 0, count_ = 1;
   std::atomic<State> state_ = State::closed;
   bool assists_ = false, warm_up_ = false, can_miss_ = false, can_throw_ = true;
+  bool goes_on_ = false, is_between_rounds_ = false;
   detail::Imports imports_;
   detail::Writes writes_;
   std::vector<Reduction*> reductions_;

@@ -2,7 +2,7 @@
 /// knows nothing of steps or of other tasks.
 ///
 /// Each Data block has a current buffer, which kernels read, and while it is being written may have
-/// a second, whose dirty pages replace the first's when the step is committed.
+/// a second, whose new values replace the first's when the step is committed.
 #pragma once
 
 #include <hpcweave/boundary.hpp>
@@ -75,10 +75,11 @@ public:
   // In a kernel, on its own block. Windows have their origin at the block's first element.
 
   HPCWEAVE_PARALLEL_SAFE Window current(const Block& block) const;
-  /// Where to write all of the block's new values; what it holds until then is unspecified. It is
-  /// the current buffer itself if the step cannot miss and reads nothing else of this Store.
-  HPCWEAVE_PARALLEL_SAFE Window overwrite(const Block& block);
-  /// Likewise for the addresses in `part`, which start out with their current values.
+  /// Where to write all new values of the addresses in `part`; what they hold until then is
+  /// unspecified. It is the current buffer itself if the step cannot miss and reads nothing else of
+  /// this Store.
+  HPCWEAVE_PARALLEL_SAFE Window overwrite(const Block& block, const Box& part = Box::everything());
+  /// Likewise, but they start out with their current values.
   HPCWEAVE_PARALLEL_SAFE Window modify(const Block& block, const Box& part = Box::everything());
   /// Where to write the `size` elements that replace those of a ragged block. Never in place.
   HPCWEAVE_PARALLEL_SAFE Window resize(const Block& block, Index size);
@@ -114,7 +115,7 @@ public:
   /// A block's elements in a copy of its buffer that starts at `buffer`.
   Window window_in(std::byte* buffer) const { return {buffer + origin_, stride_, word_stride_}; }
   /// Whether the open step may overwrite the current values, and keep none of them.
-  bool is_written_in_place() const { return writing_ == Writing::in_place && !keeps_old_values_; }
+  bool is_written_in_place() const { return is_in_place() && !keeps_old_values_; }
 
 protected:
   using CellReader = bool (*)(void* context, const Block&, Address, void* value);
@@ -152,10 +153,13 @@ private:
     std::vector<OldValues> old;
     Index size = 0, next_size = 0;        ///< of a ragged block
     Index first_dirty = 0, end_dirty = 0; ///< pages
-    mutable bool written = false;         ///< until then, its memory is left untouched
+    Box staged_part; ///< all that `next` holds, counted from the first element; empty for the block
+    mutable bool written = false; ///< until then, its memory is left untouched
   };
-  enum class Writing { no, in_place, staged, double_buffered, rolling };
+  /// `shared` is in place too, by any thread.
+  enum class Writing { no, in_place, shared, staged, double_buffered, rolling };
 
+  bool is_in_place() const { return writing_ == Writing::in_place || writing_ == Writing::shared; }
   const Buffers& buffers(const Block& block) const { return buffers_[block.id - first_owned_]; }
   Buffers& buffers(const Block& block) { return buffers_[block.id - first_owned_]; }
   Window window(const Chunk& chunk) const { return window_in(chunk.data()); }
@@ -165,8 +169,10 @@ private:
   Index page_count(const Block& block) const;
   void set_span(const Box& span);
   Window stage(const Block& block, Index first_page, Index end_page);
-  void copy_pages(const Block& block, Window from, Window to, Index first, Index end) const;
+  /// `part` is counted from the windows' origin.
+  void copy_part(Window from, Window to, const Box& part) const;
   void check_writable(const Block& block) const;
+  void check_unstaged(const Block& block) const;
   /// Throws if the kernel of another block would `use` this one.
   void check_own(const Block& block, const char* use) const;
   void commit();

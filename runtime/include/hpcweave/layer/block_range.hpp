@@ -11,6 +11,8 @@ namespace detail {
 
 /// False if the optimiser has left no way out of any loop over blocks but its end.
 bool may_leave_a_loop_early();
+/// In a kernel: all the blocks of this thread's loop.
+std::span<Block* const> blocks_in_hand();
 
 } // namespace detail
 
@@ -59,7 +61,7 @@ public:
   Iterator begin() const {
     Iterator first = end();
     first.position_ = blocks_.data();
-    if (!empty()) first.started_ = enter(*env_);
+    if (!empty()) first.started_ = enter(*env_, blocks_);
     return first;
   }
   Iterator end() const {
@@ -87,7 +89,7 @@ private:
   static constexpr std::int64_t untimed = -1;
 
   // These take no iterator's address, so that the optimiser can follow its members.
-  static std::int64_t enter(Env& env) noexcept;
+  static std::int64_t enter(Env& env, std::span<Block* const> blocks) noexcept;
   static void enter_block(const Block& block) noexcept;
   static std::int64_t charge_time(Env& env, const Block& block, std::int64_t started) noexcept;
   static void leave(Env& env) noexcept;

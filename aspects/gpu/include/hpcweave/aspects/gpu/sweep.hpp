@@ -11,7 +11,7 @@ template <class Callable> struct Piecewise {
   using Terms = dsl::Bundle<>;
 
   static constexpr std::size_t port_count = 8, table_count = 0;
-  static constexpr bool can_check = false, writes_at_finish = false;
+  static constexpr bool can_check = false, writes_at_finish = false, is_ordered = false;
 
   static dsl::Needs needs(const Sweep& /*sweep*/) { return {}; }
   static void compute(const Sweep& sweep, dsl::Piece& piece, const void* const* /*tables*/,
@@ -70,6 +70,16 @@ private:
     return (strip.seam + at.y + at.z * piece.shape().y) * dsl::Segments::length + at.x - strip.x;
   }
 
+  /// The first cell of the line of that `number`, among those that cross `shape` by `step`.
+  static Address start_of_line(Index number, Address shape, Address step) {
+    const auto width = unsigned(step.x != 0 ? shape.y : shape.x);
+    const Index inner = unsigned(number) % width, outer = unsigned(number) / width;
+    const Index first = std::max<Index>(0, -dot(step, shape) - 1);
+    return step.x != 0   ? Address{first, inner, outer}
+           : step.y != 0 ? Address{inner, first, outer}
+                         : Address{inner, outer, first};
+  }
+
   template <bool IsCovered, std::size_t... P, std::size_t... B>
   void sweep(const Job& job, const Sweep& sweep, const Strip strip,
              std::index_sequence<P...> /*ports*/, std::index_sequence<B...> /*tables*/) {
@@ -88,6 +98,18 @@ private:
     dsl::Piece piece{head->box, ports, head->block, job.host_step, false, IsCovered};
 
     Address first{strip.x + lane(), strip.y, strip.z};
+    if constexpr (Form::is_ordered) {
+      if (first.x >= strip.end) return;
+      const Box cells{{}, piece.box.shape()};
+#pragma nounroll
+      for (Address at = start_of_line(first.x, cells.hi, job.step); cells.contains(at);
+           at = at + job.step) {
+        if (!IsCovered && job.has_edges)
+          ((std::get<P>(ports).valid = valid_at(std::get<P>(job.ports), piece.box.lo + at)), ...);
+        Form::compute(sweep, piece, tables.data(), at, terms_);
+      }
+      return;
+    }
 #pragma nounroll
     for (int row = 0; row < strip.rows; ++row, first = first + job.step) {
       const auto is_inside = [&](Address at) { return unsigned(at.x) < unsigned(strip.end); };
