@@ -27,5 +27,6 @@ target_link_libraries(hpcweave_clang INTERFACE clang-cpp hpcweave_llvm)
 
 add_subdirectory(safety)
 add_subdirectory(weaver)
+add_subdirectory(report)
 add_subdirectory(vectorise)
 add_subdirectory(driver)

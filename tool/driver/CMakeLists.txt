@@ -9,7 +9,8 @@ set_source_files_properties(installation.cpp PROPERTIES
 
 add_executable(hpcweave hpcweave.cpp)
 target_compile_definitions(hpcweave PRIVATE HPCWEAVE_VERSION="${PROJECT_VERSION}")
-add_executable(hpcweave-c++ hpcweave_cxx.cpp build_plan.cpp)
+add_executable(hpcweave-c++ hpcweave_cxx.cpp build_plan.cpp kernel_report.cpp)
+target_link_libraries(hpcweave-c++ PRIVATE hpcweave_report)
 add_dependencies(hpcweave-c++ hpcweave_vectorise)
 
 foreach(program IN ITEMS hpcweave hpcweave-c++)

@@ -71,6 +71,14 @@ public:
     return runs;
   }
 
+  Words side_run(const Argument& source) const {
+    Run run = start_run(&source);
+    for (const Argument& argument : arguments_)
+      if (argument.role == Role::general || argument.role == Role::parse) run.add(argument.words);
+    add_source(run, source);
+    return run.take();
+  }
+
 private:
   std::string early_object(const Argument& source) const {
     return own_folder(build_, source, scratch_) += ".o";
@@ -208,6 +216,10 @@ fs::path woven_path(const Build& build, const Argument& source, const fs::path& 
 
 std::vector<Words> plan_compiler_runs(const Build& build, const fs::path& scratch) {
   return Planner(build, scratch).plan();
+}
+
+Words plan_side_run(const Build& build, const Argument& source, const fs::path& scratch) {
+  return Planner(build, scratch).side_run(source);
 }
 
 } // namespace hpcweave::driver

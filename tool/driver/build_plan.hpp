@@ -36,4 +36,8 @@ Words binary_outputs(const CompilerArguments& arguments);
 /// The arguments of each run, in order.
 std::vector<Words> plan_compiler_runs(const Build& build, const std::filesystem::path& scratch);
 
+/// The arguments of a run that reads `source` as the build does, but lacks a stage and an output.
+Words plan_side_run(const Build& build, const Argument& source,
+                    const std::filesystem::path& scratch);
+
 } // namespace hpcweave::driver

@@ -3,6 +3,7 @@
 #include "arithmetic.hpp"
 #include "build_plan.hpp"
 #include "failure.hpp"
+#include "kernel_report.hpp"
 #include "link_check.hpp"
 #include "link_inputs.hpp"
 #include "process.hpp"
@@ -27,6 +28,7 @@ Weaves each C++ source, then compiles and links with the real compiler.
   --compiler=CXX     the real compiler (default: $HPCWEAVE_CXX, the one that an aspect needs,
                      or the one that built hpcweave)
   --summary-only     weave nothing and add no flags, but let kernels call into the sources
+  --report           say of each kernel whether it is vectorised and tiled, or what to change
   --showme           print the commands instead of running them
 
 Every other argument is the real compiler's.
@@ -40,6 +42,7 @@ struct Options {
   Words aspect_folders;
   Words compiler;
   bool summary_only = false;
+  bool reports = false;
   bool show_only = false;
   bool help = false;
   Words arguments;
@@ -71,6 +74,8 @@ Options parse_options(const Words& words) {
       options.compiler = split_quoted(value());
     } else if (words[i] == "--summary-only") {
       options.summary_only = true;
+    } else if (words[i] == "--report") {
+      options.reports = true;
     } else if (words[i] == "--showme") {
       options.show_only = true;
     } else if (words[i] == "--help") {
@@ -251,7 +256,7 @@ Build with_preludes(Build build, const Preludes& preludes, const ScratchFolder& 
   return build;
 }
 
-int carry_out(const Build& build) {
+int carry_out(const Build& build, bool reports) {
   for (const Argument* source : build.arguments.with_role(Role::source))
     protect_inputs(build, {source->value});
   // Weaving comes before there is any file that an interrupt or a crash could leave behind.
@@ -270,9 +275,10 @@ int carry_out(const Build& build) {
     write_file(path, text);
   }
   const LinkCheck check = check_program(build, woven, scratch);
-  const int status = compile_and_explain(with_preludes(build, preludes, scratch),
-                                         check.compiler_options(), finders, scratch);
+  const Build complete = with_preludes(build, preludes, scratch);
+  const int status = compile_and_explain(complete, check.compiler_options(), finders, scratch);
   if (status != 0) llvm::errs() << check.doubts;
+  if (status == 0 && reports) report_kernels(complete, scratch.path());
   return status;
 }
 
@@ -305,7 +311,7 @@ int wrap(const Words& words) {
     return 0;
   }
   Build build = build_for(options);
-  if (!options.show_only) return carry_out(build);
+  if (!options.show_only) return carry_out(build, options.reports);
 
   if (!build.aspect_files.empty()) build.flags.libs.push_back(checked_link_flag());
   if (options.arguments.empty()) {

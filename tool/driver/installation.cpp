@@ -2,6 +2,7 @@
 
 #include "arithmetic.hpp"
 #include "failure.hpp"
+#include "process.hpp"
 #include "weaver/weave.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -82,6 +83,12 @@ BuildFlags build_flags(const Words& aspect_files) {
 }
 
 Words vectoriser_flags(const Words& compiler, const Words& arguments) {
+  // Only an innermost loop is vectorised, so a kernel's loops over components must be unrolled.
+  Words query = compiler;
+  query.push_back("--version");
+  if (output_of(query).find("Free Software Foundation") != std::string::npos)
+    return {"--param=max-completely-peel-times=32", "--param=max-completely-peeled-insns=2000"};
+
   const auto is_our_clang = [](const std::string& word) {
     return is_same_program(word, HPCWEAVE_CLANG);
   };

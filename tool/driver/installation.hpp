@@ -24,7 +24,7 @@ std::string aspect_folder();
 BuildFlags build_flags(const Words& aspect_files);
 
 /// What `compiler` needs besides, to vectorise all kernels, and their calls of the maths library.
-/// Only the Clang that hpcweave was built on can load the plug-in for that, and g++ needs none.
+/// Only the Clang that hpcweave was built on can load the plug-in for that.
 Words vectoriser_flags(const Words& compiler, const Words& arguments);
 
 /// Makes a compiler link through `hpcweave`, which runs the link-time check and then the linker.

@@ -178,7 +178,7 @@ bool is_launcher_in_disguise(const std::string& compiler) {
 /// forgets the `#pragma GCC diagnostic` of a precompiled header.
 bool suits_precompiled_header(const Argument& flag) {
   static const llvm::Regex suitable(
-      "^-([DUIOm].*|i(system|quote|dirafter).*|std=.*|W[a-z][a-z].*|w|pedantic|pipe|"
+      "^-([DUIOm].*|i(system|quote|dirafter).*|std=.*|W[a-z][a-z].*|w|pedantic|pipe|-param=.*|"
       "pthread|"
       "f(no-)?(openmp|openmp-simd|fp-contract=.*|(trapping|rounding)-math|math-errno|rtti|"
       "tree-vectorize|unroll-loops|omit-frame-pointer|pic|PIC|pie|PIE|visibility.*|"

@@ -1,7 +1,8 @@
 // Tells Clang's loop vectoriser of the maths library's vector variants. g++ learns of them from an
-// attribute in the header, but on x86 Clang has none that it heeds. It also runs the pass of
-// private_memory.hpp.
+// attribute in the header, but on x86 Clang has none that it heeds. It also runs the passes of
+// private_memory.hpp and whole_kernels.hpp.
 #include "private_memory.hpp"
+#include "whole_kernels.hpp"
 
 #include <hpcweave/maths/functions.hpp>
 
@@ -76,6 +77,14 @@ struct OfferVariants : PassInfoMixin<OfferVariants> {
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "hpcweave-vectorise", "1", [](PassBuilder& builder) {
+            builder.registerPipelineStartEPCallback(
+                [](ModulePassManager& passes, OptimizationLevel) {
+                  passes.addPass(hpcweave::InlineHelpers());
+                });
+            builder.registerLateLoopOptimizationsEPCallback(
+                [](LoopPassManager& passes, OptimizationLevel) {
+                  passes.addPass(hpcweave::UnrollShortLoops());
+                });
             builder.registerPeepholeEPCallback([](FunctionPassManager& passes, OptimizationLevel) {
               passes.addPass(hpcweave::FoldMathsConstants());
             });

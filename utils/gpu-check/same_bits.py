@@ -50,7 +50,7 @@ class Sample:
             for path in sorted(filter(Path.is_file, folder.rglob("*"))):
                 digest = hashlib.sha256(path.read_bytes()).hexdigest()
                 text += f"file {path.relative_to(folder)} {digest}\n"
-        return re.sub(r"(glups|seconds) \S+", r"\1 T", text)
+        return re.sub(r"(glups|mlups|seconds) \S+", r"\1 T", text)
 
     def prepare(self, kit: Kit) -> None:
         if self.make_input:

@@ -9,4 +9,10 @@ FieldState::FieldState(const std::shared_ptr<GridState>& grid, const std::string
     throw Error("field '", name, "' sits on faces of an axis that its grid lacks");
 }
 
+void FieldState::expect_reads_around() {
+  dsl::Reach nearest = 0;
+  for (int side = 0; side < 2 * grid().dimensions; ++side) nearest |= dsl::side_reach(side, 1);
+  store().reserve(dsl::grown({{}, grid().env.block_shape()}, nearest));
+}
+
 } // namespace hpcweave::sgrid::detail

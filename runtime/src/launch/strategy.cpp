@@ -60,6 +60,14 @@ bool reads_only_across(const Declaration& declared, const Footprint& footprint,
   return true;
 }
 
+/// Prefetches that come all at once stall, so the more a cell touches, the shorter a run must be.
+/// Zero if it would be too short for a vector loop.
+Index cells_between_prefetches(const Declaration& declared) {
+  Index bytes = 0;
+  for (const Access& access : declared.accesses) bytes += Index(access.store->element_size());
+  return bytes <= 24 ? 64 : bytes <= 192 ? 32 : 0;
+}
+
 Traversal choose_traversal(const Declaration& declared, const Footprint& footprint) {
   // More planes than a processor's own prefetchers can follow.
   const bool is_deep = std::ranges::any_of(footprint.reach, [](Reach reach) {
@@ -73,11 +81,8 @@ Traversal choose_traversal(const Declaration& declared, const Footprint& footpri
   constexpr Index cache_per_row = 64 << 10;
   if (is_deep && declared.reductions.empty() && !footprint.survey.may_throw)
     traversal.strip = std::max<Index>(4, hpcweave::detail::cache_sizes().second / cache_per_row);
-  // Prefetches that come all at once stall. The more work a cell has, the shorter a run can be.
-  if (is_deep)
-    traversal.run = 64;
-  else if (is_large && declared.range.lattice->dimensions > 1)
-    traversal.run = declared.reductions.empty() ? 128 : 64;
+  if (is_deep || (is_large && declared.range.lattice->dimensions > 1))
+    traversal.run = cells_between_prefetches(declared);
   return traversal;
 }
 

@@ -49,11 +49,16 @@ void copy_whole(Window from, Window to, Address shape, std::size_t element_size)
 /// Row by row, so that each is fetched once for all its words.
 template <std::size_t Word> void copy_words(Window from, Window to, Address shape, Index words) {
   const bool has_runs = shape.x > 2 && from.stride.x == Word && to.stride.x == Word;
+  const bool prefetches = from.word_stride != 0 && to.word_stride != 0;
   for (Index z = 0; z < shape.z; ++z)
     for (Index y = 0; y < shape.y; ++y)
       for (Index word = 0; word < words; ++word) {
         const std::byte* source = from.word(word, Word).at({0, y, z});
         std::byte* target = to.word(word, Word).at({0, y, z});
+        if (prefetches && y + 1 < shape.y) {
+          detail::prefetch<detail::Cache::second>(source + from.stride.y, shape.x * Index(Word));
+          detail::prefetch<detail::Cache::second>(target + to.stride.y, shape.x * Index(Word));
+        }
         if (has_runs)
           std::memcpy(target, source, shape.x * Word);
         else

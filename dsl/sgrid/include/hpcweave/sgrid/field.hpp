@@ -36,6 +36,7 @@ public:
         Site site = Site::current())
       : Field(grid, name, centring) {
     set_boundary(Side::all, condition, site);
+    state_->expect_reads_around();
   }
   template <class Condition>
   Field(const Grid<D>& grid, const std::string& name, const Condition& condition,

@@ -75,7 +75,8 @@ private:
 
   // In a covered sweep the optimiser knows that nothing is watched, so only the last line is left.
   // A helper that it does not inline pays one test for each read.
-  HPCWEAVE_SELF_CONTAINED T read(Index dx, Index dy = 0, Index dz = 0) const {
+  HPCWEAVE_PART_OF_SWEEP HPCWEAVE_SELF_CONTAINED T read(Index dx, Index dy = 0,
+                                                        Index dz = 0) const {
     if (is_watched_) [[unlikely]] {
       if (sighting_) {
         sighting_->add(dx, dy, dz);

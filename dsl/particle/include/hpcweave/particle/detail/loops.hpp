@@ -33,6 +33,7 @@ struct ParticleLoop : dsl::PlainLoop {
   HPCWEAVE_PART_OF_SWEEP void operator()(const Piece& piece, const Kernel& given,
                                          Cursors... cursors) const {
     dsl::Local<Kernel> kernel = given;
+    // kernel loop
     for (Slot slot = 0, count = piece.box.hi.x; slot < count; ++slot)
       [&](auto... values) {
         kernel(as_lvalue(Cursors::parameter(values))...);
@@ -127,6 +128,7 @@ template <int D, class Kernel, class... Cursors>
   Pack<std::int64_t> neighbour;
   std::exception_ptr failure;
   // A function of its own, because `omp simd` would turn its variables into arrays.
+  // kernel loop
   const auto visit = [&](int lane) {
     const Vec<D> r = position.self.get(lane) - position.other.get(lane);
     const Pair<D> pair{r, dot(r, r), neighbour.get(lane) >= first_wall};
@@ -153,6 +155,7 @@ template <int D, class Kernel, class... Cursors>
 #else
 #pragma omp simd
 #endif
+      // kernel loop
       for (int lane = 0; lane < lanes; ++lane) visit(lane);
     }
     if (failure) std::rethrow_exception(failure);

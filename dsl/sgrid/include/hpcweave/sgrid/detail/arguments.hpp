@@ -74,8 +74,7 @@ template <class T, int D> struct Read : Argument {
   struct Walker : Cursor {
     static constexpr bool reads_around = true;
 
-    Walker(Piece& piece, std::size_t port)
-        : in(piece.ports[port].in), first(piece.box.lo) {
+    Walker(Piece& piece, std::size_t port) : in(piece.ports[port].in), first(piece.box.lo) {
       stencil.row_ = in.stride.y;
       stencil.plane_ = in.stride.z;
       stencil.word_stride_ = in.word_stride;

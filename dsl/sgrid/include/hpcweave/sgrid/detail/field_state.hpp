@@ -17,6 +17,8 @@ public:
     return std::static_pointer_cast<GridState>(shared_lattice());
   }
   Centring centring() const { return centring_; }
+  /// Makes room for the narrowest ring now, which later would move all values.
+  void expect_reads_around();
 
 private:
   Centring centring_;

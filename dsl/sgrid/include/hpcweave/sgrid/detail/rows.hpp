@@ -82,6 +82,7 @@ private:
             const Index stop = std::min(next.x + run, shape.x);
             if (prefetches && next.z < shape.z) (cursors.prefetch(next, stop - next.x), ...);
             (cursors.begin_run(next.x, stop), ...);
+            // kernel loop
             HPCWEAVE_INDEPENDENT_CELLS
             for (Index x = next.x; x < stop; ++x) compute(function, cursors.slot({x, y, z})...);
           }

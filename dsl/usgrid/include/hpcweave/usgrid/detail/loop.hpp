@@ -86,6 +86,7 @@ template <bool InRun, class Kernel, class... Views>
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC ivdep
 #endif
+  // kernel loop
   for (Index i = begin; i < end; ++i) kernel(detail::parameter(views.template at<InRun>(i))...);
 }
 

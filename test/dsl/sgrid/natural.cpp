@@ -1,0 +1,75 @@
+// Kernels vectorise as scientists write them, and the build says so, or says what to change.
+// RUN: env HPCWEAVE_CXX=g++ hpcweave-c++ --report -O3 -march=x86-64-v3 -c %s -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --match-full-lines
+// RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --report -O3 -march=x86-64-v3 -c %s -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --match-full-lines
+#include <hpcweave/sgrid.hpp>
+
+#include <cassert>
+#include <cmath>
+
+using namespace hpcweave::sgrid;
+
+struct Gas {
+  double density;
+  std::array<double, 2> momentum;
+};
+
+double minmod(double a, double b) {
+  if (a * b <= 0) return 0;
+  if (a > 0) return std::fmin(a, b);
+  return std::fmax(a, b);
+}
+
+void natural(Field<double, 2>& u, Field<Gas, 2>& gas, Field<std::array<float, 19>, 2>& f) {
+  // CHECK: {{.*}}natural.cpp:[[@LINE+1]]: remark: this kernel is vectorised
+  u.update([](auto u) { return minmod(u(1, 0) - u(0, 0), u(0, 0) - u(-1, 0)); });
+
+  // CHECK-NEXT: {{.*}}natural.cpp:[[@LINE+1]]: remark: this kernel is vectorised
+  u.update([](auto u) {
+    const int upwind = u(0, 0) > 0 ? -1 : 1;
+    return u(0, upwind) - u(2 * upwind, 0);
+  });
+
+  // CHECK-NEXT: {{.*}}natural.cpp:[[@LINE+1]]: remark: this kernel is vectorised
+  gas.update([](auto gas) {
+    Gas next = gas(0, 0);
+    for (const int axis : {0, 1}) {
+      const Gas ahead = gas.along(axis, 1);
+      next.density -= ahead.momentum[axis];
+      for (int k = 0; k < 2; ++k) next.momentum[k] -= ahead.momentum[k] / ahead.density;
+    }
+    return next;
+  });
+
+  // CHECK-NEXT: {{.*}}natural.cpp:[[@LINE+1]]: remark: this kernel is vectorised
+  for_each(f.all(), f, write(f), [](auto f, auto& next) {
+    for (int q = 0; q < 19; ++q) next[q] = 0.5F * f(q % 3 - 1, q / 7 - 1)[q];
+  });
+}
+
+double elsewhere(double);
+
+void hindered(Field<double, 2>& u, int radius) {
+  // CHECK-NEXT: {{.*}}natural.cpp:[[@LINE+2]]: remark: this kernel is not vectorised
+  // CHECK-NEXT: {{.*}}natural.cpp:[[@LINE+1]]: note: it calls a function that has no vector form{{.*}}
+  u.fill([](Cell c) { return elsewhere(c.x); });
+
+  // CHECK: {{.*}}natural.cpp:[[@LINE+1]]: remark: this kernel is not vectorised
+  u.update([=](double u) {
+    // CHECK-NEXT: {{.*}}natural.cpp:[[@LINE+1]]: note: it holds a loop that is not unrolled{{.*}}
+    for (int round = 0; round < radius; ++round) u = 1 / (1 + u);
+    return u;
+  });
+
+  // CHECK: {{.*}}natural.cpp:[[@LINE+2]]: remark: this kernel is not vectorised
+  // CHECK-NEXT: {{.*}}: note: it can leave the loop{{.*}}
+  u.update([](double u) {
+    assert(u > 0);
+    return 1 / u;
+  });
+
+  // CHECK: {{.*}}natural.cpp:[[@LINE+2]]: remark: this kernel is not vectorised
+  // CHECK: {{.*}}natural.cpp:[[@LINE+1]]: note: each read is checked, as the compiler sees no bound{{.*}}
+  u.update([](auto u) { return u(int(u(0, 0)), 0); });
+}
