@@ -38,13 +38,6 @@ std::optional<NamedVariable> named_variable(const Expr& expression) {
   return NamedVariable{named, name};
 }
 
-std::string signature_of_variable(const ValueDecl& variable) {
-  std::string text = variable.getQualifiedNameAsString();
-  variable.getType().getCanonicalType().getAsStringInternal(
-      text, variable.getASTContext().getPrintingPolicy());
-  return text;
-}
-
 const FunctionDecl* BuiltinOperators::declaration_of(const Expr& operation) {
   const OverloadedOperatorKind kind = operator_of(operation);
   if (kind == OO_None || operation.getType()->isMemberPointerType()) return nullptr;

@@ -1,5 +1,6 @@
 #include "weaver/front/spelling.hpp"
 
+#include "weaver/front/data.hpp"
 #include "weaver/front/names.hpp"
 
 #include <clang/AST/TypeOrdering.h>
@@ -308,12 +309,35 @@ const Decl* written_declaration(const Decl& instance) {
   return written_declaration(*cast<Decl>(instance.getDeclContext()));
 }
 
+PrintingPolicy policy_for(const ValueDecl& entity) {
+  PrintingPolicy policy = entity.getASTContext().getPrintingPolicy();
+  policy.AnonymousTagLocations = policy.SplitTemplateClosers = false;
+  policy.SuppressDefaultTemplateArgs = false;
+  // Otherwise an explicit instantiation, such as that of std::string, shows as it was written.
+#if CLANG_VERSION_MAJOR >= 21
+  policy.PrintAsCanonical = !entity.isTemplated();
+#else
+  policy.PrintCanonicalTypes = !entity.isTemplated();
+#endif
+  return policy;
+}
+
+/// From Clang's way of writing a signature to AspectC++'s.
+std::string respelled(std::string text) {
+  static const std::pair<llvm::Regex, const char*> respellings[] = {
+      {llvm::Regex(", "), ","},
+      {llvm::Regex("\\(anonymous namespace\\)"), "<unnamed>"},
+      {llvm::Regex("(^|[ (,<])(long|short)([,)>]| [*&(]| [^dil]| [[:alnum:]_]*[(:<])"),
+       "\\1\\2 int\\3"}};
+  for (const auto& [pattern, replacement] : respellings)
+    while (pattern.match(text)) text = pattern.sub(replacement, text);
+  return text;
+}
+
 } // namespace
 
 std::string signature_of(const FunctionDecl& function) {
-  PrintingPolicy policy = function.getASTContext().getPrintingPolicy();
-  policy.AnonymousTagLocations = policy.SplitTemplateClosers = false;
-  policy.SuppressDefaultTemplateArgs = false;
+  const PrintingPolicy policy = policy_for(function);
   const auto shown = [&](QualType type) {
     return function.isTemplated() ? type : type.getCanonicalType();
   };
@@ -336,14 +360,13 @@ std::string signature_of(const FunctionDecl& function) {
   if (!isa<CXXConstructorDecl, CXXDestructorDecl, CXXConversionDecl>(function))
     shown(function.getReturnType()).getAsStringInternal(text, policy);
 
-  static const std::pair<llvm::Regex, const char*> respellings[] = {
-      {llvm::Regex(", "), ","},
-      {llvm::Regex("\\(anonymous namespace\\)"), "<unnamed>"},
-      {llvm::Regex("(^|[ (,<])(long|short)([,)>]| [*&(]| [^dil]| [[:alnum:]_]*[(:<])"),
-       "\\1\\2 int\\3"}};
-  for (const auto& [pattern, replacement] : respellings)
-    while (pattern.match(text)) text = pattern.sub(replacement, text);
-  return text;
+  return respelled(text);
+}
+
+std::string signature_of_variable(const ValueDecl& variable) {
+  std::string text = variable.getQualifiedNameAsString();
+  variable.getType().getCanonicalType().getAsStringInternal(text, policy_for(variable));
+  return respelled(text);
 }
 
 std::string name_of_class(const CXXRecordDecl& record) {
