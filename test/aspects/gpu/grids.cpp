@@ -108,6 +108,7 @@ void reductions() {
   for_each(grid.cells(), grid.cell(), grid.random(5), write(u), [](Cell c, auto random, double& u) {
     u = rough(c) * std::exp(double(c.i % 40)) + std::sin(1e9 * random.normal());
     u += std::pow(c.x, c.y) + std::tanh(float(c.x / 999));
+    u += std::copysign(std::round(c.x), std::fmax(0., 0 * u)); // A GPU's own max prefers +0.
     if (c.j == 1) u = std::fmod(u, -0.7) + std::fmod(float(u), 3e-41F) * 1e40 + std::lround(c.x);
   });
   Sum<double> total, endless;

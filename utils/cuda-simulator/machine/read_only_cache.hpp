@@ -18,10 +18,12 @@ public:
   /// The access is aligned. Throws if a byte now has both uses, in whichever order.
   void note(Word address, unsigned bytes, Use use) {
     std::uint8_t* uses = pages_[address / page_bytes].data() + address % page_bytes;
-    for (unsigned i = 0; i < bytes; ++i)
-      if ((uses[i] |= use) != use)
+    for (unsigned i = 0; i < bytes; ++i) {
+      uses[i] |= use;
+      if (uses[i] != use)
         throw Error{Result::launch_failed, "the launch both stores to " + hex(address + i) +
                                                " and reads it with ld.global.nc"};
+    }
   }
 
 private:
