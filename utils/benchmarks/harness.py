@@ -116,6 +116,11 @@ class Bench:
         common = ["-std=c++20", "-ffp-contract=off", "-fopenmp", "-DOMPI_SKIP_MPICXX"]
         return self.compile(["mpicxx", *common, *flags], source, [source.parent])
 
+    def baseline_with_our_maths(self, name: str) -> Path:
+        """Likewise without MPI, for one whose checksum depends on the last bits of `sin`."""
+        flags = [*NATIVE, "-fopenmp", "-include", "hpcweave/maths.hpp"]
+        return self.build(f"utils/benchmarks/baselines/{name}.cpp", flags=flags)
+
     def compile(self, compiler: Command, source: Path, folders: Sequence[Path]) -> Path:
         """Does nothing if the program is newer than `source` and all files in `folders`."""
         command = [*map(str, compiler), str(source)]

@@ -1,4 +1,4 @@
-"""Structured grids beyond Jacobi: a wide stencil, a sum in a kernel, and the cost of a launch."""
+"""Structured grids beyond Jacobi: a wide stencil, an array as the element, sums, and launches."""
 
 from collections.abc import Iterator
 
@@ -11,10 +11,22 @@ def wave(bench: Bench, layout: str) -> Iterator[Figure]:
     n, steps = 256, 128
     ours, tuned = bench.alternate(
         Job([bench.build("samples/sgrid/wave.cpp", "mpi,omp"), "--n", n, "--steps", steps], layout),
-        Job([bench.baseline("wave_tuned"), n, steps], threads_only(layout)),
+        Job([bench.baseline_with_our_maths("wave_tuned"), n, steps], threads_only(layout)),
     )
     yield Figure("rate at 256³", typical(ours, "glups"), "GLUP/s")
-    yield Figure("speed against wave_tuned", ratio(ours, tuned, "glups"), at_least=0.9)
+    yield Figure("speed against wave_tuned", ratio(ours, tuned, "glups"), at_least=1.1)
+
+
+@benchmark(layout=LAYOUTS, aspects=("mpi,omp", "mpi,omp,tile"))
+def lbm(bench: Bench, layout: str, aspects: str) -> Iterator[Figure]:
+    n, steps = 96, 40
+    ours, tuned = bench.alternate(
+        Job([bench.build("samples/sgrid/lbm.cpp", aspects), "--n", n, "--steps", steps], layout),
+        Job([bench.baseline_with_our_maths("lbm_tuned"), n, steps], threads_only(layout)),
+    )
+    goal = 1.5 if "tile" in aspects else 1
+    yield Figure("rate at 96³", typical(ours, "mlups"), "MLUP/s")
+    yield Figure("speed against lbm_tuned", ratio(ours, tuned, "mlups"), at_least=goal)
 
 
 @benchmark(layout=LAYOUTS)
