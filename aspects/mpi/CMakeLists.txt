@@ -6,8 +6,8 @@ if(NOT MPI_CXX_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-hpcweave_add_library(hpcweave_mpi SOURCES ${sources} USES hpcweave_outside hpcweave_runtime
-                     EXTERNAL MPI::MPI_CXX)
+hpcweave_add_library(hpcweave_mpi SOURCES ${sources}
+                     USES hpcweave_outside hpcweave_runtime hpcweave_weaving EXTERNAL MPI::MPI_CXX)
 
 # The C++ bindings are not used, and an application that calls MPI itself needs its headers.
 list(FILTER MPI_CXX_LIBRARIES EXCLUDE REGEX "libmpi_cxx|libmpichcxx|libmpicxx")

@@ -1,6 +1,7 @@
 #include "channel.hpp"
 
 #include "console.hpp"
+#include "stand_ins.hpp"
 
 #include <hpcweave/layer/counters.hpp>
 #include <hpcweave/settings.hpp>
@@ -274,12 +275,12 @@ void Channel::ask(int rank, ByteView question, std::span<std::byte> answer) {
 void Channel::answer_questions() {
   int arrived = 0, size = 0;
   MPI_Status status;
-  PMPI_Iprobe(MPI_ANY_SOURCE, question_tag_, communicator_, &arrived, &status);
+  HPCWEAVE_REAL(MPI_Iprobe)(MPI_ANY_SOURCE, question_tag_, communicator_, &arrived, &status);
   if (!arrived) return;
   MPI_Get_count(&status, MPI_BYTE, &size);
   Bytes question(size);
-  check(PMPI_Recv(question.data(), size, MPI_BYTE, status.MPI_SOURCE, question_tag_, communicator_,
-                  MPI_STATUS_IGNORE));
+  check(HPCWEAVE_REAL(MPI_Recv)(question.data(), size, MPI_BYTE, status.MPI_SOURCE, question_tag_,
+                                communicator_, MPI_STATUS_IGNORE));
   const Bytes answer = answerer_(question);
   traffic.bytes_sent += answer.size();
   check(MPI_Send(answer.data(), int(answer.size()), MPI_BYTE, status.MPI_SOURCE, answer_tag,
@@ -306,7 +307,7 @@ void Channel::wait() {
     watch();
     // A synchronous send, so that a neighbour that is merely slow has one probe waiting at most.
     int last_taken = 0;
-    PMPI_Test(&probe_request_, &last_taken, MPI_STATUS_IGNORE);
+    HPCWEAVE_REAL(MPI_Test)(&probe_request_, &last_taken, MPI_STATUS_IGNORE);
     if (!last_taken) continue;
     probe_ = {position_, exit_status_ >= 0, {}};
     where().copy(probe_.where.data(), probe_.where.size() - 1);
@@ -323,11 +324,11 @@ void Channel::watch() {
   fingerprint_.answer_inquiry();
   int arrived = 0;
   MPI_Status status;
-  PMPI_Iprobe(MPI_ANY_SOURCE, probe_tag, communicator_, &arrived, &status);
+  HPCWEAVE_REAL(MPI_Iprobe)(MPI_ANY_SOURCE, probe_tag, communicator_, &arrived, &status);
   if (!arrived) return;
   Probe theirs;
-  PMPI_Recv(&theirs, sizeof theirs, MPI_BYTE, status.MPI_SOURCE, probe_tag, communicator_,
-            MPI_STATUS_IGNORE);
+  HPCWEAVE_REAL(MPI_Recv)(&theirs, sizeof theirs, MPI_BYTE, status.MPI_SOURCE, probe_tag,
+                          communicator_, MPI_STATUS_IGNORE);
   const std::uint64_t count = theirs.position.count;
   const bool differ = count > position_.count ? exit_status_ >= 0
                       : position_.count - count < history_.size()

@@ -34,6 +34,8 @@ public:
   void begin_kernel(const std::source_location& site);
   /// How many operations have begun.
   std::uint64_t count() const { return position_.count; }
+  /// The latest, and the kernel that it follows.
+  std::string where() const;
 
   Fingerprint& fingerprint() { return fingerprint_; }
   /// Returns once all ranks are known to have the same fingerprint.
@@ -104,7 +106,6 @@ private:
   void wait();
   void watch();
   void answer_questions();
-  std::string where() const;
   void check(int code);
   /// `other` says where `peer` is. If it is `all_ranks`, they have all noticed in one collective.
   [[noreturn]] void diverged(int peer, const std::string& other);

@@ -1,6 +1,7 @@
 #include "fingerprint.hpp"
 
 #include "channel.hpp"
+#include "stand_ins.hpp"
 
 #include <hpcweave/aspects/mpi.hpp>
 #include <hpcweave/detail/own_files.hpp>
@@ -34,13 +35,13 @@ std::optional<std::uint64_t> Fingerprint::first_difference(const History& theirs
 
 void Fingerprint::compare_with_all() {
   const auto leads = std::make_unique<History>(history_);
-  PMPI_Bcast(leads.get(), sizeof(History), MPI_BYTE, 0, communicator_);
+  HPCWEAVE_REAL(MPI_Bcast)(leads.get(), sizeof(History), MPI_BYTE, 0, communicator_);
   struct {
     long addition;
     int rank;
   } first{std::numeric_limits<long>::max(), job_.task().id};
   if (const auto difference = first_difference(*leads)) first.addition = long(*difference);
-  PMPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_LONG_INT, MPI_MINLOC, communicator_);
+  HPCWEAVE_REAL(MPI_Allreduce)(MPI_IN_PLACE, &first, 1, MPI_LONG_INT, MPI_MINLOC, communicator_);
   if (std::uint64_t(first.addition) < history_.count) fail(first.addition, 0, first.rank);
 }
 
@@ -65,11 +66,11 @@ void Fingerprint::send_history(int peer) {
 std::optional<int> Fingerprint::receive_history() {
   int arrived = 0;
   MPI_Status status;
-  PMPI_Iprobe(MPI_ANY_SOURCE, inquiry_tag, communicator_, &arrived, &status);
+  HPCWEAVE_REAL(MPI_Iprobe)(MPI_ANY_SOURCE, inquiry_tag, communicator_, &arrived, &status);
   if (!arrived) return std::nullopt;
   const auto theirs = std::make_unique<History>();
-  PMPI_Recv(theirs.get(), sizeof(History), MPI_BYTE, status.MPI_SOURCE, inquiry_tag, communicator_,
-            MPI_STATUS_IGNORE);
+  HPCWEAVE_REAL(MPI_Recv)(theirs.get(), sizeof(History), MPI_BYTE, status.MPI_SOURCE, inquiry_tag,
+                          communicator_, MPI_STATUS_IGNORE);
   if (const auto difference = first_difference(*theirs))
     fail(*difference, job_.task().id, status.MPI_SOURCE);
   return status.MPI_SOURCE;

@@ -3,6 +3,7 @@
 #include "channel.hpp"
 #include "console.hpp"
 #include "serial_code.hpp"
+#include "stand_ins.hpp"
 
 #include <hpcweave/aspects/mpi.hpp>
 #include <hpcweave/detail/own_files.hpp>
@@ -35,7 +36,8 @@ CoreShare survey_cores(MPI_Comm world) {
   cpu_set_t mine{}, used{}, offered{};
   sched_getaffinity(0, sizeof mine, &mine);
   std::vector<cpu_set_t> all(share.processes);
-  PMPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, node);
+  HPCWEAVE_REAL(MPI_Allgather)(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE,
+                               node);
   MPI_Comm_free(&node);
 
   share.sharers = 0;
@@ -65,10 +67,10 @@ Job& Job::instance() {
 Job::Job() {
   int started = 0, provided = 0;
   MPI_Initialized(&started);
-  if (!started) PMPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  if (!started) HPCWEAVE_REAL(MPI_Init_thread)(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_dup(MPI_COMM_WORLD, &communicator_);
   MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_RETURN);
-  PMPI_Comm_rank(communicator_, &task_.id);
+  HPCWEAVE_REAL(MPI_Comm_rank)(communicator_, &task_.id);
   MPI_Comm_size(communicator_, &task_.count);
   core_share = survey_cores(communicator_);
   if (task_.id != 0) console::mute();
@@ -99,7 +101,7 @@ void Job::leave(int status) {
               std::to_string(status) + ")",
           status != 0 ? status : 1);
   channel_->meet_at_exit(status);
-  PMPI_Finalize();
+  HPCWEAVE_REAL(MPI_Finalize)();
 }
 
 void Job::fail(const std::string& message, int status) {
@@ -131,7 +133,8 @@ void Job::wait_for_turn_to_fail() {
   int lower_failed = 0;
   for (int polls = 0; polls < 50 && task_.id > 0 && !lower_failed; ++polls) {
     std::this_thread::sleep_for(10ms);
-    PMPI_Iprobe(MPI_ANY_SOURCE, failure_tag, communicator_, &lower_failed, MPI_STATUS_IGNORE);
+    HPCWEAVE_REAL(MPI_Iprobe)(MPI_ANY_SOURCE, failure_tag, communicator_, &lower_failed,
+                              MPI_STATUS_IGNORE);
   }
   if (lower_failed) std::this_thread::sleep_for(10s);
 }
@@ -140,8 +143,8 @@ void Job::end(const std::string& message, int status) {
   const detail::OwnFiles finalizing;
   console::print("hpcweave: error: " + message + "\n");
   console::stay_silent();
-  if (task_.count > 1) PMPI_Abort(MPI_COMM_WORLD, status);
-  PMPI_Finalize();
+  if (task_.count > 1) HPCWEAVE_REAL(MPI_Abort)(MPI_COMM_WORLD, status);
+  HPCWEAVE_REAL(MPI_Finalize)();
   std::_Exit(status);
 }
 

@@ -19,9 +19,9 @@ enum Tag {
   inquiry_tag,
   relay_tag,
   nudge_tag,
-  plea_tag,
-  release_tag,
   knock_tag,
+  reply_tag,
+  release_tag,
   answer_tag,
   question_tag, ///< and the next
 };

@@ -1,6 +1,7 @@
 #include "own_calls.hpp"
 
 #include "channel.hpp"
+#include "stand_ins.hpp"
 
 #include <hpcweave/aspects/mpi.hpp>
 
@@ -74,6 +75,11 @@ void on_fatal_error(MPI_Comm* /*communicator*/, int* code, ...) {
 
 } // namespace
 
+bool is_profiled(const char* name) {
+  const void* real = dlsym(RTLD_NEXT, ('P' + std::string(name)).c_str());
+  return !module_of(real).holds(dlsym(RTLD_NEXT, name));
+}
+
 void watch_own_calls() {
   for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task"))
     callers().threads_of_mpi.insert(std::stoi(thread.path().filename()));
@@ -114,10 +120,11 @@ int MPI_Init_thread(int* argc, char*** argv, int /*required*/, int* provided) {
 }
 
 int MPI_Finalize() { return MPI_SUCCESS; }
+int PMPI_Finalize() { return MPI_SUCCESS; }
 
 [[gnu::weak]] int MPI_Comm_rank(MPI_Comm communicator, int* rank) {
   hpcweave::mpi::note_rank_aware(__builtin_return_address(0));
-  return PMPI_Comm_rank(communicator, rank);
+  return HPCWEAVE_REAL(MPI_Comm_rank)(communicator, rank);
 }
 
 [[gnu::weak]] int MPI_Abort(MPI_Comm /*communicator*/, int status) {
@@ -126,5 +133,10 @@ int MPI_Finalize() { return MPI_SUCCESS; }
                                            std::to_string(status),
                                        status);
 }
+
+HPCWEAVE_ALSO_AS(MPI_Init, PMPI_Init);
+HPCWEAVE_ALSO_AS(MPI_Init_thread, PMPI_Init_thread);
+HPCWEAVE_ALSO_AS(MPI_Comm_rank, PMPI_Comm_rank);
+HPCWEAVE_ALSO_AS(MPI_Abort, PMPI_Abort);
 
 } // extern "C"

@@ -2,7 +2,7 @@
 // ranks meet first, where they can be polled, and so none waits in the collective itself.
 #include "own_waits.hpp"
 
-#include <hpcweave/aspects/outside/stand_in.hpp>
+#include "stand_ins.hpp"
 
 #include <map>
 
@@ -20,9 +20,9 @@ void meet(MPI_Comm communicator) {
   } else if (size > 1 || is_inter) {
     Peers others = in_job(MPI_ANY_SOURCE, communicator);
     MPI_Request meeting = MPI_REQUEST_NULL;
-    PMPI_Ibarrier(communicator, &meeting);
+    HPCWEAVE_REAL(MPI_Ibarrier)(communicator, &meeting);
     poll([&](int* is_done) {
-      const int code = PMPI_Test(&meeting, is_done, MPI_STATUS_IGNORE);
+      const int code = HPCWEAVE_REAL(MPI_Test)(&meeting, is_done, MPI_STATUS_IGNORE);
       return after_test(code, *is_done, [&] { return others; });
     });
   }
@@ -41,14 +41,15 @@ template <class Handle> void meet_on(Handle handle) {
 
 template <class Handle> int note_opened(int code, Handle handle, MPI_Comm communicator) {
   if (code == MPI_SUCCESS && is_programs(communicator))
-    PMPI_Comm_dup(communicator, &communicators<Handle>()[handle]);
+    HPCWEAVE_REAL(MPI_Comm_dup)(communicator, &communicators<Handle>()[handle]);
   return code;
 }
 
 template <class Handle> void before_closing(Handle handle) {
   if (!is_in_step()) return;
   meet_on(handle);
-  if (auto entry = communicators<Handle>().extract(handle)) PMPI_Comm_free(&entry.mapped());
+  if (auto entry = communicators<Handle>().extract(handle))
+    HPCWEAVE_REAL(MPI_Comm_free)(&entry.mapped());
 }
 
 } // namespace
@@ -58,28 +59,28 @@ using namespace hpcweave::mpi;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 #define HPCWEAVE_COLLECTIVE(name, parameters, arguments)                                           \
-  [[gnu::weak]] int name parameters {                                                              \
+  HPCWEAVE_STAND_IN(name, parameters, arguments) {                                                 \
     meet(all);                                                                                     \
-    return HPCWEAVE_NEXT(name) arguments;                                                          \
+    return HPCWEAVE_REAL(name) arguments;                                                          \
   }
 
 #define HPCWEAVE_ON_HANDLE(name, parameters, arguments)                                            \
-  [[gnu::weak]] int name parameters {                                                              \
+  HPCWEAVE_STAND_IN(name, parameters, arguments) {                                                 \
     meet_on(handle);                                                                               \
-    return HPCWEAVE_NEXT(name) arguments;                                                          \
+    return HPCWEAVE_REAL(name) arguments;                                                          \
   }
 
 #define HPCWEAVE_OPENS(name, parameters, arguments)                                                \
-  [[gnu::weak]] int name parameters {                                                              \
+  HPCWEAVE_STAND_IN(name, parameters, arguments) {                                                 \
     meet(all);                                                                                     \
-    const int code = HPCWEAVE_NEXT(name) arguments;                                                \
+    const int code = HPCWEAVE_REAL(name) arguments;                                                \
     return note_opened(code, *made, all);                                                          \
   }
 
 #define HPCWEAVE_CLOSES(name, Handle)                                                              \
-  [[gnu::weak]] int name(Handle* handle) {                                                         \
+  HPCWEAVE_STAND_IN(name, (Handle * handle), (handle)) {                                           \
     before_closing(*handle);                                                                       \
-    return HPCWEAVE_NEXT(name)(handle);                                                            \
+    return HPCWEAVE_REAL(name)(handle);                                                            \
   }
 
 #define HPCWEAVE_TRANSFERS(name, Data)                                                             \

@@ -1,6 +1,6 @@
 #include "own_waits.hpp"
 
-#include <hpcweave/aspects/outside/stand_in.hpp>
+#include "stand_ins.hpp"
 
 #include <numeric>
 #include <unordered_map>
@@ -8,7 +8,9 @@
 namespace hpcweave::mpi {
 
 bool is_programs(MPI_Comm communicator) {
-  return is_in_step() && communicator != Job::instance().communicator();
+  if (!is_in_step() || communicator == Job::instance().communicator()) return false;
+  weaving::read_large_containers_again();
+  return true;
 }
 
 Peers in_job(int rank, MPI_Comm communicator) {
@@ -66,18 +68,20 @@ int await_message(int source, int tag, MPI_Comm communicator) {
   if (!is_programs(communicator)) return MPI_SUCCESS;
   Peers sender = peer_of(source, communicator);
   return poll([&](int* arrived) {
-    const int code = PMPI_Iprobe(source, tag, communicator, arrived, MPI_STATUS_IGNORE);
+    const int code =
+        HPCWEAVE_REAL(MPI_Iprobe)(source, tag, communicator, arrived, MPI_STATUS_IGNORE);
     return after_test(code, *arrived, [&] { return sender; }, true);
   });
 }
 
 /// For a call that has started `request` and returned `code`.
 int await(int code, MPI_Request& request) {
-  return code == MPI_SUCCESS ? MPI_Wait(&request, MPI_STATUS_IGNORE) : code;
+  return code == MPI_SUCCESS ? PMPI_Wait(&request, MPI_STATUS_IGNORE) : code;
 }
 
 int unattended(const std::function<int()>& call) {
-  return is_in_step() && task().id == 0 ? channel().relay().leave_for(call) : call();
+  weaving::read_large_containers_again();
+  return is_in_step() ? channel().relay().leave_for(call) : call();
 }
 
 } // namespace
@@ -88,22 +92,26 @@ using namespace hpcweave::mpi;
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 /// For a call that has no form which could be polled.
 #define HPCWEAVE_UNATTENDED(name, parameters, arguments)                                           \
-  [[gnu::weak]] int name parameters {                                                              \
-    return unattended([&] { return HPCWEAVE_NEXT(name) arguments; });                              \
+  HPCWEAVE_STAND_IN(name, parameters, arguments) {                                                 \
+    return unattended([&] { return HPCWEAVE_REAL(name) arguments; });                              \
   }
 
 #define HPCWEAVE_SENDS(blocking, starting)                                                         \
-  [[gnu::weak]] int starting(const void* data, int count, MPI_Datatype type, int to, int tag,      \
-                             MPI_Comm communicator, MPI_Request* request) {                        \
-    return note_peer(HPCWEAVE_NEXT(starting)(data, count, type, to, tag, communicator, request),   \
+  HPCWEAVE_STAND_IN(starting,                                                                      \
+                    (const void* data, int count, MPI_Datatype type, int to, int tag,              \
+                     MPI_Comm communicator, MPI_Request* request),                                 \
+                    (data, count, type, to, tag, communicator, request)) {                         \
+    return note_peer(HPCWEAVE_REAL(starting)(data, count, type, to, tag, communicator, request),   \
                      request, to, communicator);                                                   \
   }                                                                                                \
-  [[gnu::weak]] int blocking(const void* data, int count, MPI_Datatype type, int to, int tag,      \
-                             MPI_Comm communicator) {                                              \
+  HPCWEAVE_STAND_IN(                                                                               \
+      blocking,                                                                                    \
+      (const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm communicator),    \
+      (data, count, type, to, tag, communicator)) {                                                \
     if (!is_programs(communicator))                                                                \
-      return HPCWEAVE_NEXT(blocking)(data, count, type, to, tag, communicator);                    \
+      return HPCWEAVE_REAL(blocking)(data, count, type, to, tag, communicator);                    \
     MPI_Request request = MPI_REQUEST_NULL;                                                        \
-    return await(starting(data, count, type, to, tag, communicator, &request), request);           \
+    return await(P##starting(data, count, type, to, tag, communicator, &request), request);        \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -112,110 +120,131 @@ extern "C" {
 HPCWEAVE_SENDS(MPI_Send, MPI_Isend)
 HPCWEAVE_SENDS(MPI_Ssend, MPI_Issend)
 
-[[gnu::weak]] int MPI_Irecv(void* data, int count, MPI_Datatype type, int source, int tag,
-                            MPI_Comm communicator, MPI_Request* request) {
-  return note_peer(HPCWEAVE_NEXT(MPI_Irecv)(data, count, type, source, tag, communicator, request),
+HPCWEAVE_STAND_IN(MPI_Irecv,
+                  (void* data, int count, MPI_Datatype type, int source, int tag,
+                   MPI_Comm communicator, MPI_Request* request),
+                  (data, count, type, source, tag, communicator, request)) {
+  return note_peer(HPCWEAVE_REAL(MPI_Irecv)(data, count, type, source, tag, communicator, request),
                    request, source, communicator);
 }
 
-[[gnu::weak]] int MPI_Recv(void* data, int count, MPI_Datatype type, int source, int tag,
-                           MPI_Comm communicator, MPI_Status* status) {
+HPCWEAVE_STAND_IN(MPI_Recv,
+                  (void* data, int count, MPI_Datatype type, int source, int tag,
+                   MPI_Comm communicator, MPI_Status* status),
+                  (data, count, type, source, tag, communicator, status)) {
   await_message(source, tag, communicator);
-  return HPCWEAVE_NEXT(MPI_Recv)(data, count, type, source, tag, communicator, status);
+  return HPCWEAVE_REAL(MPI_Recv)(data, count, type, source, tag, communicator, status);
 }
 
-[[gnu::weak]] int MPI_Probe(int source, int tag, MPI_Comm communicator, MPI_Status* status) {
+HPCWEAVE_STAND_IN(MPI_Probe, (int source, int tag, MPI_Comm communicator, MPI_Status* status),
+                  (source, tag, communicator, status)) {
   await_message(source, tag, communicator);
-  return HPCWEAVE_NEXT(MPI_Probe)(source, tag, communicator, status);
+  return HPCWEAVE_REAL(MPI_Probe)(source, tag, communicator, status);
 }
 
-[[gnu::weak]] int MPI_Mprobe(int source, int tag, MPI_Comm communicator, MPI_Message* message,
-                             MPI_Status* status) {
+HPCWEAVE_STAND_IN(MPI_Mprobe,
+                  (int source, int tag, MPI_Comm communicator, MPI_Message* message,
+                   MPI_Status* status),
+                  (source, tag, communicator, message, status)) {
   await_message(source, tag, communicator);
-  return HPCWEAVE_NEXT(MPI_Mprobe)(source, tag, communicator, message, status);
+  return HPCWEAVE_REAL(MPI_Mprobe)(source, tag, communicator, message, status);
 }
 
-[[gnu::weak]] int MPI_Iprobe(int source, int tag, MPI_Comm communicator, int* arrived,
-                             MPI_Status* status) {
-  const int code = HPCWEAVE_NEXT(MPI_Iprobe)(source, tag, communicator, arrived, status);
+HPCWEAVE_STAND_IN(MPI_Iprobe,
+                  (int source, int tag, MPI_Comm communicator, int* arrived, MPI_Status* status),
+                  (source, tag, communicator, arrived, status)) {
+  const int code = HPCWEAVE_REAL(MPI_Iprobe)(source, tag, communicator, arrived, status);
   if (!is_programs(communicator)) return code;
   return after_test(code, *arrived, [&] { return peer_of(source, communicator); });
 }
 
-[[gnu::weak]] int MPI_Sendrecv(const void* in, int in_count, MPI_Datatype in_type, int to,
-                               int in_tag, void* out, int out_count, MPI_Datatype out_type,
-                               int source, int out_tag, MPI_Comm communicator, MPI_Status* status) {
+HPCWEAVE_STAND_IN(MPI_Sendrecv,
+                  (const void* in, int in_count, MPI_Datatype in_type, int to, int in_tag,
+                   void* out, int out_count, MPI_Datatype out_type, int source, int out_tag,
+                   MPI_Comm communicator, MPI_Status* status),
+                  (in, in_count, in_type, to, in_tag, out, out_count, out_type, source, out_tag,
+                   communicator, status)) {
   MPI_Request sending = MPI_REQUEST_NULL;
-  const int code = MPI_Isend(in, in_count, in_type, to, in_tag, communicator, &sending);
+  const int code = PMPI_Isend(in, in_count, in_type, to, in_tag, communicator, &sending);
   if (code != MPI_SUCCESS) return code;
-  return await(MPI_Recv(out, out_count, out_type, source, out_tag, communicator, status), sending);
+  return await(PMPI_Recv(out, out_count, out_type, source, out_tag, communicator, status), sending);
 }
 
-[[gnu::weak]] int MPI_Sendrecv_replace(void* data, int count, MPI_Datatype type, int to, int in_tag,
-                                       int source, int out_tag, MPI_Comm communicator,
-                                       MPI_Status* status) {
+HPCWEAVE_STAND_IN(MPI_Sendrecv_replace,
+                  (void* data, int count, MPI_Datatype type, int to, int in_tag, int source,
+                   int out_tag, MPI_Comm communicator, MPI_Status* status),
+                  (data, count, type, to, in_tag, source, out_tag, communicator, status)) {
   int room = 0, size = 0;
   MPI_Pack_size(count, type, communicator, &room);
   hpcweave::Bytes packed(room + 1);
   MPI_Pack(data, count, type, packed.data(), room, &size, communicator);
-  return MPI_Sendrecv(packed.data(), size, MPI_PACKED, to, in_tag, data, count, type, source,
-                      out_tag, communicator, status);
+  return PMPI_Sendrecv(packed.data(), size, MPI_PACKED, to, in_tag, data, count, type, source,
+                       out_tag, communicator, status);
 }
 
-[[gnu::weak]] int MPI_Test(MPI_Request* request, int* is_done, MPI_Status* status) {
-  const int code = HPCWEAVE_NEXT(MPI_Test)(request, is_done, status);
+HPCWEAVE_STAND_IN(MPI_Test, (MPI_Request * request, int* is_done, MPI_Status* status),
+                  (request, is_done, status)) {
+  const int code = HPCWEAVE_REAL(MPI_Test)(request, is_done, status);
   return after_test(code, *is_done, [&] { return peers_of(request, 1); });
 }
 
-[[gnu::weak]] int MPI_Testall(int count, MPI_Request requests[], int* is_done,
-                              MPI_Status statuses[]) {
-  const int code = HPCWEAVE_NEXT(MPI_Testall)(count, requests, is_done, statuses);
+HPCWEAVE_STAND_IN(MPI_Testall,
+                  (int count, MPI_Request requests[], int* is_done, MPI_Status statuses[]),
+                  (count, requests, is_done, statuses)) {
+  const int code = HPCWEAVE_REAL(MPI_Testall)(count, requests, is_done, statuses);
   if (is_in_step() && channel().owns(requests)) return code;
   return after_test(code, *is_done, [&] { return peers_of(requests, count); });
 }
 
-[[gnu::weak]] int MPI_Testany(int count, MPI_Request requests[], int* index, int* is_done,
-                              MPI_Status* status) {
-  const int code = HPCWEAVE_NEXT(MPI_Testany)(count, requests, index, is_done, status);
+HPCWEAVE_STAND_IN(MPI_Testany,
+                  (int count, MPI_Request requests[], int* index, int* is_done, MPI_Status* status),
+                  (count, requests, index, is_done, status)) {
+  const int code = HPCWEAVE_REAL(MPI_Testany)(count, requests, index, is_done, status);
   return after_test(code, *is_done, [&] { return peers_of(requests, count); });
 }
 
-[[gnu::weak]] int MPI_Testsome(int count, MPI_Request requests[], int* done, int indices[],
-                               MPI_Status statuses[]) {
-  const int code = HPCWEAVE_NEXT(MPI_Testsome)(count, requests, done, indices, statuses);
+HPCWEAVE_STAND_IN(MPI_Testsome,
+                  (int count, MPI_Request requests[], int* done, int indices[],
+                   MPI_Status statuses[]),
+                  (count, requests, done, indices, statuses)) {
+  const int code = HPCWEAVE_REAL(MPI_Testsome)(count, requests, done, indices, statuses);
   return after_test(code, *done != 0, [&] { return peers_of(requests, count); });
 }
 
-[[gnu::weak]] int MPI_Win_test(MPI_Win window, int* is_done) {
-  const int code = HPCWEAVE_NEXT(MPI_Win_test)(window, is_done);
+HPCWEAVE_STAND_IN(MPI_Win_test, (MPI_Win window, int* is_done), (window, is_done)) {
+  const int code = HPCWEAVE_REAL(MPI_Win_test)(window, is_done);
   return after_test(code, *is_done, [] { return Peers(); });
 }
 
-[[gnu::weak]] int MPI_Win_wait(MPI_Win window) {
-  if (!is_in_step()) return HPCWEAVE_NEXT(MPI_Win_wait)(window);
-  return poll([&](int* is_done) { return MPI_Win_test(window, is_done); });
+HPCWEAVE_STAND_IN(MPI_Win_wait, (MPI_Win window), (window)) {
+  if (!is_in_step()) return HPCWEAVE_REAL(MPI_Win_wait)(window);
+  return poll([&](int* is_done) { return PMPI_Win_test(window, is_done); });
 }
 
-[[gnu::weak]] int MPI_Wait(MPI_Request* request, MPI_Status* status) {
-  if (!is_in_step()) return HPCWEAVE_NEXT(MPI_Wait)(request, status);
-  return poll([&](int* is_done) { return MPI_Test(request, is_done, status); });
+HPCWEAVE_STAND_IN(MPI_Wait, (MPI_Request * request, MPI_Status* status), (request, status)) {
+  if (!is_in_step()) return HPCWEAVE_REAL(MPI_Wait)(request, status);
+  return poll([&](int* is_done) { return PMPI_Test(request, is_done, status); });
 }
 
-[[gnu::weak]] int MPI_Waitall(int count, MPI_Request requests[], MPI_Status statuses[]) {
-  if (!is_in_step()) return HPCWEAVE_NEXT(MPI_Waitall)(count, requests, statuses);
-  return poll([&](int* is_done) { return MPI_Testall(count, requests, is_done, statuses); });
+HPCWEAVE_STAND_IN(MPI_Waitall, (int count, MPI_Request requests[], MPI_Status statuses[]),
+                  (count, requests, statuses)) {
+  if (!is_in_step()) return HPCWEAVE_REAL(MPI_Waitall)(count, requests, statuses);
+  return poll([&](int* is_done) { return PMPI_Testall(count, requests, is_done, statuses); });
 }
 
-[[gnu::weak]] int MPI_Waitany(int count, MPI_Request requests[], int* index, MPI_Status* status) {
-  if (!is_in_step()) return HPCWEAVE_NEXT(MPI_Waitany)(count, requests, index, status);
-  return poll([&](int* is_done) { return MPI_Testany(count, requests, index, is_done, status); });
+HPCWEAVE_STAND_IN(MPI_Waitany, (int count, MPI_Request requests[], int* index, MPI_Status* status),
+                  (count, requests, index, status)) {
+  if (!is_in_step()) return HPCWEAVE_REAL(MPI_Waitany)(count, requests, index, status);
+  return poll([&](int* is_done) { return PMPI_Testany(count, requests, index, is_done, status); });
 }
 
-[[gnu::weak]] int MPI_Waitsome(int count, MPI_Request requests[], int* done, int indices[],
-                               MPI_Status statuses[]) {
-  if (!is_in_step()) return HPCWEAVE_NEXT(MPI_Waitsome)(count, requests, done, indices, statuses);
+HPCWEAVE_STAND_IN(MPI_Waitsome,
+                  (int count, MPI_Request requests[], int* done, int indices[],
+                   MPI_Status statuses[]),
+                  (count, requests, done, indices, statuses)) {
+  if (!is_in_step()) return HPCWEAVE_REAL(MPI_Waitsome)(count, requests, done, indices, statuses);
   return poll([&](int* is_done) {
-    const int code = MPI_Testsome(count, requests, done, indices, statuses);
+    const int code = PMPI_Testsome(count, requests, done, indices, statuses);
     *is_done = *done != 0;
     return code;
   });

@@ -1,10 +1,13 @@
 /// The calls of MPI in which the program itself may wait for another rank. That rank may in turn be
 /// waiting for an answer from the Relay, so these poll, and serve the Relay meanwhile.
+///
+/// Each also tells digests that the network may have written to a table by itself.
 #pragma once
 
 #include "channel.hpp"
 
 #include <hpcweave/aspects/mpi.hpp>
+#include <hpcweave/weaving/digest_hints.hpp>
 
 namespace hpcweave::mpi {
 
@@ -20,6 +23,7 @@ int after_test(int code, bool is_done, const auto& awaited, bool is_silent = fal
   if (!is_in_step()) return code;
   const std::lock_guard lock(channel().mutex());
   if (code != MPI_SUCCESS || is_done) {
+    weaving::read_large_containers_again();
     channel().relay().end_wait();
   } else {
     const Peers ranks = awaited();

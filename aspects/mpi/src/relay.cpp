@@ -1,6 +1,7 @@
 #include "relay.hpp"
 
 #include "job.hpp"
+#include "stand_ins.hpp"
 
 #include <limits>
 
@@ -44,7 +45,7 @@ void Relay::pass_on(const Bytes& message) {
 void Relay::limit_sending(std::size_t messages, std::size_t bytes) {
   while (!sending_.empty()) {
     int done = 0;
-    PMPI_Testall(2, sending_.front().requests.data(), &done, MPI_STATUSES_IGNORE);
+    HPCWEAVE_REAL(MPI_Testall)(2, sending_.front().requests.data(), &done, MPI_STATUSES_IGNORE);
     if (done) {
       bytes_in_flight_ -= sending_.front().bytes.size();
       sending_.pop_front();
@@ -58,11 +59,12 @@ bool Relay::receive() {
   const int parent = (task_.id - 1) / 2;
   int arrived = 0, size = 0;
   MPI_Status status;
-  PMPI_Iprobe(parent, relay_tag, communicator_, &arrived, &status);
+  HPCWEAVE_REAL(MPI_Iprobe)(parent, relay_tag, communicator_, &arrived, &status);
   if (!arrived) return false;
   MPI_Get_count(&status, MPI_BYTE, &size);
   Bytes& message = received_.emplace_back(size);
-  PMPI_Recv(message.data(), size, MPI_BYTE, parent, relay_tag, communicator_, MPI_STATUS_IGNORE);
+  HPCWEAVE_REAL(MPI_Recv)(message.data(), size, MPI_BYTE, parent, relay_tag, communicator_,
+                          MPI_STATUS_IGNORE);
   pass_on(message);
   return true;
 }
@@ -110,11 +112,11 @@ void Relay::serve(std::uint64_t epoch) {
   }
   for (int arrived = 1; arrived;) {
     MPI_Status status;
-    PMPI_Iprobe(MPI_ANY_SOURCE, nudge_tag, communicator_, &arrived, &status);
+    HPCWEAVE_REAL(MPI_Iprobe)(MPI_ANY_SOURCE, nudge_tag, communicator_, &arrived, &status);
     std::uint64_t awaited = 0;
     if (arrived)
-      PMPI_Recv(&awaited, 1, MPI_UINT64_T, status.MPI_SOURCE, nudge_tag, communicator_,
-                MPI_STATUS_IGNORE);
+      HPCWEAVE_REAL(MPI_Recv)(&awaited, 1, MPI_UINT64_T, status.MPI_SOURCE, nudge_tag,
+                              communicator_, MPI_STATUS_IGNORE);
     awaited_ = std::max(awaited_, awaited);
   }
   if (told_ < awaited_ && awaited_ <= epoch) tell(epoch, no_key, {});

@@ -34,7 +34,7 @@ public:
   void serve_in_own_call(std::uint64_t epoch, const Stalemate::Awaited& awaited);
   /// After such a call has come to its end.
   void end_wait() { ++waits_; }
-  /// On the lead, makes one in which it cannot serve.
+  /// Makes one in which it cannot serve.
   int leave_for(const std::function<int()>& call) { return stalemate_.leave_for(call); }
   /// Before a stretch without calls of MPI, in which long messages would make no progress.
   void settle() {

@@ -19,16 +19,19 @@
 // CHECK-NEXT: exposure
 // CHECK-NEXT: file
 // CHECK-NEXT: library
+// CHECK-NEXT: fortran
 // CHECK-NEXT: from all
 // CHECK-NOT:  {{.}}
 #include <hpcweave/sgrid.hpp>
 
 #include <mpi.h>
+#include <unistd.h>
 
 #include <fstream>
 
 extern "C" int through_file(int rank, const char* path);
 extern "C" void meet_in_library();
+extern "C" void meet_as_fortran_does();
 
 void note(bool is_this_rank, const char* line) {
   if (is_this_rank) std::ofstream("waits.txt", std::ios::app) << line << '\n';
@@ -91,17 +94,43 @@ void wait_in_windows_and_files(int rank) {
 
   note(rank == 1, "library");
   meet_in_library();
+  note(rank == 1, "fortran");
+  meet_as_fortran_does();
 }
 
-int main() {
+/// Rank 0 waits for a lock of rank 2's, and rank 1 for rank 0's clock. So does rank 2, if `is_stuck`.
+void wait_for_lock(int rank, bool is_stuck) {
+  MPI_Win window = MPI_WIN_NULL;
+  int* first = nullptr;
+  MPI_Win_allocate(sizeof rank, 1, MPI_INFO_NULL, MPI_COMM_WORLD, static_cast<void*>(&first),
+                   &window);
+  if (rank == 2) MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 2, 0, window);
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (rank == 0) MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 2, 0, window);
+  if (rank == 2) is_stuck ? void(MPI_Wtime()) : void(sleep(2));
+  if (rank != 1) MPI_Win_unlock(2, window);
+  MPI_Wtime();
+  MPI_Win_free(&window);
+}
+
+int main(int argc, char** argv) {
   using namespace hpcweave::sgrid;
+  int rank = 0;
+  // RUN: export HPCWEAVE_MPI_STALEMATE_SECONDS=1
+  // RUN: timeout 60 %mpirun -n 3 ./app slow
+  // RUN: %root/test/Inputs/fails-in-time %mpirun -n 3 ./app stuck | FileCheck %s --check-prefix=STUCK
+  // STUCK: error: no rank has gone on for 1 seconds{{.*}} uses a file or a clock{{.*}} MPI_Barrier
+  if (argc > 1) {
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    wait_for_lock(rank, argv[1] == std::string("stuck"));
+    return 0;
+  }
   const Grid<1> grid({12}, {.block = {2}});
   Field<double, 1> u(grid, "u");
-  for (int rank = 0; rank < 3; ++rank) {
-    const int number = through_file(rank, (std::to_string(rank) + ".txt").c_str());
+  for (int owner = 0; owner < 3; ++owner) {
+    const int number = through_file(owner, (std::to_string(owner) + ".txt").c_str());
     u.update([number](auto u) { return u(0) + number; });
   }
-  int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   if (rank == 2) std::ofstream("own.txt", std::ios::app) << "from 2\n";
   // The lead waits for the rank that opens the file.

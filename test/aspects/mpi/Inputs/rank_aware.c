@@ -18,3 +18,5 @@ int through_file(int rank, const char* path) {
 }
 
 void meet_in_library(void) { MPI_Barrier(MPI_COMM_WORLD); }
+
+void meet_as_fortran_does(void) { PMPI_Barrier(MPI_COMM_WORLD); }

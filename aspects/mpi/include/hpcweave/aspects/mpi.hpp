@@ -1,6 +1,7 @@
 /// Support for mpi.ah. Calls are collective unless they say otherwise.
 ///
-///   HPCWEAVE_MPI_MESSAGE_BYTES   longer messages travel in pieces; by default 1 GiB
+///   HPCWEAVE_MPI_MESSAGE_BYTES       longer messages travel in pieces; by default 1 GiB
+///   HPCWEAVE_MPI_STALEMATE_SECONDS   how long all ranks may wait for each other; by default 10
 #pragma once
 
 #include <hpcweave/reduction.hpp>
