@@ -194,6 +194,14 @@ void indirect_input() {
   });
 }
 
+// A script may name a file that lies anywhere.
+// DEFINE: %{far} = mkdir ../far; echo 1 > ../far/p.txt; echo cat ../far/p.txt > script; %{stopped}
+// RUN: %{compare} far-input '%{far} echo 5 > ../far/p.txt; ! $app 2>../errors; rm script' true
+// RUN: grep "far/p.txt' has changed since the run had 'sh script >/dev/null' read it" far-input/errors
+void far_input() {
+  simulate([status = std::system("sh script >/dev/null")](int, const auto&) { return status; });
+}
+
 // RUN: %{compare} appending-command %{resumes}
 void appending_command() {
   std::FILE* pipe = popen("cat >> steps.txt", "w");
@@ -290,6 +298,7 @@ int main(int /*argc*/, char** argv) {
       {"on-disk", on_disk},
       {"array-input", array_input},
       {"indirect-input", indirect_input},
+      {"far-input", far_input},
       {"appending-command", appending_command},
       {"background-read", background_read},
       {"background-open", background_open},

@@ -336,10 +336,14 @@ void Session::end() {
   std::fflush(nullptr);
   try {
     if (has_file_ && access(path_.c_str(), F_OK) == 0) mark_ended(path_);
-    chronicle_->end();
   } catch (const Error& error) {
-    say(std::string("warning: the run has ended, but the next would resume it: ") + error.what());
+    // The file may be read-only, or locked by a viewer.
+    if (std::rename(path_.c_str(), (path_ + ".ended").c_str()) != 0)
+      refuse("the run has ended and its results are complete, but the next would resume it, so "
+             "move '" +
+             path_ + "' away: " + error.what());
   }
+  chronicle_->end();
 }
 
 } // namespace hpcweave::checkpoint
