@@ -94,9 +94,23 @@ int main(int, char** arguments) {
 
   using hpcweave::Index;
   hpcweave::Env env({64, 1, 1}, {8, 1, 1});
-  hpcweave::Store store(env, "own", sizeof(int));
-  // CHECK: line {{.*}} noticed there
-  check([&](int a) { store.set({63, 0, 0}, &a); });
+  struct State {
+    double density, energy;
+  };
+  hpcweave::Store store(env, "own", sizeof(State));
+  const auto beyond = hpcweave::Box::run(64, 65);
+  // CHECK-COUNT-3: line {{.*}} noticed there
+  check([&](int a) {
+    const State state{0, 1.0 * a};
+    store.set({63, 0, 0}, &state);
+  });
+  check([&](int a) {
+    store.boundary().add_static(beyond, hpcweave::Bytes(sizeof(State), std::byte(a)));
+  });
+  check([&](int a) {
+    store.boundary().add_arithmetic(beyond,
+                                    [a](auto&, auto to) { to.template as<State>()->energy = a; });
+  });
 
   const auto check_network = [](auto make) {
     const auto relax = [=](int nodes, int shift, int start, int gain) {
