@@ -4,8 +4,8 @@
 // DEFINE: %{strictly} = -O2 -Wall -Wextra -pedantic -Werror
 // RUN: hpcweave-c++ --summary-only cc -std=c89 %{strictly} -c %S/Inputs/gas.c
 // RUN: hpcweave-c++ --summary-only c++ -std=c++11 %{strictly} -shared -fPIC %S/Inputs/laws.cpp -o laws.so
-// RUN: hpcweave-c++ %s gas.o %t/laws.so %t/library.so -o serial
-// RUN: hpcweave-c++ --aspects=mpi,omp -fno-rtti %s gas.o %t/laws.so %t/library.so -o woven
+// RUN: hpcweave-c++ -isystem %S/Inputs %s gas.o %t/laws.so %t/library.so -o serial
+// RUN: hpcweave-c++ --aspects=mpi,omp -fno-rtti -isystem %S/Inputs %s gas.o %t/laws.so %t/library.so -o woven
 // DEFINE: %{compare} = %S/Inputs/as-serial
 // DEFINE: %{fails} = %root/test/Inputs/fails-in-time %mpirun -n 3 ./woven
 // DEFINE: %{no-result} = FileCheck %s --implicit-check-not=mean --implicit-check-not=uniform
@@ -29,13 +29,7 @@ int append_line(const char* path, const char* line);
 int first_byte(const char* path);
 int has_divided_by_zero();
 const double* new_table();
-struct mixture;
-void gas_init(double gamma, double weight);
-void gas_note_time(double seconds);
-double gas_pressure(int cell);
-double gas_counted(int cell);
-mixture* mixture_new(double share);
-double mixture_share(const mixture* mixture);
+#include <gas.h>
 }
 
 namespace {
@@ -203,7 +197,8 @@ void library_array() {
 template <class Value> void print_mean_of(Value value_of_cell) {
   const Grid<2> grid = small_grid();
   Field u(grid, "u");
-  // STATE: error: {{.*}}ranks.cpp:[[#@LINE+2]]: ranks {{.}} and {{.}} bring different values
+  // STATE: error: {{.*}}ranks.cpp:[[#@LINE+3]]: ranks {{.}} and {{.}} bring different values
+  // FIRST: error: {{.*}}ranks.cpp:[[#@LINE+2]]: {{.*}} 'first' ({{.*}}laws.cpp:{{.*}} remove 'static'
   // LOCAL: error: {{.*}}ranks.cpp:[[#@LINE+1]]: {{.*}} 'kept' ({{.*}}laws.cpp:{{.*}} weave that source, or vouch
   u.fill([&](Cell cell) { return value_of_cell(int(cell.i)); });
   std::printf("mean %.17g\n", mean(u));
@@ -235,7 +230,15 @@ void library_state() {
 // RUN: %{fails} library-handle | %{no-result} --check-prefix=STATE
 // RUN: %{fails} library-private | %{no-result} --check-prefix=STATE
 // RUN: %{fails} library-override | %{no-result} --check-prefix=STATE
+// RUN: %{fails} library-setting | %{no-result} --check-prefix=STATE
 // RUN: %{fails} library-local | %{no-result} --check-prefix=LOCAL
+// RUN: %{fails} library-first | %{no-result} --check-prefix=FIRST
+
+// RUN: %{compare} shared-closure '$ranks $app' | grep 'value 1152'
+void shared_closure() {
+  print_mean_of(parabola(1));
+  print_filled(parabola_at(2, 3));
+}
 
 // RUN: %{compare} library-flags '$ranks $app' | grep 'before 0 after 1'
 void library_flags() {
@@ -308,7 +311,10 @@ int main(int /*argc*/, char** argv) {
       {"library-handle", [] { use_libraries(3); }},
       {"library-private", [] { use_libraries(4); }},
       {"library-override", [] { use_libraries(5); }},
+      {"library-setting", [] { once([] { setenv("GAS_IS_REAL", "", 1); }), use_libraries(0); }},
       {"library-local", [] { print_mean_of([](int i) { return offset() + i; }); }},
+      {"library-first", [] { print_mean_of([](int i) { return first_scale() + i; }); }},
+      {"shared-closure", shared_closure},
       {"library-flags", library_flags},
       {"quick-exit", leave_quickly},
       {"unshared-clock", unshared_clock},

@@ -8,6 +8,7 @@
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/Stmt.h>
+#include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
@@ -69,6 +70,20 @@ llvm::StringRef name_of(const NamedDecl& declaration) {
   llvm::StringRef name = declaration.getIdentifier() ? declaration.getName() : "";
   name.consume_front("__builtin_");
   return name;
+}
+
+/// Whether it is in one of these headers of the C or C++ library's, and not in a namesake.
+bool is_declared_in(const Decl& declaration, llvm::StringRef headers) {
+  const SourceManager& sources = declaration.getASTContext().getSourceManager();
+  const llvm::StringRef path =
+      sources.getFilename(sources.getExpansionLoc(declaration.getLocation()));
+  const llvm::StringRef folder = llvm::sys::path::parent_path(path);
+  const auto lies_beside = [&](llvm::StringRef name) {
+    return sources.getFileManager().getOptionalFileRef((folder + "/" + name).str()).has_value();
+  };
+  return author_of(declaration) == Author::system &&
+         is_listed(llvm::sys::path::filename(path), headers) &&
+         (folder.ends_with("bits") || lies_beside("stdio.h") || lies_beside("cstdio"));
 }
 
 llvm::StringRef scope_name(const Decl& declaration) {
@@ -167,6 +182,14 @@ bool is_in_standard_library(const Decl& declaration) {
   return false;
 }
 
+bool is_in_c_library(const Decl& declaration) {
+  const auto* function = dyn_cast<FunctionDecl>(&declaration);
+  // Optimised builds define some functions anew, in other headers.
+  const Decl& first = *declaration.getCanonicalDecl();
+  return (function && function->getBuiltinID() != 0) || first.getLocation().isInvalid() ||
+         is_declared_in(first, self_contained_headers) || is_declared_in(first, "fenv.h");
+}
+
 bool differs_by_thread(const ValueDecl& named) {
   const auto* binding = dyn_cast<BindingDecl>(&named);
   const auto* variable = dyn_cast_or_null<VarDecl>(binding ? binding->getDecomposedDecl() : &named);
@@ -199,14 +222,9 @@ std::optional<HazardKind> forbidden_effect(const FunctionDecl& function) {
 }
 
 bool is_described_by_signature(const FunctionDecl& function) {
-  if (function.getBuiltinID() != 0 || only_reads(function) || is_in_standard_library(function) ||
-      function.isReplaceableGlobalAllocationFunction())
-    return true;
-  const SourceManager& sources = function.getASTContext().getSourceManager();
-  const llvm::StringRef header =
-      sources.getFilename(sources.getExpansionLoc(function.getLocation()));
-  return author_of(function) == Author::system &&
-         is_listed(llvm::sys::path::filename(header), self_contained_headers);
+  return function.getBuiltinID() != 0 || only_reads(function) || is_in_standard_library(function) ||
+         function.isReplaceableGlobalAllocationFunction() ||
+         is_declared_in(function, self_contained_headers);
 }
 
 bool only_reads(const FunctionDecl& function) {

@@ -30,6 +30,8 @@ bool is_marked_to_run_in_kernels(const clang::FunctionDecl& function);
 bool is_marked_self_contained(const clang::FunctionDecl& function);
 
 bool is_in_standard_library(const clang::Decl& declaration);
+/// Whether it is built in, or in a part of the C library that keeps no state of the program's.
+bool is_in_c_library(const clang::Decl& declaration);
 
 /// Whether it is a user's variable whose value may differ between threads.
 bool differs_by_thread(const clang::ValueDecl& variable);

@@ -23,3 +23,17 @@ double& offset() {
   static double kept = 0;
   return kept;
 }
+
+double Law::scale() { return scale_; }
+
+double first_scale() {
+  static const double first = Law::scale();
+  return first;
+}
+
+double parabola_at(double height, int cell) {
+  static volatile bool is_wanted = true; // keeps the call from being inlined
+  return (is_wanted ? parabola(height) : nullptr)(cell);
+}
+
+#define T 300.0 // Whatever follows the source must not mind.

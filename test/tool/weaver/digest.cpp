@@ -9,6 +9,7 @@
 // CHECK: by value: right
 // CHECK: large tables that change late: right
 #include "Inputs/digest_helpers.hpp"
+#include "Inputs/pinned_reader.hpp"
 
 #include <digest_library.hpp>
 #include <hpcweave/parallel_safe.hpp>
@@ -585,6 +586,12 @@ int main() {
     return of([&](int i) { HPCWEAVE_PARALLEL_SAFE hits[i] += table[i]; return hits[0]; });
   });
 
+  ROUTE("the environment", {
+    setenv("RATE", a == 1 ? "1" : "2", 1); setenv("UNREAD", noise == 3 ? "3" : "4", 1);
+    return of([](int) { return std::atof(std::getenv("RATE")); });
+  });
+  refused("name is not a constant", [] { return of([name = std::string("RATE")](int) { return !std::getenv(name.c_str()); }); });
+
   // Other units.
   ROUTE("their function", { Gas gas{1.0 * a, 1.0 * noise}; return of([=](int) { return pressure(gas); }); });
   ROUTE("their global", { set_gravity(a); elsewhere_unread = noise; return of([](int) { return gravity(); }); });
@@ -598,6 +605,19 @@ int main() {
   ROUTE("members that an unwoven function may read", {
     const float values[] = {0, 0, float(a)};
     return of([table = Table{3, values}](int) { return unwoven_last(&table); });
+  });
+
+  // Libraries in system headers.
+  ROUTE("a library's variable", { library::gravity = a; return of([](int i) { return library::weight(i); }); });
+  ROUTE("a library's static member", { library::Settings<float>::tolerance = a; return of([](int) { return library::Settings<float>::tolerance; }); });
+  ROUTE("a member that only a library names", { return of([s = library::Spring{1.0 * a, 1.0 * noise}](int) { return library::force(&s); }); });
+  ROUTE("a library's constant statics", { return of([=](int) { return library::turns(1.0 * a); }); });
+  refused("'only' (", [] { return of([](int i) { return library::scaled(i); }); });
+  refused("computed from a variable", [] { return of([](int) { return library::first_weight(); }); });
+  refused("has no summary", [] { return of([](int i) { return library::looked_up(i); }); });
+  check("a library's state under a vouch", [](int a, int noise) {
+    library::seed() = noise;
+    return of([=](int) { HPCWEAVE_PARALLEL_SAFE const int seed = library::seed(); return a + seed; });
   });
 
   // Loops.
@@ -649,5 +669,11 @@ int main() {
   const auto byte = [=](int i) { return pages[i]; };
   is_right &= shows_at_once(byte, [&](int value) { value ? madvise(pages.data(), pages.size(), MADV_DONTNEED) : pages[9999] = 1; });
   is_right &= shows_at_once(byte, [&](int value) { value ? void(map(pages.data())) : void(pages[9999] = 1); });
+  // A device writes to pinned pages by itself.
+  std::vector<double> received(20'000);
+  if (const PinnedReader device(&received[10'000], sizeof(double)); device.works())
+    is_right &= shows_at_once([&](int i) { return received[i]; }, [&](double value) {
+      is_right &= write(ends[1], &value, 8) + device.read(ends[0]) == 16;
+    });
   std::printf("large tables that change late: %s\n", is_right ? "right" : "MISSED");
 }

@@ -53,6 +53,7 @@ struct Catalogue {
   std::unordered_map<const std::type_info*, DynamicType> types;
   std::unordered_multimap<std::size_t, Key (*)()> sizes; ///< and the types that have them
   std::unordered_map<void (*)(), Key> functions;
+  std::map<Key, const char*> out_of_reach; ///< see `list_out_of_reach`
   /// These come from units that are not woven.
   std::map<Key, const char*> plain_names;
   std::unordered_map<const std::type_info*, std::pair<const Layouts*, const Root*>> plain_types;

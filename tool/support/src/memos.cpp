@@ -10,7 +10,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <memory>
+#include <string>
 
 namespace hpcweave::weaving {
 namespace {
@@ -35,6 +37,19 @@ constexpr std::size_t most_stretches = 256;
 constexpr std::size_t recalls_that_pay = 8;
 constexpr std::size_t digests_in_a_lifetime = 4096;
 
+/// Whether a driver holds pages of this process, which its device can write without leaving a mark.
+bool has_pinned_pages() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmPin:") continue;
+  return status >> word && word != "0";
+}
+
+/// Then an aspect's own MPI pins pages as it goes, and the aspect says when those may be a table's.
+const bool starts_with_pinned_pages = has_pinned_pages();
+
+bool may_be_written_unseen() { return !starts_with_pinned_pages && has_pinned_pages(); }
+
 /// The pages of this process. Writing to one that is protected only lifts the protection.
 class PageTable {
 public:
@@ -53,9 +68,16 @@ public:
            ioctl(faults_, UFFDIO_REGISTER, &request) == 0;
   }
 
-  /// Visits those that have been written since the last time. False if any has been mapped anew.
+  /// Visits those that have been written since the last time. False if any has been mapped anew, or
+  /// may have been pinned, which also counts as a write.
   bool take_written(Pages pages, const auto& visit) const {
-    return scan(pages, page_is_written, protect_again | fail_unless_registered, visit);
+    bool is_any_written = false;
+    const auto note = [&](Pages written) {
+      is_any_written = true;
+      visit(written);
+    };
+    return scan(pages, page_is_written, protect_again | fail_unless_registered, note) &&
+           !(is_any_written && may_be_written_unseen());
   }
 
 private:
@@ -104,7 +126,7 @@ public:
       stretches_.back().end += page_size();
     }
     is_intact_ =
-        stretches_.size() <= most_stretches &&
+        stretches_.size() <= most_stretches && !may_be_written_unseen() &&
         std::ranges::all_of(stretches_, [](Pages it) { return PageTable::instance().enrol(it); });
     if (!is_intact()) return;
     for (auto& [page, share] : own) {

@@ -53,6 +53,7 @@ const Layouts* unit_being_loaded = nullptr;
 
 } // namespace
 
+// It is defined here so that the linker takes this file, to which units refer only weakly.
 const char* Catalogue::plain_name_of(Key variable) const {
   const auto found = plain_names.find(variable);
   return found == plain_names.end() ? nullptr : found->second;
@@ -70,8 +71,12 @@ void hpcweave_plain_unit_1(const char* tables) {
 void hpcweave_plain_variable_1(unsigned global, const char* name,
                                const volatile void* (*address)()) {
   Catalogue::instance().plain_names.emplace(unit_being_loaded->globals[global].key, name);
-  if (address) list_global(*unit_being_loaded, global, address);
+  list_global(*unit_being_loaded, global, address);
 }
+
+void hpcweave_plain_out_of_reach_1(Key key, const char* text) { list_out_of_reach(key, text); }
+
+const volatile void* hpcweave_plain_setting_1(const char* name) { return setting(name); }
 
 void hpcweave_plain_array_1(const volatile void* first, std::size_t bytes) {
   list_array(first, bytes);

@@ -1,5 +1,7 @@
 #include "reader.hpp"
 
+#include <hpcweave/weaving/plain_units.hpp>
+
 #include <algorithm>
 
 namespace hpcweave::weaving {
@@ -63,13 +65,22 @@ Reader::Reader(const Layouts& unit, const Root& root)
     if (std::ranges::none_of(variables_, is_same))
       variables_.push_back({key, variable.address, &select(*variable.unit, variable.type)});
   }
-  for (const auto& [key, name] : Catalogue::instance().plain_names)
-    if (uses(key) && !Catalogue::instance().variables.contains(key)) out_of_reach_ = name;
   if (root.name == of_initialiser) return;
   for (const Layouts* other : Catalogue::instance().units)
     for (const Root* it = other->roots; it->key != 0; ++it)
       if (it->name == of_initialiser && uses(it->key))
         initialisers_.push_back(find(*other, it->key));
+  for (const auto& [key, text] : Catalogue::instance().out_of_reach)
+    if (uses(key) && !can_do_without(key)) out_of_reach_ = text;
+}
+
+bool Reader::can_do_without(Key out_of_reach) const {
+  const Catalogue& catalogue = Catalogue::instance();
+  const auto is_unsteady = [&](const Reader* initialiser) {
+    return initialiser->root().key == out_of_reach && initialiser->uses(changeable_variable);
+  };
+  return (catalogue.variables.contains(out_of_reach) || catalogue.edges.contains(out_of_reach)) &&
+         std::ranges::none_of(initialisers_, is_unsteady);
 }
 
 const Selection& Reader::select(const Layouts& unit, unsigned type) const {

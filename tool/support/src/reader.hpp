@@ -54,12 +54,13 @@ public:
   const std::vector<Variable>& variables() const { return variables_; }
   /// Those of the local statics that the code may be the first to reach.
   const std::vector<const Reader*>& initialisers() const { return initialisers_; }
-  /// The name of a variable that the code reads and that no unit can list, or null.
+  /// The text of what the code reads and no unit can list, or null.
   const char* out_of_reach() const { return out_of_reach_; }
   bool uses(Key key) const { return reads_.contains(key); }
   const Selection& select(const Layouts& unit, unsigned type) const;
 
 private:
+  bool can_do_without(Key out_of_reach) const;
   void select_members(const Layouts& unit, std::span<const Part> parts, Selection& record) const;
 
   const Root& root_;

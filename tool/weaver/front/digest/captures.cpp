@@ -1,5 +1,6 @@
 #include "weaver/front/digest/captures.hpp"
 
+#include "weaver/front/digest/keys.hpp"
 #include "weaver/front/spelling.hpp"
 #include "weaver/front/walk.hpp"
 
@@ -61,15 +62,24 @@ public:
       if (!is_barred) named.insert({place_of(variable), variable});
   }
 
+  /// Whether g++ may capture one where Clang does not.
+  bool divide_compilers() const { return divide_compilers_; }
+
   // Once g++ has captured a constant, an inner lambda that captures nothing can no longer name it.
   bool TraverseLambdaExpr(LambdaExpr* inner) {
     const llvm::SaveAndRestore barred(bars_, bars_ || inner->getCaptureDefault() == LCD_None);
+    const llvm::SaveAndRestore nested(is_in_inner_, true);
     return RecursiveASTVisitor::TraverseLambdaExpr(inner);
   }
   bool VisitDeclRefExpr(DeclRefExpr* name) {
     const auto* variable = dyn_cast<VarDecl>(name->getDecl());
-    if (variable && variable->hasLocalStorage() && is_constant(*variable) && can_capture(*variable))
-      found_[variable] |= bars_;
+    if (!variable || !variable->hasLocalStorage() || !is_constant(*variable) ||
+        !can_capture(*variable))
+      return true;
+    found_[variable] |= bars_;
+    const bool is_nested =
+        is_in_inner_ || variable->getDeclContext() != lambda_.getParent()->getParent();
+    divide_compilers_ |= is_nested || (variable->getType()->isArrayType() && name->isNonOdrUse());
     return true;
   }
 
@@ -88,8 +98,26 @@ private:
 
   const FunctionDecl& lambda_;
   llvm::MapVector<const VarDecl*, bool> found_;
-  bool bars_ = false;
+  bool bars_ = false, is_in_inner_ = false, divide_compilers_ = false;
 };
+
+bool calls_hpcweave(const Stmt* code) {
+  if (!code) return false;
+  const auto* call = dyn_cast<CallExpr>(code);
+  return (call && call->getDirectCallee() && is_hpcweaves(*call->getDirectCallee())) ||
+         llvm::any_of(code->children(), calls_hpcweave);
+}
+
+/// Whether a unit that is not woven may have the same closure, from the same header. The linker
+/// then mixes their copies of its code, so pins must not add to its members.
+bool may_be_in_plain_units(const CXXRecordDecl& closure) {
+  const SourceManager& sources = closure.getASTContext().getSourceManager();
+  const FunctionDecl* function = nullptr;
+  for (const DeclContext* scope = closure.getParent(); scope; scope = scope->getParent())
+    if (const auto* outer = dyn_cast<FunctionDecl>(scope)) function = outer;
+  return !sources.isInMainFile(closure.getLocation()) && is_users(closure) &&
+         !(function && (!function->isExternallyVisible() || calls_hpcweave(function->getBody())));
+}
 
 /// What a variable of the text has become around `closure`. A pack becomes any number.
 std::vector<const ValueDecl*> instances_around(const CXXRecordDecl& closure, SourceLocation place) {
@@ -131,7 +159,10 @@ std::optional<Pins> pins_of(ArrayRef<const CXXRecordDecl*> closures) {
   const FunctionDecl& written = written_operator(first);
   if (&written != first.getLambdaCallOperator())
     add_named_outside(written.getBody(), written, named);
-  OuterConstants(written).add_to(named);
+  if (const OuterConstants constants(written); !may_be_in_plain_units(first))
+    constants.add_to(named);
+  else if (constants.divide_compilers())
+    return std::nullopt;
   for (const CXXRecordDecl* closure : closures)
     for (const LambdaCapture& capture : closure->captures()) {
       if (capture.capturesVLAType()) return std::nullopt;

@@ -5,6 +5,10 @@
 #include "weaver/front/digest/entries.hpp"
 #include "weaver/front/digest/layouts.hpp"
 #include "weaver/front/digest/listings.hpp"
+#include "weaver/front/digest/reach.hpp"
+#include "weaver/front/digest/statics.hpp"
+
+#include <hpcweave/weaving/plain_units.hpp>
 
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
@@ -194,7 +198,7 @@ private:
 
   /// Other units may know no more of it than its name.
   void add_if_declared_ahead(const CXXRecordDecl& record) {
-    if (record.getPreviousDecl() && is_users(record) && record.isExternallyVisible() &&
+    if (is_also_declared(record) && is_users(record) && record.isExternallyVisible() &&
         !record.getTemplateInstantiationPattern() && !record.isDependentType())
       add_root({{definition_key(record), layouts_.add(type_of(record)), 0}, ""});
   }
@@ -233,15 +237,26 @@ private:
         edges.insert(key);
     for (const VarDecl* lazy : uses.lazy_statics)
       if (add_initialiser(*lazy)) edges.insert(initialiser_key(*lazy));
-    for (const FunctionDecl* function : uses.undefined)
-      if (safety::is_vouched_for(*function))
-        add_changed(*function);
-      else if (const Key key = weaving::if_unwoven(key_of(*function)); !edges_.contains(key))
-        edges_[key] = uses_of_interface(*function).keys;
+    for (const CallExpr* call : uses.settings)
+      if (!layouts_.is_left_out(*call->getDirectCallee()))
+        if (const auto name = out_of_reach_.add_setting(*call, edges))
+          listings_.add_setting(*name, layouts_.add(source_.ast.UnsignedLongLongTy));
+    for (const FunctionDecl* function : uses.undefined) add_undefined(*function, caller);
     if (llvm::any_of(uses.functions, [&](const Decl* it) { return launchers_.contains(it); }))
       return;
     for (const Decl* function : uses.functions)
       callers_[function] = std::max(callers_.lookup(function), caller);
+  }
+
+  void add_undefined(const FunctionDecl& function, Caller caller) {
+    if (safety::is_vouched_for(function)) {
+      add_changed(function);
+    } else if (!is_users(function)) {
+      out_of_reach_.add_undefined(function, edges_);
+      if (caller == Caller::kernel) interfaces_.insert(&function);
+    } else if (const Key key = weaving::if_unwoven(key_of(function)); !edges_.contains(key)) {
+      edges_[key] = uses_of_interface(function).keys;
+    }
   }
 
   /// For what a function with these `uses` may share with other units.
@@ -252,9 +267,10 @@ private:
         add_global(*lazy, true);
         add_initialiser(*lazy);
       }
-    interfaces_.insert(uses.undefined.begin(), uses.undefined.end());
+    for (const FunctionDecl* function : uses.undefined)
+      if (is_users(*function)) interfaces_.insert(function);
     for (const VarDecl* global : uses.globals)
-      if (!global->getDefinition()) interfaces_.insert(global);
+      if (is_users(*global) && !global->getDefinition()) interfaces_.insert(global);
   }
 
   bool is_each_ones_own(const VarDecl& global) const {
@@ -263,7 +279,7 @@ private:
 
   /// Whether the initialiser of a local static may read anything that can change.
   bool add_initialiser(const VarDecl& lazy) {
-    if (!is_users(lazy) || is_each_ones_own(lazy)) return false;
+    if (!(is_users(lazy) || is_third_partys(lazy)) || is_each_ones_own(lazy)) return false;
     const auto [entry, is_new] = initialisers_.try_emplace(&lazy, false);
     if (!is_new) return entry->second;
     const Uses uses = calls_.with_callees(uses_of(*lazy.getAnyInitializer()));
@@ -271,7 +287,7 @@ private:
     const Key key = initialiser_key(lazy);
     add_root({{key, layouts_.add(source_.ast.VoidTy), weaving::of_initialiser}, ""});
     add_edges(key, uses, Caller::serial_code);
-    listings_.add_initialiser(lazy);
+    if (!listings_.add_initialiser(lazy)) out_of_reach_.add_initialiser(lazy);
     return entry->second = true;
   }
 
@@ -284,20 +300,31 @@ private:
     const bool has_known_start = is_lazy || (definition ? definition->hasConstantInitialization()
                                                         : global.getAnyInitializer() ||
                                                               latest.getType()->isIncompleteType());
-    if (latest.getType().isConstant(source_.ast) && has_known_start &&
-        owns_its_value(latest.getType()))
+    // Nothing can be put beside a third party's local, so it is worth a closer look.
+    const bool is_unchanged_in_library = !is_users(global) && is_unchanged_local(global);
+    const bool is_steady = (is_unchanged_in_library || latest.getType().isConstant(source_.ast)) &&
+                           owns_its_value(latest.getType());
+    if ((is_steady && has_known_start) || (is_unchanged_in_library && !is_set_on_first_use(global)))
       return 0;
     const unsigned type = layouts_.add(latest, latest.getType().getNonReferenceType());
     const bool is_listed = layouts_.is_opaque(type) || (is_lazy ? listings_.add_lazy(latest, type)
                                                                 : listings_.add(latest, type));
-    const bool is_constant = latest.isConstexpr() && !latest.getType()->isReferenceType();
-    return entry->second = is_listed     ? key_of(global)
-                           : is_constant ? 0
-                                         : weaving::unlisted_variable;
+    if (is_listed) {
+      if (!is_steady && !layouts_.is_opaque(type))
+        edges_[key_of(global)].insert(weaving::changeable_variable);
+    } else if (latest.isConstexpr() && !latest.getType()->isReferenceType()) {
+      return 0;
+    } else if (is_users(global)) {
+      return entry->second = weaving::unlisted_variable;
+    } else {
+      out_of_reach_.add_variable(latest);
+    }
+    return entry->second = key_of(global);
   }
 
   void add_changed(const ValueDecl& changed) {
-    for (const Key key : keys_left_out(changed)) edges_[weaving::changed_under_vouch].insert(key);
+    for (const Key key : keys_left_out(changed, calls_))
+      edges_[weaving::changed_under_vouch].insert(key);
   }
 
   Digests finish() {
@@ -324,6 +351,8 @@ private:
       if (variable->isFileVarDecl() && variable->getTLSKind() == VarDecl::TLS_None)
         listings_.add_array(*variable);
     for (const auto& entry : roots_) out_.roots.push_back(entry.second.root);
+    for (const auto& [key, text] : out_of_reach_.texts())
+      out_.listings.push_back("weave_::list_out_of_reach(" + literal(key) + ", " + text + ")");
     marks_.add_to(out_);
     const auto is_digested = [&](const VarDecl& variable) {
       const CXXRecordDecl* record = variable.getType()->getAsCXXRecordDecl();
@@ -343,7 +372,8 @@ private:
   LayoutTable layouts_;
   Listings listings_;
   std::map<Key, Start> roots_;
-  std::map<Key, std::set<Key>> edges_;
+  Edges edges_;
+  OutOfReach out_of_reach_;
   std::set<std::pair<const Type*, bool>> types_;
   std::map<const VarDecl*, Key> globals_;
   std::map<const VarDecl*, bool> initialisers_;

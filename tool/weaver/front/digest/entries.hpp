@@ -16,6 +16,11 @@ void for_each_taken_address(const clang::Stmt& code,
 /// which it calls that, unless it is no handler, or is of no use in kernels.
 const clang::CXXMethodDecl* invoker_of(const clang::CXXRecordDecl& handler);
 
+/// Whether this definition has a declaration too, which may be all that other units know.
+inline bool is_also_declared(const clang::RecordDecl& record) {
+  return record.getFirstDecl() != record.getMostRecentDecl();
+}
+
 /// Whether it is a polymorphic class of the user's, of which the unit makes objects.
 bool is_made_with_overrides(const clang::CXXRecordDecl& record);
 

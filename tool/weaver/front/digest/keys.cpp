@@ -1,6 +1,7 @@
 #include "weaver/front/digest/keys.hpp"
 
 #include "safety/knowledge.hpp"
+#include "weaver/front/intrinsics.hpp"
 #include "weaver/text.hpp"
 
 #include <llvm/Support/Path.h>
@@ -14,6 +15,8 @@ namespace {
 std::string text_of(QualType type) {
   PrintingPolicy policy{LangOptions()};
   policy.AnonymousTagLocations = false;
+  // One unit may declare as a class what another defines as a struct.
+  policy.SuppressTagKeyword = true;
   return type.getCanonicalType().getUnqualifiedType().getAsString(policy);
 }
 
@@ -77,14 +80,31 @@ Key definition_key(const RecordDecl& record) { return key_of("class " + linked_n
 Key restoring_key() { return key_of("restoring void*"); }
 Key iteration_key(QualType container) { return key_of("iterating " + text_of(container)); }
 
+Key setting_key(StringRef name) { return key_of("setting " + name.str()); }
+
 std::string literal(Key key) { return "0x" + llvm::utohexstr(key, /*LowerCase=*/true) + "u"; }
 
 bool is_users(const Decl& declaration) {
   return safety::author_of(declaration) == safety::Author::user;
 }
 
+bool is_third_partys(const Decl& declaration) {
+  return safety::author_of(declaration) == safety::Author::system &&
+         !safety::is_in_standard_library(declaration) && !safety::is_in_c_library(declaration) &&
+         !is_intrinsic(declaration.getASTContext().getSourceManager(), declaration.getLocation());
+}
+
+bool is_getenv(const FunctionDecl& function) {
+  return function.isExternC() && function.getIdentifier() && function.getNumParams() == 1 &&
+         llvm::is_contained({"getenv", "secure_getenv"}, function.getName());
+}
+
 bool is_called_from_other_units(const FunctionDecl& function) {
-  return function.isExternallyVisible() && !function.isInlined() && !function.isMain() &&
+  // In C, `inline` need not keep a definition to its unit.
+  const bool is_in_each_caller =
+      function.isInlined() &&
+      function.getASTContext().GetGVALinkageForFunction(&function) != GVA_StrongExternal;
+  return function.isExternallyVisible() && !is_in_each_caller && !function.isMain() &&
          function.getTemplateSpecializationKind() != TSK_ImplicitInstantiation;
 }
 

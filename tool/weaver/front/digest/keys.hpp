@@ -32,10 +32,16 @@ Key restoring_key();
 /// Code that uses it goes through such a container in order, or steps such an iterator.
 Key iteration_key(clang::QualType container);
 
+/// Of a variable of the environment.
+Key setting_key(llvm::StringRef name);
+
 /// As C++.
 std::string literal(Key key);
 
 bool is_users(const clang::Decl& declaration);
+/// Whether it is in the system headers of a library other than the C and C++ libraries.
+bool is_third_partys(const clang::Decl& declaration);
+bool is_getenv(const clang::FunctionDecl& function);
 bool is_called_from_other_units(const clang::FunctionDecl& function);
 bool is_hpcweaves(const clang::Decl& declaration);
 bool is_standard(const clang::Decl& declaration);

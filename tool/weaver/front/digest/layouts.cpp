@@ -66,7 +66,8 @@ unsigned LayoutTable::add(QualType type) {
     return known->second;
   if (!has_layout(type)) {
     const unsigned index = indices_[type.getTypePtr()] = reserve(0, 1);
-    if (const RecordDecl* record = type->getAsRecordDecl(); record && is_users(*record))
+    if (const RecordDecl* record = type->getAsRecordDecl();
+        record && (is_users(*record) || is_third_partys(*record)))
       fill(index, {Shape::incomplete, {}, definition_key(*record)});
     return type->isArrayType() ? fill(index, unreadable(BlindSpot::variable)) : index;
   }

@@ -1,5 +1,6 @@
 #include "weaver/front/digest/listings.hpp"
 
+#include "weaver/front/digest/reach.hpp"
 #include "weaver/front/spelling.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -86,15 +87,16 @@ bool Listings::add_lazy(const VarDecl& global, unsigned type) {
                         enter(global, type) + ", __builtin_addressof(" + name + "));");
 }
 
-void Listings::add_initialiser(const VarDecl& global) {
+bool Listings::add_initialiser(const VarDecl& global) {
   const auto statement = statements_.find(&global);
-  if (statement != statements_.end() && global.getIdentifier() &&
-      noted_statics_.insert(global.getLocation()).second)
+  if (statement == statements_.end() || !global.getIdentifier()) return false;
+  if (noted_statics_.insert(global.getLocation()).second)
     out_.wraps.push_back({statement->second, "",
                           " [[maybe_unused]] static const bool weave_noted_" +
                               global.getNameAsString() +
                               " = weave_::note_initialised(weave_::own_layouts(), " +
                               literal(initialiser_key(global)) + ");"});
+  return true;
 }
 
 void Listings::add_array(const VarDecl& global) {
@@ -127,6 +129,14 @@ bool Listings::add(const VarDecl& global, unsigned type) {
   else
     return false;
   return true;
+}
+
+void Listings::add_setting(const std::string& name, unsigned type) {
+  if (!settings_.insert(name).second) return;
+  out_.listings.push_back("weave_::list_global(weave_::own_layouts(), " +
+                          std::to_string(out_.globals.size()) + ", [] { return weave_::setting(" +
+                          string_literal(name) + "); })");
+  out_.globals.push_back({setting_key(name), type});
 }
 
 void Listings::add(const FunctionDecl& function) {

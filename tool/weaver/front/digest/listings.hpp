@@ -17,10 +17,12 @@ public:
   /// For a local static that is initialised when its declaration is first reached.
   bool add_lazy(const clang::VarDecl& global, unsigned type);
   /// Has such a static say when it has been initialised.
-  void add_initialiser(const clang::VarDecl& global);
+  bool add_initialiser(const clang::VarDecl& global);
   /// For an array that a constant may point into.
   void add_array(const clang::VarDecl& global);
   void add(const clang::FunctionDecl& function);
+  /// For a variable of the environment. `type` is that of a digest.
+  void add_setting(const std::string& name, unsigned type);
 
   /// Those of a variable template's specialization, and otherwise nothing.
   std::optional<std::string> template_arguments(const clang::VarDecl& global) const;
@@ -42,6 +44,7 @@ private:
   std::map<clang::SourceLocation, std::set<const clang::Type*>> types_;
   std::set<clang::SourceLocation> listed_statics_, noted_statics_;
   std::set<const clang::FunctionDecl*> functions_;
+  std::set<std::string> settings_;
 };
 
 } // namespace hpcweave::weaver::digest

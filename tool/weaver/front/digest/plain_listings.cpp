@@ -10,17 +10,22 @@ using llvm::formatv;
 
 namespace {
 
+// The source's macros are still in force, so every name here has our prefix.
 constexpr const char* plain_declarations = R"(
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #define HPCWEAVE_IF_LINKED(symbol) __asm__(symbol) __attribute__((__weak__, __visibility__("default")))
 extern void hpcweave_plain_unit(const char*) HPCWEAVE_IF_LINKED("hpcweave_plain_unit_1");
 extern void hpcweave_plain_variable(unsigned, const char*, const volatile void* (*)(void))
     HPCWEAVE_IF_LINKED("hpcweave_plain_variable_1");
+extern void hpcweave_plain_out_of_reach(__UINT64_TYPE__, const char*)
+    HPCWEAVE_IF_LINKED("hpcweave_plain_out_of_reach_1");
+extern const volatile void* hpcweave_plain_setting(const char*)
+    HPCWEAVE_IF_LINKED("hpcweave_plain_setting_1");
 extern void hpcweave_plain_array(const volatile void*, __SIZE_TYPE__)
     HPCWEAVE_IF_LINKED("hpcweave_plain_array_1");
 extern void hpcweave_plain_type(unsigned, const void*) HPCWEAVE_IF_LINKED("hpcweave_plain_type_1");
 #ifdef __cpp_alias_templates
-template <class T> using hpcweave_same = T;
+template <class hpcweave_type> using hpcweave_same = hpcweave_type;
 #endif
 )";
 
@@ -32,8 +37,8 @@ char hpcweave_follows = 1;
 /// An explicit instantiation may name what is private.
 constexpr const char* private_address = R"(namespace {{
 const volatile void* hpcweave_address_{0}();
-template <class T, T* variable> struct hpcweave_opener_{0} {{
-  friend const volatile void* hpcweave_address_{0}() {{ return variable; }
+template <class hpcweave_type, hpcweave_type* hpcweave_variable> struct hpcweave_opener_{0} {{
+  friend const volatile void* hpcweave_address_{0}() {{ return hpcweave_variable; }
 };
 template struct hpcweave_opener_{0}<__typeof__({1}), &{1}>;
 }
@@ -72,26 +77,32 @@ std::optional<std::string> PlainListings::in_dialect(std::optional<std::string> 
   return llvm::join(pieces, "hpcweave_same<");
 }
 
-void PlainListings::add_variable(unsigned global, const VarDecl& variable,
-                                 const std::optional<std::string>& name) {
-  const bool is_cxx = ast_.getLangOpts().CPlusPlus;
-  std::string address = formatv("hpcweave_address_{0}", global);
-  const bool is_public = llvm::is_contained({AS_public, AS_none}, variable.getAccess());
-  if (name && is_public)
-    definitions_ += formatv("static const volatile void* {0}(void) {{ return {1}({2}); }\n",
-                            address, is_cxx ? "__builtin_addressof" : "&", *name);
-  else if (name && !variable.getType()->isReferenceType())
-    definitions_ += formatv(private_address, global, *name);
+bool PlainListings::add_variable(unsigned global, const VarDecl& variable,
+                                 const std::string& name) {
+  if (llvm::is_contained({AS_public, AS_none}, variable.getAccess()))
+    definitions_ +=
+        formatv("static const volatile void* hpcweave_address_{0}(void) {{ return {1}({2}); }\n",
+                global, ast_.getLangOpts().CPlusPlus ? "__builtin_addressof" : "&", name);
+  else if (!variable.getType()->isReferenceType())
+    definitions_ += formatv(private_address, global, name);
   else
-    address = is_cxx ? "__null" : "0";
+    return false;
+  calls_ += formatv("  hpcweave_plain_variable({0}, {1}, hpcweave_address_{0});\n", global,
+                    string_literal(name_and_place(variable)));
+  return true;
+}
 
-  const SourceManager& sources = ast_.getSourceManager();
-  const PresumedLoc place = sources.getPresumedLoc(sources.getFileLoc(variable.getLocation()));
-  std::string described;
-  llvm::raw_string_ostream(described).write_escaped(
-      formatv("'{0}' ({1}:{2})", variable.getNameAsString(), place.getFilename(), place.getLine())
-          .str());
-  calls_ += formatv("  hpcweave_plain_variable({0}, \"{1}\", {2});\n", global, described, address);
+void PlainListings::add_setting(unsigned global, const std::string& name) {
+  definitions_ += formatv("static const volatile void* hpcweave_address_{0}(void) {{ return "
+                          "hpcweave_plain_setting({1}); }\n",
+                          global, string_literal(name));
+  calls_ += formatv("  hpcweave_plain_variable({0}, {1}, hpcweave_address_{0});\n", global,
+                    string_literal(name));
+}
+
+void PlainListings::add(const OutOfReach& out_of_reach) {
+  for (const auto& [key, text] : out_of_reach.texts())
+    calls_ += formatv("  hpcweave_plain_out_of_reach({0}, {1});\n", literal(key), text);
 }
 
 void PlainListings::add_array(const std::string& name) {

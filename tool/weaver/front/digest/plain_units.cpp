@@ -4,6 +4,7 @@
 #include "weaver/front/digest/layouts.hpp"
 #include "weaver/front/digest/listings.hpp"
 #include "weaver/front/digest/plain_listings.hpp"
+#include "weaver/front/digest/statics.hpp"
 #include "weaver/front/spelling.hpp"
 
 #include <hpcweave/weaving/plain_units.hpp>
@@ -14,38 +15,6 @@ namespace {
 
 using namespace clang;
 using weaving::if_summarised;
-
-/// The name at the bottom of `table[i].member` and the like.
-const Expr* whole_of(const Expr* part) {
-  part = part->IgnoreParens();
-  const auto* conversion = dyn_cast<ImplicitCastExpr>(part);
-  if (conversion &&
-      llvm::is_contained({CK_ArrayToPointerDecay, CK_NoOp}, conversion->getCastKind()))
-    return whole_of(conversion->getSubExpr());
-  if (const auto* element = dyn_cast<ArraySubscriptExpr>(part)) return whole_of(element->getBase());
-  if (const auto* member = dyn_cast<MemberExpr>(part)) return whole_of(member->getBase());
-  return part;
-}
-
-/// The variables that code does more with than to read them, or to pass them on as constants.
-llvm::DenseSet<const Decl*> find_changeable(const Program& program) {
-  llvm::DenseSet<const Expr*> only_read;
-  llvm::DenseSet<const Decl*> changeable;
-  // An expression is visited before its operands.
-  const auto visit = [&](const Stmt& statement) {
-    if (const auto* conversion = dyn_cast<ImplicitCastExpr>(&statement)) {
-      const QualType type = conversion->getType();
-      const bool is_lent = type->isPointerType() && conversion->isPRValue();
-      if (conversion->getCastKind() == CK_LValueToRValue ||
-          (is_lent ? type->getPointeeType() : type).isConstQualified())
-        only_read.insert(whole_of(conversion->getSubExpr()));
-    }
-    if (const auto* name = dyn_cast<DeclRefExpr>(&statement); name && !only_read.contains(name))
-      changeable.insert(name->getDecl()->getCanonicalDecl());
-  };
-  for (const auto& [owner, code] : program.code) for_each_own_statement(code, visit);
-  return changeable;
-}
 
 /// No kernel starts here, so each function is a node, and the library follows the calls.
 class PlainGatherer {
@@ -76,7 +45,7 @@ public:
       add_uses(nodes_.lookup(function), calls_.own_uses(*function));
     }
     for (const ValueDecl* changed : changed_)
-      for (const Key key : keys_left_out(*changed))
+      for (const Key key : keys_left_out(*changed, calls_))
         edges_[weaving::changed_under_vouch].insert(key);
     return finish();
   }
@@ -101,30 +70,45 @@ private:
     edges.insert(uses.keys.begin(), uses.keys.end());
     for (const FunctionDecl* callee : uses.functions) edges.insert(node_of(*callee));
     for (const VarDecl* global : uses.globals)
-      if (add_variable(*global, uses.lazy_statics.contains(global))) edges.insert(key_of(*global));
+      if (add_variable(*global)) edges.insert(key_of(*global));
+    for (const FunctionDecl* callee : uses.undefined) out_of_reach_.add_undefined(*callee, edges_);
+    for (const CallExpr* call : uses.settings)
+      if (!layouts_.is_left_out(*call->getDirectCallee()))
+        if (const auto name = out_of_reach_.add_setting(*call, edges)) add_setting(*name);
     for (const VarDecl* lazy : uses.lazy_statics) {
       const Key key = initialiser_key(*lazy);
-      if (!is_users(*lazy) || is_private_to_each(*lazy)) continue;
+      if (!(is_users(*lazy) || is_third_partys(*lazy)) || is_private_to_each(*lazy)) continue;
       edges.insert(key);
       if (edges_.contains(key)) continue;
       out_.roots.push_back({key, layouts_.add(ast_.VoidTy), weaving::of_initialiser});
+      out_of_reach_.add_initialiser(*lazy);
       add_uses(key, uses_of(*lazy->getAnyInitializer()));
     }
+  }
+
+  void add_setting(const std::string& name) {
+    listings_.add_setting(out_.globals.size(), name);
+    out_.globals.push_back({setting_key(name), layouts_.add(ast_.UnsignedLongLongTy)});
   }
 
   bool is_private_to_each(const VarDecl& global) const {
     return layouts_.is_left_out(global) || global.getTLSKind() != VarDecl::TLS_None;
   }
 
+  bool is_unchanged(const VarDecl& global) const {
+    if (!is_users(global)) return is_declared_constant(global) || is_unchanged_local(global);
+    return is_declared_constant(global) ||
+           (!changeable_.contains(&global) &&
+            (global.isStaticLocal() || !global.isExternallyVisible()));
+  }
+
   /// Whether it is the same in every run, given what its initialiser reads.
-  bool is_fixed(const VarDecl& global, bool is_lazy) const {
+  bool is_fixed(const VarDecl& global) const {
     const QualType type = global.getMostRecentDecl()->getType();
-    const bool is_local = global.isStaticLocal();
-    if (!type.isConstant(ast_) &&
-        (changeable_.contains(&global) || (global.isExternallyVisible() && !is_local)))
-      return false;
+    const bool is_lazy = is_set_on_first_use(global);
+    if (!is_unchanged(global)) return false;
     // A local's initialiser is a part of its function, and names whatever it points to.
-    if (is_local && !is_lazy) return true;
+    if (global.isStaticLocal() && !is_lazy) return true;
     const VarDecl* definition = global.getDefinition();
     const bool has_known_start =
         is_lazy || !ast_.getLangOpts().CPlusPlus ||
@@ -134,17 +118,23 @@ private:
   }
 
   /// False if it does not count.
-  bool add_variable(const VarDecl& global, bool is_lazy) {
+  bool add_variable(const VarDecl& global) {
     const auto [entry, is_new] = counts_.try_emplace(&global, false);
-    if (!is_new || is_private_to_each(global) || is_fixed(global, is_lazy)) return entry->second;
+    if (!is_new || is_private_to_each(global) || is_fixed(global)) return entry->second;
     // A constant member need not be defined anywhere.
     if (global.isStaticDataMember() && global.hasInit() && !global.getDefinition()) return false;
     const VarDecl* named = global.getMostRecentDecl();
     while (!name_of(*named) && named->getPreviousDecl()) named = named->getPreviousDecl();
     const unsigned type = layouts_.add(*named, named->getType().getNonReferenceType());
     if (layouts_.is_opaque(type)) return false;
-    listings_.add_variable(out_.globals.size(), *named, name_of(*named));
-    out_.globals.push_back({key_of(global), type});
+    const std::optional<std::string> name = name_of(*named);
+    if (name && listings_.add_variable(out_.globals.size(), *named, *name)) {
+      out_.globals.push_back({key_of(global), type});
+      if (!is_unchanged(global) || !owns_its_value(named->getType()))
+        edges_[key_of(global)].insert(weaving::changeable_variable);
+    } else {
+      out_of_reach_.add_variable(*named);
+    }
     return entry->second = true;
   }
 
@@ -175,12 +165,12 @@ private:
     const bool is_array = variable->getType()->isConstantArrayType();
     const bool is_shared = variable->isExternallyVisible();
     if (is_shared && (is_array || owns_its_value(variable->getType())))
-      add_variable(*variable->getCanonicalDecl(), false);
+      add_variable(*variable->getCanonicalDecl());
     if (is_array && (is_shared || variable->isUsed())) arrays_.push_back(variable);
   }
 
   void add_definition(const RecordDecl& record) {
-    if (record.getIdentifier() && (record.getPreviousDecl() || !isa<CXXRecordDecl>(record)))
+    if (record.getIdentifier() && (is_also_declared(record) || !isa<CXXRecordDecl>(record)))
       out_.roots.push_back({definition_key(record), layouts_.add(ast_.getRecordType(&record)), 0});
   }
 
@@ -223,6 +213,7 @@ private:
     for (const VarDecl* array : arrays_)
       if (const auto name = name_of(*array); name && array->getAccess() == AS_none)
         listings_.add_array(*name);
+    listings_.add(out_of_reach_);
     return listings_.text(out_);
   }
 
@@ -236,7 +227,8 @@ private:
   LayoutTable layouts_;
   const Listings names_;
   PlainListings listings_;
-  std::map<Key, std::set<Key>> edges_;
+  Edges edges_;
+  OutOfReach out_of_reach_;
   llvm::DenseMap<const FunctionDecl*, Key> nodes_;
   /// The functions whose nodes have no edges yet.
   llvm::SmallVector<const FunctionDecl*> waiting_;

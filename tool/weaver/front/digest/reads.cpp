@@ -3,6 +3,7 @@
 #include "safety/knowledge.hpp"
 #include "safety/self_containment.hpp"
 #include "weaver/front/digest/iterators.hpp"
+#include "weaver/front/digest/statics.hpp"
 
 namespace hpcweave::weaver::digest {
 
@@ -17,20 +18,13 @@ bool is_assertion(const Stmt& code) {
   return callee && callee->getIdentifier() && callee->getName() == "__assert_fail";
 }
 
-bool is_set_before_main(const VarDecl& variable) {
-  const Expr* value = variable.getAnyInitializer();
-  return !value || variable.hasConstantInitialization() ||
-         value->isConstantInitializer(variable.getASTContext(),
-                                      variable.getType()->isReferenceType());
-}
-
 class UseFinder {
 public:
   explicit UseFinder(Uses& uses) : uses_(uses) {}
 
   /// The pointers that the standard library and hpcweave index are their own.
-  void add_code(const Stmt* code, bool counts_pointers) {
-    counts_pointers_ = counts_pointers;
+  void add_code(const Stmt* code, bool is_programs_code) {
+    is_in_programs_code_ = is_programs_code;
     visit(code);
   }
 
@@ -102,13 +96,12 @@ private:
     if (const auto* declarations = dyn_cast<DeclStmt>(code))
       for (const Decl* declaration : declarations->decls())
         if (const auto* variable = dyn_cast<VarDecl>(declaration))
-          if (variable->isStaticLocal() && !is_set_before_main(*variable))
-            uses_.lazy_statics.insert(variable);
+          if (is_set_on_first_use(*variable)) uses_.lazy_statics.insert(variable);
     if (const auto* region = dyn_cast<CapturedStmt>(code)) visit(region->getCapturedStmt());
     if (const auto* expression = dyn_cast<Expr>(code)) {
       visit_names(*expression);
       visit_passing(*expression);
-      if (counts_pointers_) visit_pointers(*expression);
+      if (is_in_programs_code_) visit_pointers(*expression);
     }
     for (const Stmt* child : code->children()) visit(child);
   }
@@ -168,6 +161,7 @@ private:
     const QualType callee = call.getCallee()->getType();
     if (!call.getDirectCallee() && callee->isFunctionPointerType())
       uses_.keys.insert(signature_key(callee->getPointeeType()));
+    if (call.getDirectCallee() && is_getenv(*call.getDirectCallee())) uses_.settings.insert(&call);
     const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.getDirectCallee());
     if (!method) return;
     const CXXRecordDecl* record = method->getParent();
@@ -226,6 +220,12 @@ private:
     if (given->getType()->isVoidPointerType()) uses_.keys.insert(restoring_key());
   }
 
+  /// The C names that the standard library uses for itself, as of threads, are not the program's.
+  template <class Named> bool is_programs(const Named& named) const {
+    return is_users(named) ||
+           (is_third_partys(named) && (is_in_programs_code_ || !named.isExternC()));
+  }
+
   void add_named(const ValueDecl& named) {
     if (const auto* field = dyn_cast<FieldDecl>(&named)) {
       add_field(*field);
@@ -236,7 +236,7 @@ private:
     } else if (const auto* variable = dyn_cast<VarDecl>(&named)) {
       if (variable->hasLocalStorage())
         uses_.locals.insert(variable);
-      else if (is_users(*variable))
+      else if (is_programs(*variable))
         uses_.globals.insert(variable->getCanonicalDecl());
     }
   }
@@ -251,17 +251,18 @@ private:
       uses_.keys.insert(virtual_key(*method));
     const FunctionDecl* definition = nullptr;
     if (!function.hasBody(definition)) {
-      if (!is_users(function)) return;
+      if (!is_programs(function)) return;
       uses_.keys.insert(key_of(function));
       if (!function.isPureVirtual()) uses_.undefined.insert(function.getCanonicalDecl());
     } else if (definition->isTemplateInstantiation() || method ||
-               safety::author_of(*definition) != safety::Author::system) {
+               safety::author_of(*definition) != safety::Author::system ||
+               is_programs(*definition)) {
       uses_.functions.insert(definition);
     }
   }
 
   Uses& uses_;
-  bool counts_pointers_ = false;
+  bool is_in_programs_code_ = false;
   /// Whether the code is out of sight, and so is taken to index any pointer but one to a class.
   bool is_unseen_ = false;
   llvm::DenseSet<const Expr*> only_followed_;
@@ -298,11 +299,11 @@ const Uses& CallGraph::own_uses(const FunctionDecl& function) {
   const auto [entry, is_new] = uses_.try_emplace(&function);
   if (!is_new) return entry->second;
   UseFinder finder(entry->second);
-  const bool counts_pointers = !is_standard(function) && !is_hpcweaves(function);
+  const bool is_programs_code = !is_standard(function) && !is_hpcweaves(function);
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function))
     for (const CXXCtorInitializer* part : constructor->inits())
-      finder.add_code(part->getInit(), counts_pointers);
-  finder.add_code(function.getBody(), counts_pointers);
+      finder.add_code(part->getInit(), is_programs_code);
+  finder.add_code(function.getBody(), is_programs_code);
   return entry->second;
 }
 
@@ -314,6 +315,7 @@ Uses CallGraph::with_callees(Uses uses) {
     uses.globals.set_union(more.globals);
     uses.undefined.set_union(more.undefined);
     uses.lazy_statics.set_union(more.lazy_statics);
+    uses.settings.set_union(more.settings);
   }
   return uses;
 }

@@ -13,11 +13,13 @@ struct Uses {
   /// Fields, and what only the whole program can resolve, such as functions of other units.
   std::set<Key> keys;
   llvm::SetVector<const clang::FunctionDecl*> functions;
-  /// The user's functions that are called, and that this unit does not define.
+  /// The user's and third parties' functions that are called, and that this unit does not define.
   llvm::SetVector<const clang::FunctionDecl*> undefined;
   llvm::SetVector<const clang::VarDecl*> globals;
   /// Local statics that are initialised when this code first runs, which some processes never do.
   llvm::SetVector<const clang::VarDecl*> lazy_statics;
+  /// Calls of `getenv`.
+  llvm::SetVector<const clang::CallExpr*> settings;
   /// Null stands for `this`.
   llvm::SetVector<const clang::ValueDecl*> locals;
 };

@@ -45,6 +45,8 @@ public:
 
     if (const auto* lambda = dyn_cast<LambdaExpr>(code)) return visit(lambda->getBody());
     if (const auto* name = dyn_cast<DeclRefExpr>(code)) return add(*name->getDecl(), may_change);
+    if (const auto* made = dyn_cast<CXXConstructExpr>(code))
+      if (is_third_partys(*made->getConstructor())) add(*made->getConstructor(), false);
     if (const auto* member = dyn_cast<MemberExpr>(code)) {
       const ValueDecl& named = *member->getMemberDecl();
       add(named, may_change);
@@ -54,7 +56,10 @@ public:
     }
     if (const auto* call = dyn_cast<CallExpr>(code))
       if (const Expr* object = accessed_object(*call)) {
-        if (const FunctionDecl* callee = call->getDirectCallee(); callee && may_change)
+        if (const FunctionDecl* callee = call->getDirectCallee();
+            callee && is_third_partys(*callee))
+          add(*callee, may_change);
+        else if (callee && may_change)
           enter(*callee);
         for (const Expr* argument : call->arguments())
           if (argument != object) visit(argument);
@@ -77,12 +82,24 @@ private:
   void add(const ValueDecl& named, bool may_change) {
     const auto* function = dyn_cast<FunctionDecl>(&named);
     if (function) enter(*function);
-    if (function ? is_users(*function) : may_change)
+    if (function ? is_users(*function) || is_third_partys(*function) || is_getenv(*function)
+                 : may_change)
       changed.insert(cast<ValueDecl>(named.getCanonicalDecl()));
   }
 
   llvm::DenseSet<const FunctionDecl*> entered_;
 };
+
+std::vector<Key> third_partys_state(const FunctionDecl& definition, CallGraph& calls) {
+  const Uses uses = calls.with_callees(calls.own_uses(definition));
+  std::vector<Key> keys;
+  for (const VarDecl* global : uses.globals)
+    if (is_third_partys(*global))
+      keys.insert(keys.end(), {key_of(*global), initialiser_key(*global)});
+  for (const FunctionDecl* callee : uses.undefined)
+    if (is_third_partys(*callee)) keys.push_back(weaving::if_summarised(key_of(*callee)));
+  return keys;
+}
 
 } // namespace
 
@@ -103,9 +120,12 @@ Changed find_changed_under_vouch(const Program& program) {
   return std::move(finder.changed);
 }
 
-std::vector<Key> keys_left_out(const ValueDecl& changed) {
+std::vector<Key> keys_left_out(const ValueDecl& changed, CallGraph& calls) {
   std::vector<Key> keys;
   if (const auto* function = dyn_cast<FunctionDecl>(&changed)) {
+    if (const FunctionDecl* definition = function->getDefinition();
+        definition && !is_users(changed))
+      return third_partys_state(*definition, calls);
     keys = virtual_keys(*function);
     keys.push_back(key_of(*function));
   } else if (changed.getType()->isFunctionPointerType()) {

@@ -13,6 +13,14 @@ bool list_unit(const Layouts& unit);
 bool list_global(const Layouts& unit, unsigned global, const volatile void* (*address)());
 bool list_type(const Layouts& unit, const std::type_info* type, Key (*key)(), std::size_t size);
 bool list_function(Key name, void (*function)());
+/// For a variable that the unit cannot name, a function that it cannot see into, or an initialiser
+/// that it cannot have call `note_initialised`. `text` is that of the blind spot which this is,
+/// unless another unit lists the variable or the function, or the initialiser reads only constants.
+bool list_out_of_reach(Key key, const char* text);
+
+/// A variable of the environment is listed as this, a hash of its present value. Only digests call
+/// it.
+const volatile void* setting(const char* name);
 
 /// Before a local static is initialised. What that allocates is listed, even in a kernel.
 bool begin_late_global();
