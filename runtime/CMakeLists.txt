@@ -19,5 +19,5 @@ target_include_directories(hpcweave_runtime SYSTEM PRIVATE ${RANDOM123_INCLUDE_D
                            $<TARGET_PROPERTY:CLI11::CLI11,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(hpcweave_runtime PRIVATE hpcweave_weaving INTERFACE $<LINK_ONLY:hpcweave_maths>)
 # Every program on the runtime links one of these two, and so asks for our maths functions.
-set_source_files_properties(src/base/error.cpp src/base/random.cpp PROPERTIES
+set_source_files_properties(src/step/new_env.cpp src/base/random.cpp PROPERTIES
                             INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/maths/include)

@@ -1,5 +1,5 @@
-/// Gives the whole program hpcweave's maths functions, if any one of its units includes this. The
-/// runtime does. Other programs get the C library's, as they would from their compiler alone.
+/// Gives the whole program hpcweave's maths functions, if any one of its units includes this. Envs
+/// and Random do. Other programs get the C library's, as they would from their compiler alone.
 #pragma once
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): it is weak.

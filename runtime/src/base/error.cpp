@@ -1,7 +1,5 @@
 #include <hpcweave/error.hpp>
 
-#include <hpcweave/maths.hpp>
-
 #include <cstdio>
 #include <cstdlib>
 #include <exception>

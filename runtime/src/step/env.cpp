@@ -1,20 +1,13 @@
-#include <hpcweave/env.hpp>
+#include "registry.hpp"
+
 #include <hpcweave/error.hpp>
 #include <hpcweave/store.hpp>
 
 namespace hpcweave {
-namespace {
 
-std::vector<Env*>& registry() {
-  static auto* const envs = new std::vector<Env*>; // never destroyed, as an Env may be global
-  return *envs;
-}
-
-} // namespace
+using detail::registry;
 
 void detail::BlockTask::operator()(const Block& block) const { call_(body_, block); }
-
-Env::Env(const Cuts& cuts, Loop loop) : Partition(cuts), loop_(loop) { registry().push_back(this); }
 
 // Of those that followed it, the first leads from now on.
 Env::~Env() {
