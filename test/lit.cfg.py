@@ -1,7 +1,6 @@
 # ruff: noqa: F821
 """Configures lit, which defines `config` and `lit_config`."""
 
-import glob
 import os
 import sys
 
@@ -28,13 +27,16 @@ config.environment.update(
     HWLOC_COMPONENTS="-linuxio",
     HWLOC_PLUGINS_PATH="/nonexistent",
 )
-# Versions of libomp displace each other, so Clang may have to use that of another version.
-libraries = glob.glob(f"{os.path.dirname(config.llvm_root)}/llvm-*/lib/libomp.so")
-config.environment["LIBRARY_PATH"] = ":".join(map(os.path.dirname, libraries))
 if os.geteuid() == 0:
     config.environment.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
 
 config.substitutions += [
+    # %same-on-gpu SAMPLE [--serial PROGRAM] leaves its own program in %t.kit/bin/gpu/SAMPLE.
+    (
+        "%same-on-gpu",
+        "%simulate-gpu %root/utils/check-gpu test --small --build %build --kit %t.kit --only",
+    ),
+    ("%never-waits", "%simulate-gpu %root/test/Inputs/never-waits"),
     ("%cxx", f"{config.cxx} -std=c++20"),
     ("%clangxx", f"{config.llvm_root}/bin/clang++ -std=c++20"),
     ("%mpirun", "mpirun --oversubscribe --bind-to none"),

@@ -17,6 +17,8 @@ Command = Sequence[object]
 NOT_CARRIED = re.compile(r"lib(c|m|mvec|dl|rt|pthread|resolv|mpi|open-\w+)\.so")
 # So that one program that hangs, or is very slow, leaves time for the others.
 LONGEST_RUN_SECONDS = 120
+# The paper's listing loops over blocks itself. All kernels of the other samples must be lifted.
+ON_THE_HOST = {"sgrid/listing1"}
 
 
 class RunError(Exception):
@@ -40,6 +42,8 @@ class Kit:
     build: Path
     ranks: int
     small: bool
+    # A serial build of the one sample that is checked, if there is one already.
+    serial: Path | None = None
     built: set[Path] = field(default_factory=set)
 
     def path(self, name: str) -> Path:
@@ -57,14 +61,23 @@ class Kit:
     def aspects(self) -> str:
         return "gpu" if self.ranks == 1 else "mpi,gpu"
 
-    def compile_sample(self, sample: str, program: Path, *flags: str) -> None:
-        compiler = self.build / "bin/hpcweave-c++"
-        output_of([compiler, *flags, ROOT / f"samples/{sample}.cpp", "-o", program])
+    def compile_sample(self, sample: str, program: Path, *flags: str) -> str:
+        """Returns the compiler's remarks."""
+        source = ROOT / f"samples/{sample}.cpp"
+        command = [self.build / "bin/hpcweave-c++", *flags, source, "-o", program]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+        if done.returncode != 0:
+            raise RunError(f"it does not build\n{done.stderr}")
+        return done.stderr
 
     def weave(self, sample: str) -> None:
         program = self.path(f"bin/{self.aspects}/{sample}")
-        if program not in self.built:
-            self.compile_sample(sample, program, f"--aspects={self.aspects}", "-O2", "-s")
+        if program in self.built:
+            return
+        flags = [f"--aspects={self.aspects}", "-O1" if self.small else "-O2", "-s"]
+        remarks = self.compile_sample(sample, program, *flags)
+        if ("runs on the host" in remarks) != (sample in ON_THE_HOST):
+            raise RunError(f"its kernels are not where they should be\n{remarks}")
         self.built.add(program)
 
     def woven(self, sample: str) -> Path:

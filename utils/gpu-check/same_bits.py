@@ -56,8 +56,9 @@ class Sample:
         if self.make_input:
             self.make_input(kit.path(f"{self.stem(kit)}.input"), kit.small)
         with TemporaryDirectory() as name:
-            serial = Path(name, "serial")
-            kit.compile_sample(self.sample, serial, "-O0" if kit.small else "-O2")
+            serial = kit.serial or Path(name, "serial")
+            if not kit.serial:
+                kit.compile_sample(self.sample, serial, "-O0" if kit.small else "-O2")
             expected = self.record(kit, lambda options, at: output_of([serial, *options], at))
         kit.path(f"{self.stem(kit)}.expected").write_text(expected)
         kit.weave(self.sample)

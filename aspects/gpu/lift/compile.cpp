@@ -1,12 +1,15 @@
 // Makes one kernel of an entry and all that it calls, and compiles that to PTX.
 #include "lift.hpp"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Target/TargetMachine.h>
 
 namespace hpcweave::gpu {
@@ -77,7 +80,7 @@ Function& wrap_in_kernel(Function& entry) {
   Type* pointer = builder.getPtrTy();
   Function* kernel =
       Function::Create(FunctionType::get(builder.getVoidTy(), {pointer, pointer, pointer}, false),
-                       GlobalValue::ExternalLinkage, kernel_name, entry.getParent());
+                       GlobalValue::ExternalLinkage, "hpcweave.kernel", entry.getParent());
   kernel->setCallingConv(CallingConv::PTX_Kernel);
   kernel->setConvergent();
   // A table for a switch could hold the device's own pointers, which would pass for the host's.
@@ -115,6 +118,23 @@ bool end_threads_that_give_up(Function& kernel) {
     call->getParent()->erase(call->getIterator(), call->getParent()->end());
   }
   return true;
+}
+
+/// As in "covered_sweep_heat_cpp_41". Without code of the program's, it is the last name in that of
+/// `entry`, as in "copy_entry".
+std::string name_of(const Function& entry) {
+  const std::string mangled = entry.getName().str(), place = place_of_program(entry);
+  ItaniumPartialDemangler parts;
+  parts.partialDemangle(mangled.c_str());
+  const std::unique_ptr<char, decltype(&std::free)> spelt(
+      place.empty() ? parts.getFunctionName(nullptr, nullptr)
+                    : parts.getFunctionBaseName(nullptr, nullptr),
+      std::free);
+  const StringRef full(spelt.get());
+  std::string name = full.substr(full.rfind(':') + 1).rtrim('>').str();
+  if (!place.empty()) name += "_" + sys::path::filename(place).str();
+  std::ranges::replace_if(name, [](char letter) { return !isAlnum(letter); }, '_');
+  return name;
 }
 
 std::string emit(Module& module) {
@@ -162,6 +182,8 @@ Lifted compile(const Function& entry, const Function& find_page) {
   lifted.may_give_up = end_threads_that_give_up(kernel);
   lifted.captures = reads.captures();
   lifted.reads_pages = reads.reads_pages();
+  kernel.setName(name_of(entry));
+  lifted.name = kernel.getName();
   lifted.ptx = emit(*module);
   return lifted;
 }

@@ -104,7 +104,7 @@ std::optional<Obstacle> check(const llvm::Function& kernel);
 // compile.cpp
 
 struct Lifted {
-  std::string ptx;
+  std::string ptx, name;
   std::optional<Obstacle> obstacle;
   std::vector<NamedCapture> captures;
   std::optional<std::vector<Input>> inputs;

@@ -125,11 +125,11 @@ Constant* code_of(const Lifted& lifted, Constant* contributors, Module& module) 
       inputs.push_back(ConstantStruct::getAnon({number(base), number(offset), number(size)}));
   return constant_in(
       module,
-      ConstantStruct::getAnon({text(lifted.ptx), text(lifted.obstacle ? lifted.obstacle->text : ""),
-                               array_in(module, captures), number(captures.size()),
-                               number(lifted.may_give_up), number(lifted.reads_pages),
-                               number(lifted.inputs.has_value()), array_in(module, inputs),
-                               number(inputs.size()), lifted.logs ? contributors : null}));
+      ConstantStruct::getAnon(
+          {text(lifted.ptx), text(lifted.name), text(lifted.obstacle ? lifted.obstacle->text : ""),
+           array_in(module, captures), number(captures.size()), number(lifted.may_give_up),
+           number(lifted.reads_pages), number(lifted.inputs.has_value()), array_in(module, inputs),
+           number(inputs.size()), lifted.logs ? contributors : null}));
 }
 
 struct Lift : PassInfoMixin<Lift> {

@@ -70,7 +70,7 @@ void start(const Code& code, const void* job, const void* closure, Host& host, I
   if (blocks == 0) return;
   static auto* const compiled = new std::unordered_map<const Code*, cuda::Function>;
   cuda::Function& kernel = (*compiled)[&code];
-  if (!kernel) kernel = device::compile(code.ptx);
+  if (!kernel) kernel = device::compile(code.ptx, code.name);
   read_captures(code, static_cast<const std::byte*>(closure), host);
   std::array<void*, 3> arguments{const_cast<void*>(job), const_cast<void*>(closure), &host};
   device::launch(kernel, blocks, arguments.data());

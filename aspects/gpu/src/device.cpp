@@ -177,7 +177,7 @@ void device::clear(Pointer to, std::size_t size) {
   if (size > 0) call(&Calls::set_bytes_async, "clear memory", to, 0, size, stream);
 }
 
-Function device::compile(const char* ptx) {
+Function device::compile(const char* ptx, const char* name) {
   const InDriver own;
   const Driver& driver = Driver::get();
   std::array<char, 4096> log{};
@@ -189,7 +189,7 @@ Function device::compile(const char* ptx) {
       driver.calls.module_load_data(&module, ptx, options.size(), options.data(), values.data());
   driver.check(result, std::string("compile a kernel (") + log.data() + ")");
   Function kernel = nullptr;
-  call(&Calls::module_get_function, "find a kernel", &kernel, module, kernel_name);
+  call(&Calls::module_get_function, "find a kernel", &kernel, module, name);
   return kernel;
 }
 

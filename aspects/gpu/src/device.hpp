@@ -32,7 +32,7 @@ void download(std::span<std::byte> to, Pointer from);
 void copy(Pointer to, Pointer from, std::size_t size);
 void clear(Pointer to, std::size_t size);
 
-cuda::Function compile(const char* ptx);
+cuda::Function compile(const char* ptx, const char* name);
 void launch(cuda::Function kernel, std::int64_t blocks, void** arguments);
 
 /// While one lives, this thread's work goes to a second stream, which is more urgent. It need wait

@@ -89,7 +89,8 @@ void Feed::lay_out(const Window& rows) {
 
 void Feed::bring() {
   values_ = &DeviceStore::of(store_);
-  if (gatherings_.empty()) return;
+  // Otherwise the Store may have other blocks than the range.
+  if (std::ranges::none_of(gatherings_, &dsl::Gathering::is_in_place)) return;
   const Pointer origin = address_of(store_.window_in(as_origin(alignment)).origin) - alignment;
   std::vector<std::size_t> lengths;
   lengths.reserve(gatherings_.size());

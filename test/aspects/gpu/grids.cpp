@@ -1,7 +1,7 @@
 // Grid kernels give the serial bits on a GPU, whatever they read, capture, reduce or throw.
 //
 // RUN: hpcweave-c++ %s -o %t.serial
-// RUN: hpcweave-c++ --aspects=mpi,gpu,profile -O2 %s -o %t 2> %t.notes
+// RUN: hpcweave-c++ --aspects=mpi,gpu,tile,profile -O2 %s -o %t 2> %t.notes
 // RUN: FileCheck %s --check-prefix=NOTE --implicit-check-not=note: < %t.notes
 // RUN: env SIMULATED_GPU_DEVICES=2 %simulate-gpu %layouts '1x1 3x1' %t 2> %t.profile | FileCheck %s
 //
@@ -13,6 +13,10 @@
 // HOST-NEXT: as it uses a floating-point type other than float and double
 // HOST-NOT:  as
 // RUN: FileCheck %s --check-prefix=PAGED < %t.profile
+//
+// Kernels that tile takes run on the host, between those on the device.
+// RUN: env HPCWEAVE_TILE_DEPTH=3 %simulate-gpu %layouts 2x1 %t 2> %t.tiled | FileCheck %s
+// RUN: grep 'gpu: on the device' %t.tiled && grep 'tile: ' %t.tiled | grep -v plain
 //
 // Steps that return no value move no field.
 // RUN: rm -f %t.report
@@ -175,7 +179,8 @@ void captures() {
     for (std::size_t i = 0; i < table.size(); ++i) table[i] = double(i % 97 + step) / 100;
     offsets[step] = large[step] = gain *= 1.5;
     rows[step].push_back(step);
-    // PAGED: grids.cpp:[[#@LINE+2]]
+    // PAGED: grids.cpp:[[#@LINE+3]]
+    // PAGED-NEXT: tile: plain
     // PAGED-NEXT: gpu: on the device
     for_each(grid.cells(), grid.cell(), write(u), [&, large](Cell c, double& u) {
       static constexpr std::array weights{0.5, 0.25, 0.125};

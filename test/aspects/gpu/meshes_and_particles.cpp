@@ -4,9 +4,13 @@
 // RUN: rm -rf %t.folder && mkdir %t.folder && cd %t.folder
 // RUN: hpcweave-c++ --aspects=checkpoint,%S/../checkpoint/Inputs/stop_at.ah %s -o %t.serial
 // RUN: hpcweave-c++ --aspects=checkpoint,mpi,gpu,omp,profile,%S/../checkpoint/Inputs/stop_at.ah \
-// RUN:   %s -o %t 2> notes
+// RUN:   $(%root/utils/clang-openmp-flags) %s -o %t 2> notes
 // RUN: FileCheck %s --check-prefix=NOTE --implicit-check-not=note: < notes
-// RUN: %simulate-gpu %layouts '1x1 3x2' %t 2> profile | tee whole | FileCheck %s
+// RUN: env SIMULATED_GPU_REPORT=report %simulate-gpu %layouts '1x1 3x2' %t 2> profile \
+// RUN:   | tee whole | FileCheck %s
+//
+// Each of the four ranks has sorted its particles and listed their neighbours there.
+// RUN: grep -E 'kernel (IssueTickets|OrderBuckets|ListNeighbours) ' report | count 12
 //
 // RUN: sed -n 's/.*gpu: on the host, //p' profile | LC_ALL=C sort -u | FileCheck %s --check-prefix=HOST
 // HOST:      as it uses a floating-point type

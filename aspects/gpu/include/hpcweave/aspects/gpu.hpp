@@ -28,7 +28,7 @@ template <class Form> SweepForm lifted() {
     return declined<Sweep, too_many>();
   } else {
     SweepForm form{
-        &lift<Device::template entry<true>, a_kernel>(),
+        &lift<Device::covered_sweep, a_kernel>(),
         nullptr,
         Closure<Sweep>::is_copied,
         std::is_same_v<Form, Piecewise<Sweep>>,
@@ -36,7 +36,7 @@ template <class Form> SweepForm lifted() {
         Form::table_count,
         Device::term_types,
         [](const void* sweep) { return Form::needs(*static_cast<const Sweep*>(sweep)); }};
-    if constexpr (Form::can_check) form.checked = &lift<Device::template entry<false>>();
+    if constexpr (Form::can_check) form.checked = &lift<Device::checked_sweep>();
     return form;
   }
 }

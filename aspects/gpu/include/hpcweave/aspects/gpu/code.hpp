@@ -53,6 +53,7 @@ constexpr std::uint64_t logged_size(std::uint64_t term_size) {
 
 struct Code {
   const char* ptx;      ///< null if the function cannot run on a device
+  const char* name;     ///< of the kernel in it, which profilers show
   const char* obstacle; ///< then why, as in "it calls 'printf'"
   const Capture* captures;
   std::int64_t capture_count;
@@ -65,8 +66,6 @@ struct Code {
   std::int64_t input_count;
   const Contributor* contributors; ///< null if it calls none
 };
-
-inline constexpr const char* kernel_name = "hpcweave_kernel";
 
 /// Other reads of the host's memory go through copies of its pages, which a hash table finds.
 struct Page {

@@ -30,8 +30,17 @@ class Sweeper<Form, hpcweave::detail::Items<std::index_sequence<T...>, Term...>>
 public:
   static constexpr std::array<TermType, sizeof...(Term)> term_types{Collector<Term>::type...};
 
+  // The entries; see `Piece::is_covered`.
+  static void covered_sweep(const Job& job, const typename Closure<Sweep>::Type& closure) {
+    sweep_strips<true>(job, closure);
+  }
+  static void checked_sweep(const Job& job, const typename Closure<Sweep>::Type& closure) {
+    sweep_strips<false>(job, closure);
+  }
+
+private:
   template <bool IsCovered>
-  static void entry(const Job& job, const typename Closure<Sweep>::Type& closure) {
+  static void sweep_strips(const Job& job, const typename Closure<Sweep>::Type& closure) {
     Sweeper sweeper;
     (item<T>(sweeper.collectors_).start(item<T>(sweeper.terms_), results<T>(job)), ...);
     for (Index strip = warp(); strip < job.strip_count; strip += warps())
@@ -42,7 +51,6 @@ public:
     (item<T>(sweeper.collectors_).finish(item<T>(sweeper.terms_), results<T>(job)), ...);
   }
 
-private:
   static constexpr bool has_terms = (!std::is_same_v<Term, dsl::NoTerm> || ...);
   static constexpr bool has_lanes = (std::is_same_v<Term, dsl::LaneTerm> || ...);
   static constexpr std::size_t record_size = sizeof(PieceRecord) +
