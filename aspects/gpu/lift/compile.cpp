@@ -2,8 +2,8 @@
 #include "lift.hpp"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -123,18 +123,13 @@ bool end_threads_that_give_up(Function& kernel) {
 /// As in "covered_sweep_heat_cpp_41". Without code of the program's, it is the last name in that of
 /// `entry`, as in "copy_entry".
 std::string name_of(const Function& entry) {
-  const std::string mangled = entry.getName().str(), place = place_of_program(entry);
-  ItaniumPartialDemangler parts;
-  parts.partialDemangle(mangled.c_str());
-  const std::unique_ptr<char, decltype(&std::free)> spelt(
-      place.empty() ? parts.getFunctionName(nullptr, nullptr)
-                    : parts.getFunctionBaseName(nullptr, nullptr),
-      std::free);
-  const StringRef full(spelt.get());
-  std::string name = full.substr(full.rfind(':') + 1).rtrim('>').str();
-  if (!place.empty()) name += "_" + sys::path::filename(place).str();
+  const StringRef full = entry.getSubprogram() ? entry.getSubprogram()->getName() : "kernel";
+  const std::string place = place_of_program(entry);
+  std::string name = place.empty()
+                         ? full.substr(full.rfind(':') + 1).rtrim('>').str()
+                         : (full.split('<').first + "_" + sys::path::filename(place)).str();
   std::ranges::replace_if(name, [](char letter) { return !isAlnum(letter); }, '_');
-  return name;
+  return !name.empty() && isAlpha(name[0]) ? name : "kernel";
 }
 
 std::string emit(Module& module) {
