@@ -46,6 +46,13 @@ void natural(Field<double, 2>& u, Field<Gas, 2>& gas, Field<std::array<float, 19
   for_each(f.all(), f, write(f), [](auto f, auto& next) {
     for (int q = 0; q < 19; ++q) next[q] = 0.5F * f(q % 3 - 1, q / 7 - 1)[q];
   });
+
+  // CHECK-NEXT: {{.*}}natural.cpp:[[@LINE+1]]: remark: this kernel is vectorised
+  for_each(u.all(), u, write(gas), [](double u, Gas& gas) { gas.momentum[1] += u * gas.density; });
+
+  // CHECK-NEXT: {{.*}}natural.cpp:[[@LINE+2]]: remark: this kernel is vectorised
+  for_each(forwards(u.all(), 1), previous(u), write(u),
+           [](double before, double& u) { u = 1 / (u - before); });
 }
 
 double elsewhere(double);

@@ -59,12 +59,16 @@ public:
   /// The value `offset` cells along `axis`.
   HPCWEAVE_PART_OF_SWEEP HPCWEAVE_PARALLEL_SAFE T along(int axis, Index offset) const {
     // A survey that cannot rule this out finds no bound, and then reads are checked.
-    if (is_watched_ && (axis < 0 || axis >= D)) [[unlikely]] {
-      if (!sighting_) detail::refuse_axis(*piece_, port_, axis);
-      sighting_->add(-dsl::widest_ring, dsl::widest_ring, 0);
+    // Branches would also keep it from seeing that all cells read alike.
+    const bool is_lacking = unsigned(axis) >= unsigned(D);
+    if (is_watched_) [[unlikely]] {
+      if (sighting_)
+        sighting_->add(-dsl::widest_ring * is_lacking, dsl::widest_ring * is_lacking, 0);
+      else if (is_lacking)
+        detail::refuse_axis(*piece_, port_, axis);
     }
-    return read(axis == 0 ? offset : 0, D > 1 && axis == 1 ? offset : 0,
-                D > 2 && axis == 2 ? offset : 0);
+    const auto on = [&](int each) { return each < D ? offset & -Index(axis == each) : 0; };
+    return read(on(0), on(1), on(2));
   }
   /// The cell's own value, so a kernel may declare its parameter as a plain `T`.
   HPCWEAVE_PARALLEL_SAFE operator T() const { return checked(at_byte(0), {}); }

@@ -167,10 +167,10 @@ template <class T> struct Write : Argument {
     Slot slot(Address at) const {
       const Address row{0, at.y, at.z};
       const Index along = at.x * dsl::Components<T>::step;
-      Slot slot{dsl::Components<T>::load(in.at(row) + along, in.word_stride), out.at(row) + along,
-                out.word_stride};
-      if (is_unwritten(slot.value)) slot.value = std::bit_cast<T>(std::array<char, sizeof(T)>{});
-      return slot;
+      // Loaded straight into the Slot, a struct would stay in memory, and g++ would not vectorise.
+      T value = dsl::Components<T>::load(in.at(row) + along, in.word_stride);
+      if (is_unwritten(value)) value = std::bit_cast<T>(std::array<char, sizeof(T)>{});
+      return {value, out.at(row) + along, out.word_stride};
     }
     [[gnu::always_inline]] void prefetch(Address row, Index cells) const {
       prefetch_row<T>(out, row, cells);
