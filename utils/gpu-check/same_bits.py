@@ -78,6 +78,7 @@ SAMPLES = [
     Sample("sgrid/gray_scott", "--steps 1", "--steps 500"),
     Sample("sgrid/heat", "--n 13 --steps 5", "--n 150 --steps 50"),
     Sample("sgrid/jacobi", "--n 50 --steps 5", "--n 3001 --steps 50"),
+    Sample("sgrid/kelvin_helmholtz", "--n 13 --block 5 --time 0.3", "--n 128 --time 10"),
     Sample("sgrid/lbm", "--n 6 --steps 4", "--n 96 --steps 40"),
     Sample("sgrid/listing1", "--n 50 --steps 5", "--n 1001 --steps 50"),
     Sample("sgrid/sod", "--n 60 --block 25 --out tube", "--n 4001 --out tube"),
