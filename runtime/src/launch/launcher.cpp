@@ -210,7 +210,7 @@ void Launcher::compute(const Block& block, const Block& holder, const Box& box) 
   Piece piece{box, ports, &block};
   if (!open_ports(holder, piece, false)) return;
   try {
-    kernel_.compute(piece);
+    stencils_ ? stencils_->sweep(piece) : kernel_.compute(piece);
   } catch (...) {
     if (stencils_) stencils_->close(piece);
     throw;

@@ -4,6 +4,9 @@
 
 #include <hpcweave/dsl/lattice.hpp>
 
+#include <set>
+#include <utility>
+
 namespace hpcweave::dsl {
 namespace {
 
@@ -98,6 +101,43 @@ private:
   std::vector<Port> ports_;
 };
 
+/// Cuts `box` around each layer of cells that could read beyond a bounded side. The parts come in
+/// an order that the kernel's lines allow.
+std::vector<Box> parts_by_clearance(const Declaration& declared, const Footprint& footprint,
+                                    const Box& box) {
+  std::vector<Box> parts{box};
+  for (int axis = 0; axis < 3; ++axis) {
+    std::set<Index> cuts{box.lo[axis], box.hi[axis]};
+    for (std::size_t port = 0; port < declared.accesses.size(); ++port)
+      for (const int side : {2 * axis, 2 * axis + 1}) {
+        const Access& access = declared.accesses[port];
+        if (!is_bounded(access, side)) continue;
+        for (Index depth = 0; depth < distance_on(side, footprint.reach[port]); ++depth)
+          if (const Box layer = layer_of(box, access, side, depth); !layer.empty())
+            cuts.insert({layer.lo[axis], layer.hi[axis]});
+      }
+    for (Box part : std::exchange(parts, {}))
+      for (auto cut = cuts.begin(); std::next(cut) != cuts.end(); ++cut) {
+        part.lo[axis] = *cut;
+        part.hi[axis] = *std::next(cut);
+        parts.push_back(part);
+      }
+  }
+  if (goes_backwards(declared, 0) || goes_backwards(declared, 1) || goes_backwards(declared, 2))
+    std::ranges::reverse(parts);
+  return parts;
+}
+
+/// `valid` without what lies beyond a bounded side for some cell of `box`.
+Reach within_sides(Reach valid, const Access& access, const Box& box) {
+  for (int side = 0; side < 6; ++side) {
+    if (distance_on(side, valid) == 0 || !is_bounded(access, side)) continue;
+    const Index room = clearance(image_of(access, box), held_by(access), side);
+    valid &= ~side_reach(side, widest_ring) | side_reach(side, std::min(room, widest_ring));
+  }
+  return valid;
+}
+
 } // namespace
 
 void check_range(const Declaration& declared) {
@@ -161,6 +201,25 @@ bool check_open_sides(const AnyKernel& kernel, const Footprint& footprint, const
       }
     }
   return true;
+}
+
+void sweep_between_open_sides(const AnyKernel& kernel, const Footprint& footprint, Piece& piece) {
+  for (const Box& box : parts_by_clearance(kernel.declared, footprint, piece.box)) {
+    std::vector<Port> ports(piece.ports.begin(), piece.ports.end());
+    Piece part = piece;
+    part.box = box;
+    part.ports = ports;
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      const Access& access = kernel.declared.accesses[i];
+      const Address offset = image_of(access, box).lo - image_of(access, piece.box).lo;
+      ports[i].in = ports[i].in.from(offset);
+      ports[i].out = ports[i].out.from(offset);
+      ports[i].valid = within_sides(ports[i].valid, access, box);
+      part.is_covered &= ports[i].valid == piece.ports[i].valid;
+    }
+    kernel.compute(part);
+    for (std::size_t i = 0; i < ports.size(); ++i) piece.ports[i].touched |= ports[i].touched;
+  }
 }
 
 } // namespace hpcweave::dsl

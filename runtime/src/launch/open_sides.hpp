@@ -15,5 +15,8 @@ bool is_near_open_side(const Declaration& declared, const Footprint& footprint);
 /// and is false if the step has missed; so then is this.
 bool check_open_sides(const AnyKernel& kernel, const Footprint& footprint, const Piece& piece,
                       const std::function<bool(const Piece&)>& close);
+/// Needs no trials, and so suits an ordered kernel. Sweeps `piece` in parts, of which those near
+/// such a side check their reads, and throw for one beyond it.
+void sweep_between_open_sides(const AnyKernel& kernel, const Footprint& footprint, Piece& piece);
 
 } // namespace hpcweave::dsl

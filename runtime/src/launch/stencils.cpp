@@ -22,7 +22,8 @@ Stencils::Stencils(const AnyKernel& kernel)
 void Stencils::prepare(const AnyKernel& kernel, Launcher::Loop loop, bool warm_up) {
   kernel_ = &kernel;
   loop_ = loop;
-  footprint_.find(kernel);
+  // A dry run cannot know what an ordered kernel would have written, so that learns as it misses.
+  if (!kernel.declared.is_ordered()) footprint_.find(kernel);
   if (!strategy_ || !strategy_->suits(kernel.declared, footprint_))
     strategy_.emplace(kernel.declared, footprint_);
   prepare_halos();
@@ -149,12 +150,24 @@ bool Stencils::open(Piece& piece) const {
     piece.ports[i].valid = footprint_.reach[i] | far_reach;
   }
   piece.traversal = strategy_->traversal;
-  if (strategy_->is_near_open_side &&
+  if (strategy_->is_near_open_side && !sweeps_in_parts() &&
       !check_open_sides(*kernel_, footprint_, piece,
                         [&](const Piece& trial) { return close(trial); }))
     return false;
   piece.is_covered = is_covered(piece);
   return true;
+}
+
+bool Stencils::sweeps_in_parts() const {
+  return strategy_->is_near_open_side && footprint_.survey.can_check &&
+         kernel_->declared.is_ordered();
+}
+
+void Stencils::sweep(Piece& piece) const {
+  if (sweeps_in_parts())
+    sweep_between_open_sides(*kernel_, footprint_, piece);
+  else
+    kernel_->compute(piece);
 }
 
 // Where all cells read alike, the first speaks for the others.
@@ -163,7 +176,10 @@ bool Stencils::is_covered(const Piece& piece) const {
     return false;
   if (footprint_.proved || !footprint_.survey.is_uniform) return footprint_.proved;
   std::vector<Port> ports(piece.ports.begin(), piece.ports.end());
-  return trial(*kernel_, piece, Box::cell(piece.box.lo), ports) &&
+  Address first = piece.box.lo;
+  for (int axis = 0; axis < 3; ++axis)
+    if (goes_backwards(kernel_->declared, axis)) first[axis] = piece.box.hi[axis] - 1;
+  return trial(*kernel_, piece, Box::cell(first), ports) &&
          std::ranges::none_of(ports, [](const Port& port) {
            return (port.touched & ~(port.valid & ring_bits)) != 0;
          });

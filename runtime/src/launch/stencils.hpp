@@ -34,6 +34,7 @@ public:
   void fill_rings(const Piece& piece) const;
   /// Once the other ports are open. False if the step has missed.
   bool open(Piece& piece) const;
+  void sweep(Piece& piece) const;
   /// After a sweep, complete or not. False if it has read beyond the rings, and so has missed.
   bool close(const Piece& piece) const;
 
@@ -50,6 +51,7 @@ private:
   bool is_elsewhere() const { return loop_ == Launcher::Loop::elsewhere; }
   void prepare_halos();
   void fill_rings_beforehand(Sources which);
+  bool sweeps_in_parts() const;
   bool is_covered(const Piece& piece) const;
 
   Env& env_;

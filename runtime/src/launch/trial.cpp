@@ -13,9 +13,6 @@ bool trial(const AnyKernel& kernel, const Piece& whole, const Box& part, std::sp
     port.out = {scratch.emplace_back(allocate(row, Contents::any, "a dry run")).data(), {}};
   }
   Piece piece{part, ports, whole.block, whole.step, true};
-  // It has not written what its cells look back at, so their arithmetic is not the program's.
-  std::optional<hpcweave::detail::OwnArithmetic> own;
-  if (kernel.declared.is_ordered()) own.emplace();
   try {
     kernel.compute(piece);
   } catch (...) {

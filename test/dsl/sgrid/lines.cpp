@@ -15,6 +15,7 @@
 // HOST-NOT: as
 #include <hpcweave/sgrid.hpp>
 
+#include <cassert>
 #include <cstdio>
 #include <random>
 
@@ -182,6 +183,34 @@ void attempt(const auto& action) {
   }
 }
 
+/// A table, a coarser grid, and differences that are one-sided where a field has no condition.
+void check_closures(int axis, Index step) {
+  const Grid<2> grid({13, 13}, {.block = {4, 6}}), coarse = grid.coarsened(2);
+  Field<Word, 2> u(grid, "u", dirichlet(Word{1})), f(grid, "f"), g(coarse, "g");
+  const auto value = [](Cell c) { return initial(address_of(c)); };
+  f.fill(value), g.fill(value);
+  std::vector<Word> table(13);
+  for (Word& entry : table) entry = 2 * engine();
+  const Lines<2> lines = step > 0 ? forwards(u.all(), axis) : backwards(u.all(), axis);
+  for_each(lines, f, g.coarser(2), u.cell(), line_index(), previous(u), write(u),
+           [&](auto f, Word g, Cell c, Index i, Word before, Word& u) {
+             // The field starts as zeros, which no cell may be shown as its predecessor's value.
+             assert(before % 2 == 1);
+             u = 3 * before +
+                 table[i] * (g + (c.i < 11 ? f(2, 0) : f(-1, 0)) * (c.j > 0 ? f(0, -1) : 1));
+           });
+
+  Plain<Word> plain({13, 13, 1}, initial);
+  in_order(plain.box, axis, step, [&](Address at) {
+    const Address last = at - unit(axis, step);
+    const Word product =
+        initial(at + unit(0, at.x < 11 ? 2 : -1)) * (at.y > 0 ? initial(at - unit(1, 1)) : 1);
+    plain[at] = 3 * (plain.box.contains(last) ? plain[last] : 1) +
+                table[at[axis]] * (initial({at.x / 2, at.y / 2, 0}) + product);
+  });
+  compare("closures", u, plain);
+}
+
 void check_one_line() {
   const Grid<1> grid({100}, {.block = {7}});
   Field<Word, 1> u(grid, "u", Centring::x_face, neumann());
@@ -211,11 +240,13 @@ void check_one_line() {
   attempt([&] { for_each(forwards(grid.cells(), 0), previous(u), write(open), add_up); });
   // CHECK-NEXT: a grid of 1 dimensions has no axis 1
   attempt([&] { for_each(forwards(grid.cells(), 1), previous(u), write(u), add_up); });
+  const auto look_ahead = [](auto other, Word before, Word& u) { u = before + other(1); };
   // CHECK-NEXT: reads other cells of field 'u', which it is writing
-  attempt([&] {
-    for_each(forwards(grid.cells(), 0), u, previous(u), write(u),
-             [](auto old, Word before, Word& u) { u = before + old(1); });
-  });
+  attempt([&] { for_each(forwards(grid.cells(), 0), u, previous(u), write(u), look_ahead); });
+  // CHECK-NEXT: no block holds the address {{.100.*}} of field 'open'
+  attempt([&] { for_each(forwards(grid.cells(), 0), open, previous(u), write(u), look_ahead); });
+  // CHECK-NEXT: sums 201 5251
+  std::printf("sums %ld %ld\n", long(u.at(100)), long(u.at(0)));
 }
 
 } // namespace
@@ -228,5 +259,6 @@ int main(int argc, char** argv) {
     check_random_faces(int(i % 3));
   }
   for (const int axis : {0, 1}) check_tridiagonal(n, axis);
+  for (int way = 0; way < 4; ++way) check_closures(way / 2, way % 2 == 0 ? 1 : -1);
   check_one_line();
 }

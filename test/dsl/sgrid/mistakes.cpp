@@ -21,8 +21,11 @@ int main() {
   Field<double, 2> u(grid, "u"), v(other, "v"), flux(grid, "flux", Centring::x_face);
 
 #if defined(COPY)
-  // COPY: declare the parameter for what is written as T& or auto&
+  // COPY-DAG: declare the parameter for what is written as T& or auto&
   for_each(u.all(), write(u), [](auto u) { u = 1; });
+  // COPY-DAG: a sweep along lines takes no Sum, Min or Max
+  Sum<double> sum;
+  for_each(forwards(u.all(), 0), previous(u), write(u), sum, [](double, double&, auto) {});
 #elif defined(RACE)
   double total = 0;
   // RACE: mistakes.cpp:[[@LINE+1]]:{{[0-9]+}}: error: 'total' is written

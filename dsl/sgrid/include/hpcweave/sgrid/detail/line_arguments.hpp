@@ -45,10 +45,8 @@ template <class T> struct Previous : Argument {
     kernel.add(access);
   }
   std::uint64_t digest() const { return digest_of(behind); }
-  /// A trial may have no ring, so there the cell's own value stands in.
   Walker open(Piece& piece, std::size_t port) const {
-    return {
-        {}, piece.ports[port].in.from(piece.is_trial ? Address{} : behind), &piece, port, behind};
+    return {{}, piece.ports[port].in.from(behind), &piece, port, behind};
   }
 
   FieldState* field;

@@ -33,11 +33,11 @@ public:
     else if (course.axis == 0)
       sweep_bundles(shape, course, bundle, function, cursors...);
     else
-      sweep_rows(shape, course, piece.traversal.run, function, cursors...);
+      sweep_rows(shape, course, piece.traversal.run != 0, function, cursors...);
   }
 
 private:
-  /// So many lines along x are swept together.
+  /// So many lines along x are swept together. It is a power of two.
   static constexpr Index bundle = 8;
 
   /// The `n`-th of `count` places. A sweep backwards starts where one forwards has left off.
@@ -47,21 +47,19 @@ private:
 
   /// For lines along y or z.
   template <class Function, class... Cursors>
-  HPCWEAVE_PART_OF_SWEEP static void sweep_rows(Address shape, Course course, Index run,
+  HPCWEAVE_PART_OF_SWEEP static void sweep_rows(Address shape, Course course, bool is_large,
                                                 const Function& function, Cursors&... cursors) {
-    const bool prefetches = run != 0;
-    if (!prefetches) run = shape.x;
+    // On long rows the processor's own prefetcher does better.
+    const bool prefetches = is_large && shape.x <= 512 && shape.z > 1;
     for (Index plane = 0; plane < shape.z; ++plane)
       for (Index row = 0; row < shape.y; ++row) {
         const Index y = nth(row, shape.y, course), z = nth(plane, shape.z, course);
         const Index place = course.axis == 1 ? y : z;
-        for (Index begin = 0; begin < shape.x; begin += run) {
-          const Index end = std::min(begin + run, shape.x);
-          if (prefetches && row + 1 < shape.y)
-            (cursors.prefetch({begin, nth(row + 1, shape.y, course), z}, end - begin), ...);
-          HPCWEAVE_INDEPENDENT_LINES
-          for (Index x = begin; x < end; ++x) compute(function, slot(cursors, {x, y, z}, place)...);
-        }
+        if (prefetches && row + 2 < shape.y)
+          (cursors.prefetch({0, nth(row + 2, shape.y, course), z}, shape.x), ...);
+        // kernel loop
+        HPCWEAVE_INDEPENDENT_LINES
+        for (Index x = 0; x < shape.x; ++x) compute(function, slot(cursors, {x, y, z}, place)...);
       }
   }
 
@@ -70,18 +68,25 @@ private:
   template <class Function, class... Cursors>
   HPCWEAVE_PART_OF_SWEEP static void sweep_bundles(Address shape, Course course, Index width,
                                                    const Function& function, Cursors&... cursors) {
-    const Index bundles = (shape.y + width - 1) / width;
-    for (Index plane = 0; plane < shape.z; ++plane)
-      for (Index number = 0; number < bundles; ++number) {
-        const Index z = nth(plane, shape.z, course), begin = nth(number, bundles, course) * width;
-        const Index end = std::min(begin + width, shape.y);
-        for (Index column = 0; column < shape.x; ++column) {
-          const Index x = course.axis == 0 ? nth(column, shape.x, course) : column;
-          const Index place = course.axis == 0 ? x : course.axis == 1 ? begin : z;
-          HPCWEAVE_INDEPENDENT_LINES
-          for (Index y = begin; y < end; ++y) compute(function, slot(cursors, {x, y, z}, place)...);
-        }
+    const Index per_plane = (shape.y + width - 1) / width, bundles = per_plane * shape.z;
+    const auto start_of = [&](Index number) {
+      const Index n = nth(std::min(number, bundles - 1), bundles, course);
+      return Address{0, n % per_plane * width, n / per_plane};
+    };
+    for (Index number = 0; number < bundles; ++number) {
+      const Address first = start_of(number), next = start_of(number + 1);
+      const Index end = std::min(first.y + width, shape.y);
+      for (Index column = 0; column < shape.x; ++column) {
+        const Index x = course.axis == 0 ? nth(column, shape.x, course) : column;
+        const Index place = course.axis == 0 ? x : first[course.axis];
+        // Each column asks for one cache line of the next bundle.
+        (cursors.prefetch(next + Address{x, column & (width - 1), 0}, 1), ...);
+        // kernel loop
+        HPCWEAVE_INDEPENDENT_LINES
+        for (Index y = first.y; y < end; ++y)
+          compute(function, slot(cursors, {x, y, first.z}, place)...);
       }
+    }
   }
 
   /// It keeps the order of the cells, which decides between exceptions.
