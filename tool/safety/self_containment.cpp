@@ -7,12 +7,15 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/Builtins.h>
+#include <clang/Basic/SourceManager.h>
 
 namespace hpcweave::safety {
 
 using namespace clang;
 
 namespace {
+
+constexpr const char* unseen = "makes a call that the weaver cannot follow";
 
 /// Whether a constant of this type never changes, and leads to nothing that might.
 bool holds_only_values(QualType type) {
@@ -29,18 +32,27 @@ bool holds_only_values(QualType type) {
 /// Follows calls from the functions that it starts with.
 class Reach {
 public:
-  explicit Reach(std::vector<const FunctionDecl*> functions) : waiting_(std::move(functions)) {}
+  explicit Reach(ArrayRef<const FunctionDecl*> functions)
+      : sources_(functions.front()->getASTContext().getSourceManager()) {
+    for (const FunctionDecl* function : functions)
+      waiting_.emplace_back(function, function->getLocation());
+  }
 
-  bool is_self_contained() {
-    while (!waiting_.empty()) {
-      const FunctionDecl* function = waiting_.back();
-      waiting_.pop_back();
-      if (seen_.insert(function).second && !allows(*function)) return false;
+  std::optional<Dependence> first_dependence() {
+    while (!waiting_.empty() && !found_) {
+      const auto [function, place] = waiting_.pop_back_val();
+      place_ = place;
+      if (seen_.insert(function).second) allows(*function);
     }
-    return true;
+    return found_;
   }
 
 private:
+  bool refuse(const Twine& what) {
+    found_ = {place_, what.str()};
+    return false;
+  }
+
   static bool depends_on_operands_alone(const FunctionDecl& function) {
     const unsigned builtin = function.getBuiltinID();
     const Builtin::Context& builtins = function.getASTContext().BuiltinInfo;
@@ -53,65 +65,89 @@ private:
 
   bool allows(const FunctionDecl& function) {
     if (function.isTrivial()) return true;
-    if (depends_on_operands_alone(function)) return !function.getReturnType()->isPointerType();
+    const std::string name = "'" + function.getNameAsString() + "'";
+    if (depends_on_operands_alone(function))
+      return !function.getReturnType()->isPointerType() || refuse("gets a pointer from " + name);
     const FunctionDecl* definition = nullptr;
     const Stmt* body = function.getBody(definition);
-    if (!body || !allows(body)) return false;
+    if (!body) return refuse("calls " + name + ", which this unit does not define");
     const auto* constructor = dyn_cast<CXXConstructorDecl>(definition);
-    return !constructor ||
-           llvm::all_of(constructor->inits(), [&](auto* it) { return allows(it->getInit()); });
+    return allows(body) && (!constructor || llvm::all_of(constructor->inits(), [&](auto* it) {
+             return allows(it->getInit());
+           }));
   }
 
-  static bool allows_use_of(const ValueDecl* used) {
+  bool allows_use_of(const ValueDecl* used) {
     if (const auto* binding = dyn_cast<BindingDecl>(used)) used = binding->getDecomposedDecl();
     const auto* variable = dyn_cast<VarDecl>(used);
-    if (!variable) return true;
+    if (!variable || variable->hasLocalStorage()) return true;
     const QualType type = variable->getType();
-    if (variable->hasLocalStorage()) return true;
-    return variable->getTLSKind() == VarDecl::TLS_None &&
-           type.isConstant(variable->getASTContext()) && holds_only_values(type);
+    return (variable->getTLSKind() == VarDecl::TLS_None &&
+            type.isConstant(variable->getASTContext()) && holds_only_values(type)) ||
+           refuse("reads '" + variable->getNameAsString() + "', which can change");
+  }
+
+  bool allows_value_of(const ValueDecl& read) {
+    return holds_only_values(read.getType()) ||
+           refuse("reads '" + read.getNameAsString() + "', which may point to anything");
   }
 
   bool allows(const Stmt* code) {
     if (!code || isa<UnaryExprOrTypeTraitExpr, ConstantExpr>(code)) return true;
-    if (isa<CXXThrowExpr, CXXNewExpr, CXXDeleteExpr, CXXBindTemporaryExpr, CXXDynamicCastExpr,
-            CXXInheritedCtorInitExpr, AsmStmt>(code))
-      return false;
+    if (const SourceLocation place = code->getBeginLoc();
+        place.isValid() && !sources_.isInSystemHeader(place))
+      place_ = place;
+    if (isa<CXXThrowExpr>(code)) return refuse("may throw");
+    if (isa<CXXNewExpr, CXXDeleteExpr, CXXBindTemporaryExpr>(code)) return refuse("may allocate");
+    if (isa<CXXDynamicCastExpr, CXXInheritedCtorInitExpr, AsmStmt>(code)) return refuse(unseen);
     if (const auto* name = dyn_cast<DeclRefExpr>(code))
       // A local constant needs no capture, and may point or refer to a global.
-      return allows_use_of(name->getDecl()) && (name->isNonOdrUse() != NOUR_Constant ||
-                                                holds_only_values(name->getDecl()->getType()));
+      return allows_use_of(name->getDecl()) &&
+             (name->isNonOdrUse() != NOUR_Constant || allows_value_of(*name->getDecl()));
     if (const auto* given = dyn_cast<CXXDefaultArgExpr>(code)) return allows(given->getExpr());
     if (const auto* given = dyn_cast<CXXDefaultInitExpr>(code)) return allows(given->getExpr());
+    // The body of a generic lambda names its callees only in its instantiations.
+    if (const auto* lambda = dyn_cast<LambdaExpr>(code)) {
+      std::vector<const FunctionDecl*> operators;
+      add_call_operators(*lambda->getLambdaClass(), operators);
+      for (const FunctionDecl* each : operators) waiting_.emplace_back(each, place_);
+      return llvm::all_of(lambda->capture_inits(), [&](const Expr* it) { return allows(it); });
+    }
     return allows_itself(*code) &&
            llvm::all_of(code->children(), [&](const Stmt* part) { return allows(part); });
   }
 
   bool allows_itself(const Stmt& code) {
-    // An argument's members may point to anything.
     if (const auto* member = dyn_cast<MemberExpr>(&code)) {
-      const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
-      return field ? holds_only_values(field->getType()) : allows_use_of(member->getMemberDecl());
+      const ValueDecl* named = member->getMemberDecl();
+      return isa<FieldDecl>(named) ? allows_value_of(*named) : allows_use_of(named);
     }
     if (const auto* conversion = dyn_cast<CastExpr>(&code))
-      return conversion->getCastKind() != CK_IntegralToPointer;
+      return conversion->getCastKind() != CK_IntegralToPointer ||
+             refuse("makes a pointer of a number");
     if (const auto* list = dyn_cast<InitListExpr>(&code)) return allows(list->getArrayFiller());
-    if (const auto* declarations = dyn_cast<DeclStmt>(&code))
-      return llvm::none_of(declarations->decls(), [](const Decl* it) {
+    if (const auto* declarations = dyn_cast<DeclStmt>(&code)) {
+      const auto has_destructor = [](const Decl* it) {
         return isa<VarDecl>(it) && cast<VarDecl>(it)->getType().isDestructedType();
-      });
+      };
+      return llvm::none_of(declarations->decls(), has_destructor) || refuse("may allocate");
+    }
     if (const auto* construction = dyn_cast<CXXConstructExpr>(&code))
-      waiting_.push_back(construction->getConstructor());
+      waiting_.emplace_back(construction->getConstructor(), place_);
     if (const auto* call = dyn_cast<CallExpr>(&code)) {
       const auto* method = dyn_cast_or_null<CXXMethodDecl>(call->getDirectCallee());
-      if (!call->getDirectCallee() || (method && method->isVirtual())) return false;
-      waiting_.push_back(call->getDirectCallee());
+      if (!call->getDirectCallee() || (method && method->isVirtual())) return refuse(unseen);
+      waiting_.emplace_back(call->getDirectCallee(), place_);
     }
     return true;
   }
 
-  std::vector<const FunctionDecl*> waiting_;
+  const SourceManager& sources_;
+  /// With the places of their calls.
+  SmallVector<std::pair<const FunctionDecl*, SourceLocation>> waiting_;
   llvm::DenseSet<const FunctionDecl*> seen_;
+  SourceLocation place_; ///< the last that was met outside system headers
+  std::optional<Dependence> found_;
 };
 
 } // namespace
@@ -129,19 +165,25 @@ void add_call_operators(const CXXRecordDecl& record, std::vector<const FunctionD
     add_call_operators(*base.getType()->getAsCXXRecordDecl(), found);
 }
 
-bool is_self_contained_if_callable(QualType argument) {
+std::optional<Dependence> why_not_self_contained(QualType argument) {
   const QualType type = argument.getNonReferenceType();
-  if (type->isFunctionType() || type->isFunctionPointerType()) return false;
+  if (type->isFunctionType() || type->isFunctionPointerType()) return Dependence{{}, unseen};
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
-  if (!record || !record->hasDefinition()) return !record;
+  if (!record) return std::nullopt;
+  const SourceLocation place = record->getLocation();
+  if (!record->hasDefinition()) return Dependence{place, unseen};
+
   std::vector<const FunctionDecl*> operators;
   add_call_operators(*record, operators);
   // A class may be called through its conversion to a function pointer.
-  if (operators.empty())
-    return llvm::none_of(record->getVisibleConversionFunctions(), [](const NamedDecl* it) {
-      return it->getAsFunction() && it->getAsFunction()->getReturnType()->isFunctionPointerType();
-    });
-  return holds_only_values(type) && Reach(std::move(operators)).is_self_contained();
+  const auto gives_function = [](const NamedDecl* it) {
+    return it->getAsFunction() && it->getAsFunction()->getReturnType()->isFunctionPointerType();
+  };
+  if (operators.empty() && llvm::any_of(record->getVisibleConversionFunctions(), gives_function))
+    return Dependence{place, unseen};
+  if (operators.empty()) return std::nullopt;
+  if (!holds_only_values(type)) return Dependence{place, "holds a pointer or reference"};
+  return Reach(operators).first_dependence();
 }
 
 } // namespace hpcweave::safety

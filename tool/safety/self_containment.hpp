@@ -6,9 +6,14 @@
 
 namespace hpcweave::safety {
 
-/// True of an argument that cannot be called. One that can must hold no pointer or reference, and
-/// nothing that it runs may read a variable outside it, throw, or be out of sight.
-bool is_self_contained_if_callable(clang::QualType argument);
+struct Dependence {
+  clang::SourceLocation place; ///< invalid for a plain function
+  std::string what;            ///< as in "reads 'dt', which can change"
+};
+
+/// Nothing for an argument that cannot be called. One that can must hold no pointer or reference,
+/// and nothing that it runs may read a variable outside it, throw, or be out of sight.
+std::optional<Dependence> why_not_self_contained(clang::QualType argument);
 
 /// Those of its bases too, and the instantiations of those that are generic.
 void add_call_operators(const clang::CXXRecordDecl& record,

@@ -201,8 +201,9 @@ void Session::log_failure(const Step& step) {
 void Session::end_step(Env& env) {
   const Step& step = env.step();
   if (step.is_warm_up() || is_frozen) return;
+  step_ += step.count() - 1; // of fused steps, only the last can have reductions
   for (std::size_t i = 0; i < step.reductions().size(); ++i) settle(*step.reductions()[i], i);
-  step_ += step.count();
+  ++step_;
 
   if (replay_)
     advance_replay();

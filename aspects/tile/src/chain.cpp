@@ -17,10 +17,11 @@ Index overhang(const Job& job, const LatticeField& field, const Margin& reads, i
 
 /// The image of what a cell reads beyond a mirror is no further from that cell, on its other side;
 /// or one further, if the cell is itself beyond the mirror.
-Margin with_images(const Job& job, const LatticeField& field, const Margin& reads) {
+Margin with_images(const Job& job, const LatticeField& field, const Sides& sides,
+                   const Margin& reads) {
   Margin needs = reads;
   for (int side = 0; side < 6; ++side) {
-    if (field.rule(side).kind != Kind::mirror || overhang(job, field, reads, side) <= 0) continue;
+    if (sides.rules[side].kind != Kind::mirror || overhang(job, field, reads, side) <= 0) continue;
     const int axis = side / 2;
     const bool starts_beyond = job.range().hi[axis] > field.store().domain().hi[axis];
     if (side % 2 == 0)
@@ -42,9 +43,14 @@ std::optional<std::string> obstacle(const Job& job) {
   const std::vector<dsl::Access>& accesses = job.declared.accesses;
   const dsl::Footprint& footprint = job.footprint;
   // A chain leaves such a kernel in mid-cell if it reads further than before.
-  if (!footprint.proved && !job.copy)
-    return "is of unproved reach, and may throw or read a variable that it did not capture by "
-           "value";
+  if (!footprint.proved && !job.copy) return "is of unproved reach, and cannot wait";
+  const auto holds_range = [&](const dsl::Access& access) {
+    return access.store->domain().contains(job.range());
+  };
+  if (std::ranges::none_of(accesses, holds_range)) return "runs beyond all its fields";
+  if (job.reduces() && job.steps > 1) return "has a reduction in each of its steps";
+  // Slabs would cut the segments of a sum.
+  if (job.reduces() && job.lattice().dimensions == 1) return "has a reduction in one dimension";
   for (std::size_t i = 0; i < accesses.size(); ++i) {
     const LatticeField& field = *accesses[i].field;
     const auto name = [&] { return "field '" + field.store().name() + "'"; };
@@ -55,14 +61,24 @@ std::optional<std::string> obstacle(const Job& job) {
         return "writes " + name() + " twice";
     for (int side = 0; side < 6; ++side) {
       const Index beyond = overhang(job, field, Margin::of(footprint.reach[i]), side);
-      if (field.rule(side).kind == Kind::none && beyond > 0)
+      const Kind kind = job.sides[i]->rules[side].kind;
+      if (kind == Kind::none && beyond > 0)
         return "may read beyond the " + std::string(dsl::side_name(side)) + " side of " + name() +
                ", which has no condition";
-      if (field.rule(side).kind == Kind::mirror && beyond > job.lattice().cells[side / 2])
+      if (kind == Kind::mirror && beyond > job.lattice().cells[side / 2])
         return "reads further beyond " + name() + " than the grid is wide";
     }
   }
   return std::nullopt;
+}
+
+bool may_fail(const Job& job) {
+  const auto side_may_throw = [](const auto& sides) {
+    return std::ranges::any_of(
+        sides->rules, [](const SideRule& rule) { return rule.reads_variables && rule.may_throw; });
+  };
+  return (job.footprint.survey.may_throw && !job.copy) || job.declared.may_throw ||
+         !job.footprint.proved || std::ranges::any_of(job.sides, side_may_throw);
 }
 
 Chain::Chain(std::span<const Job* const> runs) : grid(runs.front()->lattice()) {
@@ -72,11 +88,20 @@ Chain::Chain(std::span<const Job* const> runs) : grid(runs.front()->lattice()) {
     for (const auto& [a, b] : runs[run]->swaps) {
       const int first = track_of(a), second = track_of(b);
       std::swap(tracks[first].holder, tracks[second].holder);
+      swaps.emplace_back(a, b);
     }
   }
   find_wraps();
   find_margins();
   find_lags();
+}
+
+Buffer Chain::with_copies(std::size_t index, Index slab) const {
+  Buffer buffer = buffers[index];
+  if (index % 2 == 0) buffer.lead -= slab;
+  if (const Track& track = tracks[index / 2]; track.is_written && track.last_buffer == int(index))
+    buffer.trail = std::max(buffer.trail, track.last_lag + slab);
+  return buffer;
 }
 
 Box Chain::unwrapped(Box box) const {
@@ -99,7 +124,7 @@ int Chain::track_of(LatticeField* field) {
   const auto index = std::ranges::find(tracks, field, &Track::holder) - tracks.begin();
   if (index == std::ssize(tracks)) {
     Track& track = tracks.emplace_back();
-    track.source = track.holder = field;
+    track.holder = field;
     track.last_buffer = 2 * int(index);
   }
   return int(index);
@@ -114,8 +139,9 @@ void Chain::add_stage(const Job& job) {
     const int track = track_of(field), buffer = tracks[track].last_buffer;
     const dsl::Reach reach = job.footprint.reach[i];
     const Margin reads = Margin::of(reach);
-    stage.accesses.push_back(
-        {field, written, buffer, buffer, reach, reads, with_images(job, *field, reads)});
+    const Sides& sides = *job.sides[i];
+    stage.accesses.push_back({field, &sides, written, buffer, buffer, reach, reads,
+                              with_images(job, *field, sides, reads)});
   }
   for (Access& write : stage.accesses) {
     if (!write.written) continue;
@@ -124,7 +150,6 @@ void Chain::add_stage(const Job& job) {
       return read.field == write.field && read.reach != 0;
     });
     track.is_written = true;
-    track.alternates |= is_read_around;
     track.last_buffer = write.out = write.in ^ int(is_read_around);
   }
 }
@@ -135,11 +160,11 @@ void Chain::find_wraps() {
     for (const Access& access : stage.accesses)
       for (int side = 0; side < 6; ++side)
         if (overhang(*stage.job, *access.field, access.reads, side) > 0)
-          (access.field->rule(side).kind == Kind::periodic ? wraps : ends)[side / 2] = true;
+          (access.sides->rules[side].kind == Kind::periodic ? wraps : ends)[side / 2] = true;
 
   for (int axis = 0; axis < 3; ++axis) {
     const auto has_last_face = [&](const Track& track) {
-      return track.source->store().domain().hi[axis] > grid.cells[axis];
+      return track.store().domain().hi[axis] > grid.cells[axis];
     };
     if (wraps[axis] && (ends[axis] || std::ranges::any_of(tracks, has_last_face)))
       is_consistent = false;
@@ -162,7 +187,12 @@ void Chain::find_margins() {
 // Tiles are visited in ascending order. A stage lags enough to read only what has been written, and
 // to overwrite only what no earlier stage will read in a later tile.
 void Chain::find_lags() {
-  std::vector<Address> written(2 * tracks.size()), read(2 * tracks.size());
+  buffers.resize(2 * tracks.size());
+  std::vector<Address> written(buffers.size()), read(buffers.size());
+  const auto use = [axis = last_axis()](Buffer& buffer, Address lag, const Margin& around) {
+    buffer.lead = std::min(buffer.lead, (lag - around.hi)[axis]);
+    buffer.trail = std::max(buffer.trail, (lag + around.lo)[axis]);
+  };
   for (Stage& stage : stages) {
     for (const Access& access : stage.accesses) {
       stage.lag = upper(stage.lag, written[access.in] + access.needs.hi);
@@ -173,7 +203,11 @@ void Chain::find_lags() {
     for (const Access& access : stage.accesses) {
       read[access.in] = upper(read[access.in], stage.lag + access.needs.lo);
       trail = upper(trail, read[access.in]);
-      if (access.written) written[access.out] = tracks[access.in / 2].last_lag = stage.lag;
+      use(buffers[access.in], stage.lag, access.needs);
+      if (!access.written) continue;
+      use(buffers[access.out], stage.lag, {});
+      written[access.out] = stage.lag;
+      tracks[access.in / 2].last_lag = stage.lag[last_axis()];
     }
   }
 }

@@ -1,5 +1,5 @@
-/// What a run of kernels needs if each block is to compute all of them from old values alone: how
-/// far beyond the block each kernel must compute, and how far behind the one before it must stay.
+/// What a run of kernels needs if a box is to compute all of them from old values alone: how far
+/// beyond the box each kernel must compute, and how far behind the one before it must stay.
 #pragma once
 
 #include <hpcweave/aspects/tile/job.hpp>
@@ -30,21 +30,29 @@ constexpr Index round_up(Index size, Index unit) { return (size + unit - 1) / un
 /// The values that one field holds when the chain starts, followed through writes and swaps. A
 /// track has two buffers, between which it alternates whenever it is rewritten from its neighbours.
 struct Track {
-  LatticeField* source = nullptr;
   LatticeField* holder = nullptr; ///< at the end
-  Margin margin;                  ///< of the old values that a block needs
-  bool is_written = false, alternates = false;
+  Margin margin;                  ///< of the old values that a box needs
+  bool is_written = false;
   int last_buffer = 0;
-  Address last_lag;
+  Index last_lag = 0; ///< along the last axis
 
-  bool is_saved() const { return is_written || holder != source; }
+  Store& store() const { return holder->store(); }
 };
 
-/// What one access of a stage reads and writes. Track t has the buffers 2t and 2t + 1.
+/// Along the last axis, stages use a buffer only between these two lags. Track t has the buffers 2t
+/// and 2t + 1.
+struct Buffer {
+  Index lead = std::numeric_limits<Index>::max(), trail = 0;
+
+  bool is_used() const { return lead <= trail; }
+};
+
+/// What one access of a stage reads and writes.
 struct Access {
   LatticeField* field = nullptr;
+  const Sides* sides = nullptr;
   bool written = false;
-  int in = 0, out = 0;
+  int in = 0, out = 0; ///< buffers
   dsl::Reach reach = 0;
   Margin reads; ///< `reach`
   Margin needs; ///< likewise, with the cells of which those beyond the grid are mirror images
@@ -54,14 +62,19 @@ struct Access {
 struct Stage {
   const Job* job = nullptr;
   std::vector<Access> accesses;
-  Margin margin; ///< that it computes around a block
+  Margin margin; ///< that it computes around a box
   Address lag;   ///< behind the tile's place
 };
 
 struct Chain {
-  /// `runs` holds a job once for each of its steps. None may have an `obstacle`.
+  /// `runs` holds a job once for each of its steps. None may have an `obstacle`, and only the
+  /// last may reduce, since only that computes no cell twice.
   explicit Chain(std::span<const Job* const> runs);
 
+  /// That along which the wavefront moves.
+  int last_axis() const { return grid.dimensions - 1; }
+  /// That buffer, while the next slab is loaded and the last one saved.
+  Buffer with_copies(std::size_t buffer, Index slab) const;
   /// `box` without limits on the axes that wrap.
   Box unwrapped(Box box) const;
   /// `box` with `margin` around it, as far as that holds cells to compute.
@@ -72,7 +85,9 @@ struct Chain {
 
   Lattice& grid;
   std::vector<Track> tracks;
+  std::vector<Buffer> buffers;
   std::vector<Stage> stages;
+  std::vector<Swap> swaps; ///< between the stages, in order
   std::array<bool, 3> wraps{};
   /// False if one field is read across the end of an axis that wraps, where another does not wrap.
   bool is_consistent = true;
@@ -89,6 +104,8 @@ private:
 
 /// What `job` does that keeps it out of any chain, if anything, as in "writes field 'u' twice".
 std::optional<std::string> obstacle(const Job& job);
+/// Whether `job` may throw, or read further than it has before.
+bool may_fail(const Job& job);
 
 template <class Visit> void Chain::for_each_period(const Box& box, const Visit& visit) const {
   if (box.empty()) return;

@@ -10,10 +10,10 @@
 
 namespace hpcweave::tile {
 
-void CircularBuffer::resize(Index size) {
+void CircularBuffer::fit(Index size) {
   const Index page = sysconf(_SC_PAGESIZE);
   size = (size + page - 1) / page * page;
-  if (size == this->size()) return;
+  if (size <= this->size() && this->size() <= size + size / 4) return;
 
   const auto check = [&](bool has_worked) {
     if (!has_worked)

@@ -11,8 +11,8 @@ namespace hpcweave::tile {
 
 class CircularBuffer {
 public:
-  /// Makes it as many whole pages long as hold `size` bytes. What it held is lost.
-  void resize(Index size);
+  /// Makes it `size` bytes long, or a little longer. What it held may be lost.
+  void fit(Index size);
   /// Where the bytes from `position` on lie, up to a whole buffer's length of them.
   std::byte* at(Index position) const { return memory_.get() + position % size(); }
 

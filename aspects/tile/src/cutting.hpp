@@ -1,39 +1,34 @@
-/// How a chain's blocks are cut to fit the caches, and what running it so would gain.
+/// How a thread's share of the grid is cut, so that a chain's scratch buffers fit a cache.
+///
+/// A share is cut along x into *regions*, which only three dimensions need. A region is cut into
+/// *columns* across the axis before the last, a column into *slabs* across the last, and a slab
+/// into *tiles*.
 #pragma once
 
 #include "chain.hpp"
+#include "shares.hpp"
 
 namespace hpcweave::tile {
 
-/// Sizes in bytes. The second includes a share of the third.
-struct Caches {
-  Index first = 0, second = 0;
-};
-
-/// A block is cut into *columns* along the grid's last axis, which run one after the other.
 struct Cutting {
-  /// The widest columns whose scratch buffers fit the second cache, and tiles that fit the first.
-  Cutting(const Chain& chain, const Caches& caches);
+  /// The cheapest whose columns fit `cache` bytes.
+  Cutting(const Chain& chain, const Shares& shares, Index cache);
 
-  /// Makes each slab one tile, which spares calls but works from the second cache.
-  void leave_slabs_uncut(const Chain& chain);
+  std::vector<Box> regions(const Chain& chain, const Share& share) const;
+  std::vector<Box> columns(const Chain& chain, const Box& region) const;
 
-  /// Those of the cells of `block` that any field of the chain has.
-  std::vector<Box> columns(const Chain& chain, const Block& block) const;
-  /// The speed over that of plain steps, if the kernels' arithmetic for one cell takes as long as
-  /// loading `work` bytes from memory.
-  double gain(double work) const;
-  /// Likewise for kernels that are as light as a small stencil.
-  double best_gain() const;
-
-  Address column; ///< the largest
+  Address column; ///< the largest, but for rounding
   Address tile;
-  Address scratch; ///< the cells that each buffer holds
-
-  /// For each cell of a column.
-  double redundancy = 0; ///< how many times it is computed
-  double loaded = 0, saved = 0;
-  double streamed = 0; ///< bytes, like those two, that plain steps move
+  /// A guess at the chain's time over that of plain steps, if its kernels are light.
+  double cost = std::numeric_limits<double>::infinity();
 };
+
+/// The size of the fewest equal parts of `extent` that are no larger than `most`.
+constexpr Index evened(Index extent, Index most) {
+  return (extent - 1) / ((extent - 1) / most + 1) + 1;
+}
+
+/// The bytes that plain steps would move for each cell.
+Index streamed_bytes(const Job& job);
 
 } // namespace hpcweave::tile

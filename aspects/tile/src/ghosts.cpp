@@ -3,13 +3,13 @@
 namespace hpcweave::tile {
 namespace {
 
-void fill_side(const Chain& chain, const LatticeField& field, int side, const Box& ghosts,
-               Window values, double time) {
-  const SideRule& rule = field.rule(side);
+void fill_side(const Chain& chain, const Access& access, int side, const Box& ghosts, Window values,
+               double time) {
+  const SideRule& rule = access.sides->rules[side];
   if (rule.kind == SideRule::Kind::mirror) {
-    const Mapping image = field.mapping(side);
+    const Mapping& image = access.sides->images[side];
     copy(values.from(image(ghosts.lo), image.direction), values.from(ghosts.lo), ghosts.shape(),
-         field.store().element_size());
+         access.field->store().element_size());
   }
   if (!rule.function) return;
   chain.for_each_period(ghosts, [&](const Box& part, Address shift) {
@@ -32,8 +32,8 @@ void fill_ghosts(const Chain& chain, const Access& access, const Box& cells, Win
     below.hi[axis] = std::min(read.hi[axis], domain.lo[axis]);
     above.lo[axis] = std::max(read.lo[axis], domain.hi[axis]);
     above.hi[axis] = read.hi[axis];
-    if (!below.empty()) fill_side(chain, *access.field, 2 * axis, below, values, time);
-    if (!above.empty()) fill_side(chain, *access.field, 2 * axis + 1, above, values, time);
+    if (!below.empty()) fill_side(chain, access, 2 * axis, below, values, time);
+    if (!above.empty()) fill_side(chain, access, 2 * axis + 1, above, values, time);
     filled.lo[axis] = std::min(filled.lo[axis], read.lo[axis]);
     filled.hi[axis] = std::max(filled.hi[axis], read.hi[axis]);
   }

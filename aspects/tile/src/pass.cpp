@@ -1,211 +1,185 @@
 #include "pass.hpp"
 
+#include "region.hpp"
+#include "timing.hpp"
+
+#include <hpcweave/plan.hpp>
+
+#include <list>
+#include <ranges>
+
 namespace hpcweave::tile {
 namespace {
 
-/// Calls `visit(transfer)` for the parts of what `block` needs of `track`. They land at their own
-/// addresses, which run on beyond the grid where it wraps.
-template <class Visit>
-void for_each_transfer(const Chain& chain, const Track& track, const Block& block, Visit visit) {
-  const Box needed =
-      chain.widened(block.box, track.margin) & chain.unwrapped(track.source->store().domain());
-  chain.for_each_period(needed, [&](const Box& part, Address shift) {
-    const Box held = part.shifted(shift);
-    for (const Block* source : chain.grid.env.overlapping(held)) {
-      const Box common = held & source->box;
-      visit(
-          Transfer::box(source->id, common.shifted(Address{} - source->box.lo), common.lo - shift));
-    }
-  });
-}
-
-bool cannot_fail(const Stage& stage) {
-  const auto may_throw = [](const Access& access) {
-    return access.field->any_rule(&SideRule::reads_variables) &&
-           access.field->any_rule(&SideRule::may_throw);
-  };
-  const dsl::Footprint& footprint = stage.job->footprint;
-  return (stage.job->copy || !footprint.survey.may_throw) && footprint.proved &&
-         std::ranges::none_of(stage.accesses, may_throw);
-}
-
-/// Commits each of the task's blocks as soon as all that read its old values are finished.
-class Readers {
+/// The plans that bring the regions of one grid their frames. Each share's first block gathers
+/// those of all its regions.
+class FramePlans {
 public:
-  explicit Readers(const Chain& chain)
-      : chain_(chain), owned_(chain.grid.env.owned()), sources_(owned_.size()),
-        unfinished_(owned_.size()) {
-    for (std::size_t reader = 0; reader < owned_.size(); ++reader) {
-      std::vector<std::size_t>& sources = sources_[reader] = {reader};
-      for (const Track& track : chain.tracks)
-        for_each_transfer(chain, track, *owned_[reader], [&](const Transfer& transfer) {
-          if (chain.grid.env.block(transfer.source).is_valid())
-            sources.push_back(transfer.source - owned_.front()->id);
-        });
-      for (const std::size_t source : sources) ++unfinished_[source];
-    }
+  /// Collective. A plan lives until the next `trim`.
+  const Plan& plan(const Chain& chain, const Track& track, const Cutting& cutting,
+                   const Shares& shares) {
+    const Key key{track.margin, chain.unwrapped(track.store().domain()),
+                  chain.grid.dimensions == 3 ? cutting.column.x : 0};
+    if (const auto found = std::ranges::find(plans_, key, &Entry::key); found != plans_.end())
+      plans_.splice(plans_.begin(), plans_, found);
+    else
+      plans_.push_front({key, Plan(chain.grid.env)});
+
+    Plan& plan = plans_.front().plan;
+    if (plan.is_current()) return plan;
+    plan.build([&](const Block& block) {
+      std::vector<Transfer> transfers;
+      if (const Share* share = shares.led_by(block))
+        for (const Box& region : cutting.regions(chain, *share))
+          std::ranges::move(frame_of(chain, track, region), std::back_inserter(transfers));
+      return transfers;
+    });
+    return plan;
   }
 
-  /// From any thread.
-  void finish(const Block& reader) {
-    for (const std::size_t source : sources_[reader.id - owned_.front()->id]) {
-      if (--unfinished_[source] > 0) continue;
-      for (const Track& track : chain_.tracks)
-        if (track.is_saved()) track.holder->store().commit(*owned_[source]);
-    }
+  /// Forgets all but those that were used last.
+  void trim() {
+    constexpr std::size_t most = 128;
+    while (plans_.size() > most) plans_.pop_back();
   }
 
 private:
-  const Chain& chain_;
-  std::span<Block* const> owned_;
-  std::vector<std::vector<std::size_t>> sources_;
-  std::vector<std::atomic<int>> unfinished_;
+  struct Key {
+    Margin margin;
+    Box limits;
+    Index region_width;
+
+    bool operator==(const Key&) const = default;
+  };
+  struct Entry {
+    Key key;
+    Plan plan;
+  };
+  std::list<Entry> plans_;
 };
 
-/// Whether each saved field could be held twice.
-bool has_room(const Chain& chain) {
-  const Env& env = chain.grid.env;
-  double needed = 0;
-  for (const Track& track : chain.tracks)
-    if (track.is_saved()) needed += double(track.holder->store().element_size());
-  needed *= double(Box{{}, env.block_shape()}.volume()) * double(env.owned().size());
-  for (const auto& pool : pools()) needed -= double(pool->available());
-  return needed <= 0;
+class Pass {
+public:
+  Pass(const Chain& chain, const Cutting& cutting, const Shares& shares)
+      : chain_(chain), cutting_(cutting), shares_(shares), env_(chain.grid.env),
+        site_(chain.stages.front().job->declared.site), regions_(env_.owned().size()),
+        may_fail_(std::ranges::any_of(chain.stages,
+                                      [](const Stage& stage) { return may_fail(*stage.job); })) {}
+
+  /// False if any task has no room for them.
+  bool copy_frames() {
+    auto& known = env_.attached<FramePlans>();
+    known.trim();
+    std::vector<const Plan*> plans;
+    for (const Track& track : chain_.tracks)
+      plans.push_back(&known.plan(chain_, track, cutting_, shares_));
+
+    Step& step = env_.begin(site_);
+    for (std::size_t i = 0; i < plans.size(); ++i) step.reads(chain_.tracks[i].store(), *plans[i]);
+    const std::size_t no_room = step.add_notes(1);
+    step.cannot_throw();
+    if (may_fail_ && !has_room_for_second_copy()) step.note(no_room, 1);
+    env_.run<true>([&](const Block& block) {
+      try {
+        copy_frames(block, plans);
+      } catch (const Error&) {
+        step.note(no_room, 1);
+      }
+    });
+    return step.noted(no_room) == 0;
+  }
+
+  /// A chain that may fail keeps all old values, so that its steps can run again plainly.
+  bool compute() {
+    Step& step = env_.begin(site_);
+    step.stands_for(std::ssize(chain_.stages));
+    Index cells = 0;
+    for (const Stage& stage : chain_.stages) cells += stage.job->range().volume();
+    step.computes(cells);
+    step.cannot_throw();
+    if (may_fail_) step.may_miss();
+    for (const Track& track : chain_.tracks)
+      if (track.is_written) may_fail_ ? step.rewrites(track.store()) : step.writes(track.store());
+    for (Reduction* reduction : chain_.stages.back().job->declared.reductions)
+      step.reduces(*reduction);
+
+    return env_.attempt([&](const Block& block) {
+      const Share* share = shares_.led_by(block);
+      if (!share || step.missed()) return;
+      try {
+        if (!compute(*share)) step.miss();
+      } catch (...) {
+        if (!may_fail_) throw;
+        step.miss();
+      }
+    });
+  }
+
+private:
+  bool has_room_for_second_copy() const {
+    std::size_t needed = 0, available = 0;
+    for (const Track& track : chain_.tracks)
+      if (track.is_written) needed += track.store().element_size();
+    for (const auto& pool : pools()) available += pool->available();
+    return needed * Box{{}, env_.block_shape()}.volume() * env_.owned().size() <= available;
+  }
+
+  void copy_frames(const Block& block, std::span<const Plan* const> plans) {
+    const Share* share = shares_.led_by(block);
+    if (!share) return;
+    std::vector<Region>& regions = regions_[env_.index_of(block)];
+    for (const Box& box : cutting_.regions(chain_, *share)) regions.emplace_back(chain_, box);
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+      const std::vector<Window> windows = plans[i]->sources(block, chain_.tracks[i].store());
+      std::span<const Window> sources = windows;
+      for (Region& region : regions) region.add_frame(sources);
+    }
+  }
+
+  bool compute(const Share& share) {
+    hpcweave::detail::block_in_hand = nullptr; // it has all of the share's
+    const std::int64_t start = thread_nanoseconds();
+    for (Region& region : regions_[env_.index_of(*share.first)])
+      if (!region.run(cutting_)) return false;
+    if (env_.task().count > 1 && env_.leader().load().timing())
+      spread_time(share, thread_nanoseconds() - start);
+    return true;
+  }
+
+  /// The loop over blocks charges all of a share's time to its first, which would mislead a
+  /// balancer.
+  void spread_time(const Share& share, std::int64_t nanoseconds) {
+    const hpcweave::detail::OwnArithmetic own;
+    const double seconds = 1e-9 * double(nanoseconds);
+    env_.load().add_seconds(share.first->id, -seconds);
+    for (const Block* block : env_.overlapping(share.box))
+      env_.load().add_seconds(block->id,
+                              seconds * double(block->box.volume()) / double(share.box.volume()));
+  }
+
+  const Chain& chain_;
+  const Cutting& cutting_;
+  const Shares& shares_;
+  Env& env_;
+  std::source_location site_;
+  std::vector<std::vector<Region>> regions_; ///< for each owned block, of the share that it leads
+  bool may_fail_;
+};
+
+void make_swaps(auto&& swaps) {
+  for (const auto& [a, b] : swaps) a->store().swap_values(b->store());
 }
 
 } // namespace
 
-const Plan& Halos::plan(const Chain& chain, const Track& track) {
-  const Box limits = chain.unwrapped(track.source->store().domain());
-  const auto found = std::ranges::find_if(halos_, [&](const Halo& halo) {
-    return halo.margin == track.margin && halo.limits == limits;
-  });
-  if (found == halos_.end())
-    halos_.push_front({track.margin, limits, Plan(chain.grid.env)});
-  else
-    halos_.splice(halos_.begin(), halos_, found);
-
-  Plan& plan = halos_.front().plan;
-  if (plan.is_current()) return plan;
-  plan.build([&](const Block& block) {
-    std::vector<Transfer> transfers;
-    for_each_transfer(chain, track, block,
-                      [&](Transfer each) { transfers.push_back(std::move(each)); });
-    return transfers;
-  });
-  return plan;
-}
-
-void Halos::trim() {
-  constexpr std::size_t most = 32;
-  while (halos_.size() > most) halos_.pop_back();
-}
-
-Pass::Pass(const Chain& chain, const Cutting& cutting, Halos& halos)
-    : chain_(chain), cutting_(cutting) {
-  halos.trim();
-  for (const Track& track : chain.tracks) plans_.push_back(&halos.plan(chain, track));
-}
-
-Step& Pass::begin() const {
-  Step& step = chain_.grid.env.begin(chain_.stages.front().job->declared.site);
-  for (std::size_t i = 0; i < plans_.size(); ++i)
-    step.reads(chain_.tracks[i].source->store(), *plans_[i]);
-  return step;
-}
-
-std::vector<Ends> Pass::sources(const Block& block) const {
-  std::vector<Ends> ends(plans_.size());
-  for (std::size_t i = 0; i < ends.size(); ++i) {
-    const Track& track = chain_.tracks[i];
-    const std::vector<Window> windows = plans_[i]->sources(block, track.source->store());
-    std::vector<Piece>& pieces = ends[i].from;
-    for_each_transfer(chain_, track, block, [&](const Transfer& transfer) {
-      pieces.push_back(
-          {{transfer.to, transfer.to + transfer.from.shape()}, windows[pieces.size()]});
-    });
-  }
-  return ends;
-}
-
-// One vote for the chain is enough, since a disturbance only makes a column look heavier.
-Pass::Verdict Pass::try_out() const {
-  constexpr std::uint64_t pays = 1, uncut = 2, no_room = 4;
-  constexpr BlockId blocks_tried = 3;
-  Env& env = chain_.grid.env;
-  Step& step = begin();
-  const std::size_t votes = step.add_notes(1);
-  if (!has_room(chain_)) step.note(votes, no_room);
-
-  const auto vote = [&](const Block& block) {
-    Timing timing;
-    const Box column = cutting_.columns(chain_, block).front();
-    if (!run_wavefront(chain_, cutting_, column, sources(block), &timing)) return pays;
-    const auto [loading, tiles, whole] = timing;
-    const double work =
-        (tiles.seconds + whole.seconds) / cutting_.redundancy / (loading / cutting_.loaded);
-    // A disturbance can tip this either way, so one block decides.
-    const bool is_faster_uncut =
-        block.id == 0 && whole.seconds * tiles.cells < 0.95 * tiles.seconds * whole.cells;
-    return (cutting_.gain(work) > 1 ? pays : 0) | (is_faster_uncut ? uncut : 0);
-  };
-  std::atomic<bool> has_paid = false;
-  env.run<true>([&](const Block& block) {
-    if (has_paid || block.id >= env.owned().front()->id + blocks_tried) return;
-    std::uint64_t cast = 0;
-    try {
-      cast = vote(block);
-    } catch (...) {
-      cast = pays; // `run` fails likewise, and knows what to do then
-    }
-    if (cast & pays) has_paid = true;
-    step.note(votes, cast);
-  });
-  const std::uint64_t outcome = step.noted(votes);
-  if (outcome & no_room) return Verdict::no_room;
-  if (!(outcome & pays)) return Verdict::too_heavy;
-  return outcome & uncut ? Verdict::pays_uncut : Verdict::pays;
-}
-
-bool Pass::run() const {
-  Env& env = chain_.grid.env;
-  Step& step = begin();
-  step.stands_for(std::ssize(chain_.stages));
-  Index cells = 0;
-  for (const Stage& stage : chain_.stages) cells += stage.job->range().volume();
-  step.computes(cells);
-
-  // A chain that may fail keeps all old values, so that its steps can run again plainly.
-  std::optional<Readers> readers;
-  if (std::ranges::all_of(chain_.stages, cannot_fail))
-    readers.emplace(chain_);
-  else
-    step.may_miss();
-  step.cannot_throw();
-  for (const Track& track : chain_.tracks)
-    if (Store& store = track.holder->store(); track.is_saved())
-      readers ? step.replaces(store) : step.rewrites(store);
-
-  return env.attempt([&](const Block& block) {
-    if (step.missed()) return;
-    try {
-      if (!compute(block)) return step.miss();
-    } catch (...) {
-      if (readers) throw;
-      step.miss();
-    }
-    if (readers) readers->finish(block);
-  });
-}
-
-bool Pass::compute(const Block& block) const {
-  std::vector<Ends> ends = sources(block);
-  for (std::size_t i = 0; i < ends.size(); ++i)
-    if (Store& store = chain_.tracks[i].holder->store(); chain_.tracks[i].is_saved())
-      ends[i].to = {store.elements(block), store.overwrite(block)};
-  return std::ranges::all_of(cutting_.columns(chain_, block), [&](const Box& column) {
-    return run_wavefront(chain_, cutting_, column, ends);
-  });
+// With the swaps made first, each track's values start in the Store in which they are to end.
+PassResult run_pass(const Chain& chain, const Cutting& cutting, const Shares& shares) {
+  make_swaps(chain.swaps);
+  Pass pass(chain, cutting, shares);
+  const bool has_room = pass.copy_frames();
+  if (has_room && pass.compute()) return PassResult::done;
+  make_swaps(std::views::reverse(chain.swaps));
+  return has_room ? PassResult::failed : PassResult::no_room;
 }
 
 } // namespace hpcweave::tile

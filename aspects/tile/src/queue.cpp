@@ -1,3 +1,4 @@
+#include "chain.hpp"
 #include "settings.hpp"
 #include "tiler.hpp"
 
@@ -22,6 +23,7 @@ bool is_small(const Env& env) {
 /// Why `job` must run before its call returns, if it must.
 std::optional<std::string> urgency(const Job& job) {
   if (auto why = obstacle(job)) return "a kernel " + *why;
+  if (job.reduces()) return "a kernel has a reduction";
   if (!job.copy) return "a kernel may throw, or read a variable that it did not capture by value";
   if (fegetexcept() > 0) return "a kernel may raise a floating-point trap";
   // Its Stores can come and go unnoticed, and a checkpoint would see them at the wrong step.
@@ -91,10 +93,6 @@ private:
   Queue& queue_;
 };
 
-Queue::Queue() : tiler_(std::make_unique<Tiler>()) {}
-
-Queue::~Queue() = default;
-
 bool Queue::admits(const dsl::AnyKernel& kernel) {
   const dsl::Declaration& declared = kernel.declared;
   if (is_bypassed_ || hpcweave::detail::Alone::is_in_kernel()) return false;
@@ -114,8 +112,6 @@ bool Queue::admits(const dsl::AnyKernel& kernel) {
   if (settings().depth == 1) return decline({}, "tile: plain, since HPCWEAVE_TILE_DEPTH is 1");
   if (declared.is_ordered())
     return decline("a kernel sweeps along lines", "tile: plain, since it sweeps along lines");
-  if (!declared.reductions.empty())
-    return decline("a kernel has a reduction", "tile: plain, since it has a reduction");
   if (!std::ranges::all_of(declared.accesses, reads_around_its_cell))
     return decline("a kernel reads other than around its cell",
                    "tile: plain, since it reads other than around its cell");
@@ -143,7 +139,8 @@ void Queue::add(const dsl::AnyKernel& kernel, Index steps, std::shared_ptr<const
   if (!footprint.is_known(*kernel.declared.range.env)) flush("a kernel runs for the first time");
   footprint.find(kernel);
 
-  auto job = std::make_unique<Job>(kernel, steps, std::move(copy));
+  if (!kernel.declared.reductions.empty()) copy = nullptr; // it refers to them
+  auto job = std::make_unique<Job>(kernel, steps, std::move(copy), sides_);
   const std::optional<std::string> cause = urgency(*job);
   steps_ += job->steps;
   jobs_.push_back(std::move(job));
@@ -159,6 +156,18 @@ bool Queue::add_swap(LatticeField& a, LatticeField& b) {
   return true;
 }
 
+bool Queue::change_rules(LatticeField& field, const dsl::RuleChanges& changes) {
+  if (is_bypassed_ || jobs_.empty() || hpcweave::detail::Alone::is_in_kernel()) return false;
+  // A field that becomes periodic loses its last face.
+  for (int side = 0; side < 6; ++side)
+    if (changes[side] && changes[side]->kind == SideRule::Kind::periodic &&
+        field.store().domain().hi[side / 2] > field.lattice().cells[side / 2])
+      return false;
+  sides_.will_change(field);
+  field.set_rules(changes);
+  return true;
+}
+
 void Queue::flush(std::string_view cause) {
   // A kernel may get here too, from any thread, by reading a clock.
   if (!is_bypassed_ && !jobs_.empty() && !hpcweave::detail::Alone::is_in_kernel())
@@ -171,6 +180,7 @@ void Queue::flush_unless_on(const Env& env) {
 }
 
 void Queue::run_until(Index left, std::string_view cause) {
+  if (steps_ <= left) return;
   const Bypass bypass(*this);
   const InMode as_when_called(mode_);
   try {
@@ -178,8 +188,15 @@ void Queue::run_until(Index left, std::string_view cause) {
   } catch (...) {
     jobs_.clear();
     steps_ = 0;
+    return_to_now();
     throw;
   }
+  return_to_now();
+}
+
+void Queue::return_to_now() {
+  sides_.return_to_now();
+  if (jobs_.empty()) sides_.clear();
 }
 
 void Queue::run_next(std::string_view cause) {
@@ -191,18 +208,22 @@ void Queue::run_next(std::string_view cause) {
       remark(job->declared.site, "tile: plain, since it " + *why);
       return run_plainly(job->steps);
     }
+    // An exception would cost a second copy of all that the chain writes.
+    if (!runs.empty() && !job->copy && may_fail(*job)) break;
     runs.insert(runs.end(), std::min(job->steps, settings().longest_chain() - std::ssize(runs)),
                 job.get());
   }
 
-  const Outcome outcome = tiler_->run(runs, cause.empty() ? std::nullopt : std::optional(steps_));
-  const std::string text = !outcome.remark.empty()
-                               ? outcome.remark
-                               : "plain, since few steps pass before " + std::string(cause);
-  for (Index run = 0; run < outcome.steps; ++run)
-    if (run == 0 || &runs[run]->kernel.type != &runs[run - 1]->kernel.type)
-      remark(runs[run]->declared.site, "tile: " + text);
-  outcome.has_run ? pop(outcome.steps) : run_plainly(outcome.steps);
+  const auto finish = [&](const Outcome& outcome) {
+    const std::string text = !outcome.remark.empty()
+                                 ? outcome.remark
+                                 : "plain, since few steps pass before " + std::string(cause);
+    for (Index run = 0; run < outcome.steps; ++run)
+      if (run == 0 || &runs[run]->kernel.type != &runs[run - 1]->kernel.type)
+        remark(runs[run]->declared.site, "tile: " + text);
+    outcome.has_run ? pop(outcome.steps) : run_plainly(outcome.steps);
+  };
+  run_some(runs, cause.empty() ? std::nullopt : std::optional(steps_), finish);
 }
 
 void Queue::run_plainly(Index steps) {
@@ -210,6 +231,8 @@ void Queue::run_plainly(Index steps) {
     const Job& job = *jobs_.front();
     const Index count = std::min(steps, job.steps);
     const Rewind rewind(job.lattice(), job.time);
+    for (std::size_t i = 0; i < job.sides.size(); ++i)
+      sides_.rewind(*job.declared.accesses[i].field, job.sides[i]);
     job.kernel.run(count);
     pop(count);
     steps -= count;

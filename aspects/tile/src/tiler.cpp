@@ -1,38 +1,84 @@
 #include "tiler.hpp"
 
+#include "pass.hpp"
 #include "settings.hpp"
-
-#include <hpcweave/detail/cache.hpp>
+#include "timing.hpp"
+#include "tuner.hpp"
 
 namespace hpcweave::tile {
 namespace {
 
-/// A chain that cannot gain this much even with light kernels is not worth a trial.
-constexpr double least_gain = 1.25;
+using hpcweave::detail::OwnArithmetic;
+using Runs = std::span<const Job* const>;
 
-/// Wide columns compute and load so much less twice that it pays to spill into the third cache, as
-/// far as each processor has a share of it.
-Caches own_caches() {
-  const auto [first, second, share_of_third] = hpcweave::detail::cache_sizes();
-  constexpr Index most_useful = 4 << 20;
-  return {first, std::max(second, std::min(share_of_third, most_useful))};
+/// The ways to run kernels: in chains that fit the second cache or the third, or one by one.
+enum Way : std::size_t { in_second_cache, in_third_cache, plainly, way_count };
+
+/// By a Cutting's cost: a chain is the first choice; it is the second, if memory is then seen to
+/// limit plain steps; it is worth a trial some time.
+constexpr double surely_pays = 0.65, likely_pays = 0.75, may_pay = 0.9;
+
+/// The kernels that are waiting, and roughly how many runs of them.
+using Kind = std::pair<std::vector<const void*>, int>;
+
+/// What has been learned of one grid.
+struct Experience {
+  std::map<Kind, Tuner> tuners;
+  double pace_of_memory = 0;
+};
+
+auto in_own_arithmetic(const auto& work) {
+  const OwnArithmetic own;
+  return work();
 }
 
 /// The most runs from the first on that can make a chain.
-std::size_t consistent_length(std::span<const Job* const> runs) {
+std::size_t consistent_length(Runs runs) {
   if (Chain(runs).is_consistent) return runs.size();
   std::size_t length = 0;
   while (Chain(runs.first(length + 1)).is_consistent) ++length;
   return length;
 }
 
-std::pair<std::vector<const void*>, int> kind_of(const Chain& chain) {
+Kind kind_of(Runs runs) {
   std::vector<const void*> kernels;
-  kernels.reserve(chain.stages.size());
-  for (const Stage& stage : chain.stages) kernels.push_back(&stage.job->kernel.type);
+  for (const Job* job : runs)
+    if (std::ranges::count(kernels, &job->kernel.type) == 0) kernels.push_back(&job->kernel.type);
   std::ranges::sort(kernels);
-  kernels.erase(std::ranges::unique(kernels).begin(), kernels.end());
-  return {kernels, int(std::bit_width(chain.stages.size()))};
+  constexpr std::size_t many = 16;
+  return {kernels, int(std::bit_width(std::min(runs.size(), many)))};
+}
+
+/// The bytes that plain steps would stream.
+double work_of(Runs runs) {
+  double bytes = 0;
+  for (const Job* job : runs) bytes += double(streamed_bytes(*job) * job->range().volume());
+  return bytes;
+}
+
+/// Zero if there is no such way. What a system says of its third cache is only a reason to try it.
+Index cache_for(Way way, const Caches& caches) {
+  constexpr Index most_useful = 8 << 20;
+  if (way == in_second_cache) return settings().cache.value_or(caches.second * 3 / 4);
+  if (settings().cache || caches.third < caches.second) return 0;
+  return std::min(caches.third, most_useful);
+}
+
+struct Depth {
+  std::size_t runs = 0; ///< zero if none is worth a trial
+  double cost = may_pay;
+};
+
+Depth best_depth(Runs runs, const Shares& shares, Index cache, std::optional<Index> left) {
+  Depth best;
+  for (std::size_t depth = 1; depth < runs.size() && cache > 0;) {
+    depth = std::min(runs.size(), depth + std::max<std::size_t>(1, std::bit_floor(depth) / 2));
+    if (const double cost = Cutting(Chain(runs.first(depth)), shares, cache).cost; cost < best.cost)
+      best = {depth, cost};
+  }
+  // Chains of equal length leave no short one at the end.
+  if (left && best.runs > 0) best.runs = std::max<Index>(2, evened(*left, Index(best.runs)));
+  return best;
 }
 
 std::string describe(const Chain& chain, const Cutting& cutting) {
@@ -43,80 +89,103 @@ std::string describe(const Chain& chain, const Cutting& cutting) {
     return text;
   };
   return std::to_string(chain.stages.size()) + " steps at a time, in columns of " +
-         shape(cutting.column) + " and tiles of " + shape(cutting.tile);
+         shape(cutting.column) + " and tiles of " + shape(lower(cutting.tile, cutting.column));
+}
+
+Outcome run_chain(Runs runs, const Shares& shares, Index cache) {
+  const Chain chain(runs);
+  const Cutting cutting = in_own_arithmetic([&] { return Cutting(chain, shares, cache); });
+  switch (run_pass(chain, cutting, shares)) {
+  case PassResult::done: return {std::ssize(runs), true, describe(chain, cutting)};
+  case PassResult::no_room:
+    return {std::ssize(runs), false, "plain, since memory has no room for copies of its fields"};
+  default:
+    return {std::ssize(runs), false,
+            "some steps ran again plainly, since a kernel read further than before"};
+  }
+}
+
+/// What `way` might do, beside the one that `tuner` has chosen.
+Tuner::Offer prospect(Way way, std::span<const Depth> depths, const Tuner& tuner, double memory) {
+  const double pace = tuner.pace(), cost = depths[way].cost;
+  if (way == plainly) return {.hope = memory};
+  if (tuner.chosen() == plainly)
+    return {.hope = pace - (1 - cost) * memory,
+            .is_likely = cost < likely_pays && pace < 1.3 * memory};
+  // Any guess may be wrong by a tenth.
+  return {.hope = pace * std::min(cost / depths[tuner.chosen()].cost, 0.9)};
+}
+
+/// Of a way, for the runs in hand.
+struct Choice {
+  Way way = plainly;
+  std::size_t runs = 0;
+  Tuner* tuner = nullptr; ///< null if no chain is worth a trial
+};
+
+Choice choose(Runs runs, std::optional<Index> left, const Shares& shares, Experience& experience) {
+  const OwnArithmetic own;
+  const Kind kind = kind_of(runs);
+  std::array<Depth, way_count> depths;
+  for (const Way way : {in_second_cache, in_third_cache})
+    depths[way] = best_depth(runs, shares, cache_for(way, shares.caches), left);
+  const Way cheapest =
+      depths[in_third_cache].cost < depths[in_second_cache].cost ? in_third_cache : in_second_cache;
+  if (depths[cheapest].runs == 0) return {plainly, runs.size()};
+  depths[plainly] = {std::min(runs.size(), 2 * kind.first.size()), 1};
+
+  Tuner& tuner = experience.tuners[kind];
+  std::array<Tuner::Offer, way_count> offers;
+  for (const Way way : {in_second_cache, in_third_cache, plainly}) {
+    offers[way] = prospect(way, depths, tuner, experience.pace_of_memory);
+    offers[way].work = work_of(runs.first(depths[way].runs));
+    offers[way].is_likely &= way == cheapest;
+  }
+  const auto way =
+      Way(tuner.choose(offers, depths[cheapest].cost < surely_pays ? cheapest : plainly));
+  if (depths[way].runs == 0) return {plainly, runs.size()};
+  return {way, way == plainly && !tuner.is_on_trial() ? runs.size() : depths[way].runs, &tuner};
 }
 
 } // namespace
 
-// Tasks must choose alike, so all take the smallest caches that any has. Each notes the bits from
-// its size up.
-const Caches& Tiler::caches(Env& env) {
-  if (caches_) return *caches_;
-  const auto bits = [](Index size, Index unit) {
-    return ~std::uint64_t{0} << std::clamp<Index>(size / unit, 1, 63);
-  };
-  constexpr Index first_unit = 4 << 10, second_unit = 128 << 10;
-  const Caches mine = own_caches();
-  Step& step = env.begin();
-  step.add_notes(2);
-  step.note(0, bits(mine.first, first_unit));
-  step.note(1, bits(mine.second, second_unit));
-  env.run<true>([](const Block&) {});
-  return caches_.emplace(std::countr_zero(step.noted(0)) * first_unit,
-                         settings().cache.value_or(std::countr_zero(step.noted(1)) * second_unit));
-}
-
-/// Zero if no depth is worth a trial.
-std::size_t Tiler::best_depth(std::span<const Job* const> runs, const Caches& caches) const {
-  const hpcweave::detail::OwnArithmetic own;
-  std::size_t best = 0;
-  double best_gain = least_gain;
-  for (std::size_t depth = 1; depth < runs.size();) {
-    depth = std::min(runs.size(), depth + std::max<std::size_t>(1, std::bit_floor(depth) / 2));
-    if (const double gain = Cutting(Chain(runs.first(depth)), caches).best_gain();
-        gain > best_gain) {
-      best = depth;
-      best_gain = gain;
-    }
-  }
-  return best;
-}
-
-Outcome Tiler::run(std::span<const Job* const> runs, std::optional<Index> left) {
+void run_some(Runs runs, std::optional<Index> left,
+              const std::function<void(const Outcome&)>& finish) {
   const Index offered = std::ssize(runs);
-  if (offered == 1) return {1, false, {}};
+  if (offered == 1) return finish({1, false, {}});
   runs = runs.first(consistent_length(runs));
   if (runs.size() < 2)
-    return {offered, false, "plain, since its fields differ in which axes are periodic"};
+    return finish({offered, false, "plain, since its fields differ in which axes are periodic"});
 
-  const Caches& sizes = caches(runs.front()->lattice().env);
-  if (!settings().depth) {
-    auto depth = Index(best_depth(runs, sizes));
-    if (depth == 0 && offered < settings().longest_chain()) return {offered, false, {}};
-    if (depth == 0)
-      return {offered, false, "plain, since its stencils are too wide for the blocks"};
-    // Chains of equal length leave no short one at the end.
-    if (left) depth = std::max<Index>(2, (*left - 1) / ((*left - 1) / depth + 1) + 1);
-    runs = runs.first(depth);
-  }
+  Lattice& grid = runs.front()->lattice();
+  const Shares& shares = Shares::of(grid);
+  if (settings().depth)
+    return finish(run_chain(runs, shares, cache_for(in_second_cache, shares.caches)));
 
-  const Chain chain(runs);
-  Cutting cutting(chain, sizes);
-  auto& memory = chain.grid.env.attached<Memory>();
-  const auto pass = [&] { return Pass(chain, cutting, memory.halos); };
-  if (!settings().depth) {
-    const auto kind = kind_of(chain);
-    if (!memory.verdicts.contains(kind)) memory.verdicts[kind] = pass().try_out();
-    if (memory.verdicts[kind] == Pass::Verdict::too_heavy)
-      return {offered, false, "plain, since arithmetic, not memory, limits its speed"};
-    if (memory.verdicts[kind] == Pass::Verdict::no_room)
-      return {offered, false, "plain, since memory has no room for a second copy of its fields"};
-    if (memory.verdicts[kind] == Pass::Verdict::pays_uncut && !settings().tile)
-      cutting.leave_slabs_uncut(chain);
-  }
-  if (pass().run()) return {std::ssize(runs), true, describe(chain, cutting)};
-  return {std::ssize(runs), false,
-          "some steps ran again plainly, since a kernel read further than before"};
+  auto& experience = grid.env.attached<Experience>();
+  const auto [way, length, tuner] = choose(runs, left, shares, experience);
+  runs = runs.first(length);
+  if (!tuner)
+    return finish({std::ssize(runs), false,
+                   offered < settings().longest_chain()
+                       ? ""
+                       : "plain, since its stencils are too wide for the caches"});
+
+  const Store& store = *runs.front()->declared.accesses.front().store;
+  const double work = in_own_arithmetic([&] { return work_of(runs); });
+  const std::int64_t start = thread_nanoseconds();
+  if (way != plainly)
+    finish(run_chain(runs, shares, cache_for(way, shares.caches)));
+  else
+    finish({std::ssize(runs), false,
+            tuner->is_on_trial() ? "some steps ran plainly, to compare their speed"
+                                 : "plain, since that was found to be faster"});
+
+  const OwnArithmetic own;
+  std::optional<double> seconds;
+  if (tuner->is_on_trial()) seconds = longest_time(grid.env, thread_nanoseconds() - start);
+  tuner->record(work, seconds);
+  if (experience.pace_of_memory == 0) experience.pace_of_memory = pace_of_memory(grid, store);
 }
 
 } // namespace hpcweave::tile

@@ -1,115 +1,85 @@
 #include "wavefront.hpp"
 
-#include "circular_buffer.hpp"
+#include "conveyor.hpp"
 #include "ghosts.hpp"
-#include "lookahead.hpp"
-
-#include <ctime>
-#include <utility>
+#include "paces.hpp"
+#include "scratch.hpp"
 
 namespace hpcweave::tile {
 namespace {
 
 using dsl::Port;
-using hpcweave::detail::cache_line;
+using Direction = Conveyor::Direction;
 
-/// Rows of two buffers that share their place in a page would make loads wait for unrelated stores.
-constexpr Index half_page = 2048;
-
-/// The buffers of a chain's tracks. They hold a slab and what trails it, and slide along the last
-/// axis.
-class Scratch {
+/// The pieces that a column has of one track, in the order in which slabs meet them.
+class Pieces {
 public:
-  /// `first` is the lowest address that is read or written.
-  Scratch(const Chain& chain, Address shape, Address first)
-      : axis_(chain.grid.dimensions - 1),
-        trail_(round_up(chain.trail[axis_], axis_ == 0 ? row_unit : 1)), first_(first),
-        windows_(2 * chain.tracks.size()) {
-    buffers_.resize(std::max(buffers_.size(), windows_.size()));
-    if (axis_ == 0) shape.x += row_unit;
-    for (std::size_t i = 0; i < windows_.size(); ++i) {
-      const Track& track = chain.tracks[i / 2];
-      if (i % 2 == 1 && !track.alternates) continue;
-      const ElementFormat format = track.source->store().format();
-      const Index pitch = round_up(shape.x * Index(format.word), cache_line) | cache_line;
-      windows_[i] = format.window(nullptr, pitch, shape.y);
-      buffers_[i].resize(windows_[i].stride.z * shape.z);
-    }
+  /// They are wanted `lag` behind each slab.
+  Pieces(std::vector<Piece> pieces, int axis, Index lag)
+      : ahead_(std::move(pieces)), axis_(axis), lag_(lag) {
+    std::ranges::sort(ahead_, std::greater(), [&](const Piece& it) { return it.box.lo[axis]; });
   }
 
-  /// Its origin is address zero.
-  const Window& operator[](std::size_t buffer) const { return windows_[buffer]; }
-
-  /// Makes room for `slab`, and keeps what trails it.
-  void advance(const Box& slab) {
-    Address oldest = first_;
-    oldest[axis_] = slab.lo[axis_] - trail_;
-    for (std::size_t i = 0; i < windows_.size(); ++i)
-      if (Window& window = windows_[i]; window.stride.x != 0)
-        window.origin =
-            buffers_[i].at((slab.lo - first_)[axis_] * window.stride[axis_] + i * half_page) -
-            dot(oldest, window.stride);
+  /// Calls `visit(piece)` for the parts that `slab` wants. Slabs must come in order.
+  template <class Visit> void for_each(const Box& slab, const Visit& visit) {
+    Box layer = Box::everything();
+    layer.lo[axis_] = slab.lo[axis_] - lag_;
+    layer.hi[axis_] = slab.hi[axis_] - lag_;
+    std::erase_if(near_, [&](const Piece& it) { return it.box.hi[axis_] <= layer.lo[axis_]; });
+    for (; !ahead_.empty() && ahead_.back().box.lo[axis_] < layer.hi[axis_]; ahead_.pop_back())
+      near_.push_back(ahead_.back());
+    for (const Piece& piece : near_)
+      if (const Piece part = piece.part(layer); !part.box.empty()) visit(part);
   }
 
 private:
-  static inline thread_local std::vector<CircularBuffer> buffers_;
+  std::vector<Piece> ahead_, near_;
   int axis_;
-  Index trail_;
-  Address first_;
-  std::vector<Window> windows_;
-};
-
-class Stopwatch {
-public:
-  /// This thread's processor seconds since the last call.
-  double lap() {
-    const double before = std::exchange(last_, now());
-    return last_ - before;
-  }
-
-private:
-  static double now() {
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
-  }
-
-  double last_ = now();
+  Index lag_;
 };
 
 class Wavefront {
 public:
-  Wavefront(const Chain& chain, const Cutting& cutting, const Box& column,
-            std::span<const Ends> ends)
-      : chain_(chain), ends_(ends), axis_(chain.grid.dimensions - 1), tile_(cutting.tile),
-        column_(column), box_(span_of(chain, column)), places_{box_.lo, box_.hi + chain.trail},
-        scratch_(chain, cutting.scratch, box_.lo) {
-    for (const Stage& stage : chain.stages) sweeps_.push_back(prepare(stage, column));
+  Wavefront(const Chain& chain, const Cutting& cutting, const Box& column, std::vector<Ends> ends)
+      : chain_(chain), axis_(chain.last_axis()), tile_(cutting.tile), box_(span_of(chain, column)),
+        places_{box_.lo, box_.hi + chain.trail}, scratch_(chain, cutting, box_) {
+    for (const Stage& stage : chain.stages) {
+      const Box cells = sweeps_.emplace_back(prepare(stage, column)).cells;
+      paces_.add_stage(cells.volume() / cells.shape()[axis_] * tile_[axis_]);
+    }
+    paces_.update();
+    for (std::size_t i = 0; i < ends.size(); ++i) {
+      const Track& track = chain.tracks[i];
+      const Buffer& first = chain.buffers[2 * i];
+      if (!first.is_used()) continue;
+      flows_.push_back({2 * i,
+                        std::size_t(track.last_buffer),
+                        track.store().element_size(),
+                        {std::move(ends[i].from), axis_, first.lead},
+                        {{ends[i].kept}, axis_, first.lead},
+                        {std::move(ends[i].to), axis_, track.last_lag}});
+    }
   }
 
   bool run() {
-    for (Box slab = first_slab(); !(slab & places_).empty(); slab = next(slab)) {
-      load(slab);
-      look_ahead(slab);
-      if (!compute(slab, tile_)) return false;
-      save(slab);
+    constexpr Index slabs_between_timings = 64;
+    Box slab = places_;
+    slab.hi[axis_] = slab.lo[axis_] + tile_[axis_];
+    scratch_.advance(slab);
+    load(slab);
+    // Now and then a slab is computed without copies, to be timed.
+    Index until_timing = chain_.trail[axis_] / tile_[axis_] + 1;
+    for (; !(slab & places_).empty(); slab = moved(slab, 1), --until_timing) {
+      conveyor_.finish();
+      scratch_.advance(slab);
+      save(moved(slab, -1));
+      load(moved(slab, 1));
+      is_timing_ = until_timing % slabs_between_timings == 0;
+      if (!compute(slab)) return false;
+      if (is_timing_) paces_.update();
     }
-    return true;
-  }
-
-  /// Saves nothing, and does not look ahead, which would hide the speed of memory.
-  bool time(Timing& timing) {
-    Stopwatch stopwatch;
-    bool is_uncut = false;
-    for (Box slab = first_slab(); !(slab & places_).empty(); slab = next(slab)) {
-      load(slab);
-      timing.loading += stopwatch.lap();
-      if (!compute(slab, is_uncut ? slab.shape() : tile_)) return false;
-      Timing::Work& work = is_uncut ? timing.uncut : timing.in_tiles;
-      work.seconds += stopwatch.lap();
-      work.cells += double(std::exchange(computed_, 0));
-      is_uncut = !is_uncut;
-    }
+    save(moved(slab, -1));
+    conveyor_.finish();
     return true;
   }
 
@@ -121,6 +91,11 @@ private:
     Box easy; ///< the cells that are in the kernel's range, on the grid, and read no ghost
     bool is_covered;
     std::vector<Port> ports;
+  };
+  /// A track on this column.
+  struct Flow {
+    std::size_t first_buffer, last_buffer, element_size;
+    Pieces from, kept, to;
   };
 
   /// All cells and ghosts, from a whole number of row units before the column.
@@ -149,71 +124,59 @@ private:
     return sweep;
   }
 
-  Box first_slab() const {
-    Box slab = places_;
-    slab.hi[axis_] = slab.lo[axis_] + tile_[axis_];
-    return slab;
-  }
-  Box next(const Box& slab) const {
-    Address advance;
-    advance[axis_] = tile_[axis_];
-    return slab.shifted(advance);
-  }
-
-  Box to_load(const Track& track, const Box& slab) const {
-    return track.margin.around(column_) & slab;
-  }
-  Box to_save(const Track& track, const Box& slab) const {
-    return column_ & slab.shifted(Address{} - track.last_lag);
-  }
-
-  void look_ahead(const Box& slab) {
-    lookahead_.restart(column_.volume() / column_.shape()[axis_] * tile_[axis_] *
-                       std::ssize(sweeps_));
-    for (std::size_t track = 0; track < ends_.size(); ++track) {
-      lookahead_.add(ends_[track].to, to_save(chain_.tracks[track], slab));
-      for (const Piece& piece : ends_[track].from)
-        lookahead_.add(piece, to_load(chain_.tracks[track], next(slab)));
-    }
+  Box moved(const Box& slab, Index slabs) const {
+    Address by;
+    by[axis_] = slabs * tile_[axis_];
+    return slab.shifted(by);
   }
 
   void load(const Box& slab) {
-    scratch_.advance(slab);
-    for (std::size_t track = 0; track < ends_.size(); ++track) {
-      const Box needed = to_load(chain_.tracks[track], slab);
-      for (const Piece& piece : ends_[track].from)
-        if (const Box part = piece.box & needed; !part.empty())
-          copy(piece.values.from(part.lo - piece.box.lo), scratch_[2 * track].from(part.lo),
-               part.shape(), chain_.tracks[track].source->store().element_size());
+    for (Flow& flow : flows_) {
+      const Window& buffer = scratch_[flow.first_buffer];
+      flow.from.for_each(slab, [&](const Piece& piece) {
+        conveyor_.add(Direction::in, piece.values, buffer.from(piece.box.lo), piece.box.shape(),
+                      flow.element_size);
+      });
+      copy_out(buffer, flow.kept, slab, flow.element_size);
     }
   }
 
-  void save(const Box& slab) const {
-    for (std::size_t index = 0; index < ends_.size(); ++index) {
-      const Track& track = chain_.tracks[index];
-      const Piece& piece = ends_[index].to;
-      if (const Box part = piece.box & to_save(track, slab); !part.empty())
-        copy(scratch_[track.last_buffer].from(part.lo), piece.values.from(part.lo - piece.box.lo),
-             part.shape(), track.source->store().element_size());
-    }
+  void save(const Box& slab) {
+    for (Flow& flow : flows_)
+      copy_out(scratch_[flow.last_buffer], flow.to, slab, flow.element_size);
   }
 
-  bool compute(const Box& slab, Address tile) {
+  void copy_out(const Window& buffer, Pieces& pieces, const Box& slab, std::size_t element_size) {
+    pieces.for_each(slab, [&](const Piece& piece) {
+      conveyor_.add(Direction::out, buffer.from(piece.box.lo), piece.values, piece.box.shape(),
+                    element_size);
+    });
+  }
+
+  // Tiles could end within the segments of a sum, so a last stage that reduces takes whole slabs.
+  bool compute(const Box& slab) {
+    const bool reduces = chain_.stages.back().job->reduces();
     const Address shape = slab.shape();
-    const Box tiles{{}, {(shape.x - 1) / tile.x + 1, (shape.y - 1) / tile.y + 1, 1}};
+    const Box tiles{{}, {(shape.x - 1) / tile_.x + 1, (shape.y - 1) / tile_.y + 1, 1}};
     for (Index i = 0; i < tiles.volume(); ++i) {
-      const Address first = slab.lo + tiles.address_at(i) * tile;
-      for (Sweep& sweep : sweeps_) {
-        const Box cells =
-            Box{first, first + tile}.shifted(Address{} - sweep.stage.lag) & sweep.cells;
-        if (cells.empty()) continue;
-        computed_ += cells.volume();
-        if (!(sweep.easy.contains(cells) ? call(sweep, cells, {}) : call_at_edge(sweep, cells)))
-          return false;
-      }
+      const Address first = slab.lo + tiles.address_at(i) * tile_;
+      for (Sweep& sweep : std::span(sweeps_).first(sweeps_.size() - reduces))
+        if (!compute(sweep, {first, first + tile_})) return false;
     }
-    return true;
+    return !reduces || compute(sweeps_.back(), slab);
   }
+
+  bool compute(Sweep& sweep, const Box& place) {
+    const Box cells = place.shifted(Address{} - sweep.stage.lag) & sweep.cells;
+    if (cells.empty()) return true;
+    const auto start = is_timing_ ? Paces::Clock::now() : Paces::Clock::time_point();
+    const bool is_within_reach =
+        sweep.easy.contains(cells) ? call(sweep, cells, {}) : call_at_edge(sweep, cells);
+    if (is_timing_) paces_.note(number_of(sweep), cells.volume(), Paces::Clock::now() - start);
+    return is_within_reach;
+  }
+
+  std::size_t number_of(const Sweep& sweep) const { return &sweep - sweeps_.data(); }
 
   /// The kernel is told that it is at `cells.shifted(shift)`.
   bool call(Sweep& sweep, const Box& cells, Address shift) {
@@ -224,7 +187,9 @@ private:
     }
     dsl::Piece piece{cells.shifted(shift), sweep.ports};
     piece.is_covered = sweep.is_covered;
-    piece.traversal.upcoming = lookahead_.take(cells.volume());
+    if (!is_timing_)
+      piece.traversal =
+          conveyor_.share(cells.shape(), paces_.share(number_of(sweep), cells.volume()));
     const Job& job = *sweep.stage.job;
     if (!sweep.is_covered) {
       sweep.is_covered = job.footprint.survey.is_uniform; // if this tile is
@@ -264,23 +229,23 @@ private:
   }
 
   const Chain& chain_;
-  std::span<const Ends> ends_;
   int axis_;
   Address tile_;
-  Box column_, box_;
+  Box box_;
   Box places_; ///< of tiles
   Scratch scratch_;
-  Lookahead lookahead_;
+  Conveyor conveyor_;
+  Paces paces_;
   std::vector<Sweep> sweeps_;
-  Index computed_ = 0; ///< cells, over all stages
+  std::vector<Flow> flows_;
+  bool is_timing_ = false;
 };
 
 } // namespace
 
 bool run_wavefront(const Chain& chain, const Cutting& cutting, const Box& column,
-                   std::span<const Ends> ends, Timing* timing) {
-  Wavefront wavefront(chain, cutting, column, ends);
-  return timing ? wavefront.time(*timing) : wavefront.run();
+                   std::vector<Ends> ends) {
+  return Wavefront(chain, cutting, column, std::move(ends)).run();
 }
 
 } // namespace hpcweave::tile

@@ -1,9 +1,8 @@
-/// Runs a chain on one column of a block.
+/// Runs a chain on one column.
 ///
-/// The column is cut into slabs across the grid's last axis, and each slab into tiles. A slab's old
-/// values are copied into scratch buffers; then all stages run on each tile in turn, each a little
-/// behind the one before it, so that it finds its input in the nearest cache; then finished values
-/// are copied out.
+/// All stages run on each tile of a slab in turn, in scratch buffers. Each stays a little behind
+/// the one before it, and so finds its input in the nearest cache. Meanwhile the old values of the
+/// next slab are copied in, and the finished values of the last are copied out over its old ones.
 #pragma once
 
 #include "cutting.hpp"
@@ -14,27 +13,22 @@ namespace hpcweave::tile {
 struct Piece {
   Box box;
   Window values;
+
+  Piece part(const Box& of) const {
+    const Box common = box & of;
+    return {common, common.empty() ? Window{} : values.from(common.lo - box.lo)};
+  }
 };
 
-/// Where a track's old values are, and where its new ones go. Either may hold more than a column.
+/// Where a track's old values are, and where its new ones go.
 struct Ends {
-  std::vector<Piece> from;
-  Piece to;
-};
-
-/// In seconds of this thread's processor time. While it is taken, every other slab is left uncut,
-/// so that both ways meet the same disturbances.
-struct Timing {
-  struct Work {
-    double seconds = 0, cells = 0;
-  };
-  double loading = 0;
-  Work in_tiles, uncut;
+  std::vector<Piece> from, to;
+  Piece kept; ///< takes a copy of old values, for the next column
 };
 
 /// `ends` has an entry for each track. False if a kernel read further than the chain allows for, in
 /// which case the new values are incomplete.
 bool run_wavefront(const Chain& chain, const Cutting& cutting, const Box& column,
-                   std::span<const Ends> ends, Timing* timing = nullptr);
+                   std::vector<Ends> ends);
 
 } // namespace hpcweave::tile

@@ -96,10 +96,10 @@ dsl::Segments GridState::segments_under(const IndexMap& to_this, const GridShape
   return fits ? dsl::Segments{period} : segments_of(other);
 }
 
-bool GridState::has_block_within_segment() const {
+void GridState::set_segments(dsl::Segments given) {
+  segments = given;
   for (BlockId id = 0; id < env.block_count(); ++id)
-    if (const Index x = env.block(id).box.lo.x; segments.begin(x) < x) return true;
-  return false;
+    if (const Index x = env.block(id).box.lo.x; segments.begin(x) < x) blocks_cut_segments = true;
 }
 
 GridShape GridState::scaled(const IndexMap& to_this) const {

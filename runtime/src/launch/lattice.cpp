@@ -40,7 +40,7 @@ LatticeField::LatticeField(std::shared_ptr<Lattice> lattice, std::string name, E
 
 LatticeField::~LatticeField() = default;
 
-void LatticeField::set_rules(const std::array<std::optional<SideRule>, 6>& rules) {
+void LatticeField::set_rules(const RuleChanges& rules) {
   std::array<SideRule, 6> next = rules_;
   bool same_blocks = true;
   for (int side = 0; side < 6; ++side) {

@@ -56,7 +56,7 @@ int main() {
     if (t == 0) u.set_boundary(Side::all, dirichlet([](Cell) { return global; }));
     u.update([](auto u) { return u(1, 0) - u(0, -1); });
   });
-  // CHECK-DAG: tile: plain, since it has a reduction
+  // CHECK-DAG: tile: 2 steps at a time
   print_after_steps("reduction", [](auto& u, double) {
     Max<double> most;
     for_each(u.all(), u, most, [](double u, auto most) { most.offer(u); });

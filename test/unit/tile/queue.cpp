@@ -57,7 +57,8 @@ protected:
 TEST_F(Tiling, EachStageComputesWhatThoseAfterItRead) {
   const auto near = mix<1>();
   const auto far = mix<3>();
-  const Job first(AnyKernel(near), 1, {}), second(AnyKernel(far), 2, {});
+  SideHistory sides;
+  const Job first(AnyKernel(near), 1, {}, sides), second(AnyKernel(far), 2, {}, sides);
   const Chain chain(std::vector{&first, &second, &second});
   EXPECT_TRUE(chain.wraps[0]);
   EXPECT_EQ(chain.stages[2].margin, Margin{});

@@ -20,7 +20,7 @@ bool is_self_contained(const Subject& subject) {
   return subject.kind == Kind::call &&
          llvm::all_of(subject.occurrences, [](const Occurrence* call) {
            return !call->function || llvm::all_of(call->function->parameters(), [](auto* it) {
-             return safety::is_self_contained_if_callable(it->getType());
+             return !safety::why_not_self_contained(it->getType());
            });
          });
 }

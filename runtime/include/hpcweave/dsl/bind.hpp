@@ -58,6 +58,7 @@ public:
   HPCWEAVE_PARALLEL_SAFE HPCWEAVE_WHOLE_SWEEP void operator()(Piece& piece) const {
     sweep(piece, std::index_sequence_for<Arguments...>());
   }
+  const Function& function() const { return function_; }
   static Survey survey() { return Loop::template survey<Function, Arguments...>(); }
   std::uint64_t digest() const { return digest(std::index_sequence_for<Arguments...>()); }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <hpcweave/dsl/kernel.hpp>
+#include <hpcweave/dsl/segments.hpp>
 
 namespace hpcweave::dsl {
 
@@ -24,6 +25,7 @@ public:
   Env env;
   double time = 0;     ///< that the functions of sides are given
   Address least_block; ///< the ring of a smaller block reaches as far as if it were this large
+  Segments segments;   ///< for sums; an aspect that cuts a block's rows must cut them between these
 };
 
 /// A BoxFunction that is also told the time.
@@ -41,6 +43,9 @@ struct SideRule {
   bool may_throw = false;
   std::shared_ptr<const void> attached{}; ///< by an aspect, at `describe_side`
 };
+
+/// For each side, its new rule if it is to have one.
+using RuleChanges = std::array<std::optional<SideRule>, 6>;
 
 /// Tells aspects that the function of `rule` calls `change(value, address, time)` for each `T`.
 template <class T, class Change>
@@ -68,8 +73,8 @@ public:
   const SideRule& rule(int side) const { return rules_[side]; }
   /// That of the block of this number in the Store's boundary.
   const SideRule& rule_of_block(std::size_t block) const { return rules_[sides_[block]]; }
-  /// Replaces the rules that `rules` has.
-  void set_rules(const std::array<std::optional<SideRule>, 6>& rules);
+  /// Once kernels have used the field, call `change_rules` instead.
+  void set_rules(const RuleChanges& rules);
   /// Where the addresses beyond a periodic or mirroring side have their images.
   Mapping mapping(int side) const;
   /// `map` without the whole periods that it adds. Throws if it is beyond its limits.
@@ -113,6 +118,10 @@ HPCWEAVE_JOIN_POINT inline void retire(LatticeField& /*field*/) {}
 HPCWEAVE_JOIN_POINT inline void swap_values(LatticeField& a, LatticeField& b) {
   observe(a.lattice());
   a.store().swap_values(b.store());
+}
+HPCWEAVE_JOIN_POINT inline void change_rules(LatticeField& field, const RuleChanges& rules) {
+  observe(field.lattice());
+  field.set_rules(rules);
 }
 
 } // namespace hpcweave::dsl

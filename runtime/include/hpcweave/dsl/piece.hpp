@@ -26,11 +26,20 @@ struct Port {
   Reach touched = 0;           ///< gains a checked sweep's reads beyond that, even if it throws
 };
 
+/// Work that can hide behind a sweep's arithmetic. What the sweep leaves undone is done after it.
+class Chore {
+public:
+  HPCWEAVE_PARALLEL_SAFE virtual void do_some() noexcept = 0;
+
+protected:
+  ~Chore() = default;
+};
+
 /// How best to go through a piece of a lattice. It affects speed alone.
 struct Traversal {
-  Index strip = 0;     ///< rows to sweep through all planes before the next rows; 0 for all
-  Index run = 0;       ///< cells to sweep between prefetches for the next row; 0 for no prefetches
-  ByteView upcoming{}; ///< memory that is needed next, for the sweep to prefetch
+  Index strip = 0; ///< rows to sweep through all planes before the next rows; 0 for all
+  Index run = 0;   ///< cells to sweep between prefetches for the next row; 0 for no prefetches
+  Chore* chore = nullptr; ///< to do some of before each run, in place of those prefetches
 };
 
 struct Piece {

@@ -69,13 +69,13 @@ public:
   /// Puts one of the conditions of conditions.hpp on `sides`, at any time.
   template <class Condition>
   void set_boundary(Side sides, const Condition& condition, Site site = Site::current()) {
-    detail::observe(state_->grid());
+    dsl::refuse_in_kernel();
     if (sides != Side::all && int(sides) >> 2 * D != 0)
       throw Error("field '", name(), "' has ", D, " dimensions, so it lacks one of those sides");
     constexpr bool fits = std::is_base_of_v<detail::Condition, Condition>;
     static_assert(fits, "a boundary condition is dirichlet(value), wall(value), neumann(), "
                         "neumann(gradient), mirrored(sign) or periodic(), with its parentheses");
-    std::array<std::optional<detail::SideRule>, 6> rules;
+    dsl::RuleChanges rules;
     if constexpr (fits)
       for (int side = 0; side < 2 * D; ++side)
         if (int(sides) >> side & 1)
@@ -157,8 +157,7 @@ public:
   detail::FieldState& state() const { return *state_; }
 
 private:
-  [[gnu::noinline]] void
-  set_rules(Side sides, const std::array<std::optional<detail::SideRule>, 6>& rules, Site site) {
+  [[gnu::noinline]] void set_rules(Side sides, const dsl::RuleChanges& rules, Site site) {
     auto digest = std::uint64_t(sides);
     // Kernels hand over the functions that vary.
     for (const auto& rule : rules)
@@ -166,7 +165,7 @@ private:
         digest = detail::digest_of(digest, rule->kind,
                                    rule->varies ? 0 : detail::digest_of(rule->function));
     detail::receive(site, digest, name());
-    state_->set_rules(rules);
+    dsl::change_rules(*state_, rules);
   }
   /// Calls `assign(parameter, new value)` for every value.
   template <class Assign, class Argument>

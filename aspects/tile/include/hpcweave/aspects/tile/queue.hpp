@@ -12,14 +12,9 @@
 
 namespace hpcweave::tile {
 
-class Tiler;
-
 /// A `cause` says what happens that cannot wait, as in "the program reads a clock".
 class Queue {
 public:
-  Queue();
-  ~Queue();
-
   /// Whether `kernel` may be added. If not, nothing is left that must run before it.
   bool admits(const dsl::AnyKernel& kernel);
   /// Runs it at once unless it can wait, for which it needs a `copy` of its sweep.
@@ -28,6 +23,8 @@ public:
   void run_alone(const dsl::AnyKernel& kernel);
   /// False if the caller is to make the swap.
   bool add_swap(LatticeField& a, LatticeField& b);
+  /// False if the caller is to make the change.
+  bool change_rules(LatticeField& field, const dsl::RuleChanges& changes);
 
   HPCWEAVE_PARALLEL_SAFE void flush(std::string_view cause);
   /// For a step of `env` that is about to start.
@@ -37,12 +34,13 @@ private:
   class Bypass;
 
   void run_until(Index left, std::string_view cause);
+  void return_to_now();
   void run_next(std::string_view cause);
   void run_plainly(Index steps);
   void pop(Index steps);
 
-  std::unique_ptr<Tiler> tiler_;
   std::deque<std::unique_ptr<Job>> jobs_;
+  SideHistory sides_;
   Index steps_ = 0; ///< of all jobs
   femode_t mode_{}; ///< in which all jobs were called
   bool is_bypassed_ = false;

@@ -3,7 +3,6 @@
 
 #include <hpcweave/detail/hand_over.hpp>
 #include <hpcweave/dsl/lattice.hpp>
-#include <hpcweave/dsl/segments.hpp>
 #include <hpcweave/sgrid/cell.hpp>
 
 namespace hpcweave::sgrid::detail {
@@ -20,12 +19,14 @@ struct GridShape {
 
 /// Blocks span one index more than there are cells, for staggered fields. Throws for a bad shape.
 Cuts block_cuts(const GridShape& shape);
+/// They start afresh where default blocks do, whatever blocks the grid has.
 dsl::Segments segments_of(const GridShape& shape);
 
 struct GridState : dsl::Lattice {
   explicit GridState(const GridShape& shape)
-      : Lattice(shape.dimensions, shape.cells, block_cuts(shape)), shape(shape),
-        segments(segments_of(shape)) {}
+      : Lattice(shape.dimensions, shape.cells, block_cuts(shape)), shape(shape) {
+    set_segments(segments_of(shape));
+  }
   /// A grid over the same region as `other`, whose cell `i` starts in the cell `to_other(i)` there.
   GridState(GridState& other, const IndexMap& to_other)
       : GridState(other.scaled(to_other), other, to_other) {}
@@ -38,20 +39,20 @@ struct GridState : dsl::Lattice {
   Placement placement(Centring centring) const;
 
   const GridShape shape;
-  /// For sums. They start afresh where default blocks do, whatever blocks the grid has.
-  const dsl::Segments segments;
-  const bool blocks_cut_segments = has_block_within_segment();
+  bool blocks_cut_segments = false;
 
 private:
   GridState(const GridShape& shape, GridState& other, const IndexMap& to_other)
       : Lattice(shape.dimensions, shape.cells, other.cuts_under(to_other), other.env, to_other),
-        shape(shape), segments(other.segments_under(to_other, shape)) {}
+        shape(shape) {
+    set_segments(other.segments_under(to_other, shape));
+  }
 
   GridShape scaled(const IndexMap& to_this) const;
   /// Blocks that lie over this grid's in the same order, merged or split to a good size.
   Cuts cuts_under(const IndexMap& to_this) const;
   dsl::Segments segments_under(const IndexMap& to_this, const GridShape& other) const;
-  bool has_block_within_segment() const;
+  void set_segments(dsl::Segments given);
 };
 
 } // namespace hpcweave::sgrid::detail

@@ -67,20 +67,20 @@ private:
     dsl::Local<Function> function = given;
     const Address shape = piece.box.shape();
     const dsl::Traversal& order = piece.traversal;
+    dsl::Chore* const chore = order.chore;
     const bool prefetches = order.run != 0;
     const Index strip = order.strip != 0 ? order.strip : shape.y,
                 run = std::min({prefetches ? order.run : shape.x, Cursors::longest_run...});
-    const std::byte* upcoming = order.upcoming.data();
-    const Index row_share = std::ssize(order.upcoming) / std::max<Index>(shape.y * shape.z, 1);
     for (Index first = 0; first < shape.y; first += strip)
       for (Index z = 0; z < shape.z; ++z)
         for (Index y = first, end = std::min(first + strip, shape.y); y < end; ++y) {
-          prefetch<Cache::second>(upcoming, row_share);
-          upcoming += row_share;
           Address next = y + 1 < end ? Address{0, y + 1, z} : Address{0, first, z + 1};
           for (; next.x < shape.x; next.x += run) {
             const Index stop = std::min(next.x + run, shape.x);
-            if (prefetches && next.z < shape.z) (cursors.prefetch(next, stop - next.x), ...);
+            if (chore) [[unlikely]]
+              chore->do_some();
+            else if (prefetches && next.z < shape.z)
+              (cursors.prefetch(next, stop - next.x), ...);
             (cursors.begin_run(next.x, stop), ...);
             // kernel loop
             HPCWEAVE_INDEPENDENT_CELLS
