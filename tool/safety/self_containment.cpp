@@ -29,11 +29,47 @@ bool holds_only_values(QualType type) {
          llvm::all_of(record->bases(), [](auto& it) { return holds_only_values(it.getType()); });
 }
 
+/// Whether code can reach only by name the members of this class, and of its bases.
+bool has_only_named_members(const CXXRecordDecl& record) {
+  return record.hasDefinition() && !record.isLambda() && record.getNumVBases() == 0 &&
+         llvm::all_of(record.bases(), [](const CXXBaseSpecifier& base) {
+           return has_only_named_members(*base.getType()->getAsCXXRecordDecl());
+         });
+}
+
+/// Whether the bytes of all that a closure captures can stand in for it. An object may hold more
+/// than values, since code is asked about each member that it reads.
+bool captures_only_values(QualType type) {
+  if (holds_only_values(type)) return true;
+  const CXXRecordDecl* closure = type->getAsCXXRecordDecl();
+  if (!closure || !closure->isLambda()) return false;
+  return llvm::all_of(llvm::zip(closure->captures(), closure->fields()), [](const auto& pair) {
+    const auto& [capture, field] = pair;
+    const QualType held = field->getType();
+    if (!held->isReferenceType() && capture.getCaptureKind() != LCK_This)
+      return captures_only_values(held);
+    const QualType referent = held->getPointeeType();
+    const CXXRecordDecl* object = referent->getAsCXXRecordDecl();
+    return captures_only_values(referent) ||
+           (object && !referent.isVolatileQualified() && has_only_named_members(*object));
+  });
+}
+
+/// Whether `code` may get from an object to what lies beside it, which a copy lacks.
+bool may_leave_object(const Stmt& code) {
+  if (const auto* operation = dyn_cast<UnaryOperator>(&code))
+    return operation->getOpcode() == UO_AddrOf;
+  const auto* conversion = dyn_cast<CastExpr>(&code);
+  return conversion && llvm::is_contained({CK_BaseToDerived, CK_BitCast, CK_LValueBitCast},
+                                          conversion->getCastKind());
+}
+
 /// Follows calls from the functions that it starts with.
 class Reach {
 public:
-  explicit Reach(ArrayRef<const FunctionDecl*> functions)
-      : sources_(functions.front()->getASTContext().getSourceManager()) {
+  Reach(ArrayRef<const FunctionDecl*> functions, bool reads_copies)
+      : sources_(functions.front()->getASTContext().getSourceManager()),
+        reads_copies_(reads_copies) {
     for (const FunctionDecl* function : functions)
       waiting_.emplace_back(function, function->getLocation());
   }
@@ -100,6 +136,10 @@ private:
     if (isa<CXXThrowExpr>(code)) return refuse("may throw");
     if (isa<CXXNewExpr, CXXDeleteExpr, CXXBindTemporaryExpr>(code)) return refuse("may allocate");
     if (isa<CXXDynamicCastExpr, CXXInheritedCtorInitExpr, AsmStmt>(code)) return refuse(unseen);
+    if (const auto* name = dyn_cast<DeclRefExpr>(code);
+        name && isa<BindingDecl>(name->getDecl()) && reads_copies_ &&
+        !allows(cast<BindingDecl>(name->getDecl())->getBinding()))
+      return false;
     if (const auto* name = dyn_cast<DeclRefExpr>(code))
       // A local constant needs no capture, and may point or refer to a global.
       return allows_use_of(name->getDecl()) &&
@@ -118,6 +158,11 @@ private:
   }
 
   bool allows_itself(const Stmt& code) {
+    if (reads_copies_ && may_leave_object(code))
+      return refuse("captures by reference, and takes or converts an address");
+    if (const auto* operation = dyn_cast<BinaryOperator>(&code);
+        operation && operation->isPtrMemOp())
+      return !reads_copies_ || refuse("captures by reference, and follows a pointer to a member");
     if (const auto* member = dyn_cast<MemberExpr>(&code)) {
       const ValueDecl* named = member->getMemberDecl();
       return isa<FieldDecl>(named) ? allows_value_of(*named) : allows_use_of(named);
@@ -143,6 +188,7 @@ private:
   }
 
   const SourceManager& sources_;
+  bool reads_copies_; ///< of variables that were captured by reference
   /// With the places of their calls.
   SmallVector<std::pair<const FunctionDecl*, SourceLocation>> waiting_;
   llvm::DenseSet<const FunctionDecl*> seen_;
@@ -165,7 +211,7 @@ void add_call_operators(const CXXRecordDecl& record, std::vector<const FunctionD
     add_call_operators(*base.getType()->getAsCXXRecordDecl(), found);
 }
 
-std::optional<Dependence> why_not_self_contained(QualType argument) {
+std::optional<Dependence> why_not_self_contained(QualType argument, Captures captures) {
   const QualType type = argument.getNonReferenceType();
   if (type->isFunctionType() || type->isFunctionPointerType()) return Dependence{{}, unseen};
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
@@ -182,8 +228,11 @@ std::optional<Dependence> why_not_self_contained(QualType argument) {
   if (operators.empty() && llvm::any_of(record->getVisibleConversionFunctions(), gives_function))
     return Dependence{place, unseen};
   if (operators.empty()) return std::nullopt;
-  if (!holds_only_values(type)) return Dependence{place, "holds a pointer or reference"};
-  return Reach(operators).first_dependence();
+  const bool refers = !holds_only_values(type);
+  if (refers && captures == Captures::values)
+    return Dependence{place, "holds a pointer or reference"};
+  if (!captures_only_values(type)) return Dependence{place, "holds a pointer"};
+  return Reach(operators, refers).first_dependence();
 }
 
 } // namespace hpcweave::safety

@@ -24,7 +24,7 @@ bool is_small(const Env& env) {
 std::optional<std::string> urgency(const Job& job) {
   if (auto why = obstacle(job)) return "a kernel " + *why;
   if (job.reduces()) return "a kernel has a reduction";
-  if (!job.copy) return "a kernel may throw, or read a variable that it did not capture by value";
+  if (!job.copy) return "a kernel may throw, or read a global or through a pointer";
   if (fegetexcept() > 0) return "a kernel may raise a floating-point trap";
   // Its Stores can come and go unnoticed, and a checkpoint would see them at the wrong step.
   if (Env::all().size() > 1)

@@ -40,10 +40,20 @@ int main() {
   print_after_steps("by value", [](auto& u, double t) {
     u.update([t](auto u) { return t + u(1, 0) - u(0, -1); });
   });
-  // CHECK-DAG: plain, since few steps pass before a kernel may throw, or read a variable that
+  // CHECK-DAG: deferred.cpp:[[#@LINE+2]]{{[[:space:]]+}}tile: 8 steps at a time
   print_after_steps("by reference", [](auto& u, const double& t) {
     u.update([&t](auto u) { return t + u(1, 0) - u(0, -1); });
   });
+  // CHECK-DAG: deferred.cpp:[[#@LINE+7]]{{[[:space:]]+}}tile: 8 steps at a time
+  print_after_steps("helpers", [](auto& u, double t) {
+    const int most = 9;
+    const float weights[] = {float(t), 0.5F};
+    const char sign = int(t) % 2 == 0 ? 1 : -1;
+    const auto weighed = [&](auto value) { return sign * weights[1] * value; };
+    const auto next = [&](auto u) { return weighed(u(1, 0)) + std::min(most, int(weights[0])); };
+    u.update(next);
+  });
+  // CHECK-DAG: plain, since few steps pass before a kernel may throw, or read a global
   print_after_steps("global", [](auto& u, double) {
     u.update([](auto u) { return global + u(1, 0) - u(0, -1); });
   });

@@ -112,8 +112,8 @@ private:
       });
     case 1:
       return for_each(
-          part, u_, w_, write(v_), u_.cell(), [rate = rate_](auto u, auto w, double& v, Cell c) {
-            v = 0.5 * v + rate * c.x + read(u, 1, 1, -1) * 0.25 + read(w, -1, 0, 0) * 0.125;
+          part, u_, w_, write(v_), u_.cell(), [this](auto u, auto w, double& v, Cell c) {
+            v = 0.5 * v + rate_ * c.x + read(u, 1, 1, -1) * 0.25 + read(w, -1, 0, 0) * 0.125;
           });
     case 2:
       return for_each(grid_.cells(), v_, pairs_, write(w_), [](auto v, auto pairs, float& w) {

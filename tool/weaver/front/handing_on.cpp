@@ -76,7 +76,8 @@ public:
       if (const auto* member = dyn_cast<CXXDependentScopeMemberExpr>(&part)) {
         const std::string name = member->getMember().getAsString();
         harmless += !member->isImplicitAccess() && is_point(member->getBase()) &&
-                    (name == "proceed" ? may_proceed : name != "action" && name != "digest");
+                    (name == "proceed" ? may_proceed
+                                       : name != "action" && name != "digest" && name != "detach");
       } else if (const auto* call = dyn_cast<CallExpr>(&part); call && !dereferenced(*call)) {
         for (const auto& [index, argument] : llvm::enumerate(call->arguments()))
           if (is_point(argument) || is_point(dereferenced(*argument)))

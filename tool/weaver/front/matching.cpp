@@ -16,11 +16,11 @@ using Reach = Entities::Reach;
 namespace {
 
 /// Woven code cannot tell one lambda's type from another's, so all instantiations get one answer.
-bool is_self_contained(const Subject& subject) {
+bool is_self_contained(const Subject& subject, safety::Captures captures) {
   return subject.kind == Kind::call &&
-         llvm::all_of(subject.occurrences, [](const Occurrence* call) {
-           return !call->function || llvm::all_of(call->function->parameters(), [](auto* it) {
-             return !safety::why_not_self_contained(it->getType());
+         llvm::all_of(subject.occurrences, [&](const Occurrence* call) {
+           return !call->function || llvm::all_of(call->function->parameters(), [&](auto* it) {
+             return !safety::why_not_self_contained(it->getType(), captures);
            });
          });
 }
@@ -140,7 +140,8 @@ Matcher::Outcome Matcher::match(const Pointcut& pointcut, const Subject& subject
   case Kind::any_of: return match_any(pointcut, subject);
   case Kind::args: return match_arguments(pointcut.operands, subject);
   case Kind::everywhere: return Match{};
-  case Kind::self_contained: return only_if(is_self_contained(subject));
+  case Kind::self_contained: return only_if(is_self_contained(subject, safety::Captures::values));
+  case Kind::detachable: return only_if(is_self_contained(subject, safety::Captures::references));
   case Kind::matcher:
     return only_if(entities_.matchers.matches(
         pointcut, subject.statement ? DynTypedNode::create(*subject.statement)

@@ -63,11 +63,11 @@ private:
             {"type", "memberptr", "MemberPtr", "array", "Array", "idx", "Idx", "Dim", "DIMS"},
             member))
       file_.fail(word, "AspectC++'s 'JoinPoint::" + member + "' is not supported");
-    if (!is_contained({"action", "arg",    "Arg",        "args",      "ARGS",   "argtype",
-                       "digest", "entity", "Entity",     "filename",  "id",     "JPID",
-                       "jptype", "JPTYPE", "line",       "proceed",   "range",  "Res",
-                       "result", "Result", "resulttype", "signature", "target", "Target",
-                       "that",   "That"},
+    if (!is_contained({"action", "arg",    "Arg",    "args",       "ARGS",      "argtype",
+                       "detach", "digest", "entity", "Entity",     "filename",  "id",
+                       "JPID",   "jptype", "JPTYPE", "line",       "proceed",   "range",
+                       "Res",    "result", "Result", "resulttype", "signature", "target",
+                       "Target", "that",   "That"},
                       member))
       file_.fail(word, "a join point has no member '" + member + "'");
   }
@@ -109,7 +109,7 @@ private:
       facts_.arguments_needed = std::max(facts_.arguments_needed, index + 1);
     note_need(i, at);
 
-    if (is_contained({"arg", "args", "argtype", "Arg", "ARGS", "digest"}, member)) {
+    if (is_contained({"arg", "args", "argtype", "Arg", "ARGS", "detach", "digest"}, member)) {
       facts_.uses_arguments = true;
       facts_.needs_arguments_kept |= facts_.proceeds > 0;
     }
@@ -118,7 +118,7 @@ private:
     facts_.uses_that |= member == "that" || member == "That";
     facts_.uses_target |= member == "target" || member == "Target";
     facts_.uses_signature |= member == "signature";
-    facts_.uses_digest |= member == "digest";
+    facts_.uses_digest |= member == "digest" || member == "detach";
     if (member == "result" && timing_ == Timing::before && !has_word("decltype") &&
         !has_word("sizeof"))
       file_.fail(body_[at], "before advice runs when there is no result yet; use after or around");

@@ -99,6 +99,7 @@ Variables expect_join_points(const Pointcut& pointcut) {
   case Kind::within: expect_entities(pointcut.operands.front()); return bound;
   case Kind::everywhere:
   case Kind::self_contained:
+  case Kind::detachable:
   case Kind::matcher: return bound;
   default:
     fail(pointcut.place,

@@ -17,6 +17,7 @@ constexpr std::pair<llvm::StringLiteral, Kind> functions[] = {
     {"construction", Kind::construction},
     {"derived", Kind::derived},
     {"destruction", Kind::destruction},
+    {"detachable", Kind::detachable},
     {"everywhere", Kind::everywhere},
     {"execution", Kind::execution},
     {"loop", Kind::loop},
@@ -94,7 +95,8 @@ private:
     }
     in_.expect(")");
     if (node.kind == Kind::reference || node.kind == Kind::args) return;
-    const bool takes_one = node.kind != Kind::everywhere && node.kind != Kind::self_contained;
+    const bool takes_one = node.kind != Kind::everywhere && node.kind != Kind::self_contained &&
+                           node.kind != Kind::detachable;
     if (node.operands.size() != static_cast<size_t>(takes_one))
       throw SyntaxError{node.place,
                         "'" + node.text + "' takes " + (takes_one ? "one operand" : "no operand")};

@@ -41,6 +41,7 @@ struct Pointcut {
     result,
     everywhere,
     self_contained,
+    detachable,
     // Operands of that, target, args and result.
     variable,       ///< `text` is a parameter of the advice.
     more_arguments, ///< "..."

@@ -53,12 +53,14 @@ public:
   static constexpr bool is_detached = !std::is_reference_v<Held> && std::is_empty_v<Loop>;
 
   BoundSweep(const Loop& loop, const Function& function, const Arguments&... arguments)
-      : loop_(loop), function_(function), arguments_{{arguments}...} {}
+      : loop_(loop), function_(function), arguments_{{arguments}...} {
+    static_cast<void>(&BoundSweep::detach); // the weaver sees only what the program instantiates
+  }
 
   HPCWEAVE_PARALLEL_SAFE HPCWEAVE_WHOLE_SWEEP void operator()(Piece& piece) const {
     sweep(piece, std::index_sequence_for<Arguments...>());
   }
-  const Function& function() const { return function_; }
+  std::shared_ptr<const void> detach() { return dsl::detach(function_); }
   static Survey survey() { return Loop::template survey<Function, Arguments...>(); }
   std::uint64_t digest() const { return digest(std::index_sequence_for<Arguments...>()); }
 

@@ -22,4 +22,11 @@ HPCWEAVE_JOIN_POINT void launch(const Kernel<Sweep>& kernel, Index steps = 1) {
 /// of the callables that it was handed would do the same at any later time.
 HPCWEAVE_JOIN_POINT inline bool is_self_contained() { return false; }
 
+/// For an aspect that keeps a copy of a sweep, and calls that copy's `detach`: has `function` refer
+/// to copies of the variables that it has captured by reference, and returns those, or null.
+template <class Function>
+HPCWEAVE_JOIN_POINT std::shared_ptr<const void> detach(const Function& /*function*/) {
+  return nullptr;
+}
+
 } // namespace hpcweave::dsl

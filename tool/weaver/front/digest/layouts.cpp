@@ -221,6 +221,8 @@ void LayoutTable::fill_closure(unsigned index, const CXXRecordDecl& closure) {
       misses_captures |= !is_known;
       parts.insert({variable ? variable->getName() : "", {offset, member, 0}});
       captured.insert(variable);
+    } else {
+      parts.insert({"", {offset, member, weaving::never_read}});
     }
     is_known &= layout.size != 0;
     end = offset + layout.size;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <hpcweave/weaving/arrays.hpp>
+#include <hpcweave/weaving/detach.hpp>
 #include <hpcweave/weaving/instantiation.hpp>
 
 #include <cstring>
@@ -120,6 +121,12 @@ template <class Context> std::uint64_t digest_context(const Context& context) {
     return context.inputs.digest();
   else
     return weaving::digest_arguments(context, std::make_integer_sequence<int, Context::arity>());
+}
+
+template <class Context> Referents detach_context(const Context& context) {
+  using Closure = std::remove_cvref_t<typename Context::template Parameter<0>>;
+  static const Key key = key_of<Closure>();
+  return weaving::detach(own_layouts(), key, context.arguments[0], sizeof(Closure));
 }
 
 } // namespace hpcweave::weaving

@@ -309,8 +309,9 @@ public:
     return reinterpret_cast<typename Arg<index>::ReferredType*>(context_.arguments[index]);
   }
 
-  /// digest.hpp has the function, in the units whose advice asks for it.
+  /// digest.hpp has these functions, in the units whose advice asks for them.
   auto digest() const { return digest_context(context_); }
+  auto detach() const { return detach_context(context_); }
 
   Result* result() const {
     if constexpr (std::is_base_of_v<After, Inner>) require_result_to_be_held<Returned>();

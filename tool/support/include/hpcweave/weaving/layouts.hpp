@@ -16,6 +16,8 @@ inline constexpr Key changed_under_vouch = 1;
 inline constexpr Key unlisted_variable = 2, unlisted_class = 3;
 /// The name of a Root that has no type, and stands for the initialiser of a local static.
 inline constexpr Key of_initialiser = 4;
+/// Stands for the field of a capture that no digest reads, and that `detach` must still find.
+inline constexpr Key never_read = 5;
 
 /// The node of what a function may read if no woven unit defines it.
 constexpr Key if_unwoven(Key function) { return ~function; }
