@@ -3,6 +3,8 @@
 // RUN:   | FileCheck %s --match-full-lines
 // RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --report -O3 -march=x86-64-v3 -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --match-full-lines
+// RUN: hpcweave-c++ --aspects=tile --report -O2 -c %S/Inputs/tiled.cpp -o %t.o 2>&1 \
+// RUN:   | FileCheck %S/Inputs/tiled.cpp --implicit-check-not=note:
 #include <hpcweave/sgrid.hpp>
 
 #include <cassert>

@@ -24,6 +24,7 @@ struct Argument {
   static constexpr std::size_t access_count = 0;
   /// Whether the function is meant to change its parameter, which is then a reference.
   static constexpr bool is_written = false;
+  static constexpr bool is_mapped = false; ///< its access has an IndexMap
 
   void declare(Declaration& /*kernel*/) const {}
   /// Of the values that it holds.
@@ -51,6 +52,8 @@ template <class Loop, class Function, class... Arguments> class BoundSweep {
 
 public:
   static constexpr bool is_detached = !std::is_reference_v<Held> && std::is_empty_v<Loop>;
+  static constexpr bool reads_only_around_cells =
+      requires { requires Loop::has_independent_cells; } && !(Arguments::is_mapped || ...);
 
   BoundSweep(const Loop& loop, const Function& function, const Arguments&... arguments)
       : loop_(loop), function_(function), arguments_{{arguments}...} {

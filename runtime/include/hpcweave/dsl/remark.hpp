@@ -7,7 +7,6 @@
 
 #include <hpcweave/parallel_safe.hpp>
 
-#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -21,14 +20,12 @@ enum class Topic : char {
 };
 
 struct RemarkText {
-  consteval RemarkText(Topic topic, std::string_view text, std::string_view sequel = "") {
-    auto* end = bytes.data();
-    *end++ = char(topic);
-    for (const std::string_view part : {text, sequel})
-      end = std::copy_n(part.data(), std::min<std::size_t>(part.size(), &bytes.back() - end), end);
+  consteval RemarkText(Topic topic, std::string_view text) {
+    bytes[0] = char(topic);
+    text.copy(&bytes[1], bytes.size() - 2);
   }
 
-  std::array<char, 400> bytes{};
+  std::array<char, 256> bytes{};
 };
 
 /// The report finds these in the object file, by name.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <hpcweave/aspects/tile/queue.hpp>
+#include <hpcweave/aspects/tile/remarks.hpp>
 #include <hpcweave/dsl/launch.hpp>
 #include <hpcweave/tasks.hpp>
 
@@ -48,6 +49,7 @@ std::shared_ptr<const void> lasting_copy([[maybe_unused]] const Sweep& sweep) {
 
 /// Takes over `steps` runs of `kernel`, or returns false.
 template <class Sweep> bool submit(const dsl::Kernel<Sweep>& kernel, Index steps) {
+  remark_on_launch<Sweep>();
   const dsl::AnyKernel any(kernel);
   if (steps == 0 || !queue().admits(any)) return false;
   // A replay can end in any step, and the rest are then worth tiling.

@@ -122,6 +122,8 @@ template <class T, int D> struct Read : Argument {
 
 /// Reads a field of any grid around the image of each cell.
 template <class T, int D> struct MappedRead : Read<T, D> {
+  static constexpr bool is_mapped = true;
+
   struct Walker : Read<T, D>::Walker {
     Walker(Piece& piece, std::size_t port, const IndexMap& map)
         : Read<T, D>::Walker(piece, port), times(map.times), over(map.over) {

@@ -17,6 +17,8 @@ namespace hpcweave::sgrid::detail {
 
 class Rows {
 public:
+  static constexpr bool has_independent_cells = true;
+
   template <class Function, class... Arguments> static dsl::Survey survey() {
     return Surveyor<Function, Arguments...>::survey();
   }
