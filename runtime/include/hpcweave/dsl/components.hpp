@@ -17,6 +17,7 @@ inline constexpr std::size_t most_words = 32;
 
 template <class T> class Components {
   using Word = std::conditional_t<alignof(T) == alignof(float), float, double>;
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): it counts only if T is split.
   static constexpr std::size_t words = sizeof(T) / sizeof(Word);
 
 public:
