@@ -48,6 +48,7 @@ public:
     std::vector<std::uint32_t> rows;
     table_.lookupAddressRange({start, section.getIndex()}, function.getSize(), rows);
     std::vector<std::vector<Frame>> stacks;
+    stacks.reserve(rows.size());
     for (const std::uint32_t row : rows) stacks.push_back(stack_at(table_.Rows[row]));
     return stacks;
   }

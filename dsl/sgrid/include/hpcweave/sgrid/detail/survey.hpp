@@ -100,7 +100,12 @@ private:
     found.is_uniform = !found.may_throw && __builtin_constant_p(difference);
     const std::array possible{(is_read<Arguments> ? dsl::item<I>(bits).possible() : 0)...};
     if (!found.is_uniform && ((possible[I] | ...) & dsl::far_reach) != 0)
-      dsl::remark<Function, dsl::RemarkText(dsl::Topic::scalar, "each read is checked, as the compiler sees no bound on the offsets; give its loops constant counts, or pass offsets through std::clamp with limits of up to 7")>();
+      dsl::remark<
+          Function,
+          dsl::RemarkText(
+              dsl::Topic::scalar,
+              "each read is checked, as the compiler sees no bound on the offsets; give its loops "
+              "constant counts, or pass offsets through std::clamp with limits of up to 7")>();
     ((Arguments::access_count ? found.possible.push_back(possible[I]) : void()), ...);
     return found;
   }
