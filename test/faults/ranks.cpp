@@ -206,14 +206,16 @@ template <class Value> void print_mean_of(Value value_of_cell) {
 
 /// The value at `odd` differs between ranks. The first is given to no library.
 void use_libraries(int odd) {
-  double values[6] = {1.4, 2, 3, 4, 5, 6};
+  double values[7] = {1.4, 2, 3, 4, 5, 6, 7};
   once([&] { values[odd] += 1; });
   gas_init(values[1], values[2]);
   gas_note_time(wall_time());
   const mixture* air = mixture_new(values[3]);
   Law::set_scale(values[4]);
   const std::unique_ptr<Law> law = linear_law(values[5]);
-  print_mean_of([&](int i) { return gas_pressure(i) + mixture_share(air) + law->at(i); });
+  const vessel tank{{values[6]}};
+  print_mean_of(
+      [&](int i) { return gas_pressure(i) + mixture_share(air) + law->at(i) + gas_force(&tank); });
 }
 
 // What kernels read of sources that are summarised, but not woven.
@@ -230,6 +232,7 @@ void library_state() {
 // RUN: %{fails} library-handle | %{no-result} --check-prefix=STATE
 // RUN: %{fails} library-private | %{no-result} --check-prefix=STATE
 // RUN: %{fails} library-override | %{no-result} --check-prefix=STATE
+// RUN: %{fails} library-member | %{no-result} --check-prefix=STATE
 // RUN: %{fails} library-setting | %{no-result} --check-prefix=STATE
 // RUN: %{fails} library-local | %{no-result} --check-prefix=LOCAL
 // RUN: %{fails} library-first | %{no-result} --check-prefix=FIRST
@@ -311,6 +314,7 @@ int main(int /*argc*/, char** argv) {
       {"library-handle", [] { use_libraries(3); }},
       {"library-private", [] { use_libraries(4); }},
       {"library-override", [] { use_libraries(5); }},
+      {"library-member", [] { use_libraries(6); }},
       {"library-setting", [] { once([] { setenv("GAS_IS_REAL", "", 1); }), use_libraries(0); }},
       {"library-local", [] { print_mean_of([](int i) { return offset() + i; }); }},
       {"library-first", [] { print_mean_of([](int i) { return first_scale() + i; }); }},

@@ -3,6 +3,7 @@
 
 #include <hpcweave/aspects/mpi.hpp>
 #include <hpcweave/detail/exceptions.hpp>
+#include <hpcweave/layer/identity.hpp>
 
 #include <cfenv>
 
@@ -60,7 +61,7 @@ void on_lead(const std::function<void()>& effect) {
 void stream(const Store& store, const std::function<void(const Block&, ByteView)>& sink) {
   detail::Alone::refuse("write a field to a file");
   channel().verify();
-  channel().begin("writing a field");
+  channel().begin("writing a field", identity_of(store));
   const Env& env = store.env();
   LeadOutcome outcome;
   if (task().id == 0) {

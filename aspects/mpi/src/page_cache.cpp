@@ -3,6 +3,7 @@
 #include "channel.hpp"
 
 #include <hpcweave/aspects/mpi.hpp>
+#include <hpcweave/layer/identity.hpp>
 
 #include <deque>
 #include <unordered_map>
@@ -73,7 +74,8 @@ private:
     Bytes values(cells * store.element_size());
     if (block.is_valid()) store.save_page(block, key.page, values.data());
     channel().verify();
-    channel().begin("reading a cell", std::uint64_t(key.block) << 32 | key.page);
+    channel().begin("reading a cell",
+                    identity_of(store) + (std::uint64_t(key.block) << 32 | key.page));
     channel().broadcast(values, block.dm_tid);
 
     const std::size_t cost = values.size() + entry_bytes;

@@ -6,7 +6,7 @@
 // RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --aspects=checkpoint,%S/Inputs/record.ah \
 // RUN:   %s -o %t.other
 // RUN: %t.other | diff %t.out -
-// CHECK-COUNT-18: line {{.*}} noticed there
+// CHECK-COUNT-20: line {{.*}} noticed there
 #include "../../../samples/own_dsl/network.hpp"
 #include "../../Inputs/stepped_network.hpp"
 #include "Inputs/routes.hpp"
@@ -15,6 +15,7 @@
 #include <hpcweave/sgrid.hpp>
 #include <hpcweave/sgrid/paper.hpp>
 
+#include <cfenv>
 #include <fstream>
 
 using namespace hpcweave::sgrid;
@@ -61,6 +62,13 @@ int main(int, char** arguments) {
   check([&](int a) { u.update([=](auto u) { return u(20 * a - 10, 0); }); });
   check([&](int a) { u.update(a, spread); });
   check([&](int a) { (a == 1 ? u : v).update(spread); });
+  Field namesake(grid, "u", neumann());
+  check([&](int a) { (a == 1 ? u : namesake).update(spread); });
+  check([&](int a) {
+    std::fesetround(a == 1 ? FE_TONEAREST : FE_UPWARD);
+    u.update(spread);
+    std::fesetround(FE_TONEAREST);
+  });
   check([&](int a) { for_each(grid.cells().interior(a), write(u), clear); });
   check([&](int a) {
     for_each(grid.cells(), grid.random(a), write(u), [](auto r, double& u) { u = r.uniform(); });
@@ -110,6 +118,13 @@ int main(int, char** arguments) {
   check([&](int a) {
     store.boundary().add_arithmetic(beyond,
                                     [a](auto&, auto to) { to.template as<State>()->energy = a; });
+  });
+  hpcweave::Store other(env, "own", sizeof(State)), third(env, "own", sizeof(State));
+  // CHECK-COUNT-2: line {{.*}} noticed there
+  check([&](int a) { store.swap_values(a == 1 ? other : third); });
+  check([&](int a) {
+    env.begin().writes(a == 1 ? store : other);
+    env.run([](const hpcweave::Block&) {});
   });
 
   const auto check_network = [](auto make) {

@@ -1,4 +1,6 @@
 /* A library with state of its own, which is summarised but not woven. */
+#include "gas.h"
+
 #include <stdlib.h>
 
 static struct {
@@ -26,6 +28,8 @@ double gas_pressure(int cell) {
   return gas.gamma * coefficients[cell % 2] + weight_of(cell) + limits[cell % 2] +
          (getenv("GAS_IS_REAL") != NULL);
 }
+
+double gas_force(const struct vessel* vessel) { return vessel->wall.area; }
 
 double gas_counted(int cell) {
   calls += cell;

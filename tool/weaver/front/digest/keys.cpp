@@ -30,8 +30,14 @@ std::string parameters_of(QualType function) {
 
 std::string scoped_name(const NamedDecl& declaration) {
   std::string name = declaration.getNameAsString();
+  bool is_in_c_struct = false;
   for (const DeclContext* scope = declaration.getDeclContext(); scope; scope = scope->getParent()) {
     const auto* tag = dyn_cast<TagDecl>(scope);
+    // In C, a structure that has a name is no part of one around it.
+    if (tag && is_in_c_struct) continue;
+    const auto* record = dyn_cast<CXXRecordDecl>(scope);
+    is_in_c_struct =
+        record && record->getIdentifier() && record->hasDefinition() && record->isCLike();
     const NamedDecl* named = tag && tag->getTypedefNameForAnonDecl()
                                  ? tag->getTypedefNameForAnonDecl()
                                  : dyn_cast<NamedDecl>(scope);

@@ -1,0 +1,21 @@
+/// Tells Stores apart, alike on every task and in every run.
+#pragma once
+
+#include <hpcweave/store.hpp>
+
+namespace hpcweave {
+
+/// A hash of its name, and of how many Stores before it have that name too.
+inline std::uint64_t identity_of(const detail::StoreMemory& store) {
+  std::uint64_t hash = 0;
+  const auto add = [&](unsigned char part) { hash = (hash + part + 1) * 0x9e3779b97f4a7c15; };
+  for (const char letter : store.name()) add(letter);
+  for (const Env* env : Env::all())
+    for (const Store* other : env->stores()) {
+      if (other == &store) return hash;
+      if (other->name() == store.name()) add(0);
+    }
+  return hash;
+}
+
+} // namespace hpcweave
