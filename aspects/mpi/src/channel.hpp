@@ -48,6 +48,8 @@ public:
 
   /// Tells this Channel's calls of MPI_Testall from the program's.
   bool owns(const MPI_Request* requests) const { return requests == requests_.data(); }
+  /// Whether it has messages or collectives under way.
+  bool is_busy() const { return !requests_.empty(); }
 
   /// Posts messages, which must stay in place until `finish`. `incoming` already has its sizes.
   void start(std::span<Message> outgoing, std::span<Message> incoming);

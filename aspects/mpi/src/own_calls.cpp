@@ -66,6 +66,12 @@ void note_rank_aware(const void* caller) {
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature.
 void on_fatal_error(MPI_Comm* /*communicator*/, int* code, ...) {
+  // Open MPI also comes here when the Channel's own collectives do not fit together.
+  if (*code == MPI_ERR_TRUNCATE && Job::runs_serial_code() && channel().is_busy())
+    Job::instance().fail("ranks have taken different paths: rank " + std::to_string(task().id) +
+                         " is at " + channel().where() +
+                         ", but another rank is not; the code between kernels must do the same "
+                         "on every rank");
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int length = 0;
   MPI_Error_string(*code, text.data(), &length);
