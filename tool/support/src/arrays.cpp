@@ -213,7 +213,8 @@ bool lists_blocks() {
 }
 
 bool may_be_listed(const void* first) {
-  return !Unlisted::is_now && starts_like(address_of(first)).load(std::memory_order_relaxed) > 0;
+  return &hpcweave_follows_pointers != nullptr && !Unlisted::is_now &&
+         starts_like(address_of(first)).load(std::memory_order_relaxed) > 0;
 }
 
 void list_array(const volatile void* first, std::size_t bytes) {

@@ -6,6 +6,8 @@
 
 #include <hpcweave/weaving/digest_library.hpp>
 
+// Large tables come from memory, for which xxHash does not look far enough ahead by itself.
+#define XXH_PREFETCH_DIST 4096
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
