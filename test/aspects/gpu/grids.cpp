@@ -45,6 +45,7 @@ namespace {
 
 /// On the host, and in the order of the cells.
 template <class T, int D> void show(const char* what, const Field<T, D>& field) {
+  hpcweave::dsl::observe(field.state().lattice());
   std::uint64_t hash = 0;
   hpcweave::for_each_address(field.all().box(), [&](hpcweave::Address at) {
     T value;

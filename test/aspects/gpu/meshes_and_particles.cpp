@@ -148,7 +148,7 @@ void particles() {
   std::vector<Sum<long>> distances(4);
   for_each(atoms.pairs(), distances, [](Pair<2> pair, auto bins) { ++bins[int(pair.r2)]; });
   std::printf("distances %ld %ld\n", distances[0].value(), distances[2].value());
-  // NOTE: meshes_and_particles.cpp:[[#@LINE+1]]: note: this kernel runs on the host, as it uses a
+  // NOTE: meshes_and_particles.cpp:[[#@LINE+2]]: note: this kernel runs on the host, as it uses a
   for_each(atoms.pairs(), write(charge),
            [](Pair<2> pair, float& charge) { charge /= 1.1L + pair.r2; });
   show("charges", charge.values());

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <mutex>
 #include <optional>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace hpcweave::simulator {
@@ -49,14 +50,15 @@ Driver& driver() {
 
 thread_local cuda::Context current_context = nullptr;
 
-/// Appends in one write, so that the ranks of a run can share the file.
+/// Appends in one write, so that the ranks of a run can share the file. It calls the system
+/// itself, since the mpi aspect lets only the lead rank write through the C library.
 [[gnu::destructor]] void write_report() {
   const char* path = std::getenv("SIMULATED_GPU_REPORT");
   if (!path || !*path || !driver().gpu) return;
   const std::string report = driver().gpu->report();
-  const int file = open(path, O_WRONLY | O_CREAT | O_APPEND, 0666);
-  if (file < 0 || write(file, report.data(), report.size()) != std::ssize(report) ||
-      close(file) != 0)
+  const long file = syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_APPEND, 0666);
+  if (file < 0 || syscall(SYS_write, file, report.data(), report.size()) != std::ssize(report) ||
+      syscall(SYS_close, file) != 0)
     std::perror((std::string("simulated GPU: cannot write ") + path).c_str());
 }
 
