@@ -36,6 +36,13 @@ Recorder::Thread& Recorder::this_thread() {
   return *own;
 }
 
+// An attempt whose `refresh` has thrown is over too, though `end_attempt` has not seen it.
+bool Recorder::is_in_step() const {
+  return open_attempts_ > 0 && std::ranges::any_of(Env::all(), [](Env* it) {
+           return it->step().is_running() || it->step().is_interrupted();
+         });
+}
+
 void Recorder::begin_attempt() {
   const std::lock_guard lock(mutex_);
   if (open_attempts_++ > 0) return;

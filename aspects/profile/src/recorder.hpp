@@ -53,7 +53,7 @@ public:
   bool has_dropped_spans() const { return has_dropped_spans_; }
   Task task() const { return task_; }
   double started() const { return started_; }
-  bool is_in_step() const { return open_attempts_ > 0; }
+  bool is_in_step() const;
 
 private:
   /// What a thread has done since the last step was counted.
