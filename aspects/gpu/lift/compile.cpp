@@ -120,16 +120,18 @@ bool end_threads_that_give_up(Function& kernel) {
   return true;
 }
 
-/// As in "covered_sweep_heat_cpp_41". Without code of the program's, it is the last name in that of
-/// `entry`, as in "copy_entry".
+/// As in "covered_sweep_heat_cpp_41". Without code of the program's, an entry that is a template
+/// goes by the class that it is for.
 std::string name_of(const Function& entry) {
   const StringRef full = entry.getSubprogram() ? entry.getSubprogram()->getName() : "kernel";
-  const std::string place = place_of_program(entry);
-  std::string name = place.empty()
-                         ? full.substr(full.rfind(':') + 1).rtrim('>').str()
-                         : (full.split('<').first + "_" + sys::path::filename(place)).str();
+  const StringRef argument = full.rsplit("::").second.rtrim('>');
+  std::string name = full.split('<').first.str();
+  if (const std::string place = place_of_program(entry); !place.empty())
+    name += "_" + sys::path::filename(place).str();
+  else if (!argument.empty() && all_of(argument, isAlpha))
+    name = argument;
   std::ranges::replace_if(name, [](char letter) { return !isAlnum(letter); }, '_');
-  return !name.empty() && isAlpha(name[0]) ? name : "kernel";
+  return name;
 }
 
 std::string emit(Module& module) {
