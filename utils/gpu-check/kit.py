@@ -64,7 +64,7 @@ class Kit:
     def compile_sample(self, sample: str, program: Path, *flags: str) -> str:
         """Returns the compiler's remarks."""
         source = ROOT / f"samples/{sample}.cpp"
-        command = [self.build / "bin/hpcweave-c++", *flags, source, "-o", program]
+        command = [f"{self.build}/bin/hpcweave-c++", *flags, str(source), "-o", str(program)]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
         if done.returncode != 0:
             raise RunError(f"it does not build\n{done.stderr}")

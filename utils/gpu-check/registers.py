@@ -26,7 +26,7 @@ def registers_of(ptx: bytes) -> int:
 
 
 def name_of(ptx: bytes) -> str:
-    return re.findall(rb"\.entry (\w+)", ptx)[0].decode()
+    return ptx.partition(b".entry ")[2].partition(b"(")[0].decode()
 
 
 @dataclass(frozen=True)
