@@ -6,10 +6,10 @@ namespace hpcweave::tile {
 namespace {
 
 /// Over the time to stream the same bytes from memory: that of a light kernel in the second cache,
-/// that of a copy there, and that of reading from the third.
-constexpr double light_work = 0.3, copying = 0.25, from_third = 0.2;
+/// that of copying new values out, and that of reading from the third.
+constexpr double light_work = 0.3, copying = 0.8, from_third = 0.2;
 /// Starting and ending a row takes as long as this many cells do.
-constexpr double row_overhead = 48;
+constexpr double row_overhead = 96;
 /// Narrower tiles spend too much of their time on calls.
 constexpr Index least_tile_width = 128;
 

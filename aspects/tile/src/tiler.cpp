@@ -108,7 +108,8 @@ Outcome run_chain(Runs runs, const Shares& shares, Index cache) {
 /// What `way` might do, beside the one that `tuner` has chosen.
 Tuner::Offer prospect(Way way, std::span<const Depth> depths, const Tuner& tuner, double memory) {
   const double pace = tuner.pace(), cost = depths[way].cost;
-  if (way == plainly) return {.hope = memory};
+  // A chain seldom spends over a quarter of its time on copies and on computing cells twice.
+  if (way == plainly) return {.hope = std::max(memory, 0.75 * pace)};
   if (tuner.chosen() == plainly)
     return {.hope = pace - (1 - cost) * memory,
             .is_likely = cost < likely_pays && pace < 1.3 * memory};
@@ -141,6 +142,7 @@ Choice choose(Runs runs, std::optional<Index> left, const Shares& shares, Experi
     offers[way].work = work_of(runs.first(depths[way].runs));
     offers[way].is_likely &= way == cheapest;
   }
+  offers[plainly].work *= 4; // their first run moves each field, to make room for its ghost rings
   const auto way =
       Way(tuner.choose(offers, depths[cheapest].cost < surely_pays ? cheapest : plainly));
   if (depths[way].runs == 0) return {plainly, runs.size()};
