@@ -102,9 +102,9 @@ private:
     };
     const Declarations& declared = outline_.declarations;
     const auto aspect = llvm::find_if(declared.aspects, holds);
-    const std::string owner = aspect == declared.aspects.end()
-                                  ? "an aspect file"
-                                  : "aspect '" + aspect->qualified_name() + "'";
+    std::string owner = aspect == declared.aspects.end()
+                            ? "an aspect file"
+                            : "aspect '" + aspect->qualified_name() + "'";
     // Lines cannot tell apart the advice that shares one.
     if (llvm::count_if(declared.advice, holds) > 1) return "advice of " + owner;
     if (const auto advice = llvm::find_if(declared.advice, holds); advice != declared.advice.end())

@@ -15,9 +15,6 @@ struct NamedVariable {
 /// Empty if `expression` is anything else, such as a local, a reference or a constant.
 std::optional<NamedVariable> named_variable(const clang::Expr& expression);
 
-/// As in "int Grid::cells".
-std::string signature_of_variable(const clang::ValueDecl& variable);
-
 /// Declarations for built-in operators, so that they are matched and described like functions.
 class BuiltinOperators {
 public:

@@ -1,6 +1,5 @@
 #include "weaver/front/spelling.hpp"
 
-#include "weaver/front/data.hpp"
 #include "weaver/front/names.hpp"
 
 #include <clang/AST/TypeOrdering.h>

@@ -9,6 +9,8 @@ namespace hpcweave::weaver {
 
 /// In AspectC++'s format: "int &geo::Line::at(int,const char *) const".
 std::string signature_of(const clang::FunctionDecl& function);
+/// As in "int Grid::cells".
+std::string signature_of_variable(const clang::ValueDecl& variable);
 
 /// With its scopes and template arguments.
 std::string name_of_class(const clang::CXXRecordDecl& record);
