@@ -61,8 +61,8 @@ BlockRange Attempt::take(const BlockRange& blocks) {
     } else {
       const device::Aside aside;
       launch(part);
-      for (const Feed& feed : feeds_) feed.write_aside(part);
     }
+    for (const Feed& feed : feeds_) feed.note_writes(part, /*is_aside=*/!is_first);
     blocks_taken_ += blocks.size();
     if (blocks_taken_ < boxes_.size() || conclude()) return {};
   } catch (...) {

@@ -53,7 +53,8 @@ public:
     if (result == Result::success) return;
     const char* name = "an unknown error";
     calls.get_error_name(result, &name);
-    if (result >= Result::illegal_address && result != Result::launch_out_of_resources)
+    if (result == Result::illegal_address ||
+        (Result::hardware_stack_error <= result && result <= Result::launch_failed))
       stop_with(Error("a kernel has crashed on the GPU with ", name,
                       "; look for an index out of bounds, as with the serial build under "
                       "-fsanitize=address"));

@@ -50,8 +50,11 @@ public:
   void stage(const StoreMemory& store, bool keeps_values);
   /// It writes a second buffer, in which the blocks of a ragged Store have these `sizes`.
   void resize(StoreMemory& store, std::span<const Index> sizes);
-  /// It writes that block only Aside, so a message need not wait for the other blocks.
-  void write_aside(std::size_t block) { blocks_[block].forks_due = device::forks(); }
+  /// After the launch that writes `block`. If that was Aside, a message from the block need not
+  /// wait for the others.
+  void note_write(std::size_t block, bool is_aside) {
+    blocks_[block].forks_due = device::forks() + (is_aside ? 0 : 1);
+  }
   /// Before it changes a block in place: keeps its values in the second buffer until the step ends.
   void back_up(const StoreMemory& store, std::size_t block);
   /// Brings those back, if there are any.

@@ -177,9 +177,9 @@ void Feed::discard() {
     if (!boxes_[block].empty()) values_->restore(block);
 }
 
-void Feed::write_aside(const Part& part) const {
+void Feed::note_writes(const Part& part, bool is_aside) const {
   if (!access_.is_written()) return;
-  for (const std::size_t block : part) values_->write_aside(block);
+  for (const std::size_t block : part) values_->note_write(block, is_aside);
 }
 
 PortShape Feed::shape() const {

@@ -44,8 +44,8 @@ public:
   void place();
   /// Once placed. A sweep that `is_piecewise` may leave alone what it modifies.
   void open_for_writing(bool may_give_up, bool is_piecewise);
-  /// These blocks are computed Aside.
-  void write_aside(const Part& part) const;
+  /// After the launch that computes these blocks.
+  void note_writes(const Part& part, bool is_aside) const;
   /// Takes back what the device has written in this attempt, or in this round of it.
   void discard();
 

@@ -32,6 +32,7 @@
 // RUN: not env SIMULATED_GPU_CAPABILITY=61 %simulate-gpu %t 2>&1 | grep 'compute capability 6'
 // RUN: not env SIMULATED_GPU_MEMORY=20000 %simulate-gpu %t 2>&1 | grep "memory is full: field 'u' needs"
 // RUN: not hpcweave-c++ --aspects=gpu --compiler=g++ %s 2>&1 | grep "'gpu' needs the compiler .*clang"
+#include <hpcweave/layer/counters.hpp>
 #include <hpcweave/sgrid.hpp>
 
 #include <cassert>
@@ -76,6 +77,16 @@ void relax(Index steps) {
     return std::max(u(0, 0), share) - share * near[int(u(0, 0) > 0) + int(u(0, 0) > share)];
   });
   show("relaxed", u);
+}
+
+/// A block may send a halo without needing one, and is then computed with the inner blocks.
+void upwind() {
+  const bool was_timed = std::exchange(hpcweave::steps_are_timed, false); // or each step would wait
+  Field u(Grid<1>({192}, {.block = {16}}), "u", periodic());
+  u.fill(rough);
+  u.update(6, [](auto u) { return 0.7 * u(0) + 0.3 * u(-1); });
+  hpcweave::steps_are_timed = was_timed;
+  show("upwind", u);
 }
 
 void sides() {
@@ -239,6 +250,7 @@ void failures() {
 int main(int argc, char** argv) {
   relax(argc > 1 ? std::atoi(argv[1]) : 3);
   if (argc > 1) return 0;
+  upwind();
   sides();
   reductions();
   seams(Grid<1>({500}, {.block = {150}}));

@@ -56,8 +56,9 @@ template <class T, int Sign> struct Bin<hpcweave::detail::ExtremeTable<T, Sign>>
 
   void add(T term, Address location) {
     if constexpr (sizeof(T) > sizeof best_bits) hpcweave_gpu_give_up();
-    if (Best::beats(best(), term)) return;
-    while (__atomic_exchange_n(&lock, 1, __ATOMIC_RELAXED) != 0) continue;
+    do {
+      if (Best::beats(best(), term)) return;
+    } while (lock != 0 || __atomic_exchange_n(&lock, 1, __ATOMIC_RELAXED) != 0);
     ptx::fence();
     Best held{best(), Best::nowhere + Address{x, y, z}};
     held.add({term, location});
@@ -88,7 +89,7 @@ template <class T, int Sign> struct Bin<hpcweave::detail::ExtremeTable<T, Sign>>
   // These are differences from a `Best` without terms.
   volatile std::uint64_t best_bits;
   volatile Index x, y, z;
-  std::uint64_t lock;
+  volatile std::uint64_t lock;
 };
 
 template <class Table> void add_bin(const std::byte* from, dsl::Table& table, Index bin) {
