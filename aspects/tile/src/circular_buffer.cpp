@@ -13,7 +13,7 @@ namespace hpcweave::tile {
 void CircularBuffer::fit(Index size) {
   const Index page = sysconf(_SC_PAGESIZE);
   size = (size + page - 1) / page * page;
-  if (size <= this->size() && this->size() <= size + size / 4) return;
+  if (process_ == getpid() && size <= this->size() && this->size() <= size + size / 4) return;
 
   const auto check = [&](bool has_worked) {
     if (!has_worked)
@@ -33,6 +33,7 @@ void CircularBuffer::fit(Index size) {
     check(mmap(half, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED | MAP_POPULATE, file,
                0) == half);
   memory_ = std::move(memory);
+  process_ = getpid();
 }
 
 void CircularBuffer::Unmap::operator()(std::byte* memory) const { munmap(memory, 2 * size); }

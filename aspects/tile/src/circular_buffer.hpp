@@ -4,6 +4,8 @@
 
 #include <hpcweave/geometry.hpp>
 
+#include <sys/types.h>
+
 #include <cstddef>
 #include <memory>
 
@@ -25,6 +27,7 @@ private:
   Index size() const { return memory_ ? memory_.get_deleter().size : 0; }
 
   std::unique_ptr<std::byte, Unmap> memory_;
+  pid_t process_ = 0; ///< that mapped it, and shares it with any child that it forks
 };
 
 } // namespace hpcweave::tile

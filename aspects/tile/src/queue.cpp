@@ -131,8 +131,9 @@ void Queue::run_alone(const dsl::AnyKernel& kernel) {
 
 void Queue::add(const dsl::AnyKernel& kernel, Index steps, std::shared_ptr<const void> copy) {
   hpcweave::detail::finish_kernels = [] {
-    queue().flush("the program uses the floating-point flags");
+    queue().flush_if_own("the program uses the floating-point flags");
   };
+  launcher_ = std::this_thread::get_id();
   kernel.run(0); // A mistake in its accesses is an error of this launch.
   dsl::Footprint& footprint = dsl::Footprint::of(kernel);
   // The dry run must see the values that the kernel will.
@@ -169,9 +170,13 @@ bool Queue::change_rules(LatticeField& field, const dsl::RuleChanges& changes) {
 }
 
 void Queue::flush(std::string_view cause) {
-  // A kernel may get here too, from any thread, by reading a clock.
+  // A kernel may get here too, by reading a clock.
   if (!is_bypassed_ && !jobs_.empty() && !hpcweave::detail::Alone::is_in_kernel())
     run_until(0, cause);
+}
+
+void Queue::flush_if_own(std::string_view cause) {
+  if (launcher_ == std::this_thread::get_id()) flush(cause);
 }
 
 void Queue::flush_unless_on(const Env& env) {

@@ -11,8 +11,13 @@
 // BAD: HPCWEAVE_TILE_SHAPE is '4x0', but must be like 256x4
 #include <hpcweave/sgrid.hpp>
 
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
 #include <cstdio>
 #include <functional>
+#include <thread>
 #include <vector>
 
 using namespace hpcweave::sgrid;
@@ -82,6 +87,19 @@ int main() {
     if (t == 0) u.set_boundary(Side::all, dirichlet(std::cref(global)));
     if (t == 9) u.fill(std::cref(global));
     u.update([](auto u) { return u(1, 0) - u(0, -1); });
+  });
+  // CHECK-DAG: deferred.cpp:[[#@LINE+2]]{{[[:space:]]+}}tile: 8 steps at a time
+  print_after_steps("another thread's clock", [](auto& u, double) {
+    u.update([](auto u) { return u(0, 1) / 2; });
+    std::thread([] { static_cast<void>(std::chrono::steady_clock::now()); }).join();
+  });
+  print_after_steps("fork", [](auto& u, double t) {
+    std::fflush(stdout);
+    const bool is_child = t == 1 && fork() == 0;
+    u.update(t == 1 ? 20'000 : 8,
+             [is_child](auto u) { return u(0, 0) + u(1, 0) / 1e6 + is_child; });
+    if (is_child) _exit(0);
+    wait(nullptr);
   });
   // OUT: caught 7 at step 5
   print_after_steps("throws", [](auto& u, double t) {

@@ -6,8 +6,10 @@
 
 #include <hpcweave/aspects/tile/job.hpp>
 
+#include <atomic>
 #include <cfenv>
 #include <deque>
+#include <thread>
 #include <utility>
 
 namespace hpcweave::tile {
@@ -27,6 +29,8 @@ public:
   bool change_rules(LatticeField& field, const dsl::RuleChanges& changes);
 
   HPCWEAVE_PARALLEL_SAFE void flush(std::string_view cause);
+  /// For what any thread may do at any time: only that which launches kernels waits for them.
+  HPCWEAVE_PARALLEL_SAFE void flush_if_own(std::string_view cause);
   /// For a step of `env` that is about to start.
   void flush_unless_on(const Env& env);
 
@@ -44,6 +48,7 @@ private:
   Index steps_ = 0; ///< of all jobs
   femode_t mode_{}; ///< in which all jobs were called
   bool is_bypassed_ = false;
+  std::atomic<std::thread::id> launcher_; ///< of the last job
 };
 
 } // namespace hpcweave::tile
