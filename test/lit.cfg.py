@@ -2,6 +2,7 @@
 """Configures lit, which defines `config` and `lit_config`."""
 
 import os
+import shutil
 import sys
 
 import lit.formats
@@ -30,11 +31,14 @@ config.environment.update(
 if os.geteuid() == 0:
     config.environment.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
 
+# Where NVIDIA's assembler is present, no kernel may spill either.
+gpu_checks = "--small" if shutil.which("ptxas") else "test --small"
+
 config.substitutions += [
     # %same-on-gpu SAMPLE [--serial PROGRAM] leaves its own program in %t.kit/bin/gpu/SAMPLE.
     (
         "%same-on-gpu",
-        "%simulate-gpu %root/utils/check-gpu test --small --build %build --kit %t.kit --only",
+        f"%simulate-gpu %root/utils/check-gpu {gpu_checks} --build %build --kit %t.kit --only",
     ),
     ("%never-waits", "%simulate-gpu %root/test/Inputs/never-waits"),
     ("%cxx", f"{config.cxx} -std=c++20"),
