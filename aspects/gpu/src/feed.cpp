@@ -172,6 +172,8 @@ void Feed::open_for_writing(bool may_give_up, bool is_piecewise) {
 }
 
 void Feed::discard() {
+  // A Store that is only read may have other blocks than the range.
+  if (!access_.is_written()) return;
   if (!is_ordered_) return values_->discard();
   for (std::size_t block = 0; block < boxes_.size(); ++block)
     if (!boxes_[block].empty()) values_->restore(block);
