@@ -198,6 +198,9 @@ void indirect_input() {
 // DEFINE: %{far} = mkdir ../far; echo 1 > ../far/p.txt; echo cat ../far/p.txt > script; %{stopped}
 // RUN: %{compare} far-input '%{far} echo 5 > ../far/p.txt; ! $app 2>../errors; rm script' true
 // RUN: grep "far/p.txt' has changed since the run had 'sh script >/dev/null' read it" far-input/errors
+// What the system says of itself is no input.
+// DEFINE: %{system} = cat /proc/uptime >/dev/null; echo cat /proc/uptime > script;
+// RUN: %{compare} far-input '%{system} %{stopped} $app' '%{system} $app'
 void far_input() {
   simulate([status = std::system("sh script >/dev/null")](int, const auto&) { return status; });
 }

@@ -171,8 +171,10 @@ std::vector<std::filesystem::path> paths_in(std::string_view command) {
   for (std::size_t end = 0, start = 0;
        (start = command.find_first_not_of(separators, end)) != command.npos;) {
     end = command.find_first_of(separators, start);
-    paths.push_back(
-        resolved_path(AT_FDCWD, std::string(command.substr(start, end - start)).c_str()));
+    std::filesystem::path path =
+        resolved_path(AT_FDCWD, std::string(command.substr(start, end - start)).c_str());
+    if (!path.native().starts_with("/proc/") && !path.native().starts_with("/sys/"))
+      paths.push_back(std::move(path));
   }
   return paths;
 }

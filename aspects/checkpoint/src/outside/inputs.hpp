@@ -76,7 +76,8 @@ private:
   std::optional<Path> first_changed_;
 };
 
-/// The words of a shell's command, as paths. Most name no file.
+/// The words of a shell's command, as paths. Most name no file. What the system says of itself
+/// is left out, since it is no input and never the same again.
 std::vector<std::filesystem::path> paths_in(std::string_view command);
 
 } // namespace hpcweave::checkpoint
