@@ -2,6 +2,7 @@
 
 #include "weaver/front/digest/keys.hpp"
 #include "weaver/front/spelling.hpp"
+#include "weaver/front/uses.hpp"
 #include "weaver/front/walk.hpp"
 
 #include <clang/AST/RecursiveASTVisitor.h>
@@ -62,7 +63,7 @@ public:
       if (!is_barred) named.insert({place_of(variable), variable});
   }
 
-  /// Whether g++ may capture one where Clang does not.
+  /// Whether g++ may capture one in a way that we cannot foresee.
   bool divide_compilers() const { return divide_compilers_; }
 
   // Once g++ has captured a constant, an inner lambda that captures nothing can no longer name it.
@@ -108,15 +109,83 @@ bool calls_hpcweave(const Stmt* code) {
          llvm::any_of(code->children(), calls_hpcweave);
 }
 
+/// Units that include these headers do not link unless all are woven alike.
+bool includes_runtime(StringRef text) {
+  return llvm::any_of(std::array{"env", "store", "sgrid", "usgrid", "particle"}, [&](auto* header) {
+    return text.contains(std::string("\n#include <hpcweave/") + header);
+  });
+}
+
 /// Whether a unit that is not woven may have the same closure, from the same header. The linker
-/// then mixes their copies of its code, so pins must not add to its members.
+/// then mixes their copies of its code, so pins must not change its members or their order.
 bool may_be_in_plain_units(const CXXRecordDecl& closure) {
   const SourceManager& sources = closure.getASTContext().getSourceManager();
   const FunctionDecl* function = nullptr;
   for (const DeclContext* scope = closure.getParent(); scope; scope = scope->getParent())
     if (const auto* outer = dyn_cast<FunctionDecl>(scope)) function = outer;
+  const FileID file = sources.getFileID(sources.getExpansionLoc(closure.getLocation()));
   return !sources.isInMainFile(closure.getLocation()) && is_users(closure) &&
-         !(function && (!function->isExternallyVisible() || calls_hpcweave(function->getBody())));
+         !(function && (!function->isExternallyVisible() || calls_hpcweave(function->getBody()))) &&
+         !includes_runtime(sources.getBufferData(file));
+}
+
+/// The program is shown the real compiler's macros.
+bool is_compiled_by_clang(const ASTContext& ast) {
+  return ast.Idents.get("__clang__").hasMacroDefinition();
+}
+
+/// Whether g++ takes the values of its operands while a generic lambda is still a template.
+bool folds_operands(const Stmt& code) {
+  const auto* expression = dyn_cast<Expr>(&code);
+  if (!expression) return !isa<DeclStmt>(code);
+  const auto* binary = dyn_cast<BinaryOperator>(&code);
+  return !expression->isTypeDependent() &&
+         (binary ? binary->getOpcode() != BO_Assign
+                 : isa<UnaryOperator, ConditionalOperator, ArraySubscriptExpr>(code));
+}
+
+bool is_value_of_name(const Stmt* code) {
+  const auto* value = dyn_cast_or_null<Expr>(code);
+  if (!value || !value->isPRValue() || value->getType()->isPointerType()) return false;
+  value = value->IgnoreImpCasts();
+  while (const auto* member = dyn_cast<MemberExpr>(value)) value = member->getBase();
+  return isa<DeclRefExpr>(value);
+}
+
+/// Adds what a generic lambda names without having it folded. g++ captures such constants.
+void add_unfolded(const Stmt* code, llvm::DenseSet<SourceLocation>& places) {
+  if (!code || isa<ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, RequiresExpr>(code))
+    return;
+  if (const auto* declarations = dyn_cast<DeclStmt>(code))
+    if (const auto* variable = dyn_cast<VarDecl>(*declarations->decl_begin()))
+      if (is_constant(*variable)) return;
+  if (const auto* name = dyn_cast<DeclRefExpr>(code)) places.insert(place_of(name->getDecl()));
+  for (const Stmt* child : code->children())
+    if (!folds_operands(*code) || !is_value_of_name(child)) add_unfolded(child, places);
+}
+
+/// What g++ captures by itself, in the order of the text. `candidates` has all that it might.
+ByPlace captured_by_gxx(ArrayRef<const CXXRecordDecl*> closures, const ByPlace& candidates) {
+  llvm::DenseSet<SourceLocation> needed;
+  for (const CXXRecordDecl* closure : closures)
+    if (closure->isGenericLambda())
+      add_unfolded(closure->getLambdaCallOperator()->getBody(), needed);
+    else
+      for (const LambdaCapture& it : closure->captures()) needed.insert(place_of(variable_of(it)));
+
+  ByPlace captured;
+  const auto add = [&](SourceLocation place) {
+    const auto found = candidates.find(place);
+    if (found != candidates.end() &&
+        (!found->second || !is_constant(*found->second) || needed.contains(place)))
+      captured.insert(*found);
+  };
+  for_each_statement(written_operator(*closures.front()).getBody(), [&](const Stmt& part) {
+    if (const auto* name = dyn_cast<DeclRefExpr>(&part)) add(place_of(name->getDecl()));
+    if (isa<CXXThisExpr>(part)) add(place_of(nullptr));
+  });
+  for (const auto& [place, variable] : candidates) add(place);
+  return captured;
 }
 
 /// What a variable of the text has become around `closure`. A pack becomes any number.
@@ -157,17 +226,21 @@ std::optional<Pins> pins_of(ArrayRef<const CXXRecordDecl*> closures) {
   if (first.getLambdaCaptureDefault() == LCD_None) return Pins();
   ByPlace named;
   const FunctionDecl& written = written_operator(first);
-  if (&written != first.getLambdaCallOperator())
-    add_named_outside(written.getBody(), written, named);
-  if (const OuterConstants constants(written); !may_be_in_plain_units(first))
+  const OuterConstants constants(written);
+  const bool is_shared = may_be_in_plain_units(first);
+  if (is_shared && constants.divide_compilers()) return std::nullopt;
+  const bool follows_clang = is_shared && is_compiled_by_clang(first.getASTContext());
+  if (!follows_clang) {
+    if (&written != first.getLambdaCallOperator())
+      add_named_outside(written.getBody(), written, named);
     constants.add_to(named);
-  else if (constants.divide_compilers())
-    return std::nullopt;
+  }
   for (const CXXRecordDecl* closure : closures)
     for (const LambdaCapture& capture : closure->captures()) {
       if (capture.capturesVLAType()) return std::nullopt;
       named.insert({place_of(variable_of(capture)), variable_of(capture)});
     }
+  if (is_shared && !follows_clang) named = captured_by_gxx(closures, named);
   for (const LambdaCapture& capture : first.captures())
     if (capture.isExplicit()) named.erase(place_of(variable_of(capture)));
 

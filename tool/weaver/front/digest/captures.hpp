@@ -3,8 +3,8 @@
 /// Compilers lay out implicit captures in the order in which they meet them, and differ in that. In
 /// a template, g++ also captures what only a discarded branch names, and packs last. It captures
 /// constants too, in lambdas that are nested or generic. So a lambda is made to start by naming all
-/// that either would capture. One that units which are not woven may share gets no more than they
-/// give it.
+/// that either would capture. One that units which are not woven may share names just what the real
+/// compiler would capture there, in that compiler's order.
 #pragma once
 
 #include "weaver/front/source.hpp"
