@@ -64,6 +64,29 @@ bool may_leave_object(const Stmt& code) {
                                           conversion->getCastKind());
 }
 
+/// Whether `code` names a captured variable, or `*this` or a member of it, as something to change.
+bool names_mutable_capture(const Stmt& code) {
+  const auto* value = dyn_cast<Expr>(&code);
+  if (!value || !value->isLValue() || value->getType().isConstQualified()) return false;
+  if (const auto* name = dyn_cast<DeclRefExpr>(value))
+    return name->refersToEnclosingVariableOrCapture();
+  if (const auto* member = dyn_cast<MemberExpr>(value))
+    return isa<CXXThisExpr>(member->getBase()->IgnoreParenImpCasts());
+  const auto* operation = dyn_cast<UnaryOperator>(value);
+  return operation && isa<CXXThisExpr>(operation->getSubExpr()->IgnoreParenImpCasts());
+}
+
+/// Adds `value`, and the objects that it is a part of or may stand for.
+void add_with_wholes(const Expr* value, llvm::DenseSet<const Stmt*>& all) {
+  value = value->IgnoreParenImpCasts();
+  all.insert(value);
+  if (const auto* member = dyn_cast<MemberExpr>(value)) add_with_wholes(member->getBase(), all);
+  if (const auto* item = dyn_cast<ArraySubscriptExpr>(value)) add_with_wholes(item->getBase(), all);
+  if (const auto* choice = dyn_cast<ConditionalOperator>(value))
+    for (const Expr* each : {choice->getTrueExpr(), choice->getFalseExpr()})
+      add_with_wholes(each, all);
+}
+
 /// Follows calls from the functions that it starts with.
 class Reach {
 public:
@@ -133,6 +156,7 @@ private:
     if (const SourceLocation place = code->getBeginLoc();
         place.isValid() && !sources_.isInSystemHeader(place))
       place_ = place;
+    if (reads_copies_ && !allows_on_copies(*code)) return false;
     if (isa<CXXThrowExpr>(code)) return refuse("may throw");
     if (isa<CXXNewExpr, CXXDeleteExpr, CXXBindTemporaryExpr>(code)) return refuse("may allocate");
     if (isa<CXXDynamicCastExpr, CXXInheritedCtorInitExpr, AsmStmt>(code)) return refuse(unseen);
@@ -155,6 +179,18 @@ private:
     }
     return allows_itself(*code) &&
            llvm::all_of(code->children(), [&](const Stmt* part) { return allows(part); });
+  }
+
+  /// A change to a copy would be lost. Code is met before its parts.
+  bool allows_on_copies(const Stmt& code) {
+    if (const auto* cast = dyn_cast<CastExpr>(&code);
+        cast && (cast->getCastKind() == CK_LValueToRValue || cast->getType().isConstQualified()))
+      add_with_wholes(cast->getSubExpr(), only_read_);
+    if (const auto* lambda = dyn_cast<LambdaExpr>(&code))
+      for (const auto [capture, start] : llvm::zip(lambda->captures(), lambda->capture_inits()))
+        if (!lambda->isInitCapture(&capture)) only_read_.insert(start);
+    return !names_mutable_capture(code) || only_read_.contains(&code) ||
+           refuse("may change what it captures by reference; make that const");
   }
 
   bool allows_itself(const Stmt& code) {
@@ -192,6 +228,7 @@ private:
   /// With the places of their calls.
   SmallVector<std::pair<const FunctionDecl*, SourceLocation>> waiting_;
   llvm::DenseSet<const FunctionDecl*> seen_;
+  llvm::DenseSet<const Stmt*> only_read_;
   SourceLocation place_; ///< the last that was met outside system headers
   std::optional<Dependence> found_;
 };

@@ -41,7 +41,7 @@ template <class Step> void print_after_steps(const char* name, const Step& step)
 } // namespace
 
 int main() {
-  // CHECK-DAG: tile: 8 steps at a time
+  // CHECK-DAG: deferred.cpp:[[#@LINE+2]]{{[[:space:]]+}}tile: 8 steps at a time
   print_after_steps("by value", [](auto& u, double t) {
     u.update([t](auto u) { return t + u(1, 0) - u(0, -1); });
   });
