@@ -147,7 +147,7 @@ void Stencils::fill_rings(const Piece& piece) const {
 bool Stencils::open(Piece& piece) const {
   for (std::size_t i = 0; i < accesses().size(); ++i) {
     if (needs_[i].image) piece.ports[i].in = needs_[i].image->gather(*piece.block, i);
-    piece.ports[i].valid = footprint_.reach[i] | far_reach;
+    piece.ports[i].valid = footprint_.reach[i] | (can_search_in(i) ? far_reach : 0);
   }
   piece.traversal = strategy_->traversal;
   if (strategy_->is_near_open_side && !sweeps_in_parts() &&
@@ -155,6 +155,15 @@ bool Stencils::open(Piece& piece) const {
                         [&](const Piece& trial) { return close(trial); }))
     return false;
   piece.is_covered = is_covered(piece);
+  return true;
+}
+
+// What is edited has lost its old values. A search there counts as a miss, so that the next attempt
+// knows of it before anything is committed.
+bool Stencils::can_search_in(std::size_t access) const {
+  for (std::size_t i = 0; i < accesses().size(); ++i)
+    if (accesses()[i].store == accesses()[access].store && strategy_->fields[i].is_edited)
+      return false;
   return true;
 }
 

@@ -51,6 +51,7 @@ private:
   bool is_elsewhere() const { return loop_ == Launcher::Loop::elsewhere; }
   void prepare_halos();
   void fill_rings_beforehand(Sources which);
+  bool can_search_in(std::size_t access) const;
   bool sweeps_in_parts() const;
   bool is_covered(const Piece& piece) const;
 

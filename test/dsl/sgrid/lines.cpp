@@ -243,6 +243,9 @@ void check_one_line() {
   const auto look_ahead = [](auto other, Word before, Word& u) { u = before + other(1); };
   // CHECK-NEXT: reads other cells of field 'u', which it is writing
   attempt([&] { for_each(forwards(grid.cells(), 0), u, previous(u), write(u), look_ahead); });
+  const auto look_far = [](auto other, Word before, Word& u) { u = before + other(-20); };
+  // CHECK-NEXT: reads other cells of field 'u', which it is writing
+  attempt([&] { for_each(forwards(grid.cells(), 0), u, previous(u), write(u), look_far); });
   // CHECK-NEXT: no block holds the address {{.100.*}} of field 'open'
   attempt([&] { for_each(forwards(grid.cells(), 0), open, previous(u), write(u), look_ahead); });
   // CHECK-NEXT: sums 201 5251

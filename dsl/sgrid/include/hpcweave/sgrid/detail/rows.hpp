@@ -4,7 +4,7 @@
 #include <hpcweave/dsl/vectorise.hpp>
 #include <hpcweave/sgrid/detail/survey.hpp>
 
-// Cells of one sweep are independent: what is read around is never written in place.
+// Cells of one sweep are independent: none reads another that is written in place.
 #ifdef __clang__
 #define HPCWEAVE_INDEPENDENT_CELLS HPCWEAVE_CLANG_VECTORISE
 #pragma clang diagnostic push
