@@ -9,6 +9,7 @@
 // RUN:   | FileCheck %s --check-prefix=MISUSED --implicit-check-not=error:
 #include <hpcweave/sgrid.hpp>
 
+#include <complex>
 #include <cstdio>
 
 using namespace hpcweave::sgrid;
@@ -70,6 +71,14 @@ void mirror_tagged(const Grid<2>& grid) {
   wrong += edge.tag != 'a' || edge.weight != 5 || edge.count != -1 || inner.count != 4;
 }
 
+void bound_complex(const Grid<2>& grid) {
+  using Complex = std::complex<float>;
+  Field<Complex, 2> psi(grid, "psi", wall(Complex(1, 2)));
+  psi.set_boundary(Side::right, neumann(Complex(1, -1) / float(grid.spacing(0))));
+  psi.set({0, 0}, {5, 7});
+  wrong += psi.at(-1, 0) != Complex(-3, -3) || std::abs(psi.at(13, 0) - Complex(1, -1)) > 1e-6;
+}
+
 } // namespace
 
 int main() {
@@ -95,6 +104,7 @@ int main() {
                                  [](int n) { return neumann(float(n + 1)); });
   compare<Numbers<float>, float>(grid, periodic(), [](int) { return periodic(); });
   mirror_tagged(grid);
+  bound_complex(grid);
   std::printf("%d wrong\n", wrong);
   try {
     tagged.set_boundary(Side::left, mirrored(-1));

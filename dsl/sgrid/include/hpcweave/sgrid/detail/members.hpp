@@ -20,8 +20,19 @@ consteval bool takes_numbers(std::index_sequence<I...> /*numbers*/) {
 }
 
 template <class T, class Number>
-concept MadeOf = std::is_aggregate_v<T> && !std::is_union_v<T> && sizeof(T) % sizeof(Number) == 0 &&
-                 takes_numbers<T, Number>(std::make_index_sequence<sizeof(T) / sizeof(Number)>());
+concept AggregateOf =
+    std::is_aggregate_v<T> && !std::is_union_v<T> && sizeof(T) % sizeof(Number) == 0 &&
+    takes_numbers<T, Number>(std::make_index_sequence<sizeof(T) / sizeof(Number)>());
+
+/// As is a `std::complex`, which has no operators with an int or with another precision.
+template <class T, class Number>
+concept ComplexOf = sizeof(T) == 2 * sizeof(Number) && requires(const T& value) {
+  { value.real() } -> std::same_as<Number>;
+  { value.imag() } -> std::same_as<Number>;
+};
+
+template <class T, class Number>
+concept MadeOf = AggregateOf<T, Number> || ComplexOf<T, Number>;
 
 template <class T>
 concept MadeOfReals = MadeOf<T, double> || MadeOf<T, float>;
