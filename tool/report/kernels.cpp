@@ -119,8 +119,12 @@ std::optional<Remark> remark_at(const ELFSymbolRef& symbol) {
 
 /// Whether `type` is the class of the function `name`, or a template argument in it at any depth.
 bool mentions(StringRef name, StringRef type) {
-  for (std::size_t at = name.find(type); at != StringRef::npos; at = name.find(type, at + 1))
-    if (at == 0 || name.substr(at + type.size()).ltrim().find_first_of(",>") == 0) return true;
+  if (name.starts_with(type)) return true;
+  for (std::size_t at = name.find(type); at != StringRef::npos; at = name.find(type, at + 1)) {
+    const StringRef before = name.take_front(at).rtrim(), after = name.substr(at + type.size());
+    if ((before.ends_with("<") || before.ends_with(",")) && after.ltrim().find_first_of(",>") == 0)
+      return true;
+  }
   return false;
 }
 

@@ -20,10 +20,9 @@ struct Cure {
 /// The first that fits is taken.
 constexpr std::array cures{
     Cure{"nested loops|inner.loop|loop nest|outer", inner_loop},
-    Cure{
-        "control flow|number of (loop )?iterations|can throw|switch|multiple exits",
-        "it can leave the loop, or has too many branches; take out throw, at() and switch, compile "
-        "assertions out with -DNDEBUG, and report failures through a Max"},
+    Cure{"control flow|number of (loop )?iterations|can throw|switch|multiple exits",
+         "it can leave the loop, or has too many branches; compile with -O3 and -DNDEBUG, take out "
+         "throw, at() and switch, and report failures through a Max"},
     Cure{"clobbers memory|call|function",
          "it calls a function that has no vector form; define yours where the kernel sees its "
          "body, and of <cmath> use those that the manual lists as vectorised"},

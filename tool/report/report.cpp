@@ -60,10 +60,14 @@ std::vector<std::string> Evidence::flags() const {
 
 std::string report_on(const Evidence& evidence, const IsUsers& is_users) {
   Loops loops = read_loops(evidence.dialect, evidence.loops);
+  const bool has_tried = !loops.empty(); // g++ does not at -Os or -Og
   // The instances of a template are told once, unless they differ.
   std::set<std::pair<Place, std::string>> entries;
   for (const Kernel& kernel : find_kernels(evidence.object, is_users)) {
-    std::string text = verdict_on(kernel, loops[kernel.symbol], is_users);
+    std::string text = has_tried ? verdict_on(kernel, loops[kernel.symbol], is_users)
+                                 : kernel.place.spelled() +
+                                       ": remark: this kernel is not vectorised, as the "
+                                       "compiler has tried no loop; compile with -O3\n";
     for (const std::string& remark : kernel.remarks)
       text += kernel.place.spelled() + ": note: " + remark + "\n";
     entries.emplace(kernel.place, text);

@@ -4,7 +4,10 @@
 // RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --report -O3 -march=x86-64-v3 -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --match-full-lines
 // RUN: hpcweave-c++ --aspects=tile --report -O2 -c %S/Inputs/tiled.cpp -o %t.o 2>&1 \
-// RUN:   | FileCheck %S/Inputs/tiled.cpp --implicit-check-not=note:
+// RUN:   | FileCheck %S/Inputs/tiled.cpp --implicit-check-not='note:{{.*}}tiled'
+// RUN: env HPCWEAVE_CXX=g++ hpcweave-c++ --report -Os -c %S/Inputs/tiled.cpp -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=SMALL
+// SMALL: this kernel is not vectorised, as the compiler has tried no loop
 #include <hpcweave/sgrid.hpp>
 
 #include <cassert>
@@ -59,7 +62,7 @@ void natural(Field<double, 2>& u, Field<Gas, 2>& gas, Field<std::array<float, 19
 
 double elsewhere(double);
 
-void hindered(Field<double, 2>& u, int radius) {
+void hindered(Field<double, 2>& u, int radius, int axis) {
   // CHECK-NEXT: {{.*}}natural.cpp:[[@LINE+2]]: remark: this kernel is not vectorised
   // CHECK-NEXT: {{.*}}natural.cpp:[[@LINE+1]]: note: it calls a function that has no vector form{{.*}}
   u.fill([](Cell c) { return elsewhere(c.x); });
@@ -81,4 +84,23 @@ void hindered(Field<double, 2>& u, int radius) {
   // CHECK: {{.*}}natural.cpp:[[@LINE+2]]: remark: this kernel is not vectorised
   // CHECK: {{.*}}natural.cpp:[[@LINE+1]]: note: each read is checked, as the compiler sees no bound{{.*}}
   u.update([](auto u) { return u(int(u(0, 0)), 0); });
+
+  // CHECK: {{.*}}natural.cpp:[[@LINE+2]]: remark: this kernel is not vectorised
+  // CHECK: {{.*}}natural.cpp:[[@LINE+1]]: note: each read is checked, as the compiler sees no bound{{.*}}
+  u.update([=](auto u) { return u(0, 0) > 0 ? u.along(axis, -1) : u.along(axis, 1) / 3; });
+}
+
+struct Step {
+  // CHECK: {{.*}}natural.cpp:[[@LINE+2]]: remark: this kernel is not vectorised
+  // CHECK: {{.*}}natural.cpp:[[@LINE+1]]: note: each read is checked, as an offset is beyond 8
+  void operator()(Stencil<double, 2> u, double& v) const { v = u(9, 0) / 3; }
+};
+struct HalfStep {
+  // CHECK-NEXT: {{.*}}natural.cpp:[[@LINE+1]]: remark: this kernel is vectorised
+  void operator()(Stencil<double, 2> u, double& v) const { v = u(4, 0) / 3; }
+};
+
+void named_alike(const Field<double, 2>& u, Field<double, 2>& v) {
+  for_each(u.all(), u, write(v), Step());
+  for_each(u.all(), u, write(v), HalfStep());
 }

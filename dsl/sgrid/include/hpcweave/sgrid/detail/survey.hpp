@@ -21,6 +21,10 @@ public:
 
   /// Those that it cannot prove to be zero.
   [[gnu::always_inline]] Reach possible() const { return possible(Bits()); }
+  /// Whether an offset is larger than `distance`, towards any side.
+  [[gnu::always_inline]] static bool passes_any(const Sighting& seen, Index distance) {
+    return passes_any(seen, distance, std::make_integer_sequence<int, 6>());
+  }
 
 private:
   using Bits = std::make_index_sequence<std::bit_width(dsl::far_reach)>;
@@ -33,14 +37,14 @@ private:
     if constexpr (Reach{1} << I == dsl::diagonal_reach)
       return seen.is_diagonal;
     else if constexpr (Reach{1} << I == dsl::far_reach)
-      return passes_any(seen, std::make_integer_sequence<int, 6>());
+      return passes_any(seen, dsl::widest_ring);
     else
       return passes<side>(seen, distance);
   }
   template <int... Side>
-  [[gnu::always_inline]] static bool passes_any(const Sighting& seen,
+  [[gnu::always_inline]] static bool passes_any(const Sighting& seen, Index distance,
                                                 std::integer_sequence<int, Side...> /*sides*/) {
-    return (int(passes<Side>(seen, dsl::widest_ring)) | ...) != 0;
+    return (int(passes<Side>(seen, distance)) | ...) != 0;
   }
   template <int Side>
   [[gnu::always_inline]] static bool passes(const Sighting& seen, Index distance) {
@@ -80,7 +84,7 @@ private:
   survey_with(SightingOf<Arguments>... one, SightingOf<Arguments>... other) {
     dsl::Bundle<BitsOf<Arguments>...> bits;
     std::uint64_t difference = 0;
-    bool threw = false;
+    bool threw = false, reads_widest = true, reads_far = true;
     // Only within a loop does GCC unroll the kernel's own in time.
     while (hpcweave::detail::unknown(false)) {
       dsl::Local<Function> function = hpcweave::detail::unknown_object<Function>();
@@ -92,6 +96,8 @@ private:
       } catch (...) {
         threw = true;
       }
+      reads_widest = (int(ReachBits::passes_any(one, dsl::widest_ring - 1)) | ...) != 0;
+      reads_far = (int(ReachBits::passes_any(one, dsl::widest_ring)) | ...) != 0;
       ((is_read<Arguments> ? void(dsl::item<I>(bits) = ReachBits(one)) : void()), ...);
     }
     dsl::Survey found;
@@ -99,15 +105,33 @@ private:
     found.may_throw = !__builtin_constant_p(threw);
     found.is_uniform = !found.may_throw && __builtin_constant_p(difference);
     const std::array possible{(is_read<Arguments> ? dsl::item<I>(bits).possible() : 0)...};
-    if (!found.is_uniform && ((possible[I] | ...) & dsl::far_reach) != 0)
-      dsl::remark<
-          Function,
-          dsl::RemarkText(
-              dsl::Topic::scalar,
-              "each read is checked, as the compiler sees no bound on the offsets; give its loops "
-              "constant counts, or pass offsets through std::clamp with limits of up to 7")>();
+    remark_on_checks(found.is_uniform, (possible[I] | ...), is_surely(reads_widest),
+                     is_surely(reads_far));
     ((Arguments::access_count ? found.possible.push_back(possible[I]) : void()), ...);
     return found;
+  }
+
+  [[gnu::always_inline]] static bool is_surely(bool fact) {
+    return __builtin_constant_p(fact) && fact;
+  }
+
+  /// For `--report`. A sweep checks each read if one goes beyond any ring. It also does if cells
+  /// differ in their reads, and a launch finds no bound below the widest ring, until that is
+  /// needed.
+  [[gnu::always_inline]] static void remark_on_checks(bool is_uniform, Reach possible,
+                                                      bool reads_widest, bool reads_far) {
+    constexpr Reach widest = 0x8080'8080'8080; // the last bit of each side
+    constexpr dsl::RemarkText too_far(dsl::Topic::scalar,
+                                      "each read is checked, as an offset is beyond 8");
+    constexpr dsl::RemarkText unbounded(
+        dsl::Topic::scalar,
+        "each read is checked, as the compiler sees no bound on the offsets; give its loops "
+        "constant counts and along() a constant axis, or pass offsets through std::clamp with "
+        "limits of up to 7");
+    if (reads_far)
+      dsl::remark<Function, too_far>();
+    else if (!is_uniform && (possible & (reads_widest ? dsl::far_reach : widest)) != 0)
+      dsl::remark<Function, unbounded>();
   }
 
   /// What the kernel gets for an argument at some cell.
