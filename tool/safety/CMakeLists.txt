@@ -7,7 +7,7 @@ target_link_libraries(hpcweave_link_check PUBLIC hpcweave_llvm)
 target_compile_options(hpcweave_link_check PRIVATE -O1)
 
 add_library(hpcweave_safety STATIC
-            calls.cpp complaints.cpp interpreter.cpp knowledge.cpp memory.cpp
+            calls.cpp capture_writes.cpp complaints.cpp interpreter.cpp knowledge.cpp memory.cpp
             safety.cpp self_containment.cpp summariser.cpp survey.cpp unseen_calls.cpp)
 target_link_libraries(hpcweave_safety PUBLIC hpcweave_clang hpcweave_link_check)
 # g++ 12 sees a null pointer in Clang's CXXRecordDecl::bases() that is never used.

@@ -1,5 +1,6 @@
 #include "self_containment.hpp"
 
+#include "capture_writes.hpp"
 #include "knowledge.hpp"
 
 #include <clang/AST/ASTContext.h>
@@ -8,6 +9,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/Builtins.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace hpcweave::safety {
 
@@ -64,29 +66,6 @@ bool may_leave_object(const Stmt& code) {
                                           conversion->getCastKind());
 }
 
-/// Whether `code` names a captured variable, or `*this` or a member of it, as something to change.
-bool names_mutable_capture(const Stmt& code) {
-  const auto* value = dyn_cast<Expr>(&code);
-  if (!value || !value->isLValue() || value->getType().isConstQualified()) return false;
-  if (const auto* name = dyn_cast<DeclRefExpr>(value))
-    return name->refersToEnclosingVariableOrCapture();
-  if (const auto* member = dyn_cast<MemberExpr>(value))
-    return isa<CXXThisExpr>(member->getBase()->IgnoreParenImpCasts());
-  const auto* operation = dyn_cast<UnaryOperator>(value);
-  return operation && isa<CXXThisExpr>(operation->getSubExpr()->IgnoreParenImpCasts());
-}
-
-/// Adds `value`, and the objects that it is a part of or may stand for.
-void add_with_wholes(const Expr* value, llvm::DenseSet<const Stmt*>& all) {
-  value = value->IgnoreParenImpCasts();
-  all.insert(value);
-  if (const auto* member = dyn_cast<MemberExpr>(value)) add_with_wholes(member->getBase(), all);
-  if (const auto* item = dyn_cast<ArraySubscriptExpr>(value)) add_with_wholes(item->getBase(), all);
-  if (const auto* choice = dyn_cast<ConditionalOperator>(value))
-    for (const Expr* each : {choice->getTrueExpr(), choice->getFalseExpr()})
-      add_with_wholes(each, all);
-}
-
 /// Follows calls from the functions that it starts with.
 class Reach {
 public:
@@ -101,10 +80,11 @@ public:
     while (!waiting_.empty() && !found_) {
       const auto [function, place] = waiting_.pop_back_val();
       place_ = place;
-      if (seen_.insert(function).second) allows(*function);
+      if (seen_.insert(function)) allows(*function);
     }
     return found_;
   }
+  ArrayRef<const FunctionDecl*> functions() const { return seen_.getArrayRef(); }
 
 private:
   bool refuse(const Twine& what) {
@@ -125,8 +105,9 @@ private:
   bool allows(const FunctionDecl& function) {
     if (function.isTrivial()) return true;
     const std::string name = "'" + function.getNameAsString() + "'";
-    if (depends_on_operands_alone(function))
-      return !function.getReturnType()->isPointerType() || refuse("gets a pointer from " + name);
+    // Only its body tells where a pointer comes from.
+    if (depends_on_operands_alone(function) && !function.getReturnType()->isPointerType())
+      return true;
     const FunctionDecl* definition = nullptr;
     const Stmt* body = function.getBody(definition);
     if (!body) return refuse("calls " + name + ", which this unit does not define");
@@ -156,7 +137,6 @@ private:
     if (const SourceLocation place = code->getBeginLoc();
         place.isValid() && !sources_.isInSystemHeader(place))
       place_ = place;
-    if (reads_copies_ && !allows_on_copies(*code)) return false;
     if (isa<CXXThrowExpr>(code)) return refuse("may throw");
     if (isa<CXXNewExpr, CXXDeleteExpr, CXXBindTemporaryExpr>(code)) return refuse("may allocate");
     if (isa<CXXDynamicCastExpr, CXXInheritedCtorInitExpr, AsmStmt>(code)) return refuse(unseen);
@@ -179,18 +159,6 @@ private:
     }
     return allows_itself(*code) &&
            llvm::all_of(code->children(), [&](const Stmt* part) { return allows(part); });
-  }
-
-  /// A change to a copy would be lost. Code is met before its parts.
-  bool allows_on_copies(const Stmt& code) {
-    if (const auto* cast = dyn_cast<CastExpr>(&code);
-        cast && (cast->getCastKind() == CK_LValueToRValue || cast->getType().isConstQualified()))
-      add_with_wholes(cast->getSubExpr(), only_read_);
-    if (const auto* lambda = dyn_cast<LambdaExpr>(&code))
-      for (const auto [capture, start] : llvm::zip(lambda->captures(), lambda->capture_inits()))
-        if (!lambda->isInitCapture(&capture)) only_read_.insert(start);
-    return !names_mutable_capture(code) || only_read_.contains(&code) ||
-           refuse("may change what it captures by reference; make that const");
   }
 
   bool allows_itself(const Stmt& code) {
@@ -227,8 +195,7 @@ private:
   bool reads_copies_; ///< of variables that were captured by reference
   /// With the places of their calls.
   SmallVector<std::pair<const FunctionDecl*, SourceLocation>> waiting_;
-  llvm::DenseSet<const FunctionDecl*> seen_;
-  llvm::DenseSet<const Stmt*> only_read_;
+  llvm::SetVector<const FunctionDecl*> seen_;
   SourceLocation place_; ///< the last that was met outside system headers
   std::optional<Dependence> found_;
 };
@@ -269,7 +236,11 @@ std::optional<Dependence> why_not_self_contained(QualType argument, Captures cap
   if (refers && captures == Captures::values)
     return Dependence{place, "holds a pointer or reference"};
   if (!captures_only_values(type)) return Dependence{place, "holds a pointer"};
-  return Reach(operators, refers).first_dependence();
+  Reach reach(operators, refers);
+  if (auto found = reach.first_dependence(); found || !refers) return found;
+  if (const auto write = find_write_to_capture(*record, reach.functions()))
+    return Dependence{*write, "changes a variable that it has captured"};
+  return std::nullopt;
 }
 
 } // namespace hpcweave::safety
