@@ -11,11 +11,14 @@
 // CHECK-NEXT: 6398 noticed
 // CHECK-NEXT: 222 noticed
 // CHECK-NEXT: 6398 noticed
+// CHECK-NEXT: 300
+// CHECK-NEXT: refused
 #include "Inputs/shared_closures.hpp"
 
 #ifdef PLAIN
 void make_closures() {
   for_each_closure(1, [](const auto&) {});
+  chosen(1.0, 2.0);
 }
 #else
 #include "Inputs/beside_runtime.hpp"
@@ -42,5 +45,10 @@ int main() {
   if (const char* unread = hpcweave::weaving::take_blind_spot()) std::puts(unread);
   for (std::size_t i = 0, count = values.size() / 2; i < count; ++i)
     std::printf("%g %s\n", values[i], digests[i] != digests[count + i] ? "noticed" : "missed");
+
+  const auto unforeseen = chosen(3.0, 4.0);
+  std::printf("%g\n", unforeseen(100.0));
+  digest_of([&] { return unforeseen(100.0); });
+  std::puts(hpcweave::weaving::take_blind_spot() ? "refused" : "trusted");
 }
 #endif

@@ -32,6 +32,12 @@ template <class T> auto in_template(T h) {
   return [=](auto u) { return n * u + w / h - h * m; };
 }
 
+// No digest can read this one, and its layout is left alone.
+template <class T> auto chosen(T h, T other) {
+  constexpr bool is_scaled = true;
+  return [=](auto u) { return is_scaled ? h * u : other; };
+}
+
 void for_each_closure(double h, const auto& visit) {
   visit(bound(h));
   visit(dependent(h));

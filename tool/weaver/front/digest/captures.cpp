@@ -72,6 +72,11 @@ public:
     const llvm::SaveAndRestore nested(is_in_inner_, true);
     return RecursiveASTVisitor::TraverseLambdaExpr(inner);
   }
+  // g++ may drop the operand that a constant rules out, and with it some captures.
+  bool VisitConditionalOperator(ConditionalOperator* choice) { return decides(choice->getCond()); }
+  bool VisitBinaryOperator(BinaryOperator* both) {
+    return !both->isLogicalOp() || decides(both->getLHS());
+  }
   bool VisitDeclRefExpr(DeclRefExpr* name) {
     const auto* variable = dyn_cast<VarDecl>(name->getDecl());
     if (!variable || !variable->hasLocalStorage() || !is_constant(*variable) ||
@@ -85,6 +90,20 @@ public:
   }
 
 private:
+  bool decides(const Expr* condition) {
+    bool names_constant = false, names_variable = false;
+    for_each_statement(condition, [&](const Stmt& part) {
+      const auto* name = dyn_cast<DeclRefExpr>(&part);
+      const auto* variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+      if (!variable) return;
+      names_variable |= !is_constant(*variable);
+      names_constant |=
+          is_constant(*variable) && variable->hasLocalStorage() && can_capture(*variable);
+    });
+    divide_compilers_ |= names_constant && !names_variable;
+    return true;
+  }
+
   /// Whether it lies outside, and all that lies between are lambdas with a default capture.
   bool can_capture(const VarDecl& variable) const {
     if (lambda_.Encloses(variable.getDeclContext())) return false;
