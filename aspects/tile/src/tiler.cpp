@@ -108,8 +108,9 @@ Outcome run_chain(Runs runs, const Shares& shares, Index cache) {
 /// What `way` might do, beside the one that `tuner` has chosen.
 Tuner::Offer prospect(Way way, std::span<const Depth> depths, const Tuner& tuner, double memory) {
   const double pace = tuner.pace(), cost = depths[way].cost;
-  // A chain seldom spends over a quarter of its time on copies and on computing cells twice.
-  if (way == plainly) return {.hope = std::max(memory, 0.75 * pace)};
+  // A chain seldom spends over a quarter of its time on copies and on computing cells twice. Plain
+  // steps may beat `memory`, from the third cache, so a long run tries them in any case.
+  if (way == plainly) return {.hope = std::clamp(memory, 0.75 * pace, 0.97 * pace)};
   if (tuner.chosen() == plainly)
     return {.hope = pace - (1 - cost) * memory,
             .is_likely = cost < likely_pays && pace < 1.3 * memory};
