@@ -109,8 +109,9 @@ Outcome run_chain(Runs runs, const Shares& shares, Index cache) {
 Tuner::Offer prospect(Way way, std::span<const Depth> depths, const Tuner& tuner, double memory) {
   const double pace = tuner.pace(), cost = depths[way].cost;
   // A chain seldom spends over a quarter of its time on copies and on computing cells twice. Plain
-  // steps may beat `memory`, from the third cache, so a long run tries them in any case.
-  if (way == plainly) return {.hope = std::clamp(memory, 0.75 * pace, 0.97 * pace)};
+  // steps prefetch, and write where they have just read, so they may take half of `memory`'s time.
+  // A long run tries them in any case.
+  if (way == plainly) return {.hope = std::clamp(memory / 2, 0.75 * pace, 0.97 * pace)};
   if (tuner.chosen() == plainly)
     return {.hope = pace - (1 - cost) * memory,
             .is_likely = cost < likely_pays && pace < 1.3 * memory};
@@ -143,7 +144,7 @@ Choice choose(Runs runs, std::optional<Index> left, const Shares& shares, Experi
     offers[way].work = work_of(runs.first(depths[way].runs));
     offers[way].is_likely &= way == cheapest;
   }
-  offers[plainly].work *= 4; // their first run moves each field, to make room for its ghost rings
+  offers[plainly].work *= 2; // their first run may move each field, to make room for its rings
   const auto way =
       Way(tuner.choose(offers, depths[cheapest].cost < surely_pays ? cheapest : plainly));
   if (depths[way].runs == 0) return {plainly, runs.size()};
