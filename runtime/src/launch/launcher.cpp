@@ -174,7 +174,9 @@ void Launcher::open_port(const Block& block, Piece& piece, std::size_t index,
   const Address first = is_counted ? Address{} : piece.box.lo - block.box.lo;
   port.in = store.current(block).from(first);
   if (!access.is_written()) return;
-  const Box part = is_counted ? Box::everything() : piece.box;
+  // The elements of a ragged block are not its addresses.
+  const bool is_whole = is_counted || piece.box.contains(block.box & store.domain());
+  const Box part = is_whole ? Box::everything() : piece.box;
   if (access.use == Use::modify || keeps_values)
     port.out = store.modify(block, part).from(first);
   else
