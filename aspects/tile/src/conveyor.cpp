@@ -57,7 +57,8 @@ template <class Visit>
     const Index bytes = std::min(it.length - offset, wanted);
     visit(it, it.from + row * it.from_pitch + offset, it.to + row * it.to_pitch + offset, bytes);
     now += it.length < cache_line ? cache_line : bytes;
-    if ((offset += bytes) < it.length) continue;
+    offset += bytes;
+    if (offset < it.length) continue;
     offset = 0;
     if (++row < it.rows) continue;
     row = 0;

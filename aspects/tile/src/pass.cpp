@@ -71,6 +71,7 @@ public:
     auto& known = env_.attached<FramePlans>();
     known.trim();
     std::vector<const Plan*> plans;
+    plans.reserve(chain_.tracks.size());
     for (const Track& track : chain_.tracks)
       plans.push_back(&known.plan(chain_, track, cutting_, shares_));
 

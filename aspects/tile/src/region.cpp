@@ -116,9 +116,11 @@ Ends Region::ends_on(const Box& column, std::size_t index, const Ends& whole) co
 
 bool Region::run(const Cutting& cutting) {
   std::vector<Ends> whole;
+  whole.reserve(frames_.size());
   for (std::size_t i = 0; i < frames_.size(); ++i) whole.push_back(whole_ends(i));
   return std::ranges::all_of(cutting.columns(*chain_, box_), [&](const Box& column) {
     std::vector<Ends> ends;
+    ends.reserve(whole.size());
     for (std::size_t i = 0; i < whole.size(); ++i) ends.push_back(ends_on(column, i, whole[i]));
     return run_wavefront(*chain_, cutting, column, std::move(ends));
   });

@@ -2,7 +2,7 @@
 // grid had 32 blocks by default, and now has 64. It resumes, also by way of a save in the present
 // version.
 // RUN: rm -rf %t && mkdir %t && cd %t
-// RUN: hpcweave-c++ --aspects=checkpoint,mpi %s -o app && ./app > expected
+// RUN: hpcweave-c++ --aspects=checkpoint,mpi -O1 %s -o app && ./app > expected
 // RUN: %python -c "import lzma; open('run.h5', 'wb').write(lzma.open('%S/Inputs/old-blocks-1.h5.xz').read())"
 // RUN: export HPCWEAVE_CHECKPOINT=run.h5
 // RUN: env STOP=38 not ./app 2>&1 | grep 'resuming from step'

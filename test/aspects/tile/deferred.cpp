@@ -1,5 +1,5 @@
 // A kernel that waits sees the values that it was called with, and profile says why others do not.
-// RUN: hpcweave-c++ -O1 %s -o %t.serial
+// RUN: hpcweave-c++ %s -o %t.serial
 // RUN: hpcweave-c++ --aspects=tile,profile -O2 -Wall -Wextra -Werror %s -o %t
 // RUN: env HPCWEAVE_TILE_DEPTH=8 %layouts 1x1 %t 2>%t.profile | FileCheck %s --check-prefix=OUT
 // RUN: FileCheck %s < %t.profile

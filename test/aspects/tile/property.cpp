@@ -1,5 +1,5 @@
 // Random grids, boundaries and chains of kernels give the serial bits, however they are cut.
-// RUN: hpcweave-c++ -O1 %s -o %t.serial
+// RUN: hpcweave-c++ %s -o %t.serial
 // RUN: hpcweave-c++ --aspects=mpi,omp,tile,profile -O2 %s -o %t
 // RUN: env HPCWEAVE_TILE_DEPTH=16 %layouts '1x1 1x3 2x1 3x2' %t --cases 25 2>%t.profile >/dev/null
 // RUN: FileCheck %s < %t.profile

@@ -1,5 +1,5 @@
 // Random extents, blocks, centrings, boundaries, ranges and stencils, against a naive loop.
-// RUN: hpcweave-c++ -O1 %s -o %t.serial
+// RUN: hpcweave-c++ %s -o %t.serial
 // RUN: hpcweave-c++ --aspects=mpi,omp -O2 %s -o %t
 // RUN: %layouts '1x1 1x3 2x1 3x2 4x1' %t --cases 40 | FileCheck %s
 // RUN: env HPCWEAVE_CACHE_MIB=0 %layouts '1x2 2x2 7x1' %t --cases 12 --seed 2 | FileCheck %s

@@ -1,7 +1,7 @@
 // Fields of structs and arrays, which are stored by component, hold what a field for each of their
 // numbers would: under every boundary condition, and on any layout.
-// RUN: hpcweave-c++ -O1 %s -o %t.serial
-// RUN: hpcweave-c++ --aspects=mpi,omp -O2 %s -o %t
+// RUN: hpcweave-c++ %s -o %t.serial
+// RUN: hpcweave-c++ --aspects=mpi,omp -O2 -march=native %s -o %t
 // RUN: %layouts '1x1 1x3 3x1' %t | FileCheck %s
 // CHECK: 0 wrong
 // CHECK-NEXT: mirrored(-1) needs elements that have a unary minus
@@ -79,6 +79,21 @@ void bound_complex(const Grid<2>& grid) {
   wrong += psi.at(-1, 0) != Complex(-3, -3) || std::abs(psi.at(13, 0) - Complex(1, -1)) > 1e-6;
 }
 
+// Optimised for vectors, this loads each value that the condition may choose.
+void choose_offsets(const Grid<2>& grid) {
+  Field u(grid, "u", periodic());
+  u.fill([](Cell c) { return start(c, 0); });
+  u.update([](auto u) {
+    const bool is_rising = u(0, 0) > 0;
+    return u(is_rising ? -3 : 2, 0) - 2 * u(1, is_rising ? 0 : -1);
+  });
+  const auto old = [](Index i, Index j) { return start({(i + 13) % 13, (j + 7) % 7}, 0); };
+  for (Index j = 0; j < 7; ++j)
+    for (Index i = 0; i < 13; ++i)
+      wrong += u.at(i, j) != (old(i, j) > 0 ? old(i - 3, j) - 2 * old(i + 1, j)
+                                            : old(i + 2, j) - 2 * old(i + 1, j - 1));
+}
+
 } // namespace
 
 int main() {
@@ -104,6 +119,7 @@ int main() {
                                  [](int n) { return neumann(float(n + 1)); });
   compare<Numbers<float>, float>(grid, periodic(), [](int) { return periodic(); });
   mirror_tagged(grid);
+  choose_offsets(grid);
   bound_complex(grid);
   std::printf("%d wrong\n", wrong);
   try {

@@ -34,7 +34,8 @@ struct Sighting {
 };
 
 /// See Stencil::blend. Clang gathers well, and also compiles for devices, where each load counts.
-#ifdef __clang__
+/// Plain SSE2 cannot compare the offsets in a vector.
+#if defined(__clang__) || (defined(__x86_64__) && !defined(__SSE4_1__))
 template <class T> inline constexpr bool is_blended = false;
 #else
 template <class T>
