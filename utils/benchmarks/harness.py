@@ -117,9 +117,11 @@ class Bench:
         return self.compile(["mpicxx", *common, *flags], source, [source.parent])
 
     def baseline_with_our_maths(self, name: str) -> Path:
-        """Likewise without MPI, for one whose checksum depends on the last bits of `sin`."""
-        flags = [*NATIVE, "-fopenmp", "-include", "hpcweave/maths.hpp"]
-        return self.build(f"utils/benchmarks/baselines/{name}.cpp", flags=flags)
+        """Likewise, for one whose checksum depends on the last bits of `sin`."""
+        wish = self.build_folder / "include/hpcweave/maths.hpp"
+        library = self.build_folder / "lib/libhpcweave_maths.a"
+        linking = ["-Wl,--whole-archive", str(library), "-Wl,--no-whole-archive"]
+        return self.baseline(name, [*NATIVE, "-include", str(wish), *linking])
 
     def compile(self, compiler: Command, source: Path, folders: Sequence[Path]) -> Path:
         """Does nothing if the program is newer than `source` and all files in `folders`."""

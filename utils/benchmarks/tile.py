@@ -19,8 +19,7 @@ def jacobi(bench: Bench, layout: str) -> Iterator[Figure]:
         Job([bench.baseline("grid_tuned"), 4096, 128], layout),
     )
     yield Figure("rate", typical(ours, "glups"), "GLUP/s")
-    least = 2.5 if layout == "1x1" else 2.1
-    yield Figure("speed against grid_tuned", ratio(ours, tuned, "glups"), at_least=least)
+    yield Figure("speed against grid_tuned", ratio(ours, tuned, "glups"), at_least=2.5)
     yield Figure("peak memory of a rank", ratio(ours, tuned, "mebibytes"), at_most=1.25)
 
 
