@@ -34,8 +34,7 @@ struct Sighting {
 };
 
 /// See Stencil::blend. Clang gathers well, and also compiles for devices, where each load counts.
-/// Plain SSE2 cannot compare the offsets in a vector.
-#if defined(__clang__) || (defined(__x86_64__) && !defined(__SSE4_1__))
+#ifdef __clang__
 template <class T> inline constexpr bool is_blended = false;
 #else
 template <class T>
