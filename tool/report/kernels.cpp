@@ -53,16 +53,34 @@ public:
     return stacks;
   }
 
+  /// g++ gives the place of a lambda only to its class.
+  Place definition_of(llvm::DWARFDie function) const {
+    using namespace llvm::dwarf;
+    if (function.getDeclLine() == 0) {
+      for (const Attribute link : {DW_AT_abstract_origin, DW_AT_specification})
+        if (const llvm::DWARFDie next = function.getAttributeValueAsReferencedDie(link))
+          function = next;
+      function = function.getParent();
+    }
+    // getDeclFile finds nothing if the file's number is an implicit constant.
+    return place_of(toUnsigned(function.findRecursively(DW_AT_decl_file), 0),
+                    function.getDeclLine());
+  }
+
 private:
+  Place place_of(std::uint64_t file, std::uint64_t line) const {
+    Place place{{}, unsigned(line)};
+    table_.getFileNameByIndex(file, {}, as_spelled, place.file);
+    return place;
+  }
+
   std::vector<Frame> stack_at(const llvm::DWARFDebugLine::Row& row) const {
     llvm::SmallVector<llvm::DWARFDie> calls;
     unit_.getInlinedChainForAddress(row.Address.Address, calls);
     std::vector<Frame> stack;
     std::uint32_t file = row.File, line = row.Line, column = 0, discriminator = 0;
     for (const llvm::DWARFDie& call : calls) {
-      Place place{{}, line};
-      table_.getFileNameByIndex(file, {}, as_spelled, place.file);
-      stack.push_back({call, std::move(place)});
+      stack.push_back({call, place_of(file, line)});
       call.getCallerFrame(file, line, column, discriminator);
     }
     std::ranges::reverse(stack);
@@ -73,17 +91,6 @@ private:
   const llvm::DWARFDebugLine::LineTable& table_;
 };
 
-/// g++ gives the place of a lambda only to its class.
-Place definition_of(llvm::DWARFDie function) {
-  if (function.getDeclLine() == 0) {
-    for (const auto link : {llvm::dwarf::DW_AT_abstract_origin, llvm::dwarf::DW_AT_specification})
-      if (const llvm::DWARFDie next = function.getAttributeValueAsReferencedDie(link))
-        function = next;
-    function = function.getParent();
-  }
-  return {function.getDeclFile(as_spelled), unsigned(function.getDeclLine())};
-}
-
 /// Of the user's functions that the DSL calls there, the one with the most code.
 std::optional<Place> kernel_in(const ELFSymbolRef& function, const Lines& lines,
                                const IsUsers& is_users) {
@@ -92,7 +99,7 @@ std::optional<Place> kernel_in(const ELFSymbolRef& function, const Lines& lines,
   for (const std::vector<Lines::Frame>& stack : lines.stacks_in(function))
     for (const auto& [call, place] : llvm::drop_begin(stack, stack.empty() ? 0 : 1)) {
       has_loop = has_loop || is_kernel_loop(place);
-      const Place head = definition_of(call);
+      const Place head = lines.definition_of(call);
       if (head.line == 0 || !is_users(head.file)) continue;
       ++sizes[head];
       break;

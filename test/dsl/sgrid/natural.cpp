@@ -5,9 +5,8 @@
 // RUN:   | FileCheck %s --match-full-lines
 // RUN: hpcweave-c++ --aspects=tile --report -O2 -c %S/Inputs/tiled.cpp -o %t.o 2>&1 \
 // RUN:   | FileCheck %S/Inputs/tiled.cpp --implicit-check-not='note:{{.*}}tiled'
-// RUN: env HPCWEAVE_CXX=g++ hpcweave-c++ --report -Os -c %S/Inputs/tiled.cpp -o %t.o 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=SMALL
-// SMALL: this kernel is not vectorised, as the compiler has tried no loop
+// RUN: env HPCWEAVE_CXX=g++ hpcweave-c++ --report -Os -c %S/Inputs/pointwise.cpp -o %t.o 2>&1 \
+// RUN:   | FileCheck %S/Inputs/pointwise.cpp
 #include <hpcweave/sgrid.hpp>
 
 #include <cassert>
