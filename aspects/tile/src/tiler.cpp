@@ -18,6 +18,9 @@ enum Way : std::size_t { in_second_cache, in_third_cache, plainly, way_count };
 /// limit plain steps; it is worth a trial some time.
 constexpr double surely_pays = 0.65, likely_pays = 0.75, may_pay = 0.9;
 
+/// Timings are noisy, so a chain must beat plain steps by this factor to be kept.
+constexpr double handicap_of_chains = 1.08;
+
 /// The kernels that are waiting, and roughly how many runs of them.
 using Kind = std::pair<std::vector<const void*>, int>;
 
@@ -188,6 +191,7 @@ void run_some(Runs runs, std::optional<Index> left,
   const OwnArithmetic own;
   std::optional<double> seconds;
   if (tuner->is_on_trial()) seconds = longest_time(grid.env, thread_nanoseconds() - start);
+  if (seconds && way != plainly) *seconds *= handicap_of_chains;
   tuner->record(work, seconds);
   if (experience.pace_of_memory == 0) experience.pace_of_memory = pace_of_memory(grid, store);
 }
