@@ -15,8 +15,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${HPCWEAVE_WERROR}>:-Werror>)
 
+include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 
 # A component may use only those above it.

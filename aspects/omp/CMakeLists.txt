@@ -1,6 +1,4 @@
-find_package(OpenMP COMPONENTS CXX)
 if(NOT OpenMP_CXX_FOUND)
-  message(STATUS "OpenMP was not found, so the omp aspect is left out")
   return()
 endif()
 

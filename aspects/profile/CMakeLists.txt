@@ -1,6 +1,4 @@
-find_package(nlohmann_json QUIET)
 if(NOT nlohmann_json_FOUND)
-  message(STATUS "nlohmann_json was not found, so the profile aspect is left out")
   return()
 endif()
 

@@ -1,5 +1,4 @@
 # What woven code includes and links. It needs no LLVM, so it is installed even without the weaver.
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 hpcweave_add_library(hpcweave_weaving SOURCES ${sources})

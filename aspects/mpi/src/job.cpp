@@ -2,16 +2,13 @@
 
 #include "channel.hpp"
 #include "console.hpp"
+#include "cores.hpp"
+#include "lifetime.hpp"
 #include "serial_code.hpp"
 #include "stand_ins.hpp"
 
 #include <hpcweave/aspects/mpi.hpp>
 #include <hpcweave/detail/own_files.hpp>
-#include <hpcweave/layer/cores.hpp>
-#include <hpcweave/settings.hpp>
-
-#include <sched.h>
-#include <unistd.h>
 
 #include <bit>
 #include <chrono>
@@ -28,35 +25,6 @@ void flush_output() {
   std::fflush(nullptr);
 }
 
-CoreShare survey_cores(MPI_Comm world) {
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  CoreShare share;
-  MPI_Comm_size(node, &share.processes);
-  cpu_set_t mine{}, used{}, offered{};
-  sched_getaffinity(0, sizeof mine, &mine);
-  std::vector<cpu_set_t> all(share.processes);
-  HPCWEAVE_REAL(MPI_Allgather)(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE,
-                               node);
-  MPI_Comm_free(&node);
-
-  share.sharers = 0;
-  for (cpu_set_t& other : all) {
-    CPU_OR(&used, &used, &other);
-    CPU_AND(&other, &other, &mine);
-    share.sharers += CPU_COUNT(&other) > 0;
-  }
-  share.sharers = std::max(share.sharers, 1);
-  // Open MPI's launcher is the parent, and is not bound itself.
-  if (text_setting("OMPI_COMM_WORLD_SIZE") &&
-      sched_getaffinity(getppid(), sizeof offered, &offered) == 0 &&
-      CPU_COUNT(&offered) > CPU_COUNT(&mine)) {
-    share.used = CPU_COUNT(&used);
-    share.offered = CPU_COUNT(&offered);
-  }
-  return share;
-}
-
 } // namespace
 
 Job& Job::instance() {
@@ -65,9 +33,7 @@ Job& Job::instance() {
 }
 
 Job::Job() {
-  int started = 0, provided = 0;
-  MPI_Initialized(&started);
-  if (!started) HPCWEAVE_REAL(MPI_Init_thread)(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  start_mpi();
   MPI_Comm_dup(MPI_COMM_WORLD, &communicator_);
   MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_RETURN);
   HPCWEAVE_REAL(MPI_Comm_rank)(communicator_, &task_.id);
@@ -101,7 +67,7 @@ void Job::leave(int status) {
               std::to_string(status) + ")",
           status != 0 ? status : 1);
   channel_->meet_at_exit(status);
-  HPCWEAVE_REAL(MPI_Finalize)();
+  finish_mpi();
 }
 
 void Job::fail(const std::string& message, int status) {
@@ -144,7 +110,7 @@ void Job::end(const std::string& message, int status) {
   console::print("hpcweave: error: " + message + "\n");
   console::stay_silent();
   if (task_.count > 1) HPCWEAVE_REAL(MPI_Abort)(MPI_COMM_WORLD, status);
-  HPCWEAVE_REAL(MPI_Finalize)();
+  finish_mpi();
   std::_Exit(status);
 }
 

@@ -115,19 +115,6 @@ bool is_rank_aware(const void* caller) {
 
 extern "C" {
 
-int MPI_Init(int* /*argc*/, char*** /*argv*/) {
-  hpcweave::mpi::task();
-  return MPI_SUCCESS;
-}
-
-int MPI_Init_thread(int* argc, char*** argv, int /*required*/, int* provided) {
-  MPI_Init(argc, argv);
-  return MPI_Query_thread(provided);
-}
-
-int MPI_Finalize() { return MPI_SUCCESS; }
-int PMPI_Finalize() { return MPI_SUCCESS; }
-
 [[gnu::weak]] int MPI_Comm_rank(MPI_Comm communicator, int* rank) {
   hpcweave::mpi::note_rank_aware(__builtin_return_address(0));
   return HPCWEAVE_REAL(MPI_Comm_rank)(communicator, rank);
@@ -140,8 +127,6 @@ int PMPI_Finalize() { return MPI_SUCCESS; }
                                        status);
 }
 
-HPCWEAVE_ALSO_AS(MPI_Init, PMPI_Init);
-HPCWEAVE_ALSO_AS(MPI_Init_thread, PMPI_Init_thread);
 HPCWEAVE_ALSO_AS(MPI_Comm_rank, PMPI_Comm_rank);
 HPCWEAVE_ALSO_AS(MPI_Abort, PMPI_Abort);
 

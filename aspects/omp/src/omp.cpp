@@ -1,4 +1,5 @@
 #include <hpcweave/aspects/omp.hpp>
+#include <hpcweave/error.hpp>
 #include <hpcweave/layer/cores.hpp>
 #include <hpcweave/settings.hpp>
 
@@ -11,6 +12,9 @@ int choose_threads(int requested, int cores) {
   const CoreShare& share = core_share;
   const int threads =
       text_setting("OMP_NUM_THREADS") ? requested : std::max(1, cores / share.sharers);
+  if (threads > 1 && !share.allows_threads)
+    throw Error("this MPI does not offer MPI_THREAD_SERIALIZED, which ", threads,
+                " threads need; set OMP_NUM_THREADS=1, or use an MPI that is built for threads");
   if (share.used == 0) return threads;
 
   const int fair = share.offered / share.processes;

@@ -1,3 +1,5 @@
+#include "limit.hpp"
+
 #include <hpcweave/detail/cache.hpp>
 #include <hpcweave/detail/own_files.hpp>
 #include <hpcweave/error.hpp>
@@ -57,7 +59,8 @@ std::byte* map_file(std::size_t size, const std::string& folder) {
 }
 
 std::vector<std::unique_ptr<Pool>> configured_pools() {
-  const double machine = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
+  const double machine = std::min(double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE)),
+                                  detail::control_group_limit());
   const auto limit = number_setting("HPCWEAVE_POOL_MEMORY");
   std::vector<std::unique_ptr<Pool>> all;
   all.push_back(std::make_unique<Pool>(limit ? std::min(*limit * mebibyte, 0x1p62) : machine));

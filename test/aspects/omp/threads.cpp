@@ -5,6 +5,15 @@
 // RUN: %mpirun -n 2 %t | cat %t.cores - | FileCheck %s --check-prefixes=UNBOUND,CHECK
 // RUN: env OMP_NUM_THREADS=3 %t throw | FileCheck %s --check-prefixes=THREE,CHECK
 // RUN: env OMP_NUM_THREADS=4 mpirun --bind-to core -n 1 %t 2>&1 | FileCheck %s --check-prefix=CROWDED
+// RUN: env OMP_PROC_BIND=true mpirun --bind-to none -n 1 %t 2>&1 | cat %t.cores - \
+// RUN:   | FileCheck %s --check-prefix=ALONE
+//
+// A profiler sees MPI start and end, and an MPI that cannot serve threads is refused.
+// RUN: mpicc -shared -fPIC %S/Inputs/profiler.c -o %t.so
+// RUN: %mpirun -n 2 env LD_PRELOAD=%t.so %t | FileCheck %s --check-prefixes=CHECK,PROFILED
+// RUN: not env LD_PRELOAD=%t.so NO_THREADS=1 OMP_NUM_THREADS=2 %t 2>&1 | FileCheck %s --check-prefix=SINGLE
+// SINGLE: error: this MPI does not offer MPI_THREAD_SERIALIZED, which 2 threads need
+//
 // ALONE:      [[#CORES:]]
 // ALONE-NEXT: [[#CORES]] threads
 // UNBOUND:      [[#CORES:]]
@@ -33,6 +42,7 @@ int main(int argc, char** /*argv*/) {
   std::printf("%d threads, %d computed\ntime %g\n", omp_get_max_threads(), thread.at(59) + 1, time);
   // CHECK: time 1{{$}}
   // CHECK-NOT: time
+  // PROFILED: profiled 1 start on 2 ranks
 
   if (argc == 1) return 0;
   try {

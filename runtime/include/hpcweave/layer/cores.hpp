@@ -8,6 +8,7 @@ struct CoreShare {
   int used = 0;      ///< cores that the launcher bound the node's processes to; 0 if it bound none
   int offered = 0;   ///< cores that the launcher could have used
   int processes = 1; ///< on this node
+  bool allows_threads = true; ///< to call that layer, one at a time
 };
 
 inline CoreShare core_share;

@@ -7,7 +7,7 @@ namespace {
 
 [[noreturn]] void refuse(const char* action, const std::string& path) {
   throw Error("cannot ", action, " '", path, "': this hpcweave was built without HDF5; install ",
-              "the serial library (libhdf5-dev) and build hpcweave again");
+              "it (libhdf5-dev) and build hpcweave again");
 }
 
 } // namespace
