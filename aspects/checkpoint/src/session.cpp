@@ -243,7 +243,11 @@ bool Session::consider_saving(Env& env) {
 
 void Session::advance_replay() {
   const Header& header = replay_->header();
-  if (step_ == opening_.steps) replay_->check_opening(tasks_);
+  if (step_ == opening_.steps) {
+    replay_->check_opening(tasks_);
+    // From here on a ragged Store is not resized, so it may lack what the opening's plans name.
+    for (Env* env : Env::all()) env->reset_mmat();
+  }
   if (step_ == unrecorded_steps_ && chronicle_) outside::install(*chronicle_);
   if (step_ < header.step) return;
   if (step_ > header.step || next_failure_) went_another_way();
