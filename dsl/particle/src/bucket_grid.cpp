@@ -149,4 +149,16 @@ void BucketGrid::add_wall_points(Address bucket, std::vector<double>& points) co
   });
 }
 
+Index BucketGrid::wall_number(const double* point) const {
+  constexpr Index most_layers = 2 * deepest_wall;
+  std::uint64_t number = 0;
+  for (int k = 0; k < dimensions_; ++k) {
+    const double along = (point[k] - axes_[k].lower) / axes_[k].length();
+    Index index = Index(std::floor(along * double(lattice_[k])));
+    if (axes_[k].periodic()) index -= floor_divide(index, lattice_[k]) * lattice_[k];
+    number = number * (lattice_[k] + 2 * most_layers) + (index + most_layers);
+  }
+  return Index(number % (std::uint64_t{1} << 62));
+}
+
 } // namespace hpcweave::particle::detail

@@ -50,6 +50,7 @@ void Engine::recount(Index change, std::source_location site) {
 }
 
 void Engine::sort(std::source_location site) {
+  ++sorts_;
   migration_.run(site);
   neighbours.invalidate();
 }

@@ -3,6 +3,7 @@
 
 #include <hpcweave/detail/input_file.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace hpcweave::particle {
@@ -92,6 +93,27 @@ Snapshot<D> parse_particles(std::istream& input, const std::string& name,
     return read_solid(input, name, options, D);
 }
 
+template <int D>
+void check_taken(const Snapshot<D>& snapshot, std::span<const GivenConnections> taken,
+                 std::source_location site) {
+  const auto check = [&](const auto& connections, const char* kind) {
+    if (connections.empty() ||
+        std::ranges::count(taken, &connections, &GivenConnections::from_file) > 0)
+      return;
+    throw error_at(site, "the file has ", connections.size(), " ", kind,
+                   ", which this program would leave out; give them a place, as in {with(", kind,
+                   ", snapshot.", kind, ")}, or clear them from the snapshot");
+  };
+  check(snapshot.bonds, "bonds");
+  check(snapshot.angles, "angles");
+  check(snapshot.dihedrals, "dihedrals");
+  check(snapshot.impropers, "impropers");
+}
+
+template void check_taken(const Snapshot<2>&, std::span<const GivenConnections>,
+                          std::source_location);
+template void check_taken(const Snapshot<3>&, std::span<const GivenConnections>,
+                          std::source_location);
 template Snapshot<2> parse_particles(std::istream&, const std::string&, const ReadOptions&);
 template Snapshot<3> parse_particles(std::istream&, const std::string&, const ReadOptions&);
 
@@ -103,6 +125,19 @@ Snapshot<D> read_particles(const std::filesystem::path& path, const ReadOptions&
   return detail::parse_particles<D>(file, path, options);
 }
 
+template <int D> std::vector<Vec<D>> Snapshot<D>::vectors(const std::string& column) const {
+  std::vector<Vec<D>> result(ids.size());
+  if (!columns.contains(column)) return result;
+  const std::vector<double>& numbers = columns.at(column);
+  if (numbers.size() != D * ids.size())
+    throw Error("column '", column, "' has ", numbers.size(), " numbers, not ", D, " for each of ",
+                ids.size(), " particles");
+  for (std::size_t i = 0; i < numbers.size(); ++i) result[i / D][int(i % D)] = numbers[i];
+  return result;
+}
+
+template std::vector<Vec2> Snapshot<2>::vectors(const std::string&) const;
+template std::vector<Vec3> Snapshot<3>::vectors(const std::string&) const;
 template Snapshot<2> read_particles(const std::filesystem::path&, const ReadOptions&);
 template Snapshot<3> read_particles(const std::filesystem::path&, const ReadOptions&);
 

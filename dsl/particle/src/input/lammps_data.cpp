@@ -17,7 +17,8 @@ constexpr std::string_view counted[] = {"atoms",     "bonds",     "angles",
                                         "lines",     "triangles", "bodies"};
 
 /// Sections that would go unnoticed among the extra ones if they lost their last letter.
-constexpr std::string_view misspelt[] = {"atom", "velocity", "mass", "bond", "angle", "dihedral"};
+constexpr std::string_view misspelt[] = {"atom",  "velocity", "mass",    "bond",
+                                         "angle", "dihedral", "improper"};
 
 /// The column of the Snapshot for a name that `fix property/atom` gives.
 std::string property_name(std::string_view name) {

@@ -16,6 +16,7 @@
 /// A kernel changes nothing but these arguments. An attribute may be given both ways.
 #pragma once
 
+#include <hpcweave/particle/detail/referrer.hpp>
 #include <hpcweave/particle/particles.hpp>
 
 namespace hpcweave::particle {
@@ -27,9 +28,10 @@ struct Removal : Everyone {
 
   template <class Test, class... Arguments>
   void run(const Test& test, const Arguments&... attributes) const {
-    const auto mark = [&test](Id& id, auto count, const auto&... values) {
+    const auto mark = [&test, keeps_ids = Referrer::any_in(engine)](Id& id, auto count,
+                                                                    const auto&... values) {
       if (!test(values...)) return;
-      id = Storage::removed;
+      id = keeps_ids ? ~id : Storage::removed;
       count += 1;
     };
     Everyone::run(mark, Write<Id, false>(engine, engine.storage.id), bind(removed, 0),
@@ -60,7 +62,10 @@ Index remove_if(const detail::Everyone& particles, const Parts&... parts) {
   engine.check_usable();
   Sum<Index> removed;
   detail::bind_parts(detail::Removal(particles, removed), parts...);
-  engine.recount(-removed.value(), particles.site);
+  if (detail::Referrer::any_in(engine))
+    detail::Referrer::remove_marked(engine, removed.value(), particles.site);
+  else
+    engine.recount(-removed.value(), particles.site);
   return removed.value();
 }
 

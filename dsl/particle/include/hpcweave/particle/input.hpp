@@ -5,9 +5,12 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <iosfwd>
 #include <map>
 #include <optional>
+#include <source_location>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -47,6 +50,10 @@ template <int D> struct Snapshot {
   std::map<std::string, std::vector<std::vector<std::string>>> sections{};
   /// What is said of the whole, such as "comment", "timestep" or "energy".
   std::map<std::string, std::string> info{};
+
+  /// A column of D numbers for each particle, such as "angular_velocity". Like the velocities, it
+  /// is zero where the file has none.
+  std::vector<Vec<D>> vectors(const std::string& column) const;
 };
 
 struct ReadOptions {
@@ -67,6 +74,17 @@ template <int D> Snapshot<D> read_particles(const std::filesystem::path& path, i
 }
 
 namespace detail {
+
+/// What `with` returns for connections.
+struct GivenConnections {
+  const void* from_file; ///< the snapshot's vector
+  std::function<void(std::source_location)> add;
+};
+
+/// Throws if the snapshot has a kind of connection that is not among those `taken`.
+template <int D>
+void check_taken(const Snapshot<D>& snapshot, std::span<const GivenConnections> taken,
+                 std::source_location site);
 
 /// `read_particles`, for the contents of the file `name`.
 template <int D>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hpcweave/particle/attribute.hpp>
+#include <hpcweave/particle/input.hpp>
 
 #include <numeric>
 
@@ -73,6 +74,21 @@ public:
                   {values...},
                   positions.site},
                  positions.site);
+  }
+
+  /// Adds the particles of a file. Throws, and adds none, if it has bonds or their like.
+  void add_from(const detail::Located<const Snapshot<D>&>& file,
+                const std::same_as<detail::Given> auto&... values) {
+    add_from(file, {}, values...);
+  }
+
+  /// Likewise, unless they have a place: `add_from(file, {with(bonds, file.bonds)}, values...)`.
+  void add_from(const detail::Located<const Snapshot<D>&>& file,
+                std::initializer_list<detail::GivenConnections> connections,
+                const std::same_as<detail::Given> auto&... values) {
+    detail::check_taken(file.value, connections, file.site);
+    add(file.value.ids, {file.value.positions, file.site}, values...);
+    for (const detail::GivenConnections& given : connections) given.add(file.site);
   }
 
   /// Adds a particle in the middle of each of the equal cells, of about `spacing` a side, that fill

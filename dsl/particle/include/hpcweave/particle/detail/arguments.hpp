@@ -83,7 +83,7 @@ template <class T> struct SumCursor {
 
   double take(Slot) const { return 0; }
   static auto parameter(double& value) { return typename Lanes<Sum<T>>::Lane(&value); }
-  void put(Slot slot, double value) { terms[slot] = value; }
+  void put(Slot slot, double value) { terms[slot] += value; }
   void finish() { sums->add_row(), sums->flush(); }
 };
 

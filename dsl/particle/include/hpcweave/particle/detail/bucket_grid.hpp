@@ -64,6 +64,8 @@ public:
   Box wall_lattice(Address bucket) const;
   /// Appends their points.
   void add_wall_points(Address bucket, std::vector<double>& points) const;
+  /// Tells the wall particle at one of those points from all others but its images. Not negative.
+  Index wall_number(const double* point) const;
 
 private:
   void lay_out(const ParticleOptions& options);

@@ -35,7 +35,7 @@ struct Motion {
   Motion value() const { return *this; }
 };
 
-class Engine {
+class Engine : public std::enable_shared_from_this<Engine> {
 public:
   Engine(const BucketGrid& layout, const Routines& routines)
       : grid(layout), env(grid.cuts()), storage(grid, env), neighbours(storage, routines),
@@ -44,6 +44,8 @@ public:
   Index size() const { return size_; }
   /// One more than the greatest id that was ever used.
   Id next_id() const { return next_id_; }
+  /// How often the particles have changed their slots. The same on any layout, and in a replay.
+  Index sorts() const { return sorts_; }
 
   /// Gives the particles that there are their initial values of a new column.
   void initialise(Column& column, std::source_location site);
@@ -78,7 +80,7 @@ private:
 
   BasicReduction<Motion> motion_;
   Migration migration_;
-  Index size_ = 0, steps_ = 0;
+  Index size_ = 0, steps_ = 0, sorts_ = 0;
   Id next_id_ = 1;
   std::string failure_;
 };

@@ -6,6 +6,7 @@
 namespace hpcweave::particle {
 template <int D> class Particles;
 template <class T> class Attribute;
+template <int N, int D> class Connections;
 } // namespace hpcweave::particle
 
 namespace hpcweave::particle::detail {
@@ -65,28 +66,54 @@ struct Everyone : Where {
   }
 };
 
+template <int D> struct UnbondedPairs;
+
+template <class Argument>
+concept HasOwnRows = Argument::has_own_rows;
+
 /// What `Particles::pairs` returns.
 template <int D> struct Pairs : Where {
   Pairs(Engine& engine, double cutoff, std::source_location site)
       : Where(engine, site), cutoff(cutoff) {}
 
+  /// Without the pairs that a path of up to `depth` of the `bonds` joins; see connections.hpp.
+  UnbondedPairs<D> excluding(const Connections<2, D>& bonds, int depth = 1) const {
+    return {*this, bonds, depth};
+  }
+
   using Where::bind;
   template <class T> ReadBoth<T> bind(const Attribute<T>& attribute, int /*number*/) const {
     return {engine, own(attribute.column())};
   }
+  /// What only pair kernels take, such as the state of a contact.
+  template <class Part>
+  auto bind(const Part& part, int /*number*/) const -> decltype(part.bind_to_pairs(engine, site)) {
+    return part.bind_to_pairs(engine, site);
+  }
 
   template <class Kernel, class... Arguments>
   void run(const Kernel& kernel, const Arguments&... arguments) const {
-    constexpr bool fits = dsl::takes<Kernel, Separation<D>, Arguments...>();
-    static_assert(fits,
-                  "a pair kernel must take a Pair<D> and then, in order, an auto for "
-                  "each Attribute (it has .self and .other), a T& for each write() or from_zero(), "
-                  "and an auto for each reduction; and not be mutable");
-    engine.check_usable();
-    if constexpr (fits) launch<PairLoop>(kernel, Separation<D>(engine, cutoff), arguments...);
+    if constexpr (fits<Kernel, Arguments...>()) launch_pairs(kernel, arguments...);
   }
 
   double cutoff;
+
+protected:
+  template <class Kernel, class... Arguments> static consteval bool fits() {
+    constexpr bool takes = dsl::takes<Kernel, Separation<D>, Arguments...>();
+    static_assert(takes,
+                  "a pair kernel must take a Pair<D> and then, in order, an auto for "
+                  "each Attribute (it has .self and .other), a T& for each write() or from_zero(), "
+                  "and an auto for each reduction; and not be mutable");
+    static_assert((0 + ... + int{HasOwnRows<Arguments>}) <= 1,
+                  "a pair kernel can be given only one ContactState; make that one a struct");
+    return takes;
+  }
+  template <class Kernel, class... Arguments>
+  void launch_pairs(const Kernel& kernel, const Arguments&... arguments) const {
+    engine.check_usable();
+    launch<PairLoop>(kernel, Separation<D>(engine, cutoff), arguments...);
+  }
 };
 
 /// Calls `binder.run(kernel, arguments...)`, given `arguments..., kernel`.

@@ -118,6 +118,25 @@ template <class R> struct Packed<ArrayCursor<R>> {
   void end(Slice) {}
 };
 
+/// The value of an argument that can keep the kernel from meeting a pair.
+struct Veto {
+  double weight; ///< zero if it does
+};
+
+inline bool allows(const Veto& veto) { return veto.weight != 0; }
+bool allows(const auto& /*value*/) { return true; }
+
+using Rows = std::span<const NeighbourList::Row>;
+
+/// The neighbours of a slice: as they are `listed`, unless an argument has its own copy.
+inline Rows rows_of(Rows listed) { return listed; }
+Rows rows_of(Rows listed, const auto& pack, const auto&... others) {
+  if constexpr (requires { pack.rows; })
+    return pack.rows;
+  else
+    return rows_of(listed, others...);
+}
+
 template <int D, class Kernel, class... Cursors>
 [[gnu::flatten]] void visit_pairs(Slot count, const Surroundings& around, const Vec<D>* positions,
                                   double cutoff, const Kernel& given, Packed<Cursors>... packs) {
@@ -135,7 +154,8 @@ template <int D, class Kernel, class... Cursors>
     [&](auto... values) {
       // No exception may leave a SIMD loop. If the kernel has none, this compiles to nothing.
       try {
-        if (pair.r2 < cutoff2) kernel(pair, as_lvalue(Packed<Cursors>::parameter(values))...);
+        if (pair.r2 < cutoff2 && (detail::allows(values) && ...))
+          kernel(pair, as_lvalue(Packed<Cursors>::parameter(values))...);
       } catch (...) {
         if (!failure) failure = std::current_exception();
       }
@@ -146,7 +166,7 @@ template <int D, class Kernel, class... Cursors>
   for (Slot first = 0; first < count; first += lanes) {
     const Slice slice{first, int(std::min<Slot>(lanes, count - first))};
     position.begin(slice), (packs.begin(slice), ...);
-    for (const NeighbourList::Row& row : around.list.rows(first / lanes)) {
+    for (const NeighbourList::Row& row : rows_of(around.list.rows(first / lanes), packs...)) {
       neighbour.fill([&](int lane) { return std::int64_t(row[lane]); });
       position.meet(row), (packs.meet(row), ...);
 #ifdef __clang__ // which would unroll so short a loop before it came to vectorising it

@@ -47,8 +47,9 @@ template <int D> struct Pack<Vec<D>> {
 
 private:
   template <class F> static void each_axis(F f) {
-    f(0), f(1);
-    if constexpr (D == 3) f(2);
+    [&]<int... axis>(std::integer_sequence<int, axis...>) {
+      (f(axis), ...);
+    }(std::make_integer_sequence<int, D>());
   }
 };
 

@@ -12,6 +12,14 @@ struct SingleParticle : dsl::PlainSingle {
   void meet(Slot /*other*/) {}
 };
 
+/// The first Single that has a list of neighbours.
+auto& lister(auto& single, auto&... others) {
+  if constexpr (requires { single.for_each_other(std::identity()); })
+    return single;
+  else
+    return lister(others...);
+}
+
 template <class T> inline constexpr bool may_be_position = false;
 template <> inline constexpr bool may_be_position<Vec2> = true;
 template <> inline constexpr bool may_be_position<Vec3> = true;
@@ -31,9 +39,14 @@ template <> struct Single<particle::detail::ParticleLoop> : PlainSingle {
 template <> struct Single<particle::detail::PairLoop> : PlainSingle {
   Single(const particle::detail::PairLoop& /*loop*/, const Spot& /*spot*/, NoTerm& /*term*/) {}
   void operator()(const auto& kernel, auto&& pairs, auto&&... singles) const {
-    pairs.for_each([&](const auto& pair, particle::detail::Slot other) {
+    const auto visit = [&](const auto& pair, particle::detail::Slot other) {
       (singles.meet(other), ...);
+      if (!(particle::detail::allows(singles.parameter()) && ...)) return false;
       kernel(pair, particle::detail::as_lvalue(singles.parameter())...);
+      return true;
+    };
+    particle::detail::lister(singles..., pairs).for_each_other([&](particle::detail::Slot other) {
+      return pairs.try_pair(other, visit);
     });
     (singles.finish(), ...);
   }
@@ -41,6 +54,7 @@ template <> struct Single<particle::detail::PairLoop> : PlainSingle {
 
 template <int D> struct Single<particle::detail::Separation<D>> : PlainSingle {
   using Slot = particle::detail::Slot;
+  using ListLayout = particle::detail::ListLayout;
   static constexpr std::size_t table_count = 1;
 
   static void declare(const particle::detail::Separation<D>& argument, Needs& needs) {
@@ -53,24 +67,25 @@ template <int D> struct Single<particle::detail::Separation<D>> : PlainSingle {
   }
   Single(const particle::detail::Separation<D>& argument, const Spot& spot, NoTerm& /*term*/)
       : positions(spot.in<Vec<D>>()), lists(spot.table<Slot>(0)), self(Slot(spot.at.x)),
+        first_wall(lists[ListLayout::first_wall_word]), position(positions[self]),
         cutoff(argument.cutoff) {}
 
-  void for_each(const auto& visit) const {
-    using particle::detail::ListLayout;
+  void for_each_other(const auto& try_pair) const {
     const ListLayout layout{lists[ListLayout::pitch_word]};
-    const Slot first_wall = lists[ListLayout::first_wall_word];
-    const Vec<D> position = positions[self];
-    for (Slot k = 0, count = lists[ListLayout::count_of(self)]; k < count; ++k) {
-      const Slot other = lists[layout.neighbour_of(self, k)];
-      const Vec<D> r = position - positions[other];
-      const particle::Pair<D> pair{r, dot(r, r), other >= first_wall};
-      if (pair.r2 < cutoff * cutoff) visit(pair, other);
-    }
+    for (Slot k = 0, count = lists[ListLayout::count_of(self)]; k < count; ++k)
+      try_pair(lists[layout.neighbour_of(self, k)]);
+  }
+  /// Whether the two are a pair, and then `visit(pair, other)` is true.
+  bool try_pair(Slot other, const auto& visit) const {
+    const Vec<D> r = position - positions[other];
+    const particle::Pair<D> pair{r, dot(r, r), other >= first_wall};
+    return pair.r2 < cutoff * cutoff && visit(pair, other);
   }
 
   const Vec<D>* positions;
   const Slot* lists;
-  Slot self;
+  Slot self, first_wall;
+  Vec<D> position;
   double cutoff;
 };
 

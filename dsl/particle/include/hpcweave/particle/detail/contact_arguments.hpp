@@ -1,0 +1,115 @@
+/// The argument that gives a pair kernel the state of its contact; see contacts.hpp.
+#pragma once
+
+#include <hpcweave/particle/detail/contacts.hpp>
+#include <hpcweave/particle/detail/single.hpp>
+
+#include <bit>
+
+namespace hpcweave::particle::detail {
+
+/// The states of one contact in each lane. A struct is taken apart, so that it vectorises.
+template <class T> struct StateRow {
+  static constexpr bool is_split = std::is_class_v<T> && alignof(T) == sizeof(double);
+  static constexpr std::size_t words = is_split ? sizeof(T) / sizeof(double) : 1;
+  static constexpr Contacts::Format format{sizeof(T) / words, words};
+  using Words = std::conditional_t<is_split, Vec<words>, T>;
+
+  Pack<Words> pack;
+
+  T get(int lane) const { return std::bit_cast<T>(pack.get(lane)); }
+  void set(int lane, const T& state) { pack.set(lane, std::bit_cast<Words>(state)); }
+};
+
+template <class T, bool Writes> struct StateCursor {
+  const Claim* claims;
+  const NeighbourList::Row* others;
+  std::conditional_t<Writes, StateRow<T>, const StateRow<T>>* states;
+  T initial;
+
+  void finish() {}
+};
+
+template <class T, bool Writes> struct Packed<StateCursor<T, Writes>> {
+  struct Value {
+    T old, next;
+  };
+
+  StateCursor<T, Writes> cursor;
+  /// The loop goes through these, in place of the list's.
+  std::span<const NeighbourList::Row> rows = {};
+  decltype(cursor.states) states = nullptr;
+
+  void begin(Slice slice) {
+    const SlotRange claimed = cursor.claims[slice.first].items;
+    rows = {cursor.others + claimed.first, claimed.count};
+  }
+  void meet(const NeighbourList::Row& row) { states = cursor.states + (&row - cursor.others); }
+  Value get(int lane) const { return {states->get(lane), cursor.initial}; }
+  /// The loop asks only if the kernel meets the pair. Otherwise the contact has ended.
+  static std::conditional_t<Writes, T&, const T&> parameter(Value& value) {
+    return value.next = value.old;
+  }
+  void set(int lane, const Value& value) {
+    if constexpr (Writes) states->set(lane, value.next);
+  }
+  void end(Slice) {}
+};
+
+template <class T, bool Writes> struct State : dsl::Argument {
+  using Parameter = std::conditional_t<Writes, T&, const T&>;
+  static constexpr std::size_t access_count = 3;
+  static constexpr bool is_written = Writes, has_own_rows = true;
+
+  State(Contacts& contacts, const T& initial) : contacts(contacts), initial(initial) {}
+
+  /// Collective.
+  State bind_to_pairs(Engine& engine, std::source_location site) const {
+    engine.storage.check_owns(contacts.claims(), site);
+    contacts.catch_up(site);
+    return *this;
+  }
+  void declare(Declaration& kernel) const {
+    kernel.add(dsl::reads(contacts.claims().store));
+    kernel.add(dsl::reads(contacts.others()));
+    kernel.add(Writes ? dsl::modifies(contacts.states()) : dsl::reads(contacts.states()));
+  }
+  StateCursor<T, Writes> open(const Piece& piece, std::size_t port) const {
+    const dsl::Port& states = piece.ports[port + 2];
+    return {piece.in<Claim>(port), piece.in<NeighbourList::Row>(port + 1),
+            (Writes ? states.out : states.in).template as<StateRow<T>>(), initial};
+  }
+
+  Contacts& contacts;
+  T initial;
+};
+
+} // namespace hpcweave::particle::detail
+
+template <class T, bool Writes>
+struct hpcweave::dsl::Single<hpcweave::particle::detail::State<T, Writes>>
+    : particle::detail::SingleParticle {
+  using Argument = particle::detail::State<T, Writes>;
+  using Slot = particle::detail::Slot;
+
+  Single(const Argument& argument, const Spot& spot, NoTerm& /*term*/)
+      : cursor(argument.open(spot.piece, spot.port)),
+        old(spot.piece.in<particle::detail::StateRow<T>>(spot.port + 2)), self(Slot(spot.at.x)) {}
+
+  /// Calls `try_pair(other)`, which says whether the kernel has met them, for each neighbour.
+  void for_each_other(const auto& try_pair) {
+    const auto [first, count] = cursor.claims[self].items;
+    const int lane = int(self % particle::detail::lanes);
+    for (Slot row = first; row < first + count; ++row) {
+      state = old[row].get(lane);
+      if (!try_pair(cursor.others[row][lane])) state = cursor.initial;
+      if constexpr (Writes) cursor.states[row].set(lane, state);
+    }
+  }
+  Argument::Parameter parameter() { return state; }
+
+  particle::detail::StateCursor<T, Writes> cursor;
+  const particle::detail::StateRow<T>* old;
+  Slot self;
+  T state{};
+};
