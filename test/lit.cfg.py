@@ -40,6 +40,7 @@ config.substitutions += [
         "%same-on-gpu",
         f"%simulate-gpu %root/utils/check-gpu {gpu_checks} --build %build --kit %t.kit --only",
     ),
+    ("%same-as-lammps", f"{sys.executable} %root/test/Inputs/same-as-lammps"),
     ("%never-waits", "%simulate-gpu %root/test/Inputs/never-waits"),
     ("%cxx", f"{config.cxx} -std=c++20"),
     ("%clangxx", f"{config.llvm_root}/bin/clang++ -std=c++20"),
