@@ -1,6 +1,6 @@
 // Laplace's equation with linear elements on triangles or tetrahedra, by conjugate gradients.
 // u is 1 on one group and 0 on another, and the program prints the integral of |grad u|^2.
-#include <hpcweave/usgrid.hpp>
+#include <hpcweave/usgrid/solvers.hpp>
 
 #include <chrono>
 #include <cstdio>
@@ -67,50 +67,28 @@ int main(int argc, char** argv) {
   const Subset free = ~(mesh.nodes(hot) | mesh.nodes(cold));
   const MapField<double> matrix = assemble(mesh);
 
-  // Sets y to A x on some rows, and returns x . y there.
-  const auto multiply = [&](const auto& rows, const Field<double>& x, Field<double>& y) {
-    Sum<double> product;
-    for_each(rows, matrix, x, x[mesh.node_nodes()], write(y), product,
-             [](std::span<const double> a, double x, Around<double> around, double& y, auto xy) {
-               double sum = 0;
-               for (int k = 0; k < around.size(); ++k) sum += a[k] * (around[k] - x);
-               y = sum;
-               xy += x * sum;
-             });
-    return product.value();
+  const auto times_row = [](RowOf<const double> a, double x, Around<double> around) {
+    double sum = 0;
+    for (int k = 0; k < around.size(); ++k) sum += a[k] * (around[k] - x);
+    return sum;
+  };
+  const auto laplacian_on = [&](const auto& rows) {
+    return linear_operator(rows, matrix, operand, operand[mesh.node_nodes()], times_row);
   };
 
-  Field<double> u(nodes, "u"), r(nodes, "residual"), p(nodes, "direction"), q(nodes, "A p");
+  Field<double> u(nodes, "u"), source(nodes, "source"), flux(nodes, "flux");
   for_each(mesh.nodes(hot), write(u), [](double& u) { u = 1; });
   for_each(mesh.nodes(cold), write(u), [](double& u) { u = 0; });
-  multiply(free, u, q);
-  Sum<double> rr;
-  for_each(nodes, q, write(r), write(p), rr, [](double q, double& r, double& p, auto rr) {
-    p = r = -q;
-    rr += r * r;
-  });
+  const auto energy = [&] { return laplacian_on(nodes).multiply(u, flux, u); };
+  if (!std::isfinite(energy())) throw Error(path, ": a cell has no area or volume");
 
-  const double enough = 1e-24 * rr.value();
   const auto start = std::chrono::steady_clock::now();
-  Index done = 0;
-  for (; rr.value() > enough && (iterations == 0 || done < iterations); ++done) {
-    if (done > 1000 + Index{10} * free.size()) throw Error("conjugate gradients do not converge");
-    const double before = rr.value(), alpha = before / multiply(free, p, q);
-    for_each(nodes, q, write(r), rr, [alpha](double q, double& r, auto rr) {
-      r -= alpha * q;
-      rr += r * r;
-    });
-    const double beta = rr.value() / before;
-    for_each(nodes, r, write(u), write(p), [alpha, beta](double r, double& u, double& p) {
-      u += alpha * p;
-      p = r + beta * p;
-    });
-  }
+  const Convergence result = conjugate_gradients(
+      laplacian_on(free), u, source,
+      {.tolerance = 1e-12, .stop_after = iterations, .patience = 1000 + Index{10} * free.size()});
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
-  const double energy = multiply(nodes, u, q);
-  if (!std::isfinite(energy)) throw Error(path, ": a cell has no area or volume");
   if (!output.empty()) Series(output).write(0, u);
-  std::printf("energy %.15g\n", energy);
-  if (iterations > 0) std::printf("iterations %ld seconds %.4f\n", done, time.count());
+  std::printf("energy %.15g\n", energy());
+  if (iterations > 0) std::printf("iterations %ld seconds %.4f\n", result.iterations, time.count());
 }

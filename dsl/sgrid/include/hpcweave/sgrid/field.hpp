@@ -47,6 +47,7 @@ public:
   [[gnu::noinline]] ~Field() = default;
 
   const std::string& name() const { return state_->store().name(); }
+  Grid<D> grid() const { return Grid<D>(state_->shared_grid()); }
   Centring centring() const { return state_->centring(); }
   [[gnu::noinline]] Range<D> all() const {
     return {state_->shared_grid(), state_->store().domain()};

@@ -139,6 +139,9 @@ public:
   const std::shared_ptr<detail::GridState>& state() const { return state_; }
 
 private:
+  template <class, int> friend class Field;
+
+  explicit Grid(std::shared_ptr<detail::GridState> state) : state_(std::move(state)) {}
   Grid(const Grid& other, const dsl::IndexMap& to_other, Site site) {
     detail::receive(site, to_other);
     state_ = std::make_shared<detail::GridState>(*other.state_, to_other);
