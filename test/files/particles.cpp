@@ -8,10 +8,6 @@
 // RUN: gzip < full.data | head -c 300 > cut.data.gz
 // RUN: not ./print cut.data.gz 2>&1 | FileCheck %s --check-prefix=CUT
 // CUT: cut.data.gz: the gzip file is damaged or truncated
-
-// It is the Particles that refuse a triclinic box.
-// RUN: not ./print full.data --run 2>&1 | FileCheck %s --check-prefix=LEANING
-// LEANING: the domain is triclinic
 #include <hpcweave/particle.hpp>
 
 #include <iostream>
@@ -35,11 +31,10 @@ void print(const std::string& name, const auto& values) {
   std::cout << '\n';
 }
 
-// Usage: print FILE [--run | FRAME [ATOM_STYLE]]
+// Usage: print FILE [FRAME [ATOM_STYLE]]
 int main(int argc, char** argv) {
   const Snapshot<3> read = read_particles<3>(
       argv[1], {.frame = argc > 2 ? std::atoi(argv[2]) : 0, .atom_style = argc > 3 ? argv[3] : ""});
-  if (argc > 2 && argv[2] == std::string("--run")) Particles<3>(*read.domain, {.cutoff = 1});
   std::cout.precision(17);
   if (const auto& box = read.domain)
     print("box", std::array{box->lower, box->edge(0), box->edge(1), box->edge(2)});

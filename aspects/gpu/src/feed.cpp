@@ -3,6 +3,7 @@
 #include <hpcweave/dsl/lattice.hpp>
 #include <hpcweave/region.hpp>
 
+#include <bit>
 #include <deque>
 
 namespace hpcweave::gpu {
@@ -253,20 +254,32 @@ void Feed::copy(const Part& part, const Key& where) {
   });
 }
 
+// Shifts of the same run take turns, each with a section and a launch.
 void Feed::shift(const Part& part, Key key) const {
   key.add('s');
-  const Section runs = table(key, [&] {
-    std::vector<ShiftRun> runs;
-    for (const std::size_t block : part)
-      for (const dsl::Gathering::Shift& shift : gatherings_[block].shifts)
+  for (const std::size_t block : part)
+    for (const dsl::Gathering::Shift& shift : gatherings_[block].shifts)
+      key.add(std::bit_cast<std::array<std::uint64_t, 3>>(shift.by));
+  const std::span<const Section> turns = table(key, [&] {
+    std::vector<Bytes> lists;
+    for (const std::size_t block : part) {
+      const std::span<const dsl::Gathering::Shift> shifts = gatherings_[block].shifts;
+      for (std::size_t i = 0, turn = 0; i < shifts.size(); ++i) {
+        const dsl::Gathering::Shift& shift = shifts[i];
+        turn = i > 0 && shifts[i - 1].first == shift.first ? turn + 1 : 0;
+        lists.resize(std::max(lists.size(), turn + 1));
         for_each_share({shift.count, 1, 1}, [&](const Box& run) {
-          runs.push_back(
-              {origins_[block] + (shift.first + run.lo.x) * stride_.x, run.volume(), shift.by});
+          const Pointer first = origins_[block] + (shift.first + run.lo.x) * stride_.x;
+          ByteWriter(lists[turn]).value(ShiftRun{first, run.volume(), shift.by});
         });
-    return std::vector<Bytes>{bytes_of(runs)};
-  })[0];
-  const ShiftJob job{runs.address, runs.count<ShiftRun>(), stride_.x / Index{sizeof(double)}};
-  start_service(*services.shift, &job, job.run_count);
+      }
+    }
+    return lists;
+  });
+  for (const Section& runs : turns) {
+    const ShiftJob job{runs.address, runs.count<ShiftRun>(), stride_.x / Index{sizeof(double)}};
+    start_service(*services.shift, &job, job.run_count);
+  }
 }
 
 // There is a section, and a launch, for each turn and side.

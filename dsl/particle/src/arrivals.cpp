@@ -11,8 +11,8 @@ Box cells_in(const Lattice& lattice, const BucketGrid& grid, const Box& buckets)
   Box cells = lattice.cells;
   for (int k = 0; k < grid.dimensions(); ++k) {
     const auto first_in = [&](Index bucket) {
-      const BucketGrid::Axis& axis = grid.axis(k);
-      const double edge = axis.lower + axis.length() * double(bucket) / double(grid.counts()[k]);
+      const Cell::Interval axis = grid.box().bounds(k);
+      const double edge = axis.least + axis.length() * double(bucket) / double(grid.counts()[k]);
       const double cell = std::ceil((edge - lattice.lower[k]) / lattice.spacing[k] - 0.5);
       return Index(std::clamp(cell, 0.0, double(lattice.cells.hi[k])));
     };
@@ -86,6 +86,11 @@ Arrivals::Arrivals(Storage& storage, Id first_id, const Lattice& lattice, std::v
   check_values(site);
   check_point(least_id_, lattice.point({}).data(), site);
   check_point(greatest_id_, lattice.point(lattice.cells.hi - ones).data(), site);
+  // A wall that leans may cut off any corner.
+  for_each_address({{}, ones + ones}, [&](Address corner) {
+    const Address cell = corner * (lattice.cells.hi - ones);
+    check_point(least_id_ + lattice.cells.offset_of(cell), lattice.point(cell).data(), site);
+  });
   std::size_t bytes = 0;
   for (const Column* column : storage.columns) bytes += column->size();
   require_memory(double(size_) * double(bytes) / storage.env.task().count,

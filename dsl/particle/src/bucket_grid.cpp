@@ -1,6 +1,5 @@
+#include <hpcweave/dsl/resumed.hpp>
 #include <hpcweave/particle/detail/bucket_grid.hpp>
-
-#include <cfloat>
 
 namespace hpcweave::particle::detail {
 namespace {
@@ -9,33 +8,33 @@ constexpr double default_skin = 0.12;
 /// The bounds are within this many cutoffs of the origin, so that `margin` covers their rounding.
 constexpr double furthest_bound = 1e9, margin = 1e-6;
 constexpr Index deepest_ring = 8, deepest_wall = 64;
-constexpr char axis_names[] = "xyz";
 
 Index floor_divide(Index a, Index b) { return a / b - (a % b < 0 ? 1 : 0); }
 
 } // namespace
 
-void BucketGrid::check_axis(int k) const {
-  const Axis& axis = axes_[k];
-  if (!(axis.lower < axis.upper))
-    throw Error("the domain runs from ", axis.lower, " to ", axis.upper, " along ", axis_names[k],
-                "; its upper bound must be above its lower");
-  if (std::max(-axis.lower, axis.upper) > furthest_bound * cutoff_)
-    throw Error("the domain reaches more than ", furthest_bound, " cutoffs from the origin along ",
-                axis_names[k]);
-  if (axis.periodic() != (axis.sides.upper == Condition::periodic))
-    throw Error("only one side along ", axis_names[k], " is periodic; make it both or neither");
-  if (axis.periodic() && axis.length() * deepest_ring < (cutoff_ + skin_) * (1 + margin))
-    throw Error("the cutoff and skin, ", cutoff_ + skin_, ", must be less than ", deepest_ring,
-                " times the domain's period of ", axis.length(), " along ", axis_names[k]);
+void BucketGrid::check_size(const Cell& cell) const {
+  const double reach = cutoff_ + wanted_skin_;
+  for (int k = 0; k < dimensions(); ++k) {
+    if (cell.bounds(k).furthest() > furthest_bound * cutoff_)
+      throw Error("the domain reaches more than ", furthest_bound,
+                  " cutoffs from the origin along ", axis_names[k]);
+    if (ring_for(cell, k, reach) <= deepest_ring) continue;
+    if (counts()[k] == 1)
+      throw Error("the cutoff and skin, ", reach, ", must be less than ", deepest_ring,
+                  " times the domain's period of ", cell.height(k), " along ", axis_names[k]);
+    throw Error("the domain has shrunk to ", cell.height(k), " along ", axis_names[k], ", where ",
+                counts()[k], " buckets need ", double(counts()[k]) * reach / deepest_ring,
+                "; start with fewer, through the option max_buckets");
+  }
 }
 
 void BucketGrid::count_buckets(double width, Index most) {
   for (;; width *= 1.05) {
     double total = 1;
-    for (int k = 0; k < dimensions_; ++k) {
-      counts_[k] = std::max(Index(axes_[k].length() / width), Index{1});
-      total *= double(counts_[k]);
+    for (int k = 0; k < dimensions(); ++k) {
+      sorted_.counts[k] = std::max(Index(cell_.height(k) / width), Index{1});
+      total *= double(counts()[k]);
     }
     if (total <= double(most)) return;
   }
@@ -43,119 +42,155 @@ void BucketGrid::count_buckets(double width, Index most) {
 
 void BucketGrid::lay_out(const ParticleOptions& options) {
   cutoff_ = options.cutoff;
-  skin_ = options.skin.value_or(default_skin * cutoff_);
+  has_default_skin_ = !options.skin;
+  wanted_skin_ = options.skin.value_or(default_skin * cutoff_);
   if (cutoff_ == 0)
     throw Error("particles need a cutoff, as in Particles<3>(box, {.cutoff = 2.5})");
   if (!(cutoff_ >= 1e-100 && cutoff_ <= 1e100))
     throw Error("the cutoff is ", cutoff_, "; it must be from 1e-100 to 1e100");
-  if (!(skin_ >= 0 && skin_ <= 100 * cutoff_))
-    throw Error("the skin is ", skin_, "; it must be from 0 to 100 cutoffs");
+  if (!(wanted_skin_ >= 0 && wanted_skin_ <= 100 * cutoff_))
+    throw Error("the skin is ", wanted_skin_, "; it must be from 0 to 100 cutoffs");
   if (options.wall_spacing && !(*options.wall_spacing * deepest_wall >= cutoff_))
     throw Error("the wall spacing is ", *options.wall_spacing, "; it must be at least 1/",
                 deepest_wall, " of the cutoff");
+  if (options.wall_spacing && !has_walls())
+    throw Error("there is a wall spacing, but none of the domain's sides is a Condition::wall");
   if (options.max_buckets < 1) throw Error("max_buckets must be at least 1");
   if (const int side = options.block.value_or(1); side < 1 || side > 256)
     throw Error("a block is ", side, " buckets wide; it must be from 1 to 256");
-  for (int k = 0; k < dimensions_; ++k) check_axis(k);
 
-  const double width = (cutoff_ + skin_) * (1 + margin);
-  count_buckets(width, options.max_buckets);
-  for (int k = 0; k < dimensions_; ++k) {
-    const Axis& axis = axes_[k];
-    buckets_per_length_[k] = double(counts_[k]) / axis.length();
-    ring_[k] = axis.periodic() && counts_[k] == 1 ? Index(std::ceil(width / axis.length())) : 1;
-    least_[k] = axis.sides.lower == Condition::wall ? axis.lower : -DBL_MAX;
-    most_[k] = axis.sides.upper == Condition::wall ? axis.upper : DBL_MAX;
-    has_walls_ |= axis.sides.lower == Condition::wall || axis.sides.upper == Condition::wall;
-    if (options.wall_spacing)
-      lattice_[k] = std::max<Index>(std::llround(axis.length() / *options.wall_spacing), 1);
-  }
-  if (options.wall_spacing && !has_walls_)
-    throw Error("there is a wall spacing, but none of the domain's sides is a Condition::wall");
-  const int long_axes = (counts_.x > 2) + (counts_.y > 2) + (counts_.z > 2);
+  if (options.wall_spacing)
+    for (int k = 0; k < dimensions(); ++k)
+      lattice_[k] = std::max<Index>(std::llround(norm(edge(k)) / *options.wall_spacing), 1);
+  cell_ = box_.flipped(flips_for(box_));
+  check_size(cell_);
+  count_buckets((cutoff_ + wanted_skin_) * (1 + margin), options.max_buckets);
+  const int long_axes = (counts().x > 2) + (counts().y > 2) + (counts().z > 2);
   block_side_ = options.block.value_or(long_axes == 3 ? 4 : 8);
+  sorted_.folds = !dsl::began_in_version_1;
+  fit();
+}
+
+// Wall particles would jump to another lattice.
+Flips BucketGrid::flips_for(const Cell& box) const {
+  return has_wall_particles() ? no_flips : box.flips_to_least_tilt();
+}
+
+double BucketGrid::ring_for(const Cell& cell, int k, double reach) const {
+  const double count = double(counts()[k]);
+  const double ring = std::ceil(reach * (1 + margin / 2) * count / cell.height(k));
+  return axis(k).periodic() ? ring : std::min(ring, count);
+}
+
+void BucketGrid::fit() {
+  flips_ = flips_for(box_);
+  sorted_.cell = cell_ = box_.flipped(flips_);
+  is_deformed_ = false;
+
+  // Where buckets have shrunk a little, a thinner skin is cheaper than a deeper ring.
+  skin_ = wanted_skin_;
+  for (int k = 0; k < dimensions(); ++k) {
+    sorted_.buckets_per_length[k] = double(counts()[k]) / cell_.height(k);
+    const double room =
+        (1 - margin / 4) / (1 + margin / 2) / sorted_.buckets_per_length[k] - cutoff_;
+    if (counts()[k] > 1 && room >= wanted_skin_ / 2) skin_ = std::min(skin_, room);
+  }
+  for (int k = 0; k < dimensions(); ++k) ring_[k] = Index(ring_for(cell_, k, cutoff_ + skin_));
+  squared_leash_ = 0.25 * skin_ * skin_;
+}
+
+// Two particles that were not listed have come closer by what their distance has shrunk with the
+// box, and by what each has moved against it. Wall particles are placed only in a sort.
+void BucketGrid::change(const Cell& box) {
+  for (int k = 0; k < dimensions(); ++k)
+    if (const Sides sides = box.axis(k).sides;
+        sides.lower != axis(k).sides.lower || sides.upper != axis(k).sides.upper)
+      throw Error("the new domain has other conditions along ", axis_names[k],
+                  "; start from a copy of domain(), and change only its corners and tilt");
+  check_size(box.flipped(flips_for(box)));
+
+  box_ = box;
+  cell_ = box.flipped(flips_);
+  drift_ = sorted_.cell.deformation_to(cell_);
+  has_changed_ = is_deformed_ = true;
+  const double skin_left = skin_ - drift_.most_shrinkage() * (cutoff_ + skin_);
+  squared_leash_ = skin_left >= 0 && !has_wall_particles() ? 0.25 * skin_left * skin_left : -1;
+}
+
+void BucketGrid::scale_skin_to(double cutoff) {
+  if (has_default_skin_) wanted_skin_ = default_skin * cutoff;
 }
 
 Cuts BucketGrid::cuts() const {
   Cuts cuts;
   for (int k = 0; k < 3; ++k) {
-    const Index blocks = (counts_[k] + block_side_ - 1) / block_side_;
-    for (Index i = 0; i <= blocks; ++i) cuts[k].push_back(i * counts_[k] / blocks);
+    const Index blocks = (counts()[k] + block_side_ - 1) / block_side_;
+    for (Index i = 0; i <= blocks; ++i) cuts[k].push_back(i * counts()[k] / blocks);
   }
   return cuts;
 }
 
-std::string BucketGrid::objection(const double* point) const {
-  std::ostringstream text;
-  text.precision(10);
-  const std::span coordinates(point, dimensions_);
-  // The sign of a NaN depends on the instructions that made it.
-  for (int k = 0; k < dimensions_; ++k)
-    text << (k == 0 ? "is at (" : ", ") << (std::isnan(point[k]) ? std::abs(point[k]) : point[k]);
-  if (!std::ranges::all_of(coordinates, [](double x) { return std::isfinite(x); }))
-    return text.str() + "), which is not finite";
-  int k = 0;
-  while (point[k] >= least_[k] && point[k] <= most_[k]) ++k;
-  text << "), behind the wall at " << axis_names[k] << " = "
-       << std::clamp(point[k], least_[k], most_[k]);
-  return text.str();
+Address BucketGrid::periods(Address bucket) const {
+  Address periods;
+  for (int k = 0; k < dimensions(); ++k)
+    if (axis(k).periodic() && (bucket[k] < 0 || bucket[k] >= counts()[k]))
+      periods[k] = floor_divide(bucket[k], counts()[k]);
+  return periods;
 }
 
-Address BucketGrid::original(Address bucket) const {
-  for (int k = 0; k < dimensions_; ++k)
-    if (axes_[k].periodic() && (bucket[k] < 0 || bucket[k] >= counts_[k]))
-      bucket[k] -= floor_divide(bucket[k], counts_[k]) * counts_[k];
-  return bucket;
+Box BucketGrid::interior() const {
+  Box interior = Box::everything();
+  for (int k = 0; k < dimensions(); ++k) {
+    if (!axis(k).periodic()) continue;
+    interior.lo[k] = ring_[k];
+    interior.hi[k] = counts()[k] - ring_[k];
+  }
+  return interior;
 }
 
-std::array<double, 3> BucketGrid::shift(Address bucket) const {
-  std::array<double, 3> shift{};
-  for (int k = 0; k < dimensions_; ++k)
-    if (axes_[k].periodic() && (bucket[k] < 0 || bucket[k] >= counts_[k]))
-      shift[k] = double(floor_divide(bucket[k], counts_[k])) * axes_[k].length();
-  return shift;
-}
-
-// Lattice point i is in the middle of the i-th of `lattice_` equal parts of an axis. The one bucket
-// behind a wall holds all the layers that a particle can reach.
+// Lattice point i is in the middle of the i-th of `lattice_` equal parts of an edge. The first
+// bucket behind a wall holds all the layers that a particle can reach.
 Box BucketGrid::wall_lattice(Address bucket) const {
-  if (lattice_.x == 0) return {};
+  if (!has_wall_particles()) return {};
   bucket = original(bucket);
   Box part{{}, ones};
-  for (int k = 0; k < dimensions_; ++k) {
-    const Axis& axis = axes_[k];
+  for (int k = 0; k < dimensions(); ++k) {
+    if (bucket[k] < -1 || bucket[k] > counts()[k]) return {};
+    const Sides sides = axis(k).sides;
     const double points = double(lattice_[k]);
     const auto first_in = [&](Index i) {
-      return Index(std::ceil(double(i) / double(counts_[k]) * points - 0.5));
+      return Index(std::ceil(double(i) / double(counts()[k]) * points - 0.5));
     };
     const auto layers = [&](Condition side) {
-      const double within_cutoff = std::ceil(cutoff_ * points / axis.length() - 0.5 + margin);
+      const double within_cutoff =
+          std::ceil(cutoff_ * points / sorted_.cell.height(k) - 0.5 + margin);
       return side == Condition::wall ? Index(std::min(within_cutoff, 2.0 * deepest_wall)) : 0;
     };
-    part.lo[k] = bucket[k] < 0 ? -layers(axis.sides.lower) : first_in(bucket[k]);
+    part.lo[k] = bucket[k] < 0 ? -layers(sides.lower) : first_in(bucket[k]);
     part.hi[k] =
-        bucket[k] < counts_[k] ? first_in(bucket[k] + 1) : lattice_[k] + layers(axis.sides.upper);
+        bucket[k] < counts()[k] ? first_in(bucket[k] + 1) : lattice_[k] + layers(sides.upper);
   }
   return part;
 }
 
 void BucketGrid::add_wall_points(Address bucket, std::vector<double>& points) const {
-  const std::array<double, 3> offset = shift(bucket);
+  const Vec3 shift = sorted_.cell.shift(periods(bucket));
   for_each_address(wall_lattice(bucket), [&](Address index) {
-    for (int k = 0; k < dimensions_; ++k) {
-      const double spacing = axes_[k].length() / double(lattice_[k]);
-      points.push_back(axes_[k].lower + (double(index[k]) + 0.5) * spacing + offset[k]);
-    }
+    Vec3 point = sorted_.cell.origin();
+    for (int k = 0; k < dimensions(); ++k)
+      point += (double(index[k]) + 0.5) * (sorted_.cell.edge(k) / double(lattice_[k]));
+    point += shift;
+    points.insert(points.end(), point.begin(), point.begin() + dimensions());
   });
 }
 
 Index BucketGrid::wall_number(const double* point) const {
   constexpr Index most_layers = 2 * deepest_wall;
   std::uint64_t number = 0;
-  for (int k = 0; k < dimensions_; ++k) {
-    const double along = (point[k] - axes_[k].lower) / axes_[k].length();
+  for (int k = 0; k < dimensions(); ++k) {
+    const double along = sorted_.cell.depth(k, point) / sorted_.cell.height(k);
     Index index = Index(std::floor(along * double(lattice_[k])));
-    if (axes_[k].periodic()) index -= floor_divide(index, lattice_[k]) * lattice_[k];
+    if (axis(k).periodic()) index -= floor_divide(index, lattice_[k]) * lattice_[k];
     number = number * (lattice_[k] + 2 * most_layers) + (index + most_layers);
   }
   return Index(number % (std::uint64_t{1} << 62));

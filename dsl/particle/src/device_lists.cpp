@@ -3,9 +3,14 @@
 namespace hpcweave::particle::detail {
 
 // The lists are built again if one has outgrown its room, as all do the first time.
-void DeviceLists::build(std::span<const Surroundings> blocks, std::vector<dsl::Gathering> anchors) {
+void DeviceLists::build(std::span<const Surroundings> blocks, std::vector<dsl::Gathering> anchors,
+                        std::vector<dsl::Gathering> radii) {
   const BucketGrid& grid = storage_.grid;
   const std::vector<Index> counts = storage_.counts();
+  // These are gathered in place, so they outlast the next call.
+  Column* const column = storage_.sizing.radii();
+  const auto sizes = column ? device_.gather<double>(column->store, std::move(radii))
+                            : std::vector<DeviceArray<double>>(blocks.size());
   const auto points = device_.gather<double>(storage_.anchor, std::move(anchors));
   std::vector<Place> places(blocks.size());
   std::vector<SlotRange> buckets;
@@ -14,6 +19,7 @@ void DeviceLists::build(std::span<const Surroundings> blocks, std::vector<dsl::G
     constexpr Index unit = ListLayout::header_words;
     const Surroundings& around = blocks[block];
     places[block] = {.points = points[block],
+                     .radii = sizes[block],
                      .lists = {},
                      .layout = {(counts[block] + unit - 1) / unit * unit},
                      .inner = storage_.env.owned()[block]->box.shape(),
@@ -30,7 +36,7 @@ void DeviceLists::build(std::span<const Surroundings> blocks, std::vector<dsl::G
   do {
     lay_out(places);
     list_({places_.hold(places), buckets_.array(), tallies_.zeros(blocks.size()), grid.ring(),
-           grid.dimensions(), grid.cutoff() + grid.skin()},
+           grid.dimensions(), grid.cutoff(), grid.skin()},
           counts);
     tallied_ = tallies_.values();
   } while (!std::ranges::equal(tallied_, layouts_, fits));

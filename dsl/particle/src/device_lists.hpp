@@ -12,8 +12,10 @@ public:
 
   dsl::Device& device() const { return device_; }
 
-  /// The work of a step that reads the anchors. Both have an entry for each owned block.
-  void build(std::span<const Surroundings> blocks, std::vector<dsl::Gathering> anchors);
+  /// The work of a step that reads the anchors, and the radii if lists go by those. All have an
+  /// entry for each owned block.
+  void build(std::span<const Surroundings> blocks, std::vector<dsl::Gathering> anchors,
+             std::vector<dsl::Gathering> radii);
 
   // Once built. Blocks are known by their index.
 

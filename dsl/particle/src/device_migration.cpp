@@ -38,7 +38,7 @@ bool DeviceMigration::depart(Store& tickets) {
     origins[block] = {ids[block], positions[block], {}, total};
   routines_.find_routes(
       {{origins_.hold(origins), routes_.reserve(total), counts_.zeros(sizes.size() * ways)},
-       storage_.grid,
+       storage_.grid.locator(),
        destinations_.array()},
       sizes);
 

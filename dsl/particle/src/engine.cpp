@@ -7,7 +7,7 @@ template <int D>
 Motion motion_of(const BucketGrid& grid, std::span<const Vec<D>> points, const Vec<D>* anchors,
                  const Id* ids) {
   Motion motion;
-  for (std::size_t i = 0; i < points.size(); ++i) motion.note_move(grid, points[i] - anchors[i]);
+  for (std::size_t i = 0; i < points.size(); ++i) motion.note_move(grid, points[i], anchors[i]);
   // Without walls, a position that is near a finite one is allowed.
   if (!motion.past_half_skin && !grid.has_walls()) return motion;
   for (std::size_t i = 0; i < points.size(); ++i) motion.note_place(grid, points[i], ids[i]);
@@ -41,6 +41,7 @@ void Engine::add(const Arrivals& arrivals, std::source_location site) {
     if (reweighs) env.charge(block, count);
   });
   next_id_ = std::max(next_id_, arrivals.greatest_id() + 1);
+  storage.sizing.note_change();
   recount(arrivals.size(), site);
 }
 
@@ -49,8 +50,25 @@ void Engine::recount(Index change, std::source_location site) {
   if (change != 0) sort(site);
 }
 
+void Engine::change_box(const Cell& box, std::source_location site) {
+  check_usable();
+  try {
+    grid.change(box);
+  } catch (const Error& error) {
+    throw Error(place(site), error.what());
+  }
+}
+
+void Engine::fit_lists(bool by_size, std::source_location site) {
+  Sizing& sizing = storage.sizing;
+  if (!(by_size ? sizing.serve_checked() : sizing.serve_all())) return;
+  grid.scale_skin_to(by_size ? std::min(sizing.typical_cutoff(), grid.cutoff()) : grid.cutoff());
+  sort(site);
+}
+
 void Engine::sort(std::source_location site) {
   ++sorts_;
+  grid.fit();
   migration_.run(site);
   neighbours.invalidate();
 }
@@ -89,6 +107,9 @@ void Engine::inspect(const dsl::Piece& piece) {
 }
 
 void Engine::settle(const dsl::Declaration& kernel) {
+  if (const Column* radii = storage.sizing.checked())
+    for (const dsl::Access& access : kernel.accesses)
+      if (access.store == &radii->store && access.is_written()) storage.sizing.note_change();
   if (std::ranges::count(kernel.reductions, &motion_) == 0) return;
   const Motion& motion = motion_.result();
   ++steps_;

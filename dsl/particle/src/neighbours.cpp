@@ -1,6 +1,8 @@
 #include <hpcweave/particle/detail/neighbours.hpp>
+#include <hpcweave/particle/detail/sieve.hpp>
 
 #include "device_lists.hpp"
+#include "images.hpp"
 
 namespace hpcweave::particle::detail {
 namespace {
@@ -18,12 +20,26 @@ void add_transfer(std::vector<Transfer>& transfers, const Bucket& bucket, Slot t
 }
 
 void add_image(std::vector<Surroundings::Image>& images, const Surroundings::Image& image) {
-  if (image.shift == std::array<double, 3>{}) return;
-  if (!images.empty() && images.back().shift == image.shift &&
+  if (image.slots.count == 0) return;
+  if (!images.empty() && images.back().periods == image.periods &&
       images.back().slots.first + images.back().slots.count == image.slots.first)
     images.back().slots.count += image.slots.count;
   else
     images.push_back(image);
+}
+
+Images images_in(const Cell& cell, const BucketGrid& grid) {
+  return {cell, grid.cutoff() + grid.skin()};
+}
+
+template <int D>
+void move_to_images(const Surroundings& around, const Images& images, Vec<D>* all) {
+  for (const auto& [slots, periods] : around.images) {
+    const auto terms = images.terms(periods);
+    const auto first = Vec<D>::from([&](int k) { return terms[0][k]; });
+    const auto second = Vec<D>::from([&](int k) { return terms[1][k]; });
+    for (Vec<D>& point : std::span(all + slots.first, slots.count)) point = point + first + second;
+  }
 }
 
 // These two fill the slots from `first_wall` up to and including `nobody`.
@@ -37,13 +53,28 @@ void fill_walls(const Surroundings& around, const Column& column, std::byte* val
   if (column.on_walls) column.on_walls(around.wall_points, values);
 }
 
+void check_wall_radii(const Surroundings& around, const Column& column, double cutoff) {
+  std::vector<double> radii(around.nobody + 1 - around.first_wall);
+  fill_walls(around, column, reinterpret_cast<std::byte*>(radii.data()));
+  for (const double radius : std::span(radii).first(radii.size() - 1))
+    if (!(radius >= 0 && radius <= cutoff / 2))
+      throw Error("a wall particle's '", column.store.name(), "' is ", radius,
+                  "; it must be from 0 to half the cutoff, which is ", cutoff);
+}
+
 } // namespace
 
 Neighbours::Neighbours(Storage& storage, const Routines& routines)
     : storage_(storage), bucket_plan_(storage.env), particle_plan_(storage.env),
+      ring_(storage.grid.ring()),
       on_device_(routines.device() ? std::make_unique<DeviceLists>(storage, routines) : nullptr) {}
 
 Neighbours::~Neighbours() = default;
+
+void Neighbours::invalidate() {
+  particle_plan_.invalidate();
+  if (std::exchange(ring_, storage_.grid.ring()) != storage_.grid.ring()) bucket_plan_.invalidate();
+}
 
 bool Neighbours::prepare(std::source_location site) {
   if (particle_plan_.is_current()) return false;
@@ -54,7 +85,9 @@ bool Neighbours::prepare(std::source_location site) {
   }
   particle_plan_.build([&](const Block& block) { return particle_transfers(block); },
                        [&](Step& step) { step.reads(storage_.buckets, bucket_plan_); });
-  env.begin(site).reads(storage_.anchor, particle_plan_);
+  Step& step = env.begin(site);
+  step.reads(storage_.anchor, particle_plan_);
+  if (Column* radii = storage_.sizing.radii()) step.reads(radii->store, particle_plan_);
   if (on_device_)
     on_device_->device().during([&] { build_on_device(); },
                                 [&] { env.run<true>([](const Block& /*block*/) {}); });
@@ -64,13 +97,15 @@ bool Neighbours::prepare(std::source_location site) {
 }
 
 void Neighbours::build_on_device() {
-  std::vector<dsl::Gathering> anchors;
-  anchors.reserve(blocks_.size());
+  std::vector<dsl::Gathering> anchors(blocks_.size()), radii(blocks_.size());
   for (const Block* block : storage_.env.owned()) {
     blocks_[index(*block)].has_list = false;
-    anchors.push_back(storage_.count(*block) > 0 ? describe_points(*block) : dsl::Gathering{});
+    if (storage_.count(*block) == 0) continue;
+    anchors[index(*block)] = describe_points(*block, storage_.grid.sorted_cell());
+    if (Column* column = storage_.sizing.radii())
+      radii[index(*block)] = *describe(*block, {column->store, 0, true});
   }
-  on_device_->build(blocks_, std::move(anchors));
+  on_device_->build(blocks_, std::move(anchors), std::move(radii));
 }
 
 std::span<const dsl::DeviceAddress> Neighbours::lists_on_device() const {
@@ -113,6 +148,12 @@ std::vector<Transfer> Neighbours::particle_transfers(const Block& block) {
   around.buckets = {grid.dimensions(), as_array(block.box.shape()), as_array(grid.ring()),
                     std::vector<SlotRange>(buckets.size())};
 
+  const Box interior = grid.interior();
+  if (!interior.contains(block.box))
+    for_each_address(block.box, [&](Address at) {
+      if (!interior.contains(at)) add_image(around.images, {buckets[box.offset_of(at)].slots, {}});
+    });
+
   // Gives slots to the buckets that are behind walls, or to those that are not.
   const auto place = [&](bool walls, auto on_placed) {
     for_each_address(box, [&](Address at) {
@@ -131,11 +172,13 @@ std::vector<Transfer> Neighbours::particle_transfers(const Block& block) {
   std::vector<Transfer> transfers;
   around.first_wall = place(false, [&](Address at, const Bucket& bucket, SlotRange slots) {
     add_transfer(transfers, bucket, slots.first);
-    add_image(around.images, {slots, grid.shift(at)});
+    if (!interior.contains(at)) add_image(around.images, {slots, grid.periods(at)});
   });
   around.nobody = place(true, [&](Address at, const Bucket&, SlotRange) {
     grid.add_wall_points(at, around.wall_points);
   });
+  if (const Column* radii = storage_.sizing.radii())
+    check_wall_radii(around, *radii, grid.cutoff());
   return transfers;
 }
 
@@ -148,8 +191,11 @@ void Neighbours::build_list(const Block& block) {
   }
   const auto points = std::make_unique_for_overwrite<double[]>((std::size_t(around.nobody) + 1) *
                                                                grid.dimensions());
-  gather_points(block, storage_.anchor, points.get());
-  around.list.build(around.buckets, points.get(), grid.cutoff() + grid.skin(), around.nobody);
+  gather_points(block, storage_.anchor, grid.sorted_cell(), points.get());
+  dsl::Port radii;
+  if (Column* column = storage_.sizing.radii()) gather(block, {column->store, 0, true}, radii);
+  const Bodies bodies{points.get(), radii.in.as<double>(), grid.cutoff(), grid.skin()};
+  around.list.build(around.buckets, bodies, around.nobody, Sieve::fastest());
 }
 
 void Neighbours::gather_particles(const Block& block, const Store& store, std::byte* values) const {
@@ -157,16 +203,18 @@ void Neighbours::gather_particles(const Block& block, const Store& store, std::b
   particle_plan_.gather(block, store, Window::dense(values, store.element_size()));
 }
 
-void Neighbours::gather_points(const Block& block, const Store& store, double* points) const {
+void Neighbours::gather_points(const Block& block, const Store& store, const Cell& cell,
+                               double* points) const {
   const Surroundings& around = blocks_[index(block)];
   const std::size_t dimensions = storage_.grid.dimensions();
   gather_particles(block, store, reinterpret_cast<std::byte*>(points));
-  for (const auto& [slots, shift] : around.images)
-    for (std::size_t axis = 0; axis < dimensions; ++axis)
-      if (const double by = shift[axis]; by != 0)
-        for (Slot slot = slots.first; slot < slots.first + slots.count; ++slot)
-          points[slot * dimensions + axis] += by;
   place_walls(around, dimensions, points + around.first_wall * dimensions);
+  if (around.images.empty()) return;
+  const Images images = images_in(cell, storage_.grid);
+  if (dimensions == 2)
+    move_to_images(around, images, reinterpret_cast<Vec2*>(points));
+  else
+    move_to_images(around, images, reinterpret_cast<Vec3*>(points));
 }
 
 void Neighbours::gather(const Block& block, const Read& read, dsl::Port& port) const {
@@ -178,7 +226,7 @@ void Neighbours::gather(const Block& block, const Read& read, dsl::Port& port) c
   port.table = &around;
   std::byte* values = port.in.origin;
   if (&column == &storage_.position)
-    return gather_points(block, column.store, port.in.as<double>());
+    return gather_points(block, column.store, storage_.grid.cell(), port.in.as<double>());
   gather_particles(block, column.store, values);
   fill_walls(around, column, values + around.first_wall * column.size());
 }
@@ -190,22 +238,25 @@ dsl::Gathering Neighbours::describe_slots(const Block& block, std::size_t size) 
   return gathering;
 }
 
-dsl::Gathering Neighbours::describe_points(const Block& block) const {
+dsl::Gathering Neighbours::describe_points(const Block& block, const Cell& cell) const {
   const Surroundings& around = blocks_[index(block)];
   dsl::Gathering gathering = describe_slots(block, storage_.position.size());
   place_walls(around, storage_.grid.dimensions(), reinterpret_cast<double*>(gathering.last.data()));
-  for (const auto& [slots, shift] : around.images)
-    gathering.shifts.push_back({slots.first, slots.count, shift});
+  const Images images = images_in(cell, storage_.grid);
+  for (const auto& [slots, periods] : around.images)
+    for (const Vec3& term : images.terms(periods))
+      gathering.shifts.push_back({slots.first, slots.count, std::to_array(term.components)});
   return gathering;
 }
 
 std::optional<dsl::Gathering> Neighbours::describe(const Block& block, const Read& read) const {
   const Column& column = storage_.column_of(read.store);
   const bool is_position = &column == &storage_.position;
-  dsl::Gathering gathering =
-      is_position ? describe_points(block) : describe_slots(block, column.size());
+  dsl::Gathering gathering = is_position ? describe_points(block, storage_.grid.cell())
+                                         : describe_slots(block, column.size());
   if (!is_position) fill_walls(blocks_[index(block)], column, gathering.last.data());
-  gathering.is_in_place = read.is_first;
+  const bool changes_own = !gathering.shifts.empty() && gathering.shifts[0].first < gathering.own;
+  gathering.is_in_place = read.is_first && !changes_own;
   return gathering;
 }
 

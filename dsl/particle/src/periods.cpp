@@ -3,23 +3,17 @@
 namespace hpcweave::particle::detail {
 namespace {
 
-Vec3 edge_of(const BucketGrid& grid, int axis) {
-  Vec3 edge{};
-  edge[axis] = axis < grid.dimensions() ? grid.axis(axis).length() : 1;
-  return edge;
-}
-
 Vec3 reciprocal_of(const BucketGrid& grid, int axis) {
   if (!grid.axis(axis).periodic()) return {};
-  const Vec3 normal = cross(edge_of(grid, (axis + 1) % 3), edge_of(grid, (axis + 2) % 3));
-  return normal / dot(normal, edge_of(grid, axis));
+  const Vec3 normal = cross(grid.edge((axis + 1) % 3), grid.edge((axis + 2) % 3));
+  return normal / dot(normal, grid.edge(axis));
 }
 
 } // namespace
 
 template <int D> Periods<D>::Periods(const BucketGrid& grid) {
   for (int axis = 0; axis < D; ++axis) {
-    std::copy_n(edge_of(grid, axis).begin(), D, edges[axis].begin());
+    std::copy_n(grid.edge(axis).begin(), D, edges[axis].begin());
     std::copy_n(reciprocal_of(grid, axis).begin(), D, reciprocals[axis].begin());
   }
 }

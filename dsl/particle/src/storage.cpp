@@ -59,7 +59,10 @@ Column::Column(Storage& storage, std::string name, std::size_t size, const void*
   storage.columns.push_back(this);
 }
 
-Column::~Column() { std::erase(storage.columns, this); }
+Column::~Column() {
+  std::erase(storage.columns, this);
+  if (storage.sizing.checked() == this) storage.sizing.note_change();
+}
 
 void Column::fill(std::byte* values, std::size_t count) const {
   copy({const_cast<std::byte*>(initial.data()), {}}, Window::dense(values, initial.size()),

@@ -42,7 +42,7 @@ void Table::for_each_row(const std::function<void(const Row&)>& visit) const {
     for (ByteReader reader(rows); !reader.done();) {
       Row row{reader.value<Id>(), {}, {}};
       std::memcpy(row.point.data(), reader.raw(point_size).data(), point_size);
-      storage_.grid.wrap(row.point.data());
+      storage_.grid.box().wrap(row.point.data());
       row.values = reader.raw(row_size - sizeof(Id) - point_size);
       visit(row);
     }
@@ -50,18 +50,19 @@ void Table::for_each_row(const std::function<void(const Row&)>& visit) const {
 }
 
 Drawing::Drawing(const BucketGrid& grid, double diameter)
-    : grid_(grid), pixel_(std::max(grid.axis(0).length(), grid.axis(1).length()) / longest_side),
+    : bounds_{grid.box().bounds(0), grid.box().bounds(1)},
+      pixel_(std::max(bounds_[0].length(), bounds_[1].length()) / longest_side),
       radius_(std::max(diameter / 2 / pixel_, std::sqrt(0.5))) {
   if (!(diameter > 0)) throw Error("cannot draw particles with a diameter of ", diameter);
   for (int k = 0; k < 2; ++k)
-    pixels_[k] = std::max<Index>(std::llround(grid.axis(k).length() / pixel_), 1);
+    pixels_[k] = std::max<Index>(std::llround(bounds_[k].length() / pixel_), 1);
 }
 
 void Drawing::add(Canvas& canvas, const std::array<double, 3>& point, double value) const {
   std::array<double, 2> middle{};
   Box around{{}, ones};
   for (int k = 0; k < 2; ++k) {
-    middle[k] = (point[k] - grid_.axis(k).lower) / pixel_ - 0.5;
+    middle[k] = (point[k] - bounds_[k].least) / pixel_ - 0.5;
     if (!std::isfinite(middle[k])) return;
     around.lo[k] = Index(std::clamp(middle[k] - radius_, 0.0, double(pixels_[k])));
     around.hi[k] = Index(std::clamp(middle[k] + radius_ + 1, 0.0, double(pixels_[k])));

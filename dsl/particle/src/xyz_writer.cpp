@@ -46,7 +46,8 @@ std::string describe_cell(const BucketGrid& grid) {
   std::string lattice, origin, periodic;
   for (int k = 0; k < 3; ++k) {
     const BucketGrid::Axis& axis = grid.axis(k);
-    lattice += (k > 0 ? " 0 0 0 " : "") + text_of(axis.length());
+    for (const double along : grid.box().edge(k))
+      lattice += (lattice.empty() ? "" : " ") + text_of(along);
     origin += (k > 0 ? " " : "") + text_of(axis.lower);
     periodic += std::string(k > 0 ? " " : "") + (axis.periodic() ? 'T' : 'F');
   }

@@ -122,9 +122,9 @@ template <int N, int D> struct Linked : Where {
 };
 
 /// What `pairs().excluding` returns.
-template <int D> struct UnbondedPairs : Pairs<D> {
-  UnbondedPairs(const Pairs<D>& pairs, const Bonds<D>& bonds, int depth)
-      : Pairs<D>(pairs),
+template <int D, class Rule> struct UnbondedPairs : Pairs<D, Rule> {
+  UnbondedPairs(const Pairs<D, Rule>& pairs, const Bonds<D>& bonds, int depth)
+      : Pairs<D, Rule>(pairs),
         exclusions{bonds.topology(), bonds.relatives(), {0, double(depth < 2), double(depth < 3)}} {
     if (depth < 1 || depth > Relatives::most_bonds)
       throw Error(place(pairs.site), "pairs can be excluded up to 1, 2 or 3 bonds apart, not ",
@@ -133,8 +133,9 @@ template <int D> struct UnbondedPairs : Pairs<D> {
 
   template <class Kernel, class... Arguments>
   void run(const Kernel& kernel, const Arguments&... arguments) const {
-    if constexpr (Pairs<D>::template fits<Kernel, Arguments...>())
-      Pairs<D>::launch_pairs(AfterVeto<Kernel>{kernel}, this->bind(exclusions, 0), arguments...);
+    if constexpr (Pairs<D, Rule>::template fits<Kernel, Arguments...>())
+      Pairs<D, Rule>::launch_pairs(AfterVeto<Kernel>{kernel}, this->bind(exclusions, 0),
+                                   arguments...);
   }
 
   Weighing<Veto> exclusions;
@@ -162,8 +163,9 @@ template <class... Parts> void for_each(const detail::Linked<4, 3>& dihedrals, P
 }
 
 /// `for_each(particles.pairs().excluding(bonds), arguments..., kernel)` is a pair kernel.
-template <int D, class... Parts>
-void for_each(const detail::UnbondedPairs<D>& pairs, Parts&&... parts) {
+template <int D, class Rule, class... Parts>
+void for_each(const detail::UnbondedPairs<D, Rule>& pairs, Parts&&... parts) {
+  pairs.prepare();
   detail::bind_parts(pairs, parts...);
 }
 

@@ -30,7 +30,6 @@ template <int D> struct Domain {
   Vec<D> lower, upper;
   Sides sides[D] = {};
   /// How far each edge of a triclinic box leans along the other axes: LAMMPS's xy is `tilt[1][0]`.
-  /// Files have such boxes, but Particles refuse them.
   Vec<D> tilt[D] = {};
 
   constexpr bool is_triclinic() const {

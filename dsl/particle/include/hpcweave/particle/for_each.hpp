@@ -50,7 +50,9 @@ template <class... Parts> void for_each(const detail::Everyone& particles, Parts
 
 /// `for_each(particles.pairs(), arguments..., kernel)` calls `kernel(pair, ...)` for each particle
 /// with each of its neighbours in turn. So two particles meet twice, once from each side.
-template <int D, class... Parts> void for_each(const detail::Pairs<D>& pairs, Parts&&... parts) {
+template <int D, class Rule, class... Parts>
+void for_each(const detail::Pairs<D, Rule>& pairs, Parts&&... parts) {
+  pairs.prepare();
   detail::bind_parts(pairs, parts...);
 }
 

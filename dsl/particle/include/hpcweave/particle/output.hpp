@@ -24,7 +24,7 @@ inline output::Piece& piece_of(output::Frame& frame, const Storage& storage) {
                              [&](Id id, const std::byte* position) {
                                std::array<double, 3> point{};
                                std::memcpy(point.data(), position, storage.position.size());
-                               storage.grid.wrap(point.data());
+                               storage.grid.box().wrap(point.data());
                                sink.row(id, point.data());
                              });
   };

@@ -52,7 +52,16 @@ public:
     if (cutoff && !(*cutoff >= 0 && *cutoff <= longest))
       throw Error(detail::place(site), "pairs within ", *cutoff,
                   " need a cutoff from 0 to the particles' own, which is ", longest);
-    return {*engine_, cutoff.value_or(longest), site};
+    return {*engine_, detail::Within(cutoff.value_or(longest)), site};
+  }
+
+  /// Or those pairs that are closer than the sum of their radii, each from 0 to half the cutoff.
+  /// Lists then hold no others, and are rebuilt whenever `radius` is written.
+  detail::Pairs<D, detail::SumOfRadii>
+  pairs(const Attribute<double>& radius,
+        std::source_location site = std::source_location::current()) const {
+    engine_->storage.check_owns(radius.column(), site);
+    return {pairs({}, site).engine, {*engine_, radius.column()}, site};
   }
 
   /// `add(positions, with(attribute, values)...)`. Ids count on from the greatest that was ever
@@ -101,6 +110,28 @@ public:
                  spacing.site);
   }
 
+  /// Changes the size or tilt of the box, and carries the particles along, as a barostat or a shear
+  /// flow does. The sides keep their conditions. Lists last through small changes.
+  void deform(const Domain<D>& domain,
+              std::source_location site = std::source_location::current()) {
+    const detail::Cell old = change_box(domain, site), &box = engine_->grid.box();
+    const auto least = Vec<D>::from([&](int k) { return box.between_walls(k).least; });
+    const auto most = Vec<D>::from([&](int k) { return box.between_walls(k).most; });
+    // One that is on a wall must not be rounded past it.
+    const auto carry = [deformation = old.deformation_to(box), least, most](Vec<D>& x) {
+      const Vec<D> to = deformation(x);
+      x = Vec<D>::from([&](int k) { return std::min(std::max(to[k], least[k]), most[k]); });
+    };
+    detail::Everyone(*engine_, site).run(carry, write(position_));
+  }
+
+  /// Likewise, but the particles stay where they are, as before a piston. A wall must not pass one.
+  void set_domain(const Domain<D>& domain,
+                  std::source_location site = std::source_location::current()) {
+    change_box(domain, site);
+    detail::Everyone(*engine_, site).run([](Vec<D>& /*x*/) {}, write(position_));
+  }
+
   /// Gives each wall particle the value `value_at(position)`. The function is called in pair
   /// kernels, on any thread, so it must change nothing.
   template <class T, std::invocable<Vec<D>> F>
@@ -110,6 +141,7 @@ public:
     engine_->storage.check_owns(column, site);
     if (&column == &position_.column())
       throw Error(detail::place(site), "wall particles cannot be moved");
+    engine_->storage.sizing.note_change();
     column.on_walls = [value_at](std::span<const double> points,
                                  std::byte* values) HPCWEAVE_RUNS_IN_KERNELS {
       for (std::size_t i = 0; i < points.size() / D; ++i)
@@ -123,6 +155,15 @@ public:
 
 private:
   template <class T> friend class Attribute;
+
+  /// Returns the old one.
+  detail::Cell change_box(const Domain<D>& domain, std::source_location site) {
+    detail::receive(site, domain);
+    const detail::Cell old = engine_->grid.box();
+    engine_->change_box(detail::Cell(domain), site);
+    domain_ = domain;
+    return old;
+  }
 
   Domain<D> domain_;
   std::shared_ptr<detail::Engine> engine_;

@@ -1,64 +1,77 @@
 /// The geometry of buckets: which one holds a point, and what lies beyond the domain's sides.
 ///
-/// All of a particle's neighbours are within `ring` buckets of its own. The outermost buckets at an
-/// open side reach to infinity. Points are arrays of `dimensions()` numbers.
+/// Buckets divide each edge of the box evenly. Their number is fixed, so they change shape with it,
+/// and all of a particle's neighbours are within `ring` buckets of its own. Points are arrays of
+/// `dimensions()` numbers.
 #pragma once
 
 #include <hpcweave/env.hpp>
-#include <hpcweave/particle/domain.hpp>
-
-#include <cmath>
+#include <hpcweave/particle/detail/locator.hpp>
 
 namespace hpcweave::particle::detail {
 
 class BucketGrid {
 public:
-  struct Axis {
-    double lower = 0, upper = 1;
-    Sides sides = Condition::open;
-
-    double length() const { return upper - lower; }
-    bool periodic() const { return sides.lower == Condition::periodic; }
-  };
+  using Axis = Cell::Axis;
 
   /// Throws if the domain or the options make no sense.
   template <int D>
-  BucketGrid(const Domain<D>& domain, const ParticleOptions& options) : dimensions_(D) {
-    if (domain.is_triclinic())
-      throw Error("the domain is triclinic, but particles move only in a box whose edges lie along "
-                  "the axes; build an orthogonal cell of the same structure");
-    for (int k = 0; k < D; ++k) axes_[k] = {domain.lower[k], domain.upper[k], domain.sides[k]};
+  BucketGrid(const Domain<D>& domain, const ParticleOptions& options)
+      : box_(domain), cell_(box_), sorted_{box_} {
     lay_out(options);
   }
 
-  int dimensions() const { return dimensions_; }
-  const Axis& axis(int k) const { return axes_[k]; }
+  // The box.
+
+  /// As the program has given it.
+  const Cell& box() const { return box_; }
+  /// One with the same periodic images, which had the least tilt at the last sort.
+  const Cell& cell() const { return cell_; }
+  /// That cell as it was then.
+  const Cell& sorted_cell() const { return sorted_.cell; }
+  bool has_changed() const { return has_changed_; }
+
+  int dimensions() const { return box_.dimensions(); }
+  const Axis& axis(int k) const { return box_.axis(k); }
+  const Vec3& edge(int k) const { return cell_.edge(k); }
+  bool has_walls() const { return box_.has_walls(); }
+  bool allows(std::span<const double> point) const { return box_.allows(point); }
+  std::string objection(const double* point) const { return box_.objection(point); }
+
+  /// Takes a new box with the same sides, or throws and keeps the old one.
+  void change(const Cell& box);
+  /// Before a sort: fits the buckets to the box as it is now.
+  void fit();
+
+  // The buckets, as of the last sort.
+
   double cutoff() const { return cutoff_; }
   double skin() const { return skin_; }
-  Address counts() const { return counts_; }
+  Address counts() const { return sorted_.counts; }
   Address ring() const { return ring_; }
   /// Blocks whose sizes differ by at most a bucket.
   Cuts cuts() const;
+  /// From the next sort on, the default skin is that of particles with a shorter `cutoff`.
+  void scale_skin_to(double cutoff);
 
-  bool has_walls() const { return has_walls_; }
-  /// Whether the point is finite and has passed no wall.
-  bool allows(std::span<const double> point) const {
-    bool allowed = true;
-    for (std::size_t k = 0; k < point.size(); ++k)
-      allowed &= int{point[k] >= least_[k]} & int{point[k] <= most_[k]};
-    return allowed;
+  /// Whether lists still hold the pairs of a particle that was at `anchor` at the last sort, if
+  /// this is true of all others too.
+  template <int D> bool is_near(const Vec<D>& point, const Vec<D>& anchor) const {
+    const Vec<D> moved = point - (is_deformed_ ? drift_(anchor) : anchor);
+    return dot(moved, moved) <= squared_leash_;
   }
-  /// Why a point is not allowed, to follow "particle 7 ".
-  std::string objection(const double* point) const;
-  /// Brings an allowed point into the domain along its periodic axes.
-  void wrap(double* point) const;
-  /// The bucket of a wrapped point.
-  Address bucket_of(const double* point) const;
 
+  const Locator& locator() const { return sorted_; }
+  /// Brings an allowed point into the sorted cell along its periodic axes.
+  void wrap(double* point) const { sorted_.cell.wrap(point); }
+  Address bucket_of(const double* point) const { return sorted_.bucket_of(point); }
+
+  /// How many periods `bucket` is away from the domain.
+  Address periods(Address bucket) const;
   /// The bucket of which `bucket` is a periodic image.
-  Address original(Address bucket) const;
-  /// What to add to a point of that bucket to get its image.
-  std::array<double, 3> shift(Address bucket) const;
+  Address original(Address bucket) const { return bucket - periods(bucket) * counts(); }
+  /// The buckets that are no images, and have none in any ring.
+  Box interior() const;
 
   /// The lattice indices of the wall particles in a bucket behind a wall.
   Box wall_lattice(Address bucket) const;
@@ -69,42 +82,22 @@ public:
 
 private:
   void lay_out(const ParticleOptions& options);
-  void check_axis(int k) const;
   void count_buckets(double width, Index most);
+  bool has_wall_particles() const { return lattice_.x > 0; }
+  /// `box` with the least tilt.
+  Flips flips_for(const Cell& box) const;
+  void check_size(const Cell& cell) const;
+  /// The ring along axis `k` that holds all within `reach`, if the buckets divide `cell`.
+  double ring_for(const Cell& cell, int k, double reach) const;
 
-  int dimensions_;
-  std::array<Axis, 3> axes_;
-  double cutoff_ = 0, skin_ = 0;
-  Address counts_ = ones, ring_, lattice_;
+  Cell box_, cell_;
+  Locator sorted_;
+  Flips flips_ = no_flips; ///< from the box to the cell
+  Deformation drift_;      ///< since the last sort
+  bool has_changed_ = false, is_deformed_ = false, has_default_skin_ = false;
+  double cutoff_ = 0, wanted_skin_ = 0, skin_ = 0, squared_leash_ = 0;
+  Address ring_, lattice_;
   Index block_side_ = 0;
-  bool has_walls_ = false;
-  std::array<double, 3> least_{}, most_{}, buckets_per_length_{};
 };
-
-// A device calls these too.
-
-inline void BucketGrid::wrap(double* point) const {
-  for (int k = 0; k < dimensions_; ++k) {
-    const Axis& axis = axes_[k];
-    double& x = point[k];
-    if (!axis.periodic() || (x >= axis.lower && x < axis.upper)) continue;
-    const double length = axis.length();
-    if (x < axis.lower - length || x >= axis.upper + length)
-      x = axis.lower + std::fmod(x - axis.lower, length);
-    if (x < axis.lower)
-      x += length;
-    else if (x >= axis.upper)
-      x -= length;
-    if (x < axis.lower || x >= axis.upper) x = axis.lower; // by rounding alone
-  }
-}
-
-inline Address BucketGrid::bucket_of(const double* point) const {
-  Address bucket;
-  for (int k = 0; k < dimensions_; ++k)
-    bucket[k] = Index(std::clamp((point[k] - axes_[k].lower) * buckets_per_length_[k], 0.0,
-                                 double(counts_[k] - 1)));
-  return bucket;
-}
 
 } // namespace hpcweave::particle::detail

@@ -17,9 +17,10 @@ struct Motion {
   Id stray = INT64_MAX; ///< The least id whose position is not allowed.
   std::array<double, 3> stray_point{};
 
-  /// A particle has come that far since it was sorted.
-  template <int D> void note_move(const BucketGrid& grid, const Vec<D>& moved) {
-    past_half_skin |= !(dot(moved, moved) <= 0.25 * grid.skin() * grid.skin());
+  /// A particle was at `anchor` when it was sorted.
+  template <int D>
+  void note_move(const BucketGrid& grid, const Vec<D>& point, const Vec<D>& anchor) {
+    past_half_skin |= !grid.is_near(point, anchor);
   }
   template <int D> void note_place(const BucketGrid& grid, const Vec<D>& point, const Id& id) {
     if (grid.allows(point.components) || id > stray) return;
@@ -66,11 +67,17 @@ public:
   /// After a launch. Throws if it has left a particle where none is allowed.
   void settle(const dsl::Declaration& kernel);
 
+  /// Takes a new box, or throws and keeps the old. A kernel that writes the positions must follow.
+  void change_box(const Cell& box, std::source_location site);
+
+  /// Before a pair kernel: has the lists hold all pairs or, `by_size`, those of the checked radii.
+  void fit_lists(bool by_size, std::source_location site);
+
   /// Has every later use of the particles' places throw, naming `cause`.
   void abandon(std::string cause) { failure_ = std::move(cause); }
   void check_usable() const;
 
-  const BucketGrid grid;
+  BucketGrid grid;
   Env env;
   Storage storage;
   Neighbours neighbours;

@@ -66,18 +66,51 @@ struct Everyone : Where {
   }
 };
 
-template <int D> struct UnbondedPairs;
+template <int D, class Rule> struct UnbondedPairs;
 
 template <class Argument>
 concept HasOwnRows = Argument::has_own_rows;
 
+/// Throws unless all fit the cutoff.
+template <class = void> void check_radii(Engine& engine, Column& radii, std::source_location site) {
+  Min<double> least;
+  Max<double> greatest;
+  Sum<double> total;
+  const auto survey = [](double radius, auto least, auto greatest, auto total) {
+    least.offer(radius);
+    greatest.offer(radius);
+    total += radius;
+  };
+  const Everyone all(engine, site);
+  all.run(survey, Read<double>(radii), all.bind(least, 0), all.bind(greatest, 0),
+          all.bind(total, 0));
+  const auto refuse = [&](const auto& extreme) {
+    throw Error(place(site), "the '", radii.store.name(), "' of particle ", extreme.location().x,
+                " is ", extreme.value(), "; it must be from 0 to half the cutoff, which is ",
+                engine.grid.cutoff());
+  };
+  if (!(least.value() >= 0)) refuse(least);
+  if (!(greatest.value() <= engine.grid.cutoff() / 2)) refuse(greatest);
+  engine.storage.sizing.note_checked(radii,
+                                     total.value() / double(std::max<Index>(engine.size(), 1)));
+}
+
 /// What `Particles::pairs` returns.
-template <int D> struct Pairs : Where {
-  Pairs(Engine& engine, double cutoff, std::source_location site)
-      : Where(engine, site), cutoff(cutoff) {}
+template <int D, class Rule = Within> struct Pairs : Where {
+  Pairs(Engine& engine, const Rule& rule, std::source_location site)
+      : Where(engine, site), rule(rule) {}
+
+  /// Collective. It may sort the particles, so it comes before arguments are bound.
+  void prepare() const {
+    constexpr bool is_by_size = std::is_same_v<Rule, SumOfRadii>;
+    engine.check_usable();
+    if constexpr (is_by_size)
+      if (engine.storage.sizing.checked() != &rule.column) check_radii(engine, rule.column, site);
+    engine.fit_lists(is_by_size, site);
+  }
 
   /// Without the pairs that a path of up to `depth` of the `bonds` joins; see connections.hpp.
-  UnbondedPairs<D> excluding(const Connections<2, D>& bonds, int depth = 1) const {
+  UnbondedPairs<D, Rule> excluding(const Connections<2, D>& bonds, int depth = 1) const {
     return {*this, bonds, depth};
   }
 
@@ -96,7 +129,7 @@ template <int D> struct Pairs : Where {
     if constexpr (fits<Kernel, Arguments...>()) launch_pairs(kernel, arguments...);
   }
 
-  double cutoff;
+  Rule rule;
 
 protected:
   template <class Kernel, class... Arguments> static consteval bool fits() {
@@ -111,8 +144,7 @@ protected:
   }
   template <class Kernel, class... Arguments>
   void launch_pairs(const Kernel& kernel, const Arguments&... arguments) const {
-    engine.check_usable();
-    launch<PairLoop>(kernel, Separation<D>(engine, cutoff), arguments...);
+    launch<PairLoop>(kernel, Separation<D, Rule>(engine, rule), arguments...);
   }
 };
 

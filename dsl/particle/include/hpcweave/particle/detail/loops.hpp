@@ -137,13 +137,69 @@ Rows rows_of(Rows listed, const auto& pack, const auto&... others) {
     return rows_of(listed, others...);
 }
 
-template <int D, class Kernel, class... Cursors>
+/// One cutoff for all pairs, in the form of a Packed cursor.
+struct UniformCutoff {
+  double cutoff;
+
+  void begin(Slice) {}
+  void meet(const NeighbourList::Row&) {}
+  double get(int /*lane*/) const { return cutoff; }
+  double between(Slot /*self*/, Slot /*other*/) const { return cutoff; }
+};
+
+/// Each pair's own.
+struct PairCutoff : Packed<ReadCursor<double>> {
+  double get(int lane) const { return self.get(lane) + other.get(lane); }
+  double between(Slot a, Slot b) const { return cursor.take(a) + cursor.take(b); }
+};
+
+using Distances = std::span<const Pack<double>>;
+
+/// An argument that is told the distance in each row, after `begin` and before the first `meet`.
+template <class Cursor>
+concept Measures = requires(Packed<Cursor> pack) { pack.measure(Rows(), Distances()); };
+
+/// The positions, for a kernel with such an argument. Each of the short loops over a slice overlaps
+/// many rows, where one long loop would wait for square roots and for what depends on them.
+template <int D> struct MeasuredPositions : Packed<ReadCursor<Vec<D>>> {
+  std::vector<Pack<Vec<D>>> others = {};
+  std::vector<Pack<double>> distances = {};
+  const Pack<Vec<D>>* next = nullptr;
+
+  template <class... Cursors> void measure(Rows rows, Packed<Cursors>&... packs) {
+    if (others.size() < rows.size())
+      others.resize(2 * rows.size()), distances.resize(others.size());
+    Pack<Vec<D>>* other = others.data();
+    Pack<double>* distance = distances.data();
+    for (const NeighbourList::Row& row : rows) {
+      Pack<Vec<D>> points;
+      Pack<double> lengths;
+      points.fill([&](int lane) { return this->cursor.take(row[lane]); });
+      for_each_lane(
+          [&](int lane) { lengths.set(lane, norm(this->self.get(lane) - points.get(lane))); });
+      other++->fill([&](int lane) { return points.get(lane); });
+      *distance++ = lengths;
+    }
+    next = others.data();
+    const auto tell = [&]<class Cursor>([[maybe_unused]] Packed<Cursor>& pack) {
+      if constexpr (Measures<Cursor>) pack.measure(rows, {distances.data(), rows.size()});
+    };
+    (tell(packs), ...);
+  }
+  void meet(const NeighbourList::Row&) {
+    this->other.fill([&](int lane) { return next->get(lane); });
+    ++next;
+  }
+};
+
+template <int D, class Cutoff, class Kernel, class... Cursors>
 [[gnu::flatten]] void visit_pairs(Slot count, const Surroundings& around, const Vec<D>* positions,
-                                  double cutoff, const Kernel& given, Packed<Cursors>... packs) {
+                                  Cutoff cutoff, const Kernel& given, Packed<Cursors>... packs) {
   dsl::Local<Kernel> kernel = given;
-  const double cutoff2 = cutoff * cutoff;
   const std::int64_t first_wall = around.first_wall;
-  Packed<ReadCursor<Vec<D>>> position{{positions}};
+  constexpr bool measures = (Measures<Cursors> || ...);
+  std::conditional_t<measures, MeasuredPositions<D>, Packed<ReadCursor<Vec<D>>>> position{};
+  position.cursor = {positions};
   Pack<std::int64_t> neighbour;
   std::exception_ptr failure;
   // A function of its own, because `omp simd` would turn its variables into arrays.
@@ -151,6 +207,7 @@ template <int D, class Kernel, class... Cursors>
   const auto visit = [&](int lane) {
     const Vec<D> r = position.self.get(lane) - position.other.get(lane);
     const Pair<D> pair{r, dot(r, r), neighbour.get(lane) >= first_wall};
+    const double cutoff2 = cutoff.get(lane) * cutoff.get(lane);
     [&](auto... values) {
       // No exception may leave a SIMD loop. If the kernel has none, this compiles to nothing.
       try {
@@ -165,10 +222,12 @@ template <int D, class Kernel, class... Cursors>
 
   for (Slot first = 0; first < count; first += lanes) {
     const Slice slice{first, int(std::min<Slot>(lanes, count - first))};
-    position.begin(slice), (packs.begin(slice), ...);
-    for (const NeighbourList::Row& row : rows_of(around.list.rows(first / lanes), packs...)) {
+    position.begin(slice), cutoff.begin(slice), (packs.begin(slice), ...);
+    const Rows rows = rows_of(around.list.rows(first / lanes), packs...);
+    if constexpr (measures) position.measure(rows, packs...);
+    for (const NeighbourList::Row& row : rows) {
       neighbour.fill([&](int lane) { return std::int64_t(row[lane]); });
-      position.meet(row), (packs.meet(row), ...);
+      position.meet(row), cutoff.meet(row), (packs.meet(row), ...);
 #ifdef __clang__ // which would unroll so short a loop before it came to vectorising it
       HPCWEAVE_CLANG_VECTORISE
 #pragma clang loop vectorize_width(lanes) unroll(disable)
@@ -200,25 +259,47 @@ template <class T> struct ReadBoth : Read<T> {
   Neighbours& neighbours;
 };
 
+// The two rules for what is a pair. Each is a part of a Separation.
+
+struct Within : dsl::Argument {
+  explicit Within(double cutoff) : cutoff(cutoff) {}
+  std::uint64_t digest() const { return digest_of(cutoff); }
+  UniformCutoff open(const Piece& /*piece*/, std::size_t /*port*/) const { return {cutoff}; }
+
+  double cutoff;
+};
+
+struct SumOfRadii : ReadBoth<double> {
+  using ReadBoth::ReadBoth;
+  PairCutoff open(const Piece& piece, std::size_t port) const {
+    return {{ReadBoth::open(piece, port)}};
+  }
+};
+
 /// A pair kernel's first argument, which reads the positions.
-template <int D> struct Separation : ReadBoth<Vec<D>> {
+template <int D, class Rule = Within> struct Separation : ReadBoth<Vec<D>> {
   using Parameter = const Pair<D>&;
+  using Cutoff = decltype(std::declval<Rule>().open(std::declval<Piece>(), 0));
+  static constexpr std::size_t access_count = 1 + Rule::access_count;
 
   struct Cursor {
     const Vec<D>* positions;
     const Surroundings& around;
-    double cutoff;
+    Cutoff cutoff;
   };
 
-  Separation(Engine& engine, double cutoff)
-      : ReadBoth<Vec<D>>(engine, engine.storage.position), cutoff(cutoff) {}
-  std::uint64_t digest() const { return digest_of(cutoff); }
+  Separation(Engine& engine, const Rule& rule)
+      : ReadBoth<Vec<D>>(engine, engine.storage.position), rule(rule) {}
+  void declare(Declaration& kernel) const {
+    ReadBoth<Vec<D>>::declare(kernel), rule.declare(kernel);
+  }
+  std::uint64_t digest() const { return rule.digest(); }
   Cursor open(const Piece& piece, std::size_t port) const {
     return {piece.in<Vec<D>>(port), *static_cast<const Surroundings*>(piece.ports[port].table),
-            cutoff};
+            rule.open(piece, port + 1)};
   }
 
-  double cutoff;
+  Rule rule;
 };
 
 /// Goes through the particles of a block, and the neighbours of each.

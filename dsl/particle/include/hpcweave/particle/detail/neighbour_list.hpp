@@ -31,16 +31,31 @@ struct Neighbourhood {
   std::vector<SlotRange> buckets;
 
   int extent(int axis) const { return inner[axis] + 2 * ring[axis]; }
+  Slot own_count() const;
 };
+
+/// The particles in a Neighbourhood, by slot, and how far their lists reach.
+struct Bodies {
+  const double* positions;
+  /// If there are any, the cutoff of a pair is the sum of its two. None is above half of `cutoff`.
+  const double* radii;
+  double cutoff, skin;
+
+  double reach() const { return cutoff + skin; }
+};
+
+class Sieve;
 
 class NeighbourList {
 public:
   /// One neighbour for each particle of a slice. Slice `s` serves slots `s * lanes` and up.
   using Row = std::array<Slot, lanes>;
 
-  /// Lists for each own particle all others within `reach`, and perhaps a few just past it. Lists
-  /// are padded with the slot `nobody`. `positions` has `dimensions` numbers for each slot.
-  void build(const Neighbourhood& around, const double* positions, double reach, Slot nobody);
+  class Writer;
+
+  /// Lists for each own particle all others within the pair's cutoff and the skin, and perhaps a
+  /// few just past that. Lists are padded with the slot `nobody`.
+  void build(const Neighbourhood& around, const Bodies& bodies, Slot nobody, const Sieve& sieve);
   /// Takes over lists in which slot `s` has the neighbours `others[s + k * pitch]`, for each `k`
   /// below `counts[s]`.
   void assign(std::span<const Slot> counts, const Slot* others, std::size_t pitch, Slot nobody);
@@ -52,8 +67,6 @@ public:
   std::int64_t pairs() const { return pairs_; }
 
 private:
-  class Builder;
-
   std::vector<Row> rows_;
   std::vector<std::size_t> slice_starts_{0};
   std::int64_t pairs_ = 0;

@@ -13,14 +13,15 @@
 namespace hpcweave::particle::detail {
 
 struct Surroundings {
+  /// Particles near a periodic side, or their images so many periods away.
   struct Image {
     SlotRange slots;
-    std::array<double, 3> shift;
+    Address periods;
   };
 
   Patches patches;
   Neighbourhood buckets;
-  std::vector<Image> images;
+  std::vector<Image> images; ///< by slot
   std::vector<double> wall_points;
   Slot first_wall = 0, nobody = 0;
   NeighbourList list;
@@ -37,7 +38,7 @@ public:
   ~Neighbours();
 
   /// After a migration.
-  void invalidate() { particle_plan_.invalidate(); }
+  void invalidate();
 
   bool prepare(std::source_location site) override;
   void declare(Step& step, const Read& read) const override;
@@ -62,12 +63,15 @@ private:
   void build_on_device();
   /// With room for the walls, whose values have that `size`.
   dsl::Gathering describe_slots(const Block& block, std::size_t size) const;
-  dsl::Gathering describe_points(const Block& block) const;
+  /// `cell` gives the periods.
+  dsl::Gathering describe_points(const Block& block, const Cell& cell) const;
   void gather_particles(const Block& block, const Store& store, std::byte* values) const;
-  void gather_points(const Block& block, const Store& store, double* points) const;
+  void gather_points(const Block& block, const Store& store, const Cell& cell,
+                     double* points) const;
 
   Storage& storage_;
   Plan bucket_plan_, particle_plan_;
+  Address ring_; ///< of the bucket plan
   mutable std::vector<Surroundings> blocks_;
   std::unique_ptr<DeviceLists> on_device_; ///< null without a device
 };

@@ -1,6 +1,7 @@
 /// Values of several particles, turned so that each component fills a vector register.
 #pragma once
 
+#include <hpcweave/dsl/vectorise.hpp>
 #include <hpcweave/particle/detail/neighbour_list.hpp>
 #include <hpcweave/vec.hpp>
 
@@ -31,6 +32,17 @@ template <class T> struct Pack {
     }(std::make_integer_sequence<int, lanes>());
   }
 };
+
+/// A loop that vectorises.
+template <class F> void for_each_lane(F visit) {
+#ifdef __clang__ // which would unroll so short a loop before it came to vectorising it
+  HPCWEAVE_CLANG_VECTORISE
+#pragma clang loop vectorize_width(lanes) unroll(disable)
+#else
+#pragma omp simd
+#endif
+  for (int lane = 0; lane < lanes; ++lane) visit(lane);
+}
 
 template <int D> struct Pack<Vec<D>> {
   Pack<double> along[D];

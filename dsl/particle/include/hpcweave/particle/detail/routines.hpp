@@ -38,16 +38,16 @@ struct Departures {
 
 /// Wraps the positions, and counts the particles that go each way.
 struct FindRoutes : Departures {
-  BucketGrid grid;
+  Locator locator;
   DeviceArray<Box> destinations; ///< in each block's directions
 
   void operator()(Index block, Index slot) const {
     const Origin origin = origins[block];
     Route route{dropped_way, 0, 0};
     if (origin.ids[slot] != Storage::removed) {
-      double* point = &origin.positions[slot * grid.dimensions()];
-      grid.wrap(point);
-      route = route_to(grid.bucket_of(point), destinations + block * directions);
+      double* point = &origin.positions[slot * locator.cell.dimensions()];
+      locator.cell.wrap(point);
+      route = route_to(locator.bucket_of(point), destinations + block * directions);
     }
     route.rank = add_to(counts[block * ways + route.way]);
     routes[origin.first + slot] = route;
@@ -169,6 +169,7 @@ struct ListLayout {
 struct ListNeighbours {
   struct Place {
     DeviceArray<double> points;
+    DeviceArray<double> radii; ///< at address 0 if there are none; see Bodies
     DeviceArray<Slot> lists;
     ListLayout layout;
     Address inner; ///< see Neighbourhood
@@ -185,7 +186,7 @@ struct ListNeighbours {
   DeviceArray<Tally> tallies;
   Address ring;
   int dimensions;
-  double reach;
+  double cutoff, skin;
 
   void operator()(Index block, Index self) const {
     const Place place = places[block];
@@ -224,6 +225,8 @@ struct ListNeighbours {
       const SlotRange near = bucket(place, at);
       for (Slot other = near.first; other < near.first + near.count; ++other) {
         const Vec<D> r = point - points[other];
+        const double reach =
+            skin + (place.radii.address == 0 ? cutoff : place.radii[self] + place.radii[other]);
         if (other == self || !(dot(r, r) < margin * reach * reach)) continue;
         if (count < place.layout.longest)
           place.lists[place.layout.neighbour_of(self, count)] = other;

@@ -10,6 +10,8 @@ namespace hpcweave::particle::detail {
 struct SingleParticle : dsl::PlainSingle {
   /// Before a pair kernel is called with that neighbour.
   void meet(Slot /*other*/) {}
+  /// Likewise, with the square of its distance.
+  void measure(double /*r2*/) {}
 };
 
 /// The first Single that has a list of neighbours.
@@ -42,6 +44,7 @@ template <> struct Single<particle::detail::PairLoop> : PlainSingle {
     const auto visit = [&](const auto& pair, particle::detail::Slot other) {
       (singles.meet(other), ...);
       if (!(particle::detail::allows(singles.parameter()) && ...)) return false;
+      (singles.measure(pair.r2), ...);
       kernel(pair, particle::detail::as_lvalue(singles.parameter())...);
       return true;
     };
@@ -52,12 +55,13 @@ template <> struct Single<particle::detail::PairLoop> : PlainSingle {
   }
 };
 
-template <int D> struct Single<particle::detail::Separation<D>> : PlainSingle {
+template <int D, class Rule> struct Single<particle::detail::Separation<D, Rule>> : PlainSingle {
+  using Argument = particle::detail::Separation<D, Rule>;
   using Slot = particle::detail::Slot;
   using ListLayout = particle::detail::ListLayout;
   static constexpr std::size_t table_count = 1;
 
-  static void declare(const particle::detail::Separation<D>& argument, Needs& needs) {
+  static void declare(const Argument& argument, Needs& needs) {
     const particle::detail::Neighbours& neighbours = argument.neighbours;
     needs.tables.emplace_back(neighbours.edition(), neighbours.lists_on_device());
     if (neighbours.lists_on_device().empty())
@@ -65,10 +69,10 @@ template <int D> struct Single<particle::detail::Separation<D>> : PlainSingle {
     else
       neighbours.charge();
   }
-  Single(const particle::detail::Separation<D>& argument, const Spot& spot, NoTerm& /*term*/)
+  Single(const Argument& argument, const Spot& spot, NoTerm& /*term*/)
       : positions(spot.in<Vec<D>>()), lists(spot.table<Slot>(0)), self(Slot(spot.at.x)),
         first_wall(lists[ListLayout::first_wall_word]), position(positions[self]),
-        cutoff(argument.cutoff) {}
+        cutoffs(argument.rule.open(spot.piece, spot.port + 1)) {}
 
   void for_each_other(const auto& try_pair) const {
     const ListLayout layout{lists[ListLayout::pitch_word]};
@@ -79,6 +83,7 @@ template <int D> struct Single<particle::detail::Separation<D>> : PlainSingle {
   bool try_pair(Slot other, const auto& visit) const {
     const Vec<D> r = position - positions[other];
     const particle::Pair<D> pair{r, dot(r, r), other >= first_wall};
+    const double cutoff = cutoffs.between(self, other);
     return pair.r2 < cutoff * cutoff && visit(pair, other);
   }
 
@@ -86,7 +91,7 @@ template <int D> struct Single<particle::detail::Separation<D>> : PlainSingle {
   const Slot* lists;
   Slot self, first_wall;
   Vec<D> position;
-  double cutoff;
+  Argument::Cutoff cutoffs;
 };
 
 template <class T> struct Single<particle::detail::Read<T>> : particle::detail::SingleParticle {
@@ -134,7 +139,7 @@ struct Single<particle::detail::Write<T, FromZero>> : particle::detail::SinglePa
     spot.out<T>()[spot.at.x] = value;
     if constexpr (may_move) {
       if (!moves(argument)) return;
-      term.note_move(argument.engine.grid, value - spot.table<T>(0)[spot.at.x]);
+      term.note_move(argument.engine.grid, value, spot.table<T>(0)[spot.at.x]);
       term.note_place(argument.engine.grid, value, spot.table<particle::Id>(1)[spot.at.x]);
     }
   }
@@ -196,6 +201,7 @@ template <class R> struct Single<particle::detail::ReduceArray<R>> : SingleBins<
   Single(const Argument& argument, const Spot& spot, BinTerms<R>& bins)
       : SingleBins<R>(argument.array, bins, {spot.table<particle::Id>(0)[spot.at.x], 0, 0}) {}
   void meet(particle::detail::Slot /*other*/) {}
+  void measure(double /*r2*/) {}
 };
 
 } // namespace hpcweave::dsl

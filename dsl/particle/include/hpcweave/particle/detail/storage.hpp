@@ -4,6 +4,7 @@
 
 #include <hpcweave/particle/detail/bucket_grid.hpp>
 #include <hpcweave/particle/detail/neighbour_list.hpp>
+#include <hpcweave/particle/detail/sizing.hpp>
 #include <hpcweave/store.hpp>
 
 namespace hpcweave::particle::detail {
@@ -61,6 +62,7 @@ public:
   const BucketGrid& grid;
   Env& env;
   std::vector<Column*> columns;
+  Sizing sizing;
   Column id, position;
   Store anchor;  ///< The positions when the particles were last sorted into buckets.
   Store buckets; ///< Its boundary holds the periodic images and the walls.

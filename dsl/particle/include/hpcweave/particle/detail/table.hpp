@@ -49,7 +49,7 @@ public:
   void add(Canvas& canvas, const std::array<double, 3>& point, double value) const;
 
 private:
-  const BucketGrid& grid_;
+  std::array<Cell::Interval, 2> bounds_;
   double pixel_, radius_; ///< The radius is in pixels.
   std::array<Index, 2> pixels_{};
 };
