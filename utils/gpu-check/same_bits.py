@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from crystal import write_crystal
+from crystal import POTENTIAL, write_crystal
 from harness import ROOT
 from kit import Command, Kit, RunError, output_of
 
@@ -36,6 +36,8 @@ class Sample:
     large: str
     # Writes the file that the options call INPUT.
     make_input: MakeInput | None = None
+    # The text of the file that they call TABLE.
+    table: str | None = None
 
     def stem(self, kit: Kit) -> str:
         return f"{'small' if kit.small else 'large'}/{self.sample}"
@@ -46,6 +48,8 @@ class Sample:
             folder = Path(name)
             if self.make_input:
                 shutil.copyfile(kit.prepared(f"{self.stem(kit)}.input"), folder / "INPUT")
+            if self.table:
+                (folder / "TABLE").write_text(self.table)
             text = run((self.small if kit.small else self.large).split(), folder)
             for path in sorted(filter(Path.is_file, folder.rglob("*"))):
                 digest = hashlib.sha256(path.read_bytes()).hexdigest()
@@ -73,6 +77,7 @@ class Sample:
 
 
 LAPLACE = "--mesh INPUT --hot inner --cold outer --out u"
+EAM = "--input INPUT --potential TABLE --dt 0.01"
 SAMPLES = [
     Sample("sgrid/cavity", "--n 15 --block 6 --time 0.02", "--n 96 --time 0.5 --out flow"),
     Sample("sgrid/gray_scott", "--steps 1", "--steps 500"),
@@ -94,6 +99,7 @@ SAMPLES = [
     Sample("usgrid/jacobi", "--n 40 --steps 5 --order random", "--n 1001 --order random"),
     Sample("usgrid/laplace", LAPLACE, LAPLACE, mesh("test/dsl/usgrid/Inputs/annulus.geo", 2, 4)),
     Sample("particle/dam_break", "--n 6 --time 0.1", "--n 48 --time 0.3"),
+    Sample("particle/eam", f"{EAM} --steps 6", f"{EAM} --steps 200", crystal, POTENTIAL),
     Sample("particle/lj", "--input INPUT --steps 12", "--input INPUT --steps 200", crystal),
     Sample("particle/pile", "--steps 300", "--steps 6000"),
     Sample("particle/walls", "--n 12 --steps 10", "--n 256 --steps 50"),
