@@ -49,7 +49,9 @@ template <int D> struct Parts {
   /// For each axis, 1 if there is a part that far after the first, and else 0.
   Vec<D> have(Address coarse, Index distance) const {
     return Vec<D>::from([&](int k) {
-      return (distance < coarsening.ratio[k]) & (first(coarse)[k] + distance < end[k]) ? 1.0 : 0.0;
+      const bool is_joined = distance < coarsening.ratio[k];
+      const bool exists = first(coarse)[k] + distance < end[k];
+      return is_joined && exists ? 1.0 : 0.0;
     });
   }
 
