@@ -36,11 +36,15 @@ public:
   }
   template <class = void>
   Env(Address extent, Address block_shape) : Env(regular_cuts(extent, block_shape)) {}
+  /// How a related Env numbers its blocks. That of the other suits blocks of unlike proportions.
+  enum class Order { z_curve, of_other };
   /// An Env that is related to `other`. Each of its blocks goes, and stays, with the block of
   /// `other` that holds the image of its first address, as far as both come in the same order. An
   /// Env that is larger, and would be shared out badly so, goes its own way.
   template <class = void>
-  Env(const Cuts& cuts, Env& other, const dsl::IndexMap& to_other) : Env(cuts) {
+  Env(const Cuts& cuts, Env& other, const dsl::IndexMap& to_other, Order order = Order::z_curve)
+      : Env(cuts) {
+    if (order == Order::of_other) number_like(other, to_other);
     follow(other, to_other);
   }
   /// The Env as `task` sees it, whatever the aspects, so that one process can test many tasks.

@@ -33,6 +33,13 @@ BlockTree::BlockTree(const Cuts& cuts) {
   }
 }
 
+void BlockTree::sort_by(std::span<const BlockId> keys) {
+  std::vector<std::pair<BlockId, Box>> boxes;
+  for (const Block* block : blocks_) boxes.emplace_back(keys[block->id], block->box);
+  std::ranges::stable_sort(boxes, {}, &std::pair<BlockId, Box>::first);
+  for (Block* block : blocks_) block->box = boxes[block->id].second;
+}
+
 void BlockTree::insert_joints(std::size_t fanout) {
   if (fanout < 2) throw Error("a joint needs two or more children, not ", fanout);
   while (top_.children.size() > fanout) {

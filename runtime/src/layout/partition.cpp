@@ -102,13 +102,25 @@ std::vector<BlockId> Partition::anchors_in(const Partition& leader,
   std::vector<BlockId> anchors;
   const Block* anchor = &leader.block(0);
   for (const Block* block : tree_.blocks()) {
-    const Address nearest =
-        upper(leader.box().lo, lower(map(block->box.lo), leader.box().hi - ones));
-    const Block* found = leader.tree_.find(anchor, nearest);
-    if (found && found->id > anchor->id) anchor = found;
+    const Block& found = leader.nearest(map(block->box.lo), anchor);
+    if (found.id > anchor->id) anchor = &found;
     anchors.push_back(anchor->id);
   }
   return anchors;
+}
+
+void Partition::number_like(const Partition& leader, const dsl::IndexMap& map) {
+  map.check();
+  std::vector<BlockId> keys;
+  for (const Block* block : tree_.blocks())
+    keys.push_back(leader.nearest(map(block->box.lo), nullptr).id);
+  tree_.sort_by(keys);
+  load_ = Load(tree_.blocks());
+}
+
+const Block& Partition::nearest(Address address, const Block* start) const {
+  const Block* found = tree_.find(start, upper(box().lo, lower(address, box().hi - ones)));
+  return found ? *found : block(0);
 }
 
 } // namespace detail

@@ -18,12 +18,15 @@ public:
   const Box& box() const { return top_.box; }
   std::span<Block* const> blocks() const { return blocks_; }
 
+  /// Numbers the blocks by their `keys`, and as before where those are equal. There must be no
+  /// joints.
+  void sort_by(std::span<const BlockId> keys);
   void insert_joints(std::size_t fanout);
 
   /// The block that holds `address`, or null. Tries `start`, then its siblings and their children,
   /// and only then moves up. A null `start` searches from the top.
   const Block* find(const Block* start, Address address) const;
-  /// The blocks that share an address with `box`, in Z-order.
+  /// The blocks that share an address with `box`, by id.
   std::vector<const Block*> overlapping(const Box& box) const;
 
 private:

@@ -43,7 +43,7 @@ public:
   /// The block that holds `address`, or null. `reader`, a block of any Env that the calling thread
   /// is computing, is where MMAT memorises the answer.
   HPCWEAVE_PARALLEL_SAFE const Block* find(Address address, const Block* reader = nullptr) const;
-  /// The blocks that share an address with `box`, in Z-order.
+  /// The blocks that share an address with `box`, by id.
   HPCWEAVE_PARALLEL_SAFE std::vector<const Block*> overlapping(const Box& box) const {
     return tree_.overlapping(box);
   }
@@ -84,9 +84,15 @@ protected:
   /// For each block, the block of `leader` that holds the image of its first address, or is nearest
   /// to it. Since a task's blocks are consecutive, none comes before that of an earlier block.
   std::vector<BlockId> anchors_in(const Partition& leader, const dsl::IndexMap& map) const;
+  /// Numbers the blocks anew, in the order of those blocks of `leader`. Nothing may refer to them
+  /// yet.
+  void number_like(const Partition& leader, const dsl::IndexMap& map);
 
 private:
   struct Memo;
+
+  /// The block that holds `address`, or is nearest to it.
+  const Block& nearest(Address address, const Block* start) const;
 
   BlockTree tree_;
   Load load_;
