@@ -1,7 +1,6 @@
 #include "feed.hpp"
 
-#include <hpcweave/dsl/lattice.hpp>
-#include <hpcweave/region.hpp>
+#include <hpcweave/dsl/cutouts.hpp>
 
 #include <bit>
 #include <deque>
@@ -31,6 +30,11 @@ Feed::Feed(const dsl::Launcher& launcher, const dsl::Declaration& declared, std:
            const std::vector<Box>& boxes)
     : range_(declared.range), access_(declared.accesses[port]), store_(*access_.store), port_(port),
       boxes_(boxes), is_ordered_(declared.is_ordered()) {
+  if (const dsl::Cutouts* cutouts = dsl::Cutouts::of(access_)) {
+    supply_ = {&cutouts->plan(), cutouts->patches()};
+    describe_sides();
+    return;
+  }
   if (access_.pattern) describe_pattern(std::span(declared.accesses).first(port));
   if (!access_.field || access_.is_written()) return;
   supply_ = launcher.supply(port);
@@ -106,6 +110,8 @@ void Feed::place() {
   origins_.assign(boxes_.size(), 0);
   if (access_.map) {
     place_images();
+  } else if (const dsl::Cutouts* cutouts = dsl::Cutouts::of(access_)) {
+    place_boxes(cutouts->shape(), store_.element_size());
   } else if (!gatherings_.empty()) {
     place_arrays();
   } else {
@@ -128,7 +134,11 @@ void Feed::place_images() {
   for (std::size_t block = 0; block < boxes_.size(); ++block)
     if (!boxes_[block].empty())
       shape = upper(shape, dsl::grown(image_of(block), supply_.reach).shape());
-  lay_out(store_.format().packed(nullptr, shape));
+  place_boxes(shape, store_.format());
+}
+
+void Feed::place_boxes(Address shape, ElementFormat format) {
+  lay_out(format.packed(nullptr, shape));
   const std::size_t size = aligned(stride_.z * shape.z);
   const Index ring = -dot(dsl::grown({}, supply_.reach).lo, stride_);
   const auto count = std::ranges::count(boxes_, false, &Box::empty);

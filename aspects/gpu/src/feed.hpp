@@ -63,6 +63,7 @@ private:
   void describe_sides();
   void lay_out(const Window& rows);
   void place_images();
+  void place_boxes(Address shape, ElementFormat format);
   void place_arrays();
   Scratch& scratch() const;
   Box image_of(std::size_t block) const { return (*access_.map)(boxes_[block]); }

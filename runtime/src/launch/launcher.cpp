@@ -57,7 +57,7 @@ Launcher::Launcher(const AnyKernel& kernel, Loop loop)
       throw error_at(declared_.site, "field '", access.store->name(),
                      "' is on another grid than the range; a kernel can only read it, and must "
                      "say how the indices map");
-    if (access.field && !declared_.range.lattice)
+    if (access.field && !access.pattern && !declared_.range.lattice)
       throw error_at(declared_.site, "field '", access.store->name(),
                      "' is read at offsets, so the range must be on a Lattice");
   }
@@ -102,7 +102,7 @@ void Launcher::declare(Step& step) const {
 
   for (std::size_t i = 0; i < declared_.accesses.size(); ++i) {
     const Access& access = declared_.accesses[i];
-    if (access.field) continue;
+    if (access.field && !access.pattern) continue;
     if (access.pattern)
       access.pattern->declare(step, read_of(declared_.accesses, i));
     else if (access.use == Use::read)

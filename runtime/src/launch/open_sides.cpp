@@ -149,7 +149,7 @@ void check_range(const Declaration& declared) {
   };
   for (const Access& access : declared.accesses) {
     const Box& domain = access.store->domain();
-    if (!access.field || (!access.map && domain.contains(range.box))) continue;
+    if (!access.field || access.pattern || (!access.map && domain.contains(range.box))) continue;
     if (access.map) access.map->check();
     const Box cells = image_of(access, range.box);
     for (int side = 0; side < 6 && !cells.empty(); ++side)
