@@ -157,8 +157,12 @@ Slot Arrivals::append_to(const Block& block) const {
   if (after == before) return after;
   for (Column* column : storage_.columns) {
     std::byte* values = column->store.resize(block, after).origin;
-    write(*column, numbers,
-          std::copy_n(column->store.current(block).origin, before * column->size(), values));
+    values = std::copy_n(column->store.current(block).origin, before * column->size(), values);
+    write(*column, numbers, values);
+    // With a cutoff, the migration does this.
+    if (column == &storage_.position && !storage_.grid.has_pairs())
+      for (std::size_t i = 0; i < numbers.size(); ++i)
+        storage_.grid.wrap(reinterpret_cast<double*>(values + i * column->size()));
   }
   return after;
 }

@@ -11,6 +11,21 @@ constexpr Index deepest_ring = 8, deepest_wall = 64;
 
 Index floor_divide(Index a, Index b) { return a / b - (a % b < 0 ? 1 : 0); }
 
+void check_blocks(const ParticleOptions& options) {
+  if (options.max_buckets < 1) throw Error("max_buckets must be at least 1");
+  if (const int side = options.block.value_or(1); side < 1 || side > 256)
+    throw Error("a block is ", side, " buckets wide; it must be from 1 to 256");
+}
+
+/// Without pairs. A block's cells stay in cache, and there are blocks for all threads.
+Index default_block_side(int dimensions, Address cells) {
+  constexpr Index least_side = 8, enough_blocks = 32;
+  Index side = std::array{256, 32, 16}[dimensions - 1];
+  const auto along = [&](int axis) { return (cells[axis] + side - 1) / side; };
+  while (side > least_side && along(0) * along(1) * along(2) < enough_blocks) side /= 2;
+  return side;
+}
+
 } // namespace
 
 void BucketGrid::check_size(const Cell& cell) const {
@@ -44,8 +59,7 @@ void BucketGrid::lay_out(const ParticleOptions& options) {
   cutoff_ = options.cutoff;
   has_default_skin_ = !options.skin;
   wanted_skin_ = options.skin.value_or(default_skin * cutoff_);
-  if (cutoff_ == 0)
-    throw Error("particles need a cutoff, as in Particles<3>(box, {.cutoff = 2.5})");
+  if (dimensions() == 1) throw Error("particles in one dimension cannot have a cutoff");
   if (!(cutoff_ >= 1e-100 && cutoff_ <= 1e100))
     throw Error("the cutoff is ", cutoff_, "; it must be from 1e-100 to 1e100");
   if (!(wanted_skin_ >= 0 && wanted_skin_ <= 100 * cutoff_))
@@ -55,9 +69,7 @@ void BucketGrid::lay_out(const ParticleOptions& options) {
                 deepest_wall, " of the cutoff");
   if (options.wall_spacing && !has_walls())
     throw Error("there is a wall spacing, but none of the domain's sides is a Condition::wall");
-  if (options.max_buckets < 1) throw Error("max_buckets must be at least 1");
-  if (const int side = options.block.value_or(1); side < 1 || side > 256)
-    throw Error("a block is ", side, " buckets wide; it must be from 1 to 256");
+  check_blocks(options);
 
   if (options.wall_spacing)
     for (int k = 0; k < dimensions(); ++k)
@@ -67,8 +79,29 @@ void BucketGrid::lay_out(const ParticleOptions& options) {
   count_buckets((cutoff_ + wanted_skin_) * (1 + margin), options.max_buckets);
   const int long_axes = (counts().x > 2) + (counts().y > 2) + (counts().z > 2);
   block_side_ = options.block.value_or(long_axes == 3 ? 4 : 8);
-  sorted_.folds = !dsl::began_in_version_1;
+  sorted_.folds = !dsl::began_in_version_1 && !is_over_grid_;
   fit();
+}
+
+void BucketGrid::lay_out_without_pairs(const ParticleOptions& options, Address cells) {
+  if (box_.is_triclinic()) throw Error("particles in a triclinic box need a cutoff");
+  if (options.wall_spacing) throw Error("wall particles need a cutoff, as they are met in pairs");
+  if (options.skin && !(*options.skin >= 0))
+    throw Error("the skin is ", *options.skin, "; it must be 0 or more");
+  check_blocks(options);
+
+  for (int k = 0; k < dimensions(); ++k)
+    sorted_.counts[k] = is_over_grid_ ? cells[k] : std::array{4096, 64, 32}[dimensions() - 1];
+  block_side_ = options.block.value_or(default_block_side(dimensions(), counts()));
+  for (int k = 0; k < dimensions(); ++k) {
+    const double width = axis(k).length() / double(counts()[k]);
+    if (!(box_.bounds(k).furthest() / width <= furthest_bound))
+      throw Error("the domain reaches more than ", furthest_bound, " cells from the origin along ",
+                  axis_names[k]);
+    sorted_.buckets_per_length[k] = 1 / width;
+    const double half_block = double(std::min(block_side_, counts()[k])) * width / 2;
+    leeways_[k] = std::min(options.skin.value_or(half_block) / 2, axis(k).length());
+  }
 }
 
 // Wall particles would jump to another lattice.
@@ -102,6 +135,9 @@ void BucketGrid::fit() {
 // Two particles that were not listed have come closer by what their distance has shrunk with the
 // box, and by what each has moved against it. Wall particles are placed only in a sort.
 void BucketGrid::change(const Cell& box) {
+  if (!has_pairs() || is_over_grid_)
+    throw Error(
+        "the domain can change only for particles that have a cutoff, and lie over no grid");
   for (int k = 0; k < dimensions(); ++k)
     if (const Sides sides = box.axis(k).sides;
         sides.lower != axis(k).sides.lower || sides.upper != axis(k).sides.upper)

@@ -68,9 +68,19 @@ void Engine::fit_lists(bool by_size, std::source_location site) {
 
 void Engine::sort(std::source_location site) {
   ++sorts_;
-  grid.fit();
-  migration_.run(site);
+  if (grid.has_pairs()) {
+    grid.fit();
+    migration_.run(site);
+  } else {
+    relocation_.run(site);
+  }
   neighbours.invalidate();
+  is_scattered_ = false;
+}
+
+void Engine::regroup(std::source_location site) {
+  check_usable();
+  if (is_scattered_) sort(site);
 }
 
 void Engine::check_usable() const {
@@ -78,6 +88,10 @@ void Engine::check_usable() const {
 }
 
 dsl::Declaration Engine::head(std::source_location site) {
+  // A cell under the particles is taken to cost as much as one of them.
+  if (!grid.has_pairs())
+    for (const Block* block : env.owned())
+      env.charge(*block, double(storage.count(*block) + block->box.volume()));
   const auto count = [this](const Block& block) { return Index{storage.count(block)}; };
   return {.range = {env, size_, count}, .site = site};
 }
@@ -89,7 +103,15 @@ void Engine::declare_write(dsl::Declaration& kernel, Column& column) {
   kernel.reductions.push_back(&motion_);
 }
 
+dsl::BlockTable Engine::bearings() const {
+  if (grid.has_pairs()) return dsl::BlockTable(storage.anchor);
+  return {pens_edition_, [this](const Block& block) {
+            return dsl::bytes_of(std::vector{Pen::around(grid, block.box)});
+          }};
+}
+
 void Engine::inspect(const dsl::Piece& piece) {
+  if (!grid.has_pairs()) return;
   const auto moved = std::ranges::find_if(piece.ports, [&](const dsl::Port& port) {
     return port.store == &storage.position.store && port.out.origin != nullptr;
   });
@@ -119,7 +141,8 @@ void Engine::settle(const dsl::Declaration& kernel) {
                 .what());
     throw Error(failure_);
   }
-  if (motion.past_half_skin) sort(kernel.site);
+  is_scattered_ |= motion.past_half_skin;
+  if (is_scattered_ && grid.has_pairs()) sort(kernel.site);
 }
 
 } // namespace hpcweave::particle::detail

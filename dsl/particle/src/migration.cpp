@@ -6,19 +6,8 @@
 
 namespace hpcweave::particle::detail {
 
-const Block* neighbour(const Storage& storage, const Block& block, Index direction) {
-  const Address way = compass.address_at(direction);
-  Address at = block.box.lo;
-  for (int axis = 0; axis < 3; ++axis)
-    at[axis] = way[axis] > 0 ? block.box.hi[axis] : at[axis] + way[axis];
-  at = storage.grid.original(at);
-  return storage.env.box().contains(at) ? storage.env.find(at) : nullptr;
-}
-
-Migration::Migration(Storage& storage, const Routines& routines)
-    : storage_(storage), tickets_(storage.env, "tickets", sizeof(Ticket), Layout::ragged),
-      directory_(storage.env, "ticket directory", sizeof(Group), Layout::ragged),
-      directory_plan_(storage.env), ticket_plan_(storage.env), particle_plan_(storage.env),
+Migration::Migration(Storage& storage, TicketOffice& office, const Routines& routines)
+    : storage_(storage), office_(office), particle_plan_(storage.env),
       on_device_(routines.device() ? std::make_unique<DeviceMigration>(storage, routines)
                                    : nullptr) {}
 
@@ -30,9 +19,9 @@ void Migration::run(std::source_location site) {
   declare_departure(env.begin(site));
   env.run([&](const Block& block) { depart(block); });
 
-  await_arrivals();
+  office_.await_arrivals();
   particle_plan_.build([&](const Block& block) { return particle_transfers(block); },
-                       [&](Step& step) { step.reads(tickets_, ticket_plan_); });
+                       [&](Step& step) { office_.declare_collection(step); });
 
   declare_arrival(env.begin(site));
   env.run([&](const Block& block) { arrive(block); });
@@ -44,19 +33,19 @@ void Migration::run_on_device(std::source_location site) {
   bool has_departed = false;
   const auto finish_departure = [&](const Block& block) {
     if (!has_departed) return depart(block);
-    std::ranges::copy(on_device_->directory(block),
-                      directory_.resize(block, directions).as<Group>());
+    office_.set_directory(block, on_device_->directory(block));
   };
   declare_departure(env.begin(site));
-  device.during([&] { has_departed = on_device_->depart(tickets_); },
+  device.during([&] { has_departed = on_device_->depart(office_.tickets()); },
                 [&] { env.run(finish_departure); });
 
-  await_arrivals();
+  office_.await_arrivals();
   const auto build_plan = [&] {
     particle_plan_.build([&](const Block& block) { return immigrant_transfers(block); },
-                         [&](Step& step) { step.reads(tickets_, ticket_plan_); });
+                         [&](Step& step) { office_.declare_collection(step); });
   };
-  device.during([&] { on_device_->sort(tickets_, ticket_plan_, inboxes_); }, build_plan);
+  device.during([&] { on_device_->sort(office_.tickets(), office_.plan(), office_.inboxes()); },
+                build_plan);
 
   const auto finish_arrival = [&](const Block& block) {
     if (!stays_empty(block)) write_buckets(block);
@@ -65,13 +54,9 @@ void Migration::run_on_device(std::source_location site) {
   device.during([&] { on_device_->arrive(particle_plan_); }, [&] { env.run(finish_arrival); });
 }
 
-Inbox& Migration::inbox(const Block& block) { return inboxes_[storage_.env.index_of(block)]; }
-
 void Migration::declare_departure(Step& step) {
   step.writes(storage_.position.store);
-  step.writes(tickets_);
-  step.writes(directory_);
-  step.reduces(far_groups_);
+  office_.declare_issue(step);
 }
 
 void Migration::depart(const Block& block) {
@@ -79,10 +64,10 @@ void Migration::depart(const Block& block) {
   const Slot count = storage_.count(block);
   const Id* ids = storage_.id.store.current(block).as<Id>();
   double* point = storage_.position.store.modify(block).as<double>();
-  Ticket* tickets = tickets_.resize(block, count).as<Ticket>();
+  const std::span tickets = office_.blank_tickets(block, count);
 
   Slot written = 0;
-  std::vector<std::pair<BlockId, Ticket>> leaving;
+  TicketOffice::Leaving leaving;
   for (Slot slot = 0; slot < count; ++slot, point += grid.dimensions()) {
     if (ids[slot] == Storage::removed) continue;
     grid.wrap(point);
@@ -94,72 +79,13 @@ void Migration::depart(const Block& block) {
     else
       leaving.emplace_back(to.id, ticket);
   }
-
-  const std::span directory(directory_.resize(block, directions).as<Group>(), directions);
-  std::ranges::fill(directory, Group{block.id, -1, {}});
-  directory[staying] = {block.id, block.id, {0, written}};
-  for (Index way = 0; way < directions && !leaving.empty(); ++way)
-    if (const Block* to = neighbour(storage_, block, way)) directory[way].to = to->id;
-
-  std::ranges::stable_sort(leaving, {}, &std::pair<BlockId, Ticket>::first);
-  std::vector<Group> far;
-  for (auto next = leaving.begin(); next != leaving.end();) {
-    Group group{block.id, next->first, {written, 0}};
-    for (; next != leaving.end() && next->first == group.to; ++next, ++group.tickets.count)
-      tickets[written++] = next->second;
-    const auto entry = std::ranges::find(directory, group.to, &Group::to);
-    if (entry != directory.end())
-      *entry = group;
-    else
-      far.push_back(group);
-  }
-  std::fill(tickets + written, tickets + count, Ticket{});
-  far_groups_.add(block, far);
-}
-
-void Migration::await_arrivals() {
-  inboxes_.assign(storage_.env.owned().size(), {});
-  for (const Group& group : far_groups_.value())
-    if (const Block& to = storage_.env.block(group.to); to.is_valid())
-      inbox(to).groups.push_back(group);
-  if (!directory_plan_.is_current())
-    directory_plan_.build([&](const Block& block) { return directory_transfers(block); });
-  ticket_plan_.build([&](const Block& block) { return ticket_transfers(block); },
-                     [&](Step& step) { step.reads(directory_, directory_plan_); });
-}
-
-std::vector<Transfer> Migration::directory_transfers(const Block& block) const {
-  std::vector<Transfer> transfers;
-  for (Index way = 0; way < directions; ++way)
-    if (const Block* from = neighbour(storage_, block, way))
-      transfers.push_back(
-          Transfer::box(from->id, Box::cell({directions - 1 - way, 0, 0}), {way, 0, 0}));
-  return transfers;
-}
-
-std::vector<Transfer> Migration::ticket_transfers(const Block& block) {
-  std::array<Group, directions> near{};
-  directory_plan_.gather(block, directory_, Window::of(near.data()));
-  std::vector<Group>& groups = inbox(block).groups;
-  std::ranges::copy_if(near, std::back_inserter(groups),
-                       [](const Group& group) { return group.tickets.count > 0; });
-
-  std::vector<Transfer> transfers;
-  Index total = 0;
-  for (const auto& [from, to, range] : groups) {
-    transfers.push_back(
-        Transfer::box(from, Box::run(range.first, range.first + range.count), {total, 0, 0}));
-    total += range.count;
-  }
-  checked_slots(total);
-  return transfers;
+  office_.issue(block, tickets, written, std::move(leaving));
 }
 
 std::vector<Transfer> Migration::particle_transfers(const Block& block) {
   auto& [groups, starts] = inbox(block);
-  const Slot total = inbox(block).total();
-  std::vector<Ticket> tickets(total);
-  ticket_plan_.gather(block, tickets_, Window::of(tickets.data()));
+  const std::vector<Ticket> tickets = office_.collect(block);
+  const auto total = Slot(tickets.size());
 
   starts.assign(block.box.volume() + 1, 0);
   for (const Ticket& ticket : tickets) ++starts[ticket.bucket + 1];
@@ -188,9 +114,8 @@ std::vector<Transfer> Migration::particle_transfers(const Block& block) {
 
 // Each lands at the place of its ticket.
 std::vector<Transfer> Migration::immigrant_transfers(const Block& block) {
-  if (!ticket_plan_.routes().is_remote(storage_.env.index_of(block))) return {};
-  std::vector<Ticket> tickets(inbox(block).total());
-  ticket_plan_.gather(block, tickets_, Window::of(tickets.data()), Sources::remote);
+  if (!office_.plan().routes().is_remote(storage_.env.index_of(block))) return {};
+  const std::vector<Ticket> tickets = office_.collect(block, Sources::remote);
   std::vector<Transfer> transfers;
   Slot end = 0;
   for (const Group& group : inbox(block).groups) {

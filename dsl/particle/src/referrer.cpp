@@ -12,6 +12,9 @@ std::vector<Referrer*>& referrers(Engine& engine) { return engine.env.attached<R
 } // namespace
 
 Referrer::Referrer(Engine& engine) : engine_(engine.shared_from_this()) {
+  if (!engine.grid.has_pairs())
+    throw Error("particles need a cutoff to have bonds or contacts, as in "
+                "Particles<3>(box, {.cutoff = 2.5})");
   referrers(engine).push_back(this);
 }
 

@@ -73,7 +73,7 @@ Storage::Storage(const BucketGrid& grid, Env& env)
     : grid(grid), env(env), id(*this, "id", sizeof(Id)),
       position(*this, "position", grid.dimensions() * sizeof(double)),
       anchor(env, "sorted position", position.size(), Layout::ragged),
-      buckets(env, "buckets", sizeof(Bucket)) {
+      buckets(env, "buckets", sizeof(Bucket), grid.has_pairs() ? Layout::dense : Layout::ragged) {
   position.store.holds<double>();
   env.insert_joints();
   add_sides(grid, buckets.boundary());

@@ -22,7 +22,8 @@ TEST(Particles, RefuseSettingsThatMakeNoSense) {
                           const char* part) {
     expect_error(part, [&] { Particles<2>(domain, options); });
   };
-  refuses(tray, {}, "particles need a cutoff");
+  refuses(tray, {.wall_spacing = 1}, "wall particles need a cutoff");
+  refuses(tray, {.skin = -1}, "the skin is -1");
   refuses(tray, {.cutoff = NAN}, "the cutoff is nan");
   refuses(tray, {.cutoff = 1, .skin = -1}, "the skin is -1");
   refuses(tray, {.cutoff = 100}, "must be less than 8 times the domain's period of 8 along x");
@@ -32,6 +33,20 @@ TEST(Particles, RefuseSettingsThatMakeNoSense) {
   refuses({{0, 0}, {8, INFINITY}}, {.cutoff = 1}, "cutoffs from the origin along y");
   refuses({{0, 0}, {8, 4}, {{Condition::periodic, Condition::wall}}}, {.cutoff = 1},
           "only one side along x");
+}
+
+TEST(Particles, WithoutACutoffAreWrappedAtOnceAndHaveNoPairs) {
+  Particles<2> dust(tray, {});
+  dust.add({{-1, 1}, {3, 3}});
+  const auto move = [&](Vec2 by) {
+    for_each(dust, write(dust.position()), [=](Vec2& x) { x += by; });
+  };
+  move({25, 1});
+  EXPECT_EQ(dust.position().values(), (std::vector<Vec2>{{0, 2}, {4, 4}}));
+  move({-1e-20, 0});
+  EXPECT_EQ(dust.position().at(1), (Vec2{0, 2}));
+  expect_error("particles need a cutoff to have pairs", [&] { dust.pairs(); });
+  expect_error("particle 2 is at (4, 4.5), behind the wall", [&] { move({0, 0.5}); });
 }
 
 TEST(Particles, AddAllOrNone) {

@@ -58,7 +58,7 @@ template <int D> struct Domain {
 };
 
 struct ParticleOptions {
-  /// Particles that are less than this apart are a pair.
+  /// Particles that are less than this apart are a pair. Leave it out if they need no pairs.
   double cutoff = 0;
   /// How much further neighbour lists look, so that they last until a particle has moved half of
   /// it. By default 0.12 cutoffs.

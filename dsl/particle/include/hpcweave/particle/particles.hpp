@@ -33,21 +33,27 @@ public:
   /// Starts without particles. Throws if the domain or the options make no sense.
   Particles(const Domain<D>& domain, const ParticleOptions& options,
             std::source_location site = std::source_location::current())
-      : domain_((detail::receive(site, domain, options), domain)),
-        engine_(std::make_shared<detail::Engine>(detail::BucketGrid(domain, options),
-                                                 detail::Routines::offered())),
-        id_(engine_, engine_->storage.id), position_(engine_, engine_->storage.position) {}
+      : Particles(domain, options, detail::Underlay(), site) {}
+  /// `Particles<2> electrons(over(grid))`; see <hpcweave/coupling.hpp>.
+  template <std::same_as<detail::DomainOverGrid<D>> Over>
+  explicit Particles(const Over& over, const ParticleOptions& options = {},
+                     std::source_location site = std::source_location::current())
+      : Particles(over.domain, options, over.underlay, site) {}
 
   const Domain<D>& domain() const { return domain_; }
   Index size() const { return engine_->size(); }
   const Attribute<Id>& id() const { return id_; }
-  /// Along a periodic axis, a position may be up to half a skin outside the domain.
+  /// Along a periodic axis, a position may be up to half a skin outside the domain, but only if
+  /// there is a cutoff.
   Attribute<Vec<D>>& position() { return position_; }
   const Attribute<Vec<D>>& position() const { return position_; }
 
   /// The range of a pair kernel: all pairs within the cutoff, or within a shorter one.
   detail::Pairs<D> pairs(std::optional<double> cutoff = {},
                          std::source_location site = std::source_location::current()) const {
+    if (!engine_->grid.has_pairs())
+      throw Error(detail::place(site), "particles need a cutoff to have pairs, as in "
+                                       "Particles<3>(box, {.cutoff = 2.5})");
     const double longest = engine_->grid.cutoff();
     if (cutoff && !(*cutoff >= 0 && *cutoff <= longest))
       throw Error(detail::place(site), "pairs within ", *cutoff,
@@ -155,6 +161,13 @@ public:
 
 private:
   template <class T> friend class Attribute;
+
+  Particles(const Domain<D>& domain, const ParticleOptions& options, const detail::Underlay& under,
+            std::source_location site)
+      : domain_((detail::receive(site, domain, options), domain)),
+        engine_(std::make_shared<detail::Engine>(detail::BucketGrid(domain, options, under.cells),
+                                                 detail::Routines::offered(), under)),
+        id_(engine_, engine_->storage.id), position_(engine_, engine_->storage.position) {}
 
   /// Returns the old one.
   detail::Cell change_box(const Domain<D>& domain, std::source_location site) {

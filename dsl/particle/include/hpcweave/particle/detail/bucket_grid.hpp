@@ -14,11 +14,12 @@ class BucketGrid {
 public:
   using Axis = Cell::Axis;
 
-  /// Throws if the domain or the options make no sense.
+  /// Throws if the domain or the options make no sense. `cells` are those of the grid that the
+  /// particles lie over, if they do. Without a cutoff, they are the buckets.
   template <int D>
-  BucketGrid(const Domain<D>& domain, const ParticleOptions& options)
-      : box_(domain), cell_(box_), sorted_{box_} {
-    lay_out(options);
+  BucketGrid(const Domain<D>& domain, const ParticleOptions& options, Address cells = {})
+      : box_(domain), cell_(box_), sorted_{box_}, is_over_grid_(cells != Address{}) {
+    options.cutoff == 0 ? lay_out_without_pairs(options, cells) : lay_out(options);
   }
 
   // The box.
@@ -47,6 +48,11 @@ public:
 
   double cutoff() const { return cutoff_; }
   double skin() const { return skin_; }
+  bool has_pairs() const { return cutoff_ > 0; }
+  /// How far beyond its block a particle may go before it is due to move to another.
+  double leeway(int k) const { return has_pairs() ? skin_ / 2 : leeways_[k]; }
+  /// The most buckets along a side of a block.
+  Index block_side() const { return block_side_; }
   Address counts() const { return sorted_.counts; }
   Address ring() const { return ring_; }
   /// Blocks whose sizes differ by at most a bucket.
@@ -82,6 +88,7 @@ public:
 
 private:
   void lay_out(const ParticleOptions& options);
+  void lay_out_without_pairs(const ParticleOptions& options, Address cells);
   void count_buckets(double width, Index most);
   bool has_wall_particles() const { return lattice_.x > 0; }
   /// `box` with the least tilt.
@@ -92,10 +99,12 @@ private:
 
   Cell box_, cell_;
   Locator sorted_;
+  bool is_over_grid_;
   Flips flips_ = no_flips; ///< from the box to the cell
   Deformation drift_;      ///< since the last sort
   bool has_changed_ = false, is_deformed_ = false, has_default_skin_ = false;
   double cutoff_ = 0, wanted_skin_ = 0, skin_ = 0, squared_leash_ = 0;
+  Vec3 leeways_{};
   Address ring_, lattice_;
   Index block_side_ = 0;
 };

@@ -1,20 +1,23 @@
 /// A set of particles without their C++ types, and the steps that change it.
 ///
 /// Between calls, every particle is within half a skin of where it was last sorted into a bucket,
-/// so lists that reach a skin past the cutoff hold every pair.
+/// so lists that reach a skin past the cutoff hold every pair. For particles without a cutoff, see
+/// pen.hpp.
 #pragma once
 
-#include <hpcweave/dsl/kernel.hpp>
+#include <hpcweave/dsl/elementwise.hpp>
 #include <hpcweave/particle/detail/arrivals.hpp>
 #include <hpcweave/particle/detail/migration.hpp>
 #include <hpcweave/particle/detail/neighbours.hpp>
+#include <hpcweave/particle/detail/relocation.hpp>
+#include <hpcweave/particle/detail/underlay.hpp>
 
 namespace hpcweave::particle::detail {
 
 /// What a kernel that wrote positions did to them.
 struct Motion {
-  bool past_half_skin = false;
-  Id stray = INT64_MAX; ///< The least id whose position is not allowed.
+  bool past_half_skin = false; ///< or, without a cutoff, out of a Pen
+  Id stray = INT64_MAX;        ///< The least id whose position is not allowed.
   std::array<double, 3> stray_point{};
 
   /// A particle was at `anchor` when it was sorted.
@@ -27,6 +30,14 @@ struct Motion {
     stray = id;
     std::ranges::copy(point.components, stray_point.begin());
   }
+  /// In place of both, for a particle without a cutoff, whose position it also wraps.
+  template <int D>
+  void confine(const BucketGrid& grid, const Pen& pen, Vec<D>& point, const Id& id) {
+    if (pen.holds(point)) return;
+    note_place(grid, point, id);
+    pen.wrap(point);
+    past_half_skin |= !pen.holds(point);
+  }
   void add(const Motion& other) {
     past_half_skin |= other.past_half_skin;
     if (other.stray >= stray) return;
@@ -38,9 +49,11 @@ struct Motion {
 
 class Engine : public std::enable_shared_from_this<Engine> {
 public:
-  Engine(const BucketGrid& layout, const Routines& routines)
-      : grid(layout), env(grid.cuts()), storage(grid, env), neighbours(storage, routines),
-        migration_(storage, routines) {}
+  Engine(const BucketGrid& layout, const Routines& routines, const Underlay& under)
+      : grid(layout), cuts(under.cuts(grid)),
+        env(under.env ? Env(cuts, *under.env, under.map(grid), Env::Order::of_other) : Env(cuts)),
+        storage(grid, env), neighbours(storage, routines), office_(storage),
+        migration_(storage, office_, routines), relocation_(storage, office_, routines) {}
 
   Index size() const { return size_; }
   /// One more than the greatest id that was ever used.
@@ -54,6 +67,13 @@ public:
   void add(const Arrivals& arrivals, std::source_location site);
   /// After particles were appended, or marked as removed.
   void recount(Index change, std::source_location site);
+  /// Whether a particle may be further from its block than the grid's leeway. None with a cutoff
+  /// is.
+  bool is_scattered() const { return is_scattered_; }
+  /// Collective. Sees to it that none is.
+  void regroup(std::source_location site);
+  /// The one `State` that these particles keep for another DSL. It may hold Stores and Columns.
+  template <class State> State& attached() { return attachments_.get<State>(); }
 
   // For kernels.
 
@@ -64,6 +84,9 @@ public:
   HPCWEAVE_PARALLEL_SAFE void inspect(const dsl::Piece& piece);
   /// For a sweep that inspects the particles by itself.
   Reduction& motion() { return motion_; }
+  HPCWEAVE_PARALLEL_SAFE void contribute(const Motion& motion) { motion_.contribute(motion); }
+  /// What it needs for that: each block's anchors or, without a cutoff, its Pen.
+  dsl::BlockTable bearings() const;
   /// After a launch. Throws if it has left a particle where none is allowed.
   void settle(const dsl::Declaration& kernel);
 
@@ -78,6 +101,7 @@ public:
   void check_usable() const;
 
   BucketGrid grid;
+  const Cuts cuts;
   Env env;
   Storage storage;
   Neighbours neighbours;
@@ -86,10 +110,15 @@ private:
   void sort(std::source_location site);
 
   BasicReduction<Motion> motion_;
+  TicketOffice office_;
   Migration migration_;
+  Relocation relocation_;
+  std::uint64_t pens_edition_ = dsl::new_edition();
+  bool is_scattered_ = false;
   Index size_ = 0, steps_ = 0, sorts_ = 0;
   Id next_id_ = 1;
   std::string failure_;
+  hpcweave::detail::Attachments attachments_;
 };
 
 } // namespace hpcweave::particle::detail

@@ -40,8 +40,18 @@ protected:
     const auto kernel = dsl::bound(engine.head(site), Loop{{}, &engine}, function, arguments...);
     dsl::launch(kernel);
     engine.settle(kernel);
+    (complete(arguments), ...);
+  }
+
+private:
+  static void complete([[maybe_unused]] const auto& argument) {
+    if constexpr (requires { argument.complete(); }) argument.complete();
   }
 };
+
+/// A base for what another DSL lets users give a kernel. `bind(engine, site, number)` makes the
+/// argument, which may have `complete()` for what is left to do after the launch.
+struct Foreign {};
 
 /// All particles of a set.
 struct Everyone : Where {
@@ -54,6 +64,9 @@ struct Everyone : Where {
   using Where::bind;
   template <class T> Read<T> bind(const Attribute<T>& attribute, int /*number*/) const {
     return Read<T>(own(attribute.column()));
+  }
+  template <std::derived_from<Foreign> Part> auto bind(const Part& part, int number) const {
+    return part.bind(engine, site, number);
   }
 
   template <class Kernel, class... Arguments>

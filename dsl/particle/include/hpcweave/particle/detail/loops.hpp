@@ -8,6 +8,7 @@
 #include <hpcweave/dsl/vectorise.hpp>
 #include <hpcweave/particle/detail/arguments.hpp>
 #include <hpcweave/particle/detail/pack.hpp>
+#include <hpcweave/particle/detail/warden.hpp>
 
 namespace hpcweave::particle {
 
@@ -25,22 +26,37 @@ template <class T> struct Both {
 
 namespace detail {
 
-/// Goes through the particles of a block.
+/// Goes through the particles of a block, in batches that stay in the nearest cache. A cursor that
+/// has `begin_batch(first, end)` is told of each.
 struct ParticleLoop : dsl::PlainLoop {
+  static constexpr Slot batch_size = 128;
+
   Engine* engine;
 
   template <class Kernel, class... Cursors>
   HPCWEAVE_PART_OF_SWEEP void operator()(const Piece& piece, const Kernel& given,
                                          Cursors... cursors) const {
     dsl::Local<Kernel> kernel = given;
-    // kernel loop
-    for (Slot slot = 0, count = piece.box.hi.x; slot < count; ++slot)
-      [&](auto... values) {
-        kernel(as_lvalue(Cursors::parameter(values))...);
-        (cursors.put(slot, values), ...);
-      }(cursors.take(slot)...);
+    Warden warden(*engine, piece);
+    for (Slot first = 0, count = piece.box.hi.x; first < count; first += batch_size) {
+      const Slot end = std::min(first + batch_size, count);
+      (begin_batch(cursors, first, end), ...);
+      // kernel loop
+      for (Slot slot = first; slot < end; ++slot)
+        [&](auto... values) {
+          kernel(as_lvalue(Cursors::parameter(values))...);
+          (cursors.put(slot, values), ...);
+        }(cursors.take(slot)...);
+      warden.tend(first, end);
+    }
     (cursors.finish(), ...);
     engine->inspect(piece);
+  }
+
+private:
+  HPCWEAVE_PART_OF_SWEEP static void begin_batch(auto& cursor, [[maybe_unused]] Slot first,
+                                                 [[maybe_unused]] Slot end) {
+    if constexpr (requires { cursor.begin_batch(first, end); }) cursor.begin_batch(first, end);
   }
 };
 

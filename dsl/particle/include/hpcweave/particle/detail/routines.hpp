@@ -3,6 +3,7 @@
 #pragma once
 
 #include <hpcweave/dsl/device.hpp>
+#include <hpcweave/particle/detail/relocation_routines.hpp>
 #include <hpcweave/particle/detail/tickets.hpp>
 
 #include <atomic>
@@ -244,6 +245,9 @@ struct Routines {
   dsl::Routine<FillBuckets> fill_buckets;
   dsl::Routine<OrderBuckets> order_buckets;
   dsl::Routine<MoveValues> move_values;
+  dsl::Routine<FindLeavers> find_leavers;
+  dsl::Routine<DescribeLeavers> describe_leavers;
+  dsl::Routine<PlaceValues> place_values;
   dsl::Routine<ListNeighbours> list_neighbours;
 
   /// A template, so that only a program with particles has them.
@@ -254,7 +258,8 @@ struct Routines {
       return (each.device && ...);
     };
     return ask(all.find_routes, all.issue_tickets, all.count_buckets, all.fill_buckets,
-               all.order_buckets, all.move_values, all.list_neighbours)
+               all.order_buckets, all.move_values, all.find_leavers, all.describe_leavers,
+               all.place_values, all.list_neighbours)
                ? all
                : Routines();
   }

@@ -23,6 +23,7 @@ auto& lister(auto& single, auto&... others) {
 }
 
 template <class T> inline constexpr bool may_be_position = false;
+template <> inline constexpr bool may_be_position<Vec<1>> = true;
 template <> inline constexpr bool may_be_position<Vec2> = true;
 template <> inline constexpr bool may_be_position<Vec3> = true;
 
@@ -113,7 +114,7 @@ template <class T> struct Single<particle::detail::ReadBoth<T>> : particle::deta
   particle::detail::Slot other = 0;
 };
 
-/// If it writes the positions, it also does the work of `Engine::inspect`.
+/// If it writes the positions, it also does the work of `Engine::inspect`, or of the Warden.
 template <class T, bool FromZero>
 struct Single<particle::detail::Write<T, FromZero>> : particle::detail::SingleParticle {
   using Argument = particle::detail::Write<T, FromZero>;
@@ -128,20 +129,25 @@ struct Single<particle::detail::Write<T, FromZero>> : particle::detail::SinglePa
     if (!may_move) return;
     const particle::detail::Storage& storage = argument.engine.storage;
     needs.reductions.push_back(moves(argument) ? &argument.engine.motion() : nullptr);
-    for (const Store* store : {&storage.anchor, &storage.id.store})
-      needs.tables.push_back(moves(argument) ? BlockTable(*store) : BlockTable());
+    needs.tables.push_back(moves(argument) ? argument.engine.bearings() : BlockTable());
+    needs.tables.push_back(moves(argument) ? BlockTable(storage.id.store) : BlockTable());
   }
   Single(const Argument& argument, const Spot& spot, Term& term)
       : argument(argument), spot(spot), term(term),
         value(FromZero ? T{} : spot.in<T>()[spot.at.x]) {}
   T& parameter() { return value; }
   void finish() {
+    if constexpr (may_move)
+      if (moves(argument)) inspect();
     spot.out<T>()[spot.at.x] = value;
-    if constexpr (may_move) {
-      if (!moves(argument)) return;
-      term.note_move(argument.engine.grid, value, spot.table<T>(0)[spot.at.x]);
-      term.note_place(argument.engine.grid, value, spot.table<particle::Id>(1)[spot.at.x]);
-    }
+  }
+  void inspect() {
+    const particle::detail::BucketGrid& grid = argument.engine.grid;
+    const particle::Id& id = spot.table<particle::Id>(1)[spot.at.x];
+    if (!grid.has_pairs())
+      return term.confine(grid, *spot.table<particle::detail::Pen>(0), value, id);
+    term.note_move(grid, value, spot.table<T>(0)[spot.at.x]);
+    term.note_place(grid, value, id);
   }
 
   const Argument& argument;

@@ -1,5 +1,6 @@
 /// All that must outlive a change of owner: each attribute is a ragged Store, in which a block's
 /// particles are sorted by bucket and then by id, and a dense Store says where each bucket's are.
+/// Particles without a cutoff are not sorted, and their last two Stores stay empty.
 #pragma once
 
 #include <hpcweave/particle/detail/bucket_grid.hpp>

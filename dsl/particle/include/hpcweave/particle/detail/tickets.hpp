@@ -1,7 +1,14 @@
-/// What blocks tell each other in a migration; see migration.hpp.
+/// What blocks tell each other when particles move between them.
+///
+/// Each block issues tickets, grouped by the block that they are bound for, and a directory of the
+/// groups for itself and the blocks that touch it. Groups for any others, which are rare, are
+/// announced to every task. Each block then reads its neighbours' directories, and through them the
+/// tickets for itself.
 #pragma once
 
+#include <hpcweave/dsl/collect.hpp>
 #include <hpcweave/particle/detail/storage.hpp>
+#include <hpcweave/plan.hpp>
 
 namespace hpcweave::particle::detail {
 
@@ -34,6 +41,53 @@ struct Inbox {
     for (const TicketGroup& group : groups) total += group.tickets.count;
     return total;
   }
+};
+
+class TicketOffice {
+  using Group = TicketGroup;
+
+public:
+  /// Tickets, and the other blocks that they are for.
+  using Leaving = std::vector<std::pair<BlockId, Ticket>>;
+
+  explicit TicketOffice(Storage& storage);
+
+  // The first step.
+
+  void declare_issue(Step& step);
+  /// Room for all of the block's.
+  std::span<Ticket> blank_tickets(const Block& block, Slot count);
+  /// The first `written` of its `tickets` are for the block itself. Those that are `leaving` follow
+  /// them.
+  void issue(const Block& block, std::span<Ticket> tickets, Slot written, Leaving leaving);
+  /// In place of those two, if a device has written the tickets.
+  void set_directory(const Block& block, const std::array<Group, directions>& groups);
+
+  /// Collective. Fills the inboxes with their groups.
+  void await_arrivals();
+
+  // In a dry run after that.
+
+  void declare_collection(Step& step) { step.reads(tickets_, plan_); }
+  /// The tickets of the groups in the block's inbox.
+  std::vector<Ticket> collect(const Block& block, Sources which = Sources::all);
+  std::span<const Ticket> issued(const Block& block) const;
+
+  Inbox& inbox(const Block& block) { return inboxes_[storage_.env.index_of(block)]; }
+  std::span<Inbox> inboxes() { return inboxes_; }
+  Store& tickets() { return tickets_; }
+  /// That of `collect`.
+  const Plan& plan() const { return plan_; }
+
+private:
+  std::vector<Transfer> directory_transfers(const Block& block) const;
+  std::vector<Transfer> ticket_transfers(const Block& block);
+
+  Storage& storage_;
+  Store tickets_, directory_;
+  Collect<Group> far_groups_;
+  Plan directory_plan_, plan_;
+  std::vector<Inbox> inboxes_;
 };
 
 } // namespace hpcweave::particle::detail
