@@ -51,7 +51,9 @@ void on_crash(int signal) {
 } // namespace
 
 void mute() {
-  const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  const int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+  // srun sends its input to every rank, and stalls if one holds it open without reading.
+  dup2(nowhere, STDIN_FILENO);
   dup2(nowhere, STDOUT_FILENO);
   close(nowhere);
   outside::divert_standard(STDOUT_FILENO, std::make_shared<KeptOutput>());

@@ -34,16 +34,13 @@ cpu_set_t cores_of_process() {
 
 } // namespace
 
-CoreShare survey_cores(MPI_Comm world) {
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+CoreShare survey_cores(MPI_Comm node) {
   CoreShare share;
   MPI_Comm_size(node, &share.processes);
   cpu_set_t mine = cores_of_process(), used{}, offered{};
   std::vector<cpu_set_t> all(share.processes);
   HPCWEAVE_REAL(MPI_Allgather)(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE,
                                node);
-  MPI_Comm_free(&node);
 
   share.sharers = 0;
   for (cpu_set_t& other : all) {

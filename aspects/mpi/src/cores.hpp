@@ -7,7 +7,7 @@
 
 namespace hpcweave::mpi {
 
-/// Collective.
-CoreShare survey_cores(MPI_Comm world);
+/// Collective over the ranks of `node`.
+CoreShare survey_cores(MPI_Comm node);
 
 } // namespace hpcweave::mpi

@@ -3,6 +3,7 @@
 #include "channel.hpp"
 #include "console.hpp"
 #include "cores.hpp"
+#include "lifeline.hpp"
 #include "lifetime.hpp"
 #include "serial_code.hpp"
 #include "stand_ins.hpp"
@@ -38,8 +39,12 @@ Job::Job() {
   MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_RETURN);
   HPCWEAVE_REAL(MPI_Comm_rank)(communicator_, &task_.id);
   MPI_Comm_size(communicator_, &task_.count);
-  core_share = survey_cores(communicator_);
   if (task_.id != 0) console::mute();
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(communicator_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  core_share = survey_cores(node);
+  watch_hosts(communicator_, node);
+  MPI_Comm_free(&node);
   channel_ = std::make_unique<Channel>(*this, communicator_);
   const auto at_exit = [](int status, void* job) {
     end_serial_code();
