@@ -255,6 +255,7 @@ void Channel::meet_at_exit(int status) {
   watch();
   relay_.finish();
   if (probe_request_ != MPI_REQUEST_NULL) MPI_Request_free(&probe_request_);
+  for (auto& [size, type] : std::exchange(record_types_, {})) MPI_Type_free(&type);
 }
 
 void Channel::answer_with(Answerer answerer, unsigned round) {

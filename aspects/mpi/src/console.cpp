@@ -1,9 +1,11 @@
 #include "console.hpp"
 
 #include <hpcweave/aspects/outside/layers.hpp>
+#include <hpcweave/settings.hpp>
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -12,6 +14,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <thread>
 #include <tuple>
 
 namespace hpcweave::mpi::console {
@@ -48,12 +51,22 @@ void on_crash(int signal) {
   raise(signal);
 }
 
+/// srun sends its input to every rank. It stalls if one does not read, and fails if one closes it.
+void drain_input_of_srun() {
+  struct stat input{};
+  fstat(STDIN_FILENO, &input);
+  if (!text_setting("SLURM_STEP_ID") || !S_ISFIFO(input.st_mode)) return;
+  std::thread([pipe = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)] {
+    std::array<char, 1 << 16> unused{};
+    while (TEMP_FAILURE_RETRY(syscall(SYS_read, pipe, unused.data(), unused.size())) > 0) continue;
+  }).detach();
+}
+
 } // namespace
 
 void mute() {
-  const int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
-  // srun sends its input to every rank, and stalls if one holds it open without reading.
-  dup2(nowhere, STDIN_FILENO);
+  drain_input_of_srun();
+  const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
   dup2(nowhere, STDOUT_FILENO);
   close(nowhere);
   outside::divert_standard(STDOUT_FILENO, std::make_shared<KeptOutput>());

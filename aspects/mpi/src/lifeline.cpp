@@ -104,6 +104,19 @@ bool is_silent_for(int seconds, int connection) {
          std::min(info.tcpi_last_ack_recv, info.tcpi_last_data_recv) / 1000 >= unsigned(seconds);
 }
 
+// Only MPI_Abort ends MPICH's launcher. It may hang, as another thread can be inside MPI.
+[[noreturn]] void end_job(const std::string& lost_host, int seconds) {
+  console::print("hpcweave: error: host " + lost_host + " has not answered for " +
+                 std::to_string(seconds) + " seconds; start the job again without it\n");
+  console::stay_silent();
+  std::thread([] {
+    const detail::OwnFiles own;
+    HPCWEAVE_REAL(MPI_Abort)(MPI_COMM_WORLD, 1);
+  }).detach();
+  std::this_thread::sleep_for(std::chrono::seconds(3));
+  std::_Exit(1);
+}
+
 // MPI connects to a peer when it first needs to, so each round looks for new connections.
 [[noreturn]] void watch(const Hosts& hosts, int patience) {
   const detail::OwnFiles own;
@@ -115,11 +128,7 @@ bool is_silent_for(int seconds, int connection) {
       const auto host = hosts.find(peer_of(descriptor));
       if (host == hosts.end()) continue;
       probe_every(interval, descriptor);
-      if (!is_silent_for(patience, descriptor)) continue;
-      console::print("hpcweave: error: host " + std::string(host->second.data()) +
-                     " has not answered for " + std::to_string(patience) +
-                     " seconds; start the job again without it\n");
-      std::_Exit(1);
+      if (is_silent_for(patience, descriptor)) end_job(host->second.data(), patience);
     }
   }
 }
