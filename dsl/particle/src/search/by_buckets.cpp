@@ -66,7 +66,7 @@ private:
     const Slot candidates = collect_candidates(x, y, z, first, last);
     const Slot* slots = candidates_.slots.data();
     for (Slot i = first; i < last; ++i) {
-      Slot* end = sieve.near_point(candidates_, candidates, all_.at(i), found_.data());
+      Slot* end = sieve.near_point(candidates_, candidates, all_.at(i), 1, found_.data());
       writer.append(std::span(found_.data(), end), [slots](Slot number) { return slots[number]; });
     }
   }
@@ -94,7 +94,7 @@ private:
       candidates_.make_room(2 * std::size_t{total});
       found_.resize(candidates_.slots.size());
     }
-    return sieve.near_box(all_, rows_, low, high, candidates_);
+    return sieve.near_box(all_, rows_, low, high, 1, candidates_);
   }
 
   Cloud all_, candidates_;

@@ -1,100 +1,66 @@
 // Every particle is a ball, and two are listed if their balls touch. A *group* is some of the
-// block's own particles, with the *candidates* that may touch them. It is divided by a grid over
-// its bounds, until it is small enough to sift. No step changes the order of the candidates.
+// block's own particles, of about one size, with the *candidates* that may touch them. It is cut up
+// until it is small enough to sift: in double precision at first, and by the sieve once it is
+// narrow enough for that. No step changes the order of the candidates.
 #include "search.hpp"
 
-#include <hpcweave/geometry.hpp>
-
+#include <deque>
+#include <memory_resource>
 #include <numeric>
 
 namespace hpcweave::particle::detail {
 namespace {
 
-using Slots = std::span<const Slot>;
-
-constexpr std::size_t wanted_group = 12, largest_group = 48;
-/// Of the greatest radius. It bounds the number of size classes, and keeps squares within a float.
+constexpr std::size_t largest_group = 40;
+constexpr int most_slabs = 8;
+/// Of the greatest radius. It bounds the number of sizes, and keeps squares within a float.
 constexpr double least_radius = 0x1p-20;
-/// Coordinates are clamped to it, which brings no two further apart, so that differences are
-/// finite.
+/// Clamping coordinates to it brings no two further apart, and keeps their differences finite.
 constexpr double furthest = 1e300;
 
-/// Slots by cell, each in as many cells as it is given. A cell's slots keep their order.
-class Pigeonholes {
-public:
-  /// `for_each_cell(slot, visit)` calls `visit(cell)`.
-  Pigeonholes(Index cells, Slots slots, const auto& for_each_cell) : starts_(cells + 2) {
-    for (const Slot slot : slots) for_each_cell(slot, [&](Index cell) { ++starts_[cell + 2]; });
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    slots_.resize(starts_.back());
-    for (const Slot slot : slots)
-      for_each_cell(slot, [&](Index cell) { slots_[starts_[cell + 1]++] = slot; });
-  }
+/// The box around some points.
+template <class Point> struct Bounds {
+  static constexpr int axes = Point().size();
 
-  Slots operator[](Index cell) const {
-    return {slots_.data() + starts_[cell], slots_.data() + starts_[cell + 1]};
-  }
+  Point low, high;
 
-private:
-  std::vector<std::size_t> starts_;
-  std::vector<Slot> slots_;
-};
-
-template <int D> struct Bounds {
-  Vec<D> low, high;
-
-  double longest_side() const { return std::ranges::max(high - low); }
-  /// The way from there to `point`.
-  Vec<D> offset(const Vec<D>& point) const {
-    return Vec<D>::from(
-        [&](int k) { return point[k] - std::min(std::max(point[k], low[k]), high[k]); });
-  }
-};
-
-/// Equal cells that fill some bounds, and at least two along the longest side.
-template <int D> class Cells {
-public:
-  /// As near to `wanted` cells as may be while they are `least_width` wide.
-  Cells(const Bounds<D>& bounds, double least_width, double wanted) : bounds_(bounds) {
-    const Vec<D> sides = bounds.high - bounds.low;
-    const auto counts_for = [&](double width) {
-      return Vec<D>::from([&](int k) { return std::max(std::round(sides[k] / width), 1.0); });
-    };
-    const auto total = [](const Vec<D>& counts) {
-      return std::reduce(counts.begin(), counts.end(), 1.0, std::multiplies());
-    };
-    double width = bounds.longest_side() / 2;
-    while (0.9 * width >= least_width && total(counts_for(0.9 * width)) <= wanted) width *= 0.9;
-    const Vec<D> counts = counts_for(width);
-    for (int k = 0; k < D; ++k) {
-      all_.hi[k] = Index(counts[k]);
-      per_length_[k] = counts[k] > 1 ? counts[k] / sides[k] : 0;
-      last_[k] = counts[k] - 1;
+  template <class Item> Bounds(std::span<Item> items, auto point_of) {
+    Point least = point_of(items[0]), most = least;
+    for (const Item& item : items) {
+      const Point point = point_of(item);
+#pragma GCC unroll 3
+      for (int k = 0; k < axes; ++k)
+        least[k] = std::min(least[k], point[k]), most[k] = std::max(most[k], point[k]);
     }
+    low = least, high = most;
   }
 
-  Index count() const { return all_.volume(); }
-  Index of(const Vec<D>& point) const { return all_.offset_of(address(point)); }
-  /// Visits those that have a point within `reach` of `point` along each axis.
-  void for_each_near(const Vec<D>& point, double reach, const auto& visit) const {
-    const auto margin = Vec<D>::from([&](int) { return reach; });
-    const Vec<D> offset = bounds_.offset(point);
-    if (dot(offset, offset) > reach * reach) return;
-    for_each_address({address(point - margin), address(point + margin) + ones},
-                     [&](Address at) { visit(all_.offset_of(at)); });
+  auto side(int axis) const { return high[axis] - low[axis]; }
+  int longest_axis() const {
+    int longest = 0;
+    for (int axis = 1; axis < axes; ++axis)
+      if (side(axis) > side(longest)) longest = axis;
+    return longest;
   }
 
-private:
-  Address address(const Vec<D>& point) const {
-    const auto along = [&](int k) {
-      return Index(std::min(std::max((point[k] - bounds_.low[k]) * per_length_[k], 0.0), last_[k]));
+  /// Sorts those items into so many slabs across the longest axis, and visits each that has any.
+  /// At least two do. `spare` is room to work in.
+  template <class Item>
+  void for_each_slab(std::span<Item> items, int slabs, std::vector<Item>& spare, auto coordinate_of,
+                     auto visit) const {
+    const int axis = longest_axis();
+    const auto slab_of = [=, from = low[axis], per_length = slabs / side(axis)](const Item& item) {
+      return std::min(int((coordinate_of(item, axis) - from) * per_length), slabs - 1);
     };
-    return {along(0), along(1), D == 3 ? along(D - 1) : 0};
+    spare.assign(items.begin(), items.end());
+    std::array<std::size_t, most_slabs + 2> starts{};
+    for (const Item& item : spare) ++starts[slab_of(item) + 2];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const Item& item : spare) items[starts[slab_of(item) + 1]++] = item;
+    for (int slab = 0; slab < slabs; ++slab)
+      if (starts[slab] < starts[slab + 1])
+        visit(items.subspan(starts[slab], starts[slab + 1] - starts[slab]));
   }
-
-  Bounds<D> bounds_;
-  Box all_{{}, ones};
-  Vec<D> per_length_{}, last_{};
 };
 
 template <int D> class Division : Search {
@@ -104,23 +70,28 @@ public:
   void run() {
     std::vector<Slot> own(lists_.size()), candidates;
     std::iota(own.begin(), own.end(), 0);
+    candidates.reserve(own.size());
     for (const SlotRange& range : around.buckets)
       for (Slot i = 0; i < range.count; ++i) candidates.push_back(range.first + i);
 
-    // A class has radii within a factor of two.
     const auto radius_of = [this](Slot slot) { return radius(slot); };
     for (std::span rest(own); !rest.empty();) {
-      const double greatest = radius(std::ranges::max(rest, {}, radius_of));
+      unit_ = radius(std::ranges::max(rest, {}, radius_of));
       const std::span smaller(
-          std::ranges::partition(rest, [&](Slot slot) { return 2 * radius(slot) > greatest; }));
-      divide(rest.first(rest.size() - smaller.size()), greatest, candidates);
+          std::ranges::partition(rest, [&](Slot slot) { return 2 * radius(slot) > unit_; }));
+      divide(rest.first(rest.size() - smaller.size()), candidates);
       rest = smaller;
     }
-    for (const auto& [first, last] : lists_)
-      writer.append(std::span(found_.data() + first, found_.data() + last), std::identity());
+    writer.append_all(lists_);
   }
 
 private:
+  /// An own particle, in units.
+  struct Ball {
+    Cloud::Point centre;
+    Slot slot;
+  };
+
   Vec<D> centre(Slot slot) const {
     const double* point = bodies.positions + std::size_t{slot} * D;
     return Vec<D>::from([&](int k) { return std::min(std::max(point[k], -furthest), furthest); });
@@ -130,75 +101,94 @@ private:
     if (bodies.radii == nullptr) return greatest;
     return std::max(bodies.radii[slot] + bodies.skin / 2, least_radius * greatest);
   }
-  /// Between a candidate and the particles of a class.
-  double reach(Slot candidate, double greatest) const {
-    return Sieve::margin * (radius(candidate) + greatest);
+
+  void divide(std::span<Slot> own, std::span<const Slot> others) {
+    const Bounds<Vec<D>> bounds(own, [this](Slot slot) { return centre(slot); });
+    const std::vector<Slot> candidates = near(bounds, others);
+    const double least_reach = bodies.radii == nullptr ? 2 * unit_ : unit_ / 2;
+    if (bounds.side(bounds.longest_axis()) <= Sieve::horizon * least_reach)
+      return convert(own, candidates, bounds.low);
+    bounds.for_each_slab(
+        own, 2, spare_slots_, [this](Slot slot, int axis) { return centre(slot)[axis]; },
+        [&](std::span<Slot> half) { divide(half, candidates); });
   }
 
-  Bounds<D> bounds_of(Slots own) const {
-    Bounds<D> bounds{centre(own[0]), centre(own[0])};
-    for (const Slot slot : own) {
+  std::vector<Slot> near(const Bounds<Vec<D>>& bounds, std::span<const Slot> others) const {
+    std::vector<Slot> kept(others.size());
+    std::size_t count = 0;
+    for (const Slot slot : others) {
       const Vec<D> point = centre(slot);
-      bounds = {Vec<D>::from([&](int k) { return std::min(bounds.low[k], point[k]); }),
-                Vec<D>::from([&](int k) { return std::max(bounds.high[k], point[k]); })};
+      const auto offset = Vec<D>::from([&](int k) {
+        return point[k] - std::min(std::max(point[k], bounds.low[k]), bounds.high[k]);
+      });
+      const double reach = radius(slot) + unit_;
+      kept[count] = slot;
+      count += dot(offset, offset) <= Sieve::margin * reach * reach;
     }
-    return bounds;
+    kept.resize(count);
+    return kept;
   }
 
-  /// No radius among `own` is above `greatest`, or below half of that.
-  void divide(Slots own, double greatest, Slots candidates) {
-    if (own.empty()) return;
-    const Bounds<D> bounds = bounds_of(own);
-    const double diameter = 2 * greatest;
-    const double widest =
-        own.size() <= largest_group ? Sieve::horizon * greatest / 2 : 2 * diameter;
-    if (bounds.longest_side() <= widest) return sift(own, bounds, greatest, candidates);
-
-    const Cells<D> cells(bounds, diameter, double(own.size()) / wanted_group);
-    const Pigeonholes members(cells.count(), own,
-                              [&](Slot slot, auto visit) { visit(cells.of(centre(slot))); });
-    const Pigeonholes near(cells.count(), candidates, [&](Slot slot, auto visit) {
-      cells.for_each_near(centre(slot), reach(slot, greatest), visit);
-    });
-    for (Index cell = 0; cell < cells.count(); ++cell) divide(members[cell], greatest, near[cell]);
-  }
-
-  void sift(Slots own, const Bounds<D>& bounds, double greatest, Slots candidates) {
-    const double scale = 1 / greatest;
-    const auto scaled = [&](const Vec<D>& point) {
-      const Vec<D> offset = scale * (point - bounds.low);
+  void convert(std::span<const Slot> own, std::span<const Slot> candidates, const Vec<D>& origin) {
+    const double scale = 1 / unit_;
+    const auto scaled = [&](Slot slot) {
+      const Vec<D> offset = scale * (centre(slot) - origin);
       return Cloud::Point{float(offset[0]), float(offset[1]), D == 3 ? float(offset[D - 1]) : 0};
     };
-    cloud_.make_room(candidates.size());
-    radii_.resize(cloud_.slots.size());
-    numbers_.resize(cloud_.slots.size());
-    Slot count = 0;
-    for (const Slot slot : candidates) {
-      const Vec<D> offset = bounds.offset(centre(slot));
-      const double limit = reach(slot, greatest);
-      numbers_[count] = slot;
-      count += dot(offset, offset) <= limit * limit;
+    Cloud& cloud = cloud_at(0, candidates.size());
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      cloud.set(i, scaled(candidates[i]), candidates[i]);
+      if (cloud.has_radii) cloud.radii[i] = float(scale * radius(candidates[i]));
     }
-    for (Slot i = 0; i < count; ++i) {
-      cloud_.set(i, scaled(centre(numbers_[i])), numbers_[i]);
-      radii_[i] = float(scale * radius(numbers_[i]));
-    }
+    numbers_.resize(cloud.slots.size());
+    balls_.clear();
+    balls_.reserve(own.size());
+    for (const Slot slot : own) balls_.push_back({scaled(slot), slot});
+    divide(balls_, 0, Slot(candidates.size()));
+  }
 
-    for (const Slot slot : own) {
-      Slot* end = sieve.touching(cloud_, radii_.data(), count, scaled(centre(slot)),
-                                 float(scale * radius(slot)), numbers_.data());
-      const std::span near(numbers_.data(), end);
-      lists_[slot] = {total_, total_ + near.size()};
-      if (found_.size() < total_ + near.size()) found_.resize(2 * (total_ + near.size()));
-      for (const Slot number : near) found_[total_++] = cloud_.slots[number];
+  /// The cloud at `depth` starts with `count` points that include the candidates.
+  void divide(std::span<Ball> own, std::size_t depth, Slot count) {
+    const Bounds<Cloud::Point> bounds(own, [](const Ball& ball) { return ball.centre; });
+    Cloud& near = cloud_at(depth + 1, count);
+    const SlotRange all{0, count};
+    count = sieve.near_box(clouds_[depth], {&all, 1}, bounds.low, bounds.high,
+                           near.has_radii ? 1 : 2, near);
+    const double diameters = bounds.side(bounds.longest_axis()) / 2;
+    if (own.size() <= largest_group || diameters <= 1) return list(own, near, count);
+
+    const double groups = double(own.size()) / largest_group;
+    const double wanted = std::min(D == 2 ? std::sqrt(groups) : std::cbrt(groups), diameters);
+    bounds.for_each_slab(
+        own, int(std::clamp<double>(wanted, 2, most_slabs)), spare_balls_,
+        [](const Ball& ball, int axis) { return ball.centre[axis]; },
+        [&](std::span<Ball> slab) { divide(slab, depth + 1, count); });
+  }
+
+  void list(std::span<const Ball> own, const Cloud& near, Slot count) {
+    for (const Ball& ball : own) {
+      const float reach = near.has_radii ? float(radius(ball.slot) / unit_) : 2;
+      const std::span numbers(numbers_.data(),
+                              sieve.near_point(near, count, ball.centre, reach, numbers_.data()));
+      Slot* slots = std::pmr::polymorphic_allocator<Slot>(&arena_).allocate(numbers.size());
+      std::ranges::transform(numbers, slots, [&](Slot number) { return near.slots[number]; });
+      lists_[ball.slot] = {slots, numbers.size()};
     }
   }
 
-  Cloud cloud_;
-  std::vector<float> radii_;
-  std::vector<Slot> numbers_, found_;
-  std::size_t total_ = 0;                                  ///< found
-  std::vector<std::pair<std::size_t, std::size_t>> lists_; ///< where each own particle's are
+  Cloud& cloud_at(std::size_t depth, std::size_t room) {
+    if (depth == clouds_.size()) clouds_.emplace_back().has_radii = bodies.radii != nullptr;
+    clouds_[depth].make_room(room);
+    return clouds_[depth];
+  }
+
+  double unit_ =
+      0; ///< The greatest radius in the present groups, all of which have over half of it.
+  std::deque<Cloud> clouds_;
+  std::vector<Ball> balls_, spare_balls_;
+  std::vector<Slot> numbers_, spare_slots_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::vector<std::span<const Slot>> lists_; ///< Of each own particle, with itself.
 };
 
 } // namespace

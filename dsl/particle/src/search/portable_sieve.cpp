@@ -44,13 +44,16 @@ template <class Vector, class T> Vector load(const T* from) {
 }
 
 /// Appends to `out` the numbers of the points in `run` for which `offset(axis, coordinates)` is
-/// shorter than `reach(first number)`, and returns the new end.
-Slot* sift(const Cloud& all, SlotRange run, Slot* out, auto offset, auto reach) {
+/// shorter than `reach` and their radius, and returns the new end.
+template <bool HasRadii>
+Slot* sift(const Cloud& all, SlotRange run, float reach, Slot* out, auto offset) {
   const float *xs = all.along[0].data(), *ys = all.along[1].data(), *zs = all.along[2].data();
+  const float* radii = all.radii.data();
   Slots base = Slots{} + run.first;
   const auto keep = [&](Slot i, unsigned wanted) {
     const Floats x = offset(0, load<Floats>(xs + i)), y = offset(1, load<Floats>(ys + i)),
-                 z = offset(2, load<Floats>(zs + i)), limit = reach(i);
+                 z = offset(2, load<Floats>(zs + i));
+    const Floats limit = reach + (HasRadii ? load<Floats>(radii + i) : Floats{});
     const unsigned mask =
         lesser_lanes(x * x + y * y + z * z, Sieve::margin * limit * limit) & wanted;
     const Slots numbers = base + load<Slots>(set_bits.numbers[mask]);
@@ -65,35 +68,31 @@ Slot* sift(const Cloud& all, SlotRange run, Slot* out, auto offset, auto reach) 
   return out;
 }
 
-constexpr auto unit_reach = [](Slot /*first*/) { return Floats{} + 1; };
-
-auto offset_from(Cloud::Point centre) {
-  return [centre](int axis, Floats point) { return point - centre[axis]; };
+Slot* sift(const Cloud& all, SlotRange run, float reach, Slot* out, auto offset) {
+  return all.has_radii ? sift<true>(all, run, reach, out, offset)
+                       : sift<false>(all, run, reach, out, offset);
 }
 
 class PortableSieve final : public Sieve {
   Slot near_box(const Cloud& all, std::span<const SlotRange> runs, const Point& low,
-                const Point& high, Cloud& near) const override {
+                const Point& high, float reach, Cloud& near) const override {
     const auto from_box = [low, high](int axis, Floats point) {
       const Floats raised = point > low[axis] ? point : low[axis];
       return point - (raised < high[axis] ? raised : high[axis]);
     };
     Slot* const numbers = near.slots.data();
     Slot* end = numbers;
-    for (const SlotRange run : runs) end = sift(all, run, end, from_box, unit_reach);
+    for (const SlotRange run : runs) end = sift(all, run, reach, end, from_box);
     const auto count = Slot(end - numbers);
+    for (Slot i = 0; i < count && all.has_radii; ++i) near.radii[i] = all.radii[numbers[i]];
     for (Slot i = 0; i < count; ++i) near.set(i, all.at(numbers[i]), all.slots[numbers[i]]);
     return count;
   }
 
-  Slot* near_point(const Cloud& all, Slot count, const Point& centre, Slot* out) const override {
-    return sift(all, {0, count}, out, offset_from(centre), unit_reach);
-  }
-
-  Slot* touching(const Cloud& all, const float* radii, Slot count, const Point& centre,
-                 float radius, Slot* out) const override {
-    return sift(all, {0, count}, out, offset_from(centre),
-                [=](Slot first) { return load<Floats>(radii + first) + radius; });
+  Slot* near_point(const Cloud& all, Slot count, const Point& centre, float reach,
+                   Slot* out) const override {
+    return sift(all, {0, count}, reach, out,
+                [centre](int axis, Floats point) { return point - centre[axis]; });
   }
 };
 

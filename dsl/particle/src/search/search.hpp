@@ -40,6 +40,22 @@ public:
     list_.pairs_ += row - first;
   }
 
+  /// The same for all particles at once, which spares the rows from growing.
+  void append_all(std::span<const std::span<const Slot>> lists) {
+    std::size_t rows = 1 + spare_rows;
+    for (std::size_t first = 0; first < lists.size(); first += lanes) {
+      const auto slice = lists.subspan(first, std::min<std::size_t>(lanes, lists.size() - first));
+      rows += std::ranges::max(slice, {}, std::ranges::size).size();
+    }
+    if (rows > list_.rows_.capacity()) list_.rows_.reserve(rows + rows / 8);
+    constexpr std::size_t ahead = 4, line = 64 / sizeof(Slot);
+    for (std::size_t slot = 0; slot < lists.size(); ++slot) {
+      const std::span<const Slot> later = lists[std::min(slot + ahead, lists.size() - 1)];
+      for (std::size_t i = 0; i < later.size(); i += line) __builtin_prefetch(&later[i]);
+      append(lists[slot], std::identity());
+    }
+  }
+
 private:
   static constexpr std::size_t spare_rows = 32;
 

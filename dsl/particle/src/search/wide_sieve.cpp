@@ -39,15 +39,39 @@ HPCWEAVE_WIDE Floats beyond(Floats point, float low, float high) {
 }
 
 template <bool HasRadii>
-HPCWEAVE_WIDE Slot* sift(const Cloud& all, const float* radii, Slot count, Cloud::Point centre,
-                         float radius, Slot* out) {
+HPCWEAVE_WIDE Slot copy_near(const Cloud& all, std::span<const SlotRange> runs, Cloud::Point low,
+                             Cloud::Point high, float reach, Cloud& near) {
+  const float *xs = all.along[0].data(), *ys = all.along[1].data(), *zs = all.along[2].data();
+  float *to_x = near.along[0].data(), *to_y = near.along[1].data(), *to_z = near.along[2].data();
+  const Slot* slots = all.slots.data();
+  Slot* to_slots = near.slots.data();
+  Slot count = 0;
+  for (const SlotRange run : runs)
+    for (Slot i = run.first, last = i + run.count; i < last; i += width) {
+      const Floats x = _mm512_loadu_ps(xs + i), y = _mm512_loadu_ps(ys + i),
+                   z = _mm512_loadu_ps(zs + i);
+      const Floats radii = HasRadii ? _mm512_loadu_ps(&all.radii[i]) : Floats{};
+      const __mmask16 kept =
+          shorter(lanes_for(last - i), beyond(x, low[0], high[0]), beyond(y, low[1], high[1]),
+                  beyond(z, low[2], high[2]), radii + reach);
+      pack(to_x + count, kept, x), pack(to_y + count, kept, y), pack(to_z + count, kept, z);
+      pack(to_slots + count, kept, _mm512_loadu_si512(slots + i));
+      if constexpr (HasRadii) pack(&near.radii[count], kept, radii);
+      count += __builtin_popcount(kept);
+    }
+  return count;
+}
+
+template <bool HasRadii>
+HPCWEAVE_WIDE Slot* number_near(const Cloud& all, Slot count, Cloud::Point centre, float reach,
+                                Slot* out) {
   const float *xs = all.along[0].data(), *ys = all.along[1].data(), *zs = all.along[2].data();
   Slots numbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   for (Slot i = 0; i < count; i += width, numbers += width) {
-    const Floats reach = HasRadii ? _mm512_loadu_ps(radii + i) + radius : _mm512_set1_ps(1);
-    const __mmask16 kept =
-        shorter(lanes_for(count - i), _mm512_loadu_ps(xs + i) - centre[0],
-                _mm512_loadu_ps(ys + i) - centre[1], _mm512_loadu_ps(zs + i) - centre[2], reach);
+    const Floats radii = HasRadii ? _mm512_loadu_ps(&all.radii[i]) : Floats{};
+    const __mmask16 kept = shorter(lanes_for(count - i), _mm512_loadu_ps(xs + i) - centre[0],
+                                   _mm512_loadu_ps(ys + i) - centre[1],
+                                   _mm512_loadu_ps(zs + i) - centre[2], radii + reach);
     pack(out, kept, __m512i(numbers));
     out += __builtin_popcount(kept);
   }
@@ -55,35 +79,16 @@ HPCWEAVE_WIDE Slot* sift(const Cloud& all, const float* radii, Slot count, Cloud
 }
 
 class WideSieve final : public Sieve {
-  HPCWEAVE_WIDE Slot near_box(const Cloud& all, std::span<const SlotRange> runs, const Point& low,
-                              const Point& high, Cloud& near) const override {
-    const float *xs = all.along[0].data(), *ys = all.along[1].data(), *zs = all.along[2].data();
-    float *to_x = near.along[0].data(), *to_y = near.along[1].data(), *to_z = near.along[2].data();
-    const Slot* slots = all.slots.data();
-    Slot* to_slots = near.slots.data();
-    const Point least = low, most = high; // which no store can change
-    Slot count = 0;
-    for (const SlotRange run : runs)
-      for (Slot i = run.first, last = i + run.count; i < last; i += width) {
-        const Floats x = _mm512_loadu_ps(xs + i), y = _mm512_loadu_ps(ys + i),
-                     z = _mm512_loadu_ps(zs + i);
-        const __mmask16 kept =
-            shorter(lanes_for(last - i), beyond(x, least[0], most[0]), beyond(y, least[1], most[1]),
-                    beyond(z, least[2], most[2]), _mm512_set1_ps(1));
-        pack(to_x + count, kept, x), pack(to_y + count, kept, y), pack(to_z + count, kept, z);
-        pack(to_slots + count, kept, _mm512_loadu_si512(slots + i));
-        count += __builtin_popcount(kept);
-      }
-    return count;
+  Slot near_box(const Cloud& all, std::span<const SlotRange> runs, const Point& low,
+                const Point& high, float reach, Cloud& near) const override {
+    return all.has_radii ? copy_near<true>(all, runs, low, high, reach, near)
+                         : copy_near<false>(all, runs, low, high, reach, near);
   }
 
-  Slot* near_point(const Cloud& all, Slot count, const Point& centre, Slot* out) const override {
-    return sift<false>(all, nullptr, count, centre, 0, out);
-  }
-
-  Slot* touching(const Cloud& all, const float* radii, Slot count, const Point& centre,
-                 float radius, Slot* out) const override {
-    return sift<true>(all, radii, count, centre, radius, out);
+  Slot* near_point(const Cloud& all, Slot count, const Point& centre, float reach,
+                   Slot* out) const override {
+    return all.has_radii ? number_near<true>(all, count, centre, reach, out)
+                         : number_near<false>(all, count, centre, reach, out);
   }
 };
 

@@ -4,7 +4,7 @@
 /// Here every lane has a piece, pair or not, so the loop can load those before it calls the kernel.
 #pragma once
 
-#include <hpcweave/particle/detail/cubics.hpp>
+#include <hpcweave/particle/detail/rangefinder.hpp>
 #include <hpcweave/particle/detail/single.hpp>
 
 namespace hpcweave::particle::detail {
@@ -13,34 +13,6 @@ inline void check_type(int type, int types) {
   if (type < 1 || type > types)
     throw Error("a particle is of type ", type, ", but the tables are for types 1 to ", types);
 }
-
-/// Where the distances in each row of a slice are among some knots.
-class Places {
-public:
-  struct alignas(lanes * sizeof(double)) Row {
-    Pack<double> fractions;
-    Pack<std::int64_t> pieces;
-    Pack<std::int64_t> reverse_pieces; ///< for the types in the other order
-  };
-
-  std::span<Row> find(Knots knots, Distances distances) {
-    if (rows_.size() < distances.size()) rows_.resize(2 * distances.size());
-    Row* row = next_ = rows_.data();
-    for (const Pack<double>& distance : distances) {
-      for_each_lane([&](int lane) {
-        const auto [piece, fraction] = knots.place_of(distance.get(lane));
-        row->pieces.set(lane, piece), row->fractions.set(lane, fraction);
-      });
-      ++row;
-    }
-    return {next_, row};
-  }
-  const Row& next() { return *next_++; }
-
-private:
-  std::vector<Row> rows_;
-  Row* next_ = nullptr;
-};
 
 template <> struct Pack<Cubic> {
   Pack<double> constant, linear, square, cube;
@@ -81,6 +53,8 @@ private:
 };
 
 struct LookUpCursor {
+  static constexpr bool needs_distances = true;
+
   Knots knots;
   const Cubic* pieces;
 
@@ -92,16 +66,15 @@ struct LookUpCursor {
 
 template <> struct Packed<LookUpCursor> {
   LookUpCursor cursor;
-  Places places = {};
+  const Places* places = nullptr;
   Pack<double> fractions = {};
   Pack<Cubic> cubics = {};
 
   void begin(Slice) {}
-  void measure(Rows, Distances distances) { places.find(cursor.knots, distances); }
+  void consult(auto& finder) { places = finder.places(cursor.knots); }
   void meet(const NeighbourList::Row&) {
-    const Places::Row& row = places.next();
-    fractions = row.fractions;
-    cubics.load(cursor.pieces, row.pieces);
+    fractions = places->fractions;
+    cubics.load(cursor.pieces, places++->pieces);
   }
   Tangent get(int lane) const {
     return cubics.get(lane).at(fractions.get(lane), cursor.knots.per_length);
@@ -126,6 +99,8 @@ struct LookUp : dsl::Argument {
 };
 
 struct TypedLookUpCursor {
+  static constexpr bool needs_distances = true;
+
   LookUpCursor table;
   int type_count;
   const int* types;
@@ -138,33 +113,46 @@ struct TypedLookUpCursor {
 };
 
 template <> struct Packed<TypedLookUpCursor> {
+  /// Of a row, among those of all types.
+  struct Pieces {
+    Pack<std::int64_t> self, other;
+  };
+
   TypedLookUpCursor cursor;
   Slice slice = {};
-  Places places = {};
+  std::vector<Pieces> all_pieces = {};
+  Pieces* pieces = nullptr;
+  const Places* places = nullptr;
   Pack<double> fractions = {};
   Pack<Cubic> self = {}, other = {};
 
   void begin(Slice next) { slice = next; }
-  void measure(Rows rows, Distances distances) {
-    const std::span found = places.find(cursor.table.knots, distances);
+  void consult(auto& finder) {
+    places = finder.places(cursor.table.knots);
     if (cursor.type_count == 1) return;
+    const Rows rows = finder.rows();
+    pieces = room_in(all_pieces, rows.size());
     for (int lane = 0; lane < lanes; ++lane) {
       const int own = cursor.types[slice.slot(lane)];
       for (std::size_t k = 0; k < rows.size(); ++k) {
         // The slot that pads the lists may have any type.
         const int type =
             1 + int(std::min(cursor.types[rows[k][lane]] - 1U, cursor.type_count - 1U));
-        const std::int64_t piece = found[k].pieces.get(lane);
-        found[k].pieces.set(lane, piece + cursor.first_piece(own, type));
-        found[k].reverse_pieces.set(lane, piece + cursor.first_piece(type, own));
+        pieces[k].self.set(lane, places[k].pieces.get(lane) + cursor.first_piece(own, type));
+        pieces[k].other.set(lane, places[k].pieces.get(lane) + cursor.first_piece(type, own));
       }
     }
   }
   void meet(const NeighbourList::Row&) {
-    const Places::Row& row = places.next();
-    fractions = row.fractions;
-    self.load(cursor.table.pieces, row.pieces);
-    other.load(cursor.table.pieces, cursor.type_count == 1 ? row.pieces : row.reverse_pieces);
+    const Cubic* table = cursor.table.pieces;
+    fractions = places->fractions;
+    if (cursor.type_count == 1) {
+      self.load(table, places->pieces), other.load(table, places->pieces);
+    } else {
+      self.load(table, pieces->self), other.load(table, pieces->other);
+      ++pieces;
+    }
+    ++places;
   }
   Both<Tangent> get(int lane) const {
     const double fraction = fractions.get(lane), per_length = cursor.table.knots.per_length;
@@ -191,14 +179,15 @@ struct TypedLookUp : ReadBoth<int> {
     }
   };
 
+  /// With only one type, the neighbours' are not gathered.
   void declare(Declaration& kernel) const {
-    ReadBoth::declare(kernel);
+    type_count == 1 ? Read::declare(kernel) : ReadBoth::declare(kernel);
     kernel.may_throw = true;
   }
   std::uint64_t digest() const { return digest_of(ReadBoth::digest(), look_up.digest()); }
   TypedLookUpCursor open(const Piece& piece, std::size_t port) const {
-    const Slot count = static_cast<const Surroundings*>(piece.ports[port].table)->nobody;
-    const std::span types(piece.in<int>(port), count);
+    const auto* around = static_cast<const Surroundings*>(piece.ports[port].table);
+    const std::span types(piece.in<int>(port), type_count == 1 ? piece.box.hi.x : around->nobody);
     int least = 1, greatest = 1;
     for (const int type : types) least = std::min(least, type), greatest = std::max(greatest, type);
     check_type(least, type_count), check_type(greatest, type_count);
@@ -230,7 +219,7 @@ template <> struct Single<particle::detail::TypedLookUp> : particle::detail::Sin
     particle::detail::check_type(self, cursor.type_count);
   }
   void meet(particle::detail::Slot slot) {
-    other = cursor.types[slot];
+    if (cursor.type_count > 1) other = cursor.types[slot];
     particle::detail::check_type(other, cursor.type_count);
   }
   void measure(double r2) { place = cursor.table.knots.place_of(std::sqrt(r2)); }

@@ -169,52 +169,18 @@ struct PairCutoff : Packed<ReadCursor<double>> {
   double between(Slot a, Slot b) const { return cursor.take(a) + cursor.take(b); }
 };
 
-using Distances = std::span<const Pack<double>>;
-
-/// An argument that is told the distance in each row, after `begin` and before the first `meet`.
+/// For an argument that depends on the pair's distance; see rangefinder.hpp.
+template <int D> class Rangefinder;
 template <class Cursor>
-concept Measures = requires(Packed<Cursor> pack) { pack.measure(Rows(), Distances()); };
-
-/// The positions, for a kernel with such an argument. Each of the short loops over a slice overlaps
-/// many rows, where one long loop would wait for square roots and for what depends on them.
-template <int D> struct MeasuredPositions : Packed<ReadCursor<Vec<D>>> {
-  std::vector<Pack<Vec<D>>> others = {};
-  std::vector<Pack<double>> distances = {};
-  const Pack<Vec<D>>* next = nullptr;
-
-  template <class... Cursors> void measure(Rows rows, Packed<Cursors>&... packs) {
-    if (others.size() < rows.size())
-      others.resize(2 * rows.size()), distances.resize(others.size());
-    Pack<Vec<D>>* other = others.data();
-    Pack<double>* distance = distances.data();
-    for (const NeighbourList::Row& row : rows) {
-      Pack<Vec<D>> points;
-      Pack<double> lengths;
-      points.fill([&](int lane) { return this->cursor.take(row[lane]); });
-      for_each_lane(
-          [&](int lane) { lengths.set(lane, norm(this->self.get(lane) - points.get(lane))); });
-      other++->fill([&](int lane) { return points.get(lane); });
-      *distance++ = lengths;
-    }
-    next = others.data();
-    const auto tell = [&]<class Cursor>([[maybe_unused]] Packed<Cursor>& pack) {
-      if constexpr (Measures<Cursor>) pack.measure(rows, {distances.data(), rows.size()});
-    };
-    (tell(packs), ...);
-  }
-  void meet(const NeighbourList::Row&) {
-    this->other.fill([&](int lane) { return next->get(lane); });
-    ++next;
-  }
-};
+concept NeedsDistances = Cursor::needs_distances;
 
 template <int D, class Cutoff, class Kernel, class... Cursors>
 [[gnu::flatten]] void visit_pairs(Slot count, const Surroundings& around, const Vec<D>* positions,
                                   Cutoff cutoff, const Kernel& given, Packed<Cursors>... packs) {
   dsl::Local<Kernel> kernel = given;
   const std::int64_t first_wall = around.first_wall;
-  constexpr bool measures = (Measures<Cursors> || ...);
-  std::conditional_t<measures, MeasuredPositions<D>, Packed<ReadCursor<Vec<D>>>> position{};
+  constexpr bool measures = (NeedsDistances<Cursors> || ...);
+  std::conditional_t<measures, Rangefinder<D>, Packed<ReadCursor<Vec<D>>>> position{};
   position.cursor = {positions};
   Pack<std::int64_t> neighbour;
   std::exception_ptr failure;

@@ -13,11 +13,14 @@ struct Cloud {
 
   std::array<std::vector<float>, 3> along;
   std::vector<Slot> slots;
+  std::vector<float> radii; ///< Without them, all are zero.
+  bool has_radii = false;
 
   void make_room(std::size_t count) {
     if (slots.size() >= count + spare) return;
     for (auto& axis : along) axis.resize(count + spare);
     slots.resize(count + spare);
+    if (has_radii) radii.resize(count + spare);
   }
   Point at(std::size_t i) const { return {along[0][i], along[1][i], along[2][i]}; }
   void set(std::size_t i, const Point& point, Slot slot) {
@@ -39,15 +42,14 @@ public:
   /// The best that this processor has.
   static const Sieve& fastest();
 
-  /// Copies the points in `runs` that are within 1 of a box, and returns how many they are.
+  /// Copies the points in `runs` that are within `reach` and their radius of a box. Returns how
+  /// many they are.
   virtual Slot near_box(const Cloud& all, std::span<const SlotRange> runs, const Point& low,
-                        const Point& high, Cloud& near) const = 0;
-  /// Writes the numbers of those of the first `count` points that are within 1 of `centre`.
-  /// Returns their end.
-  virtual Slot* near_point(const Cloud& all, Slot count, const Point& centre, Slot* out) const = 0;
-  /// Likewise, for those whose balls of such `radii` touch one around `centre`.
-  virtual Slot* touching(const Cloud& all, const float* radii, Slot count, const Point& centre,
-                         float radius, Slot* out) const = 0;
+                        const Point& high, float reach, Cloud& near) const = 0;
+  /// Writes the numbers of those of the first `count` points that are as near to `centre`. Returns
+  /// their end.
+  virtual Slot* near_point(const Cloud& all, Slot count, const Point& centre, float reach,
+                           Slot* out) const = 0;
 
 protected:
   ~Sieve() = default;
