@@ -1,1 +1,1 @@
-hpcweave_add_unit_test(particle SOURCES input.cpp particles.cpp USES hpcweave_particle)
+hpcweave_add_unit_test(particle SOURCES input.cpp particles.cpp search.cpp tables.cpp USES hpcweave_particle)

@@ -49,6 +49,69 @@ TEST(Particles, WithoutACutoffAreWrappedAtOnceAndHaveNoPairs) {
   expect_error("particle 2 is at (4, 4.5), behind the wall", [&] { move({0, 0.5}); });
 }
 
+// test/dsl/particle/boxes.cpp compares the pairs in such boxes with a naive model.
+TEST(Particles, KeepTheirBoxIfANewOneMakesNoSense) {
+  Particles<2> discs(tray, {.cutoff = 1});
+  discs.add({{1, 4}, {7, 0}});
+  const auto refuses = [&](const Domain<2>& box, const char* part) {
+    expect_error(part, [&] { discs.deform(box); });
+  };
+  Domain<2> box = tray;
+  refuses({{0, 0}, {8, 4}}, "other conditions along y");
+  box.upper[0] = 0.5;
+  refuses(box, "has shrunk to 0.5 along x, where 7 buckets need 0.98");
+  box = tray, box.tilt[0] = {0, 4}, box.tilt[1] = {8, 0};
+  refuses(box, "the domain is flat");
+  EXPECT_EQ(discs.domain().upper, tray.upper);
+
+  box = tray, box.tilt[1] = {2, 0};
+  for (int step = 0; step < 50; ++step) box.upper[1] *= 0.99, discs.deform(box);
+  EXPECT_NEAR(discs.position().at(1)[0], 3, 1e-12);
+  box.upper[1] = 2;
+  expect_error("behind the wall at y = 2", [&] { discs.set_domain(box); });
+}
+
+TEST(Particles, ShearWithoutEnd) {
+  Domain<2> box{{0, 0}, {6, 6}};
+  Particles<2> discs(box, {.cutoff = 1.2});
+  discs.add_lattice(box.lower, box.upper, 1);
+  for (int step = 1; step <= 3000; ++step) box.tilt[1][0] = 0.2 * step, discs.deform(box);
+  Sum<int> pairs;
+  for_each(discs.pairs(), pairs, [](Pair<2>, auto pairs) { pairs += 1; });
+  EXPECT_EQ(pairs.value(), 4 * 36);
+}
+
+TEST(Particles, OfTheirOwnSizesHaveShortLists) {
+  Particles<2> discs({{0, 0}, {40, 40}}, {.cutoff = 10});
+  Attribute<double> radius(discs, "radius", 0.55);
+  discs.add_lattice({0, 0}, {40, 40}, 1);
+  Sum<int> pairs;
+  const auto count = [&] {
+    for_each(discs.pairs(radius), pairs, [](Pair<2>, auto pairs) { pairs += 1; });
+    return pairs.value();
+  };
+  EXPECT_EQ(count(), 4 * 1600);
+  radius.set(7, 5);
+  EXPECT_EQ(count(), 4 * 1600 + 2 * (96 - 4));
+  // The gather of any attribute shows the lists.
+  Sum<std::int64_t> listed;
+  detail::Engine& engine = discs.engine();
+  Step& step = engine.env.begin();
+  const dsl::Pattern::Read read{radius.column().store, 0, true};
+  engine.neighbours.declare(step, read);
+  step.reduces(listed);
+  engine.env.run([&](const Block& block) {
+    dsl::Port port;
+    engine.neighbours.gather(block, read, port);
+    listed.contribute(
+        std::uint64_t(static_cast<const detail::Surroundings*>(port.table)->list.pairs()));
+  });
+  EXPECT_LT(listed.value(), pairs.value() + 20);
+
+  radius.set(7, 5.5);
+  expect_error("'radius' of particle 7 is 5.5; it must be from 0 to half the cutoff", count);
+}
+
 TEST(Particles, AddAllOrNone) {
   Particles<2> discs(tray, {.cutoff = 1}), others(tray, {.cutoff = 1});
   Attribute<int> kind(discs, "kind", 3), foreign(others, "kind");
