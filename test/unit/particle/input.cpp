@@ -223,6 +223,8 @@ TEST(LammpsData, RefusalsNameTheLineAndTheCause) {
   refuses("# atomic", "# sphere", "in:22: expected the 7 columns of atom style 'sphere'");
   refuses("0 5 ylo", "5 5 ylo", "in:7: the upper bound is not above the lower");
   refuses("Velocities", "Velocity", "in:25: 'Velocity' is not a section");
+  refuses("Velocities", "Bond list\n\n1 1 1 2\n\nVelocities",
+          "in:25: 'Bond list' is not a section");
   refuses("\n", "\r", "in:1: lines end in a lone carriage return");
   refuses("helium", std::string(1 << 21, 'x'), "in:13: the line is longer than");
   expect_refusal(data, header + "Atoms\n1 1 2 0 0 0\n", "in:7: the columns may be of style");

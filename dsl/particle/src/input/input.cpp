@@ -108,6 +108,9 @@ void check_taken(const Snapshot<D>& snapshot, std::span<const GivenConnections> 
   check(snapshot.angles, "angles");
   check(snapshot.dihedrals, "dihedrals");
   check(snapshot.impropers, "impropers");
+  if (snapshot.sections.contains("CMAP"))
+    throw error_at(site, "the file has CMAP's cross terms, which this program would leave out; "
+                         "take that section out of the snapshot once you have dealt with it");
 }
 
 template void check_taken(const Snapshot<2>&, std::span<const GivenConnections>,

@@ -409,6 +409,10 @@ private:
       const std::vector<std::string> names = name_columns(split(comment), *width, title);
       return read_per_atom(header_.count("atoms"), Words(names.begin(), names.end()));
     }
+    for (const std::string_view kind : {"bond", "angle", "dihedral", "improper"})
+      if (!is_standard && name.starts_with(kind))
+        lines_.fail_at(title_line, excerpt(title), " is not a section of LAMMPS; list ", kind,
+                       "s under that word alone, and count them in the header");
     auto& rows = result_.sections[title];
     for (advance(); in_section(); advance()) rows.emplace_back(words_.begin(), words_.end());
     if (rows.empty() && !name.ends_with(" coeffs"))
