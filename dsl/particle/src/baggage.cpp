@@ -1,5 +1,7 @@
 #include <hpcweave/particle/detail/baggage.hpp>
 
+#include "run_list.hpp"
+
 namespace hpcweave::particle::detail {
 namespace {
 
@@ -9,15 +11,14 @@ bool is_foreign(const Claim& claim, const Block& block) {
 }
 
 std::vector<Transfer> transfers_for(std::span<const Claim> claims, const Block& block) {
-  std::vector<Transfer> transfers;
-  Index next = 0;
+  RunList runs;
+  Slot next = 0;
   for (const Claim& claim : claims) {
     if (!is_foreign(claim, block)) continue;
-    const auto [first, count] = claim.items;
-    transfers.push_back(Transfer::box(claim.block, Box::run(first, first + count), {next, 0, 0}));
-    next += count;
+    runs.add(claim.block, claim.items, next);
+    next = checked_slots(Index{next} + claim.items.count);
   }
-  return transfers;
+  return runs.finish();
 }
 
 } // namespace
@@ -62,37 +63,21 @@ void Baggage::run(std::source_location site, std::initializer_list<Store*> store
   sorts_ = engine_.sorts();
 }
 
-void Baggage::catch_up(Store& store, std::source_location site) {
-  if (!is_behind()) return;
-  repack(site, {&store}, [&](const Block& block) {
-    const std::span<const Claim> old = claims(block);
-    const Fetched fetched = fetch(block, store, old);
-    Claim* issued = reissue(block);
-    Slot total = 0;
-    for (Slot slot = 0; slot < old.size(); ++slot) {
-      issued[slot] = {block.id, slot, {total, old[slot].items.count}};
-      total = checked_slots(Index{total} + old[slot].items.count);
-    }
-    std::byte* next = store.resize(block, total).origin;
-    for (const ByteView list : fetched.lists_) next = std::ranges::copy(list, next).out;
-  });
-}
-
 Fetched Baggage::fetch(const Block& block, const Store& store,
                        std::span<const Claim> claims) const {
-  const std::size_t size = store.element_size();
   Fetched fetched;
-  fetched.foreign_.resize(plan_.length(block) * size);
-  plan_.gather(block, store, Window::dense(fetched.foreign_.data(), size));
+  fetched.claims_ = claims;
+  fetched.block_ = block.id;
+  fetched.item_size_ = store.element_size();
+  fetched.own_ = store.current(block).origin;
+  fetched.foreign_.resize(plan_.length(block) * store.element_size());
+  plan_.gather(block, store, Window::dense(fetched.foreign_.data(), store.element_size()));
 
-  const std::byte *own = store.current(block).origin, *next = fetched.foreign_.data();
-  fetched.lists_.resize(claims.size());
+  fetched.places_.resize(claims.size());
+  Slot next = 0;
   for (std::size_t i = 0; i < claims.size(); ++i) {
-    const std::size_t bytes = claims[i].items.count * size;
-    if (is_foreign(claims[i], block))
-      fetched.lists_[i] = {std::exchange(next, next + bytes), bytes};
-    else if (bytes > 0)
-      fetched.lists_[i] = {own + claims[i].items.first * size, bytes};
+    fetched.places_[i] = next;
+    next += claims[i].block != block.id ? claims[i].items.count : 0;
   }
   return fetched;
 }

@@ -3,21 +3,12 @@
 
 #include "device_lists.hpp"
 #include "images.hpp"
+#include "run_list.hpp"
 
 namespace hpcweave::particle::detail {
 namespace {
 
 std::array<int, 3> as_array(Address a) { return {int(a.x), int(a.y), int(a.z)}; }
-
-/// Adds the copy of `bucket` to slot `to`, as part of the last transfer if it follows on.
-void add_transfer(std::vector<Transfer>& transfers, const Bucket& bucket, Slot to) {
-  const Box from = Box::run(bucket.slots.first, bucket.slots.first + bucket.slots.count);
-  if (!transfers.empty() && transfers.back().source == bucket.block &&
-      transfers.back().from.hi.x == from.lo.x)
-    transfers.back().from.hi = from.hi;
-  else
-    transfers.push_back(Transfer::box(bucket.block, from, {to, 0, 0}));
-}
 
 void add_image(std::vector<Surroundings::Image>& images, const Surroundings::Image& image) {
   if (image.slots.count == 0) return;
@@ -169,9 +160,9 @@ std::vector<Transfer> Neighbours::particle_transfers(const Block& block) {
     });
     return next;
   };
-  std::vector<Transfer> transfers;
+  RunList runs;
   around.first_wall = place(false, [&](Address at, const Bucket& bucket, SlotRange slots) {
-    add_transfer(transfers, bucket, slots.first);
+    runs.add(bucket.block, bucket.slots, slots.first);
     if (!interior.contains(at)) add_image(around.images, {slots, grid.periods(at)});
   });
   around.nobody = place(true, [&](Address at, const Bucket&, SlotRange) {
@@ -179,7 +170,7 @@ std::vector<Transfer> Neighbours::particle_transfers(const Block& block) {
   });
   if (const Column* radii = storage_.sizing.radii())
     check_wall_radii(around, *radii, grid.cutoff());
-  return transfers;
+  return runs.finish();
 }
 
 void Neighbours::build_list(const Block& block) {

@@ -40,7 +40,8 @@ void Relatives::update(int depth, std::source_location site) {
     throw Error(place(site), "the box is ", period,
                 " wide, so two bonded particles could meet "
                 "across both of its sides; make it at least two cutoffs wide");
-  if (depth <= depth_ && changes_ == bonds_.changes()) return baggage_.catch_up(lists_, site);
+  if (depth <= depth_ && changes_ == bonds_.changes())
+    return baggage_.catch_up<Relative>(lists_, site);
 
   depth_ = std::max(depth_, depth);
   changes_ = bonds_.changes();

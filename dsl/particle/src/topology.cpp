@@ -1,8 +1,8 @@
 #include <hpcweave/particle/detail/topology.hpp>
 
+#include "run_list.hpp"
+
 #include <bit>
-#include <map>
-#include <numeric>
 
 namespace hpcweave::particle::detail {
 namespace {
@@ -35,13 +35,12 @@ private:
   std::vector<Entry> entries_;
 };
 
-/// The values of the particles around a block, as a step that has declared them gathers them.
+/// The values around a block, in the slots of its Surroundings. Its own slots are left zero.
 template <class T>
 std::vector<T> values_around(const Neighbours& neighbours, const Block& block, Store& store) {
   const dsl::Gathering gathering = *neighbours.describe(block, {store, 0, true});
   std::vector<T> values(std::max(gathering.plan->length(block), gathering.own));
   gathering.plan->gather(block, store, Window::of(values.data()));
-  values.erase(values.begin(), values.begin() + gathering.own);
   return values;
 }
 
@@ -166,7 +165,7 @@ template <int N> std::vector<Connection<N>> Topology<N>::values(std::source_loca
 template <int N> void Topology<N>::catch_up(std::source_location site) {
   engine().check_usable();
   if (!baggage_.is_behind()) return;
-  baggage_.catch_up(memberships_, site);
+  baggage_.catch_up<Membership<N>>(memberships_, site);
   plan_.invalidate();
 }
 
@@ -206,8 +205,8 @@ template <int N> void Topology<N>::find_links(const Block& block) {
   const Neighbours& neighbours = engine().neighbours;
   const auto near = values_around<Id>(neighbours, block, engine().storage.id.store);
   const auto near_claims = values_around<Claim>(neighbours, block, baggage_.column().store);
-  Whereabouts where(own.size() + near.size(), roles * (N - 1));
-  for (std::size_t i = 0; i < near.size(); ++i)
+  Whereabouts where(near.size(), roles * (N - 1));
+  for (std::size_t i = own.size(); i < near.size(); ++i)
     if (near_claims[i].items.count > 0)
       where[near[i]] = {near[i], near_claims[i].block, near_claims[i].slot};
   for (Slot slot = 0; slot < own.size(); ++slot)
@@ -218,7 +217,7 @@ template <int N> void Topology<N>::find_links(const Block& block) {
     Whereabouts::Entry& entry = where[id];
     if (entry.id != id || entry.block != block.id) {
       cache.guests.push_back({id, entry.id == id ? entry.block : Guest::unknown, entry.slot});
-      entry = {id, block.id, checked_slots(std::ssize(own) + std::ssize(cache.guests) - 1)};
+      entry = {id, block.id, Slot(own.size() + cache.guests.size() - 1)};
     }
     return entry.slot;
   };
@@ -226,13 +225,14 @@ template <int N> void Topology<N>::find_links(const Block& block) {
   for (Slot slot = 0; slot < own.size(); ++slot)
     for (Slot left = claims[slot].items.count; left > 0; --left) {
       const auto& [atoms, id, type, role] = *next++;
-      Link<N> link{{}, type, id};
+      std::vector<Link<N>>& links = role == 0 ? cache.links.led : cache.links.joined;
+      std::array<Slot, N> slots{};
       bool is_listed = false; // by an earlier member
       for (int k = 0; k < N; ++k) {
-        link.slots[k] = k == role ? slot : slot_of(atoms[k]);
-        is_listed |= k < role && link.slots[k] < own.size();
+        slots[k] = k == role ? slot : slot_of(atoms[k]);
+        is_listed |= k < role && slots[k] < own.size();
       }
-      if (!is_listed) (role == 0 ? cache.links.led : cache.links.joined).push_back(link);
+      if (!is_listed) links.emplace_back() = {slots, type, id};
     }
 }
 
@@ -259,19 +259,13 @@ void Topology<N>::find_far_guests(std::vector<Id> wanted, std::source_location s
 }
 
 template <int N> std::vector<Transfer> Topology<N>::guest_transfers(const Block& block) const {
-  std::map<BlockId, Transfer> by_source;
+  RunList runs;
   Slot place = engine().storage.count(block);
   for (const Guest& guest : of(block).guests) {
-    Transfer& transfer = by_source[guest.block];
-    transfer.source = guest.block;
-    transfer.picks.push_back(guest.slot);
-    transfer.places.push_back(place++);
+    if (guest.block != Guest::unknown) runs.add(guest.block, {guest.slot, 1}, place);
+    ++place;
   }
-  by_source.erase(Guest::unknown);
-  std::vector<Transfer> transfers;
-  transfers.reserve(by_source.size());
-  for (auto& [source, transfer] : by_source) transfers.push_back(std::move(transfer));
-  return transfers;
+  return runs.finish();
 }
 
 // As a Pattern.

@@ -3,11 +3,22 @@
 #include <hpcweave/layer/routes.hpp>
 
 namespace hpcweave {
+namespace {
+
+/// Unlike a maximum, this vectorises on any processor.
+bool are_below(std::span<const std::uint32_t> picks, Index limit) {
+  if (limit > Index{UINT32_MAX}) return true;
+  std::uint32_t beyond = 0;
+  for (const std::uint32_t pick : picks) beyond |= std::uint32_t{pick >= std::uint32_t(limit)};
+  return beyond == 0;
+}
+
+} // namespace
 
 Box source_elements(const Transfer& transfer, const detail::StoreMemory& store) {
   const Box local{{}, store.elements(store.partition().block(transfer.source)).shape()};
   if (transfer.picks.empty() ? !local.contains(transfer.from)
-                             : std::ranges::max(transfer.picks) >= local.volume())
+                             : !are_below(transfer.picks, local.volume()))
     throw Error("a plan reads beyond the ", local.volume(), " elements of '", store.name(),
                 "' in block ", transfer.source);
   return local;
@@ -29,7 +40,9 @@ void copy_each(std::size_t count, std::size_t size, From from, To to) {
   switch (size) {
   case 4: return copy_each<4>(count, size, from, to);
   case 8: return copy_each<8>(count, size, from, to);
+  case 16: return copy_each<16>(count, size, from, to);
   case 24: return copy_each<24>(count, size, from, to);
+  case 32: return copy_each<32>(count, size, from, to);
   default: return copy_each<0>(count, size, from, to);
   }
 }

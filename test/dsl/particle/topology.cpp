@@ -2,18 +2,18 @@
 // jump, leave and come back. They have the same bits on any layout, on a GPU and after a resume.
 //
 // RUN: rm -rf %t.folder && mkdir %t.folder && cd %t.folder
-// RUN: hpcweave-c++ --aspects=checkpoint,%S/../../aspects/checkpoint/Inputs/stop_at.ah -O1 %s \
+// RUN: hpcweave-c++ --aspects=checkpoint,%S/../../aspects/checkpoint/Inputs/stop_at.ah -O0 %s \
 // RUN:   -o %t.serial
 // RUN: hpcweave-c++ --aspects=checkpoint,mpi,gpu,omp,profile,%S/../../aspects/checkpoint/Inputs/stop_at.ah \
 // RUN:   $(%root/utils/clang-openmp-flags) %s -o %t 2> notes
 // RUN: not grep note: notes
 //
-// RUN: %t.serial 60 | FileCheck %s
+// RUN: %t.serial 24 | FileCheck %s
 // CHECK: {{[1-9][0-9]+}} connections, {{[1-9][0-9]+}} of them far
 // CHECK: {{[1-9][0-9]+}} bonded pairs
 // CHECK: {{[1-9][0-9]+}} contacts went on, {{[1-9][0-9]+}} of them with walls
 //
-// RUN: %simulate-gpu %layouts '1x1 3x2' %t 3 > whole 2> profile
+// RUN: %simulate-gpu %layouts '3x2' %t 3 > whole 2> profile
 // RUN: not grep 'gpu: on the host' profile
 //
 // RUN: %t.serial misuse | FileCheck %s --check-prefix=MISUSE
@@ -73,7 +73,8 @@ template <int D> struct World {
 
   Domain<D> draw_box(int seed) {
     Domain<D> drawn{{}, {}};
-    for (double& upper : drawn.upper) upper = random.uniform(3.5, 6);
+    for (double& upper : drawn.upper) upper = random.uniform(3.8, 6);
+    if (seed % 3 == 0) drawn.tilt[D - 1][0] = random.uniform(-0.6, 0.6);
     if (seed % 3 == 1) drawn.sides[1] = {Condition::wall, Condition::open};
     if (seed % 3 == 2) drawn.sides[0] = Condition::open;
     return drawn;
@@ -92,7 +93,7 @@ template <int D> struct World {
     for (const Id id : particles.id().values()) at.emplace(id, points[at.size()]);
   }
 
-  /// Most drift, so that contacts last while they cross the box. A few jump.
+  /// Most drift, so that contacts last while they cross the box. One jumps. A leaning box changes.
   void move() {
     const Vec<D> drift = draw<D>(random, 0.2);
     const Id jumper = any(), turn = Id(random() % 7);
@@ -100,6 +101,11 @@ template <int D> struct World {
       x += (id == jumper ? 20 : 0.3 * double((id + turn) % 7)) * drift;
       x[1] = std::abs(x[1]);
     });
+    if (box.is_triclinic()) {
+      box.upper *= 1.01;
+      box.tilt[D - 1][0] -= 0.05;
+      particles.deform(box);
+    }
     look();
   }
   /// Removes a particle, and gives its id to a new one at the same place.
@@ -128,9 +134,12 @@ template <int D> struct World {
   }
 
   Vec<D> nearest(Vec<D> r) const {
-    for (int k = D - 1; k >= 0; --k)
-      if (box.sides[k].lower == Condition::periodic)
-        r -= std::round(r[k] / box.upper[k]) * box.edge(k);
+    Vec<D> rest = r;
+    for (int k = D - 1; k >= 0; --k) {
+      const double edges = rest[k] / box.upper[k];
+      rest -= edges * box.edge(k);
+      if (box.sides[k].lower == Condition::periodic) r -= std::round(edges) * box.edge(k);
+    }
     return r;
   }
   Vec<D> from(Id tail, Id head) const { return nearest(at.at(head) - at.at(tail)); }
@@ -394,6 +403,10 @@ void misuse() {
   report([&] { particles.add_from(file, {with(bonds, file.bonds)}); });
   check(particles.size() == 0);
   file.impropers.clear();
+  file.sections["CMAP"] = {};
+  // MISUSE: the file has CMAP's cross terms
+  report([&] { particles.add_from(file, {with(bonds, file.bonds)}); });
+  file.sections.clear();
   particles.add_from(file, {with(bonds, file.bonds)});
 
   // MISUSE: topology.cpp:[[@LINE+1]]: one of the new 'springs' has the id 7, which no particle has

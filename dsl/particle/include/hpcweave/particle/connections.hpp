@@ -165,7 +165,7 @@ template <class... Parts> void for_each(const detail::Linked<4, 3>& dihedrals, P
 /// `for_each(particles.pairs().excluding(bonds), arguments..., kernel)` is a pair kernel.
 template <int D, class Rule, class... Parts>
 void for_each(const detail::UnbondedPairs<D, Rule>& pairs, Parts&&... parts) {
-  pairs.prepare();
+  pairs.prepare(parts...);
   detail::bind_parts(pairs, parts...);
 }
 

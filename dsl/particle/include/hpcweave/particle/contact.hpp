@@ -37,6 +37,9 @@ public:
 
   // For hpcweave's own use.
 
+  /// A kernel that only reads the state must end no contact, as lists that go by size could.
+  static constexpr bool needs_all_pairs = true;
+
   detail::State<T, true> written() { return {*contacts_, initial_}; }
   detail::State<T, false> bind_to_pairs(detail::Engine& engine, Site site) const {
     return detail::State<T, false>(*contacts_, initial_).bind_to_pairs(engine, site);

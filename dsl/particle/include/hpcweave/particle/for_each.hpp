@@ -52,7 +52,7 @@ template <class... Parts> void for_each(const detail::Everyone& particles, Parts
 /// with each of its neighbours in turn. So two particles meet twice, once from each side.
 template <int D, class Rule, class... Parts>
 void for_each(const detail::Pairs<D, Rule>& pairs, Parts&&... parts) {
-  pairs.prepare();
+  pairs.prepare(parts...);
   detail::bind_parts(pairs, parts...);
 }
 

@@ -19,16 +19,24 @@ struct Claim {
 /// The lists that some claims name. They last until the step ends.
 class Fetched {
 public:
-  template <class Item> std::span<const Item> list(std::size_t claim) const {
-    return {reinterpret_cast<const Item*>(lists_[claim].data()),
-            lists_[claim].size() / sizeof(Item)};
+  /// Of the claim with that number.
+  template <class Item> std::span<const Item> list(std::size_t number) const {
+    const Claim& claim = claims_[number];
+    if (claim.items.count == 0) return {};
+    const std::byte* first = claim.block == block_ ? own_ + claim.items.first * item_size_
+                                                   : &foreign_[places_[number] * item_size_];
+    return {reinterpret_cast<const Item*>(first), claim.items.count * item_size_ / sizeof(Item)};
   }
 
 private:
   friend class Baggage;
 
+  std::span<const Claim> claims_;
+  BlockId block_ = 0;
+  std::size_t item_size_ = 0;
+  const std::byte* own_ = nullptr;
   Bytes foreign_;
-  std::vector<ByteView> lists_;
+  std::vector<Slot> places_; ///< of the lists that are among the foreign items
 };
 
 class Baggage {
@@ -54,7 +62,9 @@ public:
   void repack_from(const ClaimsOf& claims_of, std::source_location site,
                    std::initializer_list<Store*> stores, const Pack& pack, const Declare& declare);
   /// Collective. Brings the lists in `store` to their particles, if they are behind.
-  void catch_up(Store& store, std::source_location site);
+  template <class Item> void catch_up(Store& store, std::source_location site) {
+    if (is_behind()) repack(site, {&store}, [&](const Block& block) { bring<Item>(block, store); });
+  }
 
   // For `pack`.
 
@@ -76,6 +86,20 @@ public:
   }
 
 private:
+  template <class Item> void bring(const Block& block, Store& store) {
+    const std::span<const Claim> old = claims(block);
+    const Fetched fetched = fetch(block, store, old);
+    Index total = 0;
+    for (const Claim& claim : old) total += claim.items.count;
+    const Window packed = store.resize(block, checked_slots(total));
+    Claim* issued = reissue(block);
+    Slot next = 0;
+    for (Slot slot = 0; slot < old.size(); ++slot) {
+      issued[slot] = {block.id, slot, {next, old[slot].items.count}};
+      for (const Item& item : fetched.list<Item>(slot)) packed.as<Item>()[next++] = item;
+    }
+  }
+
   static void nothing_more(Step& /*step*/) {}
   void plan(const ClaimsOf& claims_of, const Declare& declare);
   void run(std::source_location site, std::initializer_list<Store*> stores, const Pack& pack,

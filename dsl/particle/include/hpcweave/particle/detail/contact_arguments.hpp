@@ -44,7 +44,11 @@ template <class T, bool Writes> struct Packed<StateCursor<T, Writes>> {
     const SlotRange claimed = cursor.claims[slice.first].items;
     rows = {cursor.others + claimed.first, claimed.count};
   }
-  void meet(const NeighbourList::Row& row) { states = cursor.states + (&row - cursor.others); }
+  void meet(const NeighbourList::Row& row) {
+    constexpr int rows_ahead = 8;
+    states = cursor.states + (&row - cursor.others);
+    hpcweave::detail::prefetch(states + rows_ahead, sizeof *states);
+  }
   Value get(int lane) const { return {states->get(lane), cursor.initial}; }
   /// The loop asks only if the kernel meets the pair. Otherwise the contact has ended.
   static std::conditional_t<Writes, T&, const T&> parameter(Value& value) {

@@ -83,6 +83,8 @@ template <int D, class Rule> struct UnbondedPairs;
 
 template <class Argument>
 concept HasOwnRows = Argument::has_own_rows;
+template <class Part>
+concept NeedsAllPairs = Part::needs_all_pairs;
 
 /// Throws unless all fit the cutoff.
 template <class = void> void check_radii(Engine& engine, Column& radii, std::source_location site) {
@@ -114,12 +116,12 @@ template <int D, class Rule = Within> struct Pairs : Where {
       : Where(engine, site), rule(rule) {}
 
   /// Collective. It may sort the particles, so it comes before arguments are bound.
-  void prepare() const {
+  template <class... Parts> void prepare(const Parts&... /*parts*/) const {
     constexpr bool is_by_size = std::is_same_v<Rule, SumOfRadii>;
     engine.check_usable();
     if constexpr (is_by_size)
       if (engine.storage.sizing.checked() != &rule.column) check_radii(engine, rule.column, site);
-    engine.fit_lists(is_by_size, site);
+    engine.fit_lists(is_by_size && !(NeedsAllPairs<Parts> || ...), site);
   }
 
   /// Without the pairs that a path of up to `depth` of the `bonds` joins; see connections.hpp.
@@ -130,6 +132,9 @@ template <int D, class Rule = Within> struct Pairs : Where {
   using Where::bind;
   template <class T> ReadBoth<T> bind(const Attribute<T>& attribute, int /*number*/) const {
     return {engine, own(attribute.column())};
+  }
+  template <class T> Total<T> bind(const Write<T, true>& write, int /*number*/) const {
+    return {engine, own(write.column)};
   }
   /// What only pair kernels take, such as the state of a contact.
   template <class Part>

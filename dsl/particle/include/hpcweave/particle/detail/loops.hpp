@@ -94,8 +94,10 @@ template <class Cursor> struct Packed {
   static decltype(auto) parameter(Value& value) { return Cursor::parameter(value); }
   void set(int lane, const Value& value) { values.set(lane, value); }
   void end(Slice slice) {
-    // Indexing a copy lets the original stay in registers.
-    const Pack<Value> results = values;
+    // Indexing a copy lets the original stay in registers. A plain copy would load several of
+    // them at once from where they had just been stored, which stalls.
+    Pack<Value> results;
+    results.fill([&](int lane) { return values.get(lane); });
     for (int lane = 0; lane < slice.count; ++lane)
       cursor.put(slice.first + lane, results.get(lane));
   }
@@ -193,7 +195,7 @@ template <int D, class Cutoff, class Kernel, class... Cursors>
     [&](auto... values) {
       // No exception may leave a SIMD loop. If the kernel has none, this compiles to nothing.
       try {
-        if (pair.r2 < cutoff2 && (detail::allows(values) && ...))
+        if ((int{pair.r2 < cutoff2} & ... & int{detail::allows(values)}))
           kernel(pair, as_lvalue(Packed<Cursors>::parameter(values))...);
       } catch (...) {
         if (!failure) failure = std::current_exception();
@@ -224,6 +226,11 @@ template <int D, class Cutoff, class Kernel, class... Cursors>
   }
   (packs.cursor.finish(), ...);
 }
+
+/// `from_zero`, in a pair kernel.
+template <class T> struct Total : Write<T, true> {
+  using Write<T, true>::Write;
+};
 
 /// An attribute of a particle and of its neighbours.
 template <class T> struct ReadBoth : Read<T> {

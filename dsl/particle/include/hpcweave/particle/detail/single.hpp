@@ -156,6 +156,22 @@ struct Single<particle::detail::Write<T, FromZero>> : particle::detail::SinglePa
   T value;
 };
 
+/// It is hardly ever the positions, and being ready for those takes a pair kernel's registers.
+template <class T> struct Single<particle::detail::Total<T>> : particle::detail::SingleParticle {
+  using Argument = particle::detail::Total<T>;
+
+  static void declare(const Argument& argument, Needs& needs) {
+    if (&argument.column == &argument.engine.storage.position)
+      needs.obstacle = "it starts the positions from zero";
+  }
+  Single(const Argument& /*argument*/, const Spot& spot, NoTerm& /*term*/) : spot(spot) {}
+  T& parameter() { return value; }
+  void finish() { spot.out<T>()[spot.at.x] = value; }
+
+  Spot spot;
+  T value{};
+};
+
 template <class T>
 struct Single<particle::detail::Reduce<Sum<T>>> : particle::detail::SingleParticle {
   using Argument = particle::detail::Reduce<Sum<T>>;

@@ -12,6 +12,17 @@ namespace hpcweave::particle::detail {
 /// For pairs that are one, two and three bonds apart.
 using Weights = std::array<double, Relatives::most_bonds>;
 
+/// Sets the lanes of `into` where `a` and `b` are equal. A loop would be compiled to branches.
+inline void take_where_equal(Pack<double>& into, const Pack<double>& from, const Pack<Id>& a,
+                             const Pack<Id>& b) {
+  using Words [[gnu::vector_size(sizeof into)]] = std::int64_t;
+  Words old, other, left, right;
+  std::memcpy(&old, &into, sizeof old), std::memcpy(&other, &from, sizeof old);
+  std::memcpy(&left, &a, sizeof old), std::memcpy(&right, &b, sizeof old);
+  const Words chosen = left == right ? other : old;
+  std::memcpy(&into, &chosen, sizeof into);
+}
+
 /// `Value` is what the loop gets: a double, or a Veto.
 template <class Value> struct WeightCursor {
   const Id* names;
@@ -53,9 +64,7 @@ template <class Value> struct Packed<WeightCursor<Value>> {
     others.fill([&](int lane) { return cursor.names[row[lane]]; });
     met.fill([](int) { return 1.0; });
     for (const Rank& rank : std::span(ranks).first(longest))
-      met.fill([&](int lane) {
-        return rank.ids.get(lane) == others.get(lane) ? rank.weights.get(lane) : met.get(lane);
-      });
+      take_where_equal(met, rank.weights, rank.ids, others);
   }
   Value get(int lane) const { return {met.get(lane)}; }
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the loop passes its own local.
