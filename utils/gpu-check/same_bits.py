@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from crystal import POTENTIAL, write_crystal
 from harness import ROOT
 from kit import Command, Kit, RunError, output_of
+from soft_matter import write_bed, write_chains
 
 MakeInput = Callable[[Path, bool], None]
 
@@ -26,6 +27,14 @@ def mesh(geometry: str, dimension: int, small_scale: float) -> MakeInput:
 
 def crystal(path: Path, small: bool) -> None:
     write_crystal(path, 4 if small else 12)
+
+
+def chains(path: Path, small: bool) -> None:
+    write_chains(path, 6 if small else 24, 24)
+
+
+def bed(path: Path, small: bool) -> None:
+    write_bed(path, 3 if small else 12, 0.05, 30)
 
 
 @dataclass(frozen=True)
@@ -98,6 +107,8 @@ SAMPLES = [
     ),
     Sample("usgrid/jacobi", "--n 40 --steps 5 --order random", "--n 1001 --order random"),
     Sample("usgrid/laplace", LAPLACE, LAPLACE, mesh("test/dsl/usgrid/Inputs/annulus.geo", 2, 4)),
+    Sample("particle/chain", "--input INPUT --steps 12 --temperature 1", "--input INPUT", chains),
+    Sample("particle/chute", "--input INPUT --steps 30", "--input INPUT --steps 500", bed),
     Sample("particle/dam_break", "--n 6 --time 0.1", "--n 48 --time 0.3"),
     Sample("particle/eam", f"{EAM} --steps 6", f"{EAM} --steps 200", crystal, POTENTIAL),
     Sample("particle/lj", "--input INPUT --steps 12", "--input INPUT --steps 200", crystal),
