@@ -6,6 +6,7 @@
 
 #include <hpcweave/detail/exceptions.hpp>
 #include <hpcweave/detail/own_files.hpp>
+#include <hpcweave/dsl/interim.hpp>
 #include <hpcweave/dsl/resumed.hpp>
 #include <hpcweave/maths/functions.hpp>
 
@@ -205,10 +206,9 @@ void Session::end_step(Env& env) {
   for (std::size_t i = 0; i < step.reductions().size(); ++i) settle(*step.reductions()[i], i);
   ++step_;
 
-  if (replay_)
-    advance_replay();
-  else if (opening_.steps == 0 && step_ >= opening_steps && !is_any_step_running())
-    end_opening();
+  if (replay_) advance_replay();
+  if (dsl::Interim::is_on()) return;
+  if (opening_.steps == 0 && step_ >= opening_steps && !is_any_step_running()) end_opening();
   if (consider_saving(env)) std::exit(stopped_status);
 }
 

@@ -1,5 +1,7 @@
 #include "stores.hpp"
 
+#include <hpcweave/dsl/interim.hpp>
+
 #include <xxhash.h>
 
 namespace hpcweave::checkpoint {
@@ -32,6 +34,7 @@ std::string described(const std::string& name, std::uint64_t element_size, std::
 std::vector<Store*> all_stores() {
   std::vector<Store*> stores;
   for (const Env* env : Env::all()) std::ranges::copy(env->stores(), std::back_inserter(stores));
+  std::erase_if(stores, [](const Store* store) { return dsl::is_transient(*store); });
   return stores;
 }
 

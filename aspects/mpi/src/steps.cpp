@@ -7,6 +7,7 @@
 
 #include <hpcweave/aspects/mpi.hpp>
 #include <hpcweave/detail/exceptions.hpp>
+#include <hpcweave/dsl/interim.hpp>
 
 #include <cfenv>
 #include <optional>
@@ -88,6 +89,24 @@ void move_blocks(Env& env, const std::vector<BlockId>& firsts) {
       }
 }
 
+void review_load(Env& env) {
+  Env& leader = env.leader();
+  const std::optional<Balancer::Measured> window = leader.load().take_window();
+  if (!window) return;
+  std::vector<Env*> related;
+  std::ranges::copy_if(Env::all(), std::back_inserter(related),
+                       [&](Env* each) { return &each->leader() == &leader; });
+  if (std::ranges::any_of(related, [](Env* each) { return each->step().is_open(); })) return;
+
+  const detail::OwnArithmetic own;
+  const auto firsts = leader.attached<Balancer>().review(leader, *window, [](Reduction& reduction) {
+    merge(reduction);
+    reduction.finish();
+  });
+  if (!firsts) return;
+  for (Env* each : related) move_blocks(*each, each->firsts_under(*firsts));
+}
+
 } // namespace
 
 void start_exchange(Env& env) {
@@ -167,22 +186,14 @@ void merge_floating_point_flags() {
 }
 
 void balance(Env& env) {
+  static bool is_put_off = false;
   if (alone()) return;
-  Env& leader = env.leader();
-  const std::optional<Balancer::Measured> window = leader.load().take_window();
-  if (!window) return;
-  std::vector<Env*> related;
-  std::ranges::copy_if(Env::all(), std::back_inserter(related),
-                       [&](Env* each) { return &each->leader() == &leader; });
-  if (std::ranges::any_of(related, [](Env* each) { return each->step().is_open(); })) return;
-
-  const detail::OwnArithmetic own;
-  const auto firsts = leader.attached<Balancer>().review(leader, *window, [](Reduction& reduction) {
-    merge(reduction);
-    reduction.finish();
-  });
-  if (!firsts) return;
-  for (Env* each : related) move_blocks(*each, each->firsts_under(*firsts));
+  if (dsl::Interim::is_on())
+    is_put_off = true;
+  else if (std::exchange(is_put_off, false))
+    for (Env* each : Env::all()) review_load(*each);
+  else
+    review_load(env);
 }
 
 } // namespace hpcweave::mpi
