@@ -1,4 +1,4 @@
-"""Unstructured grids: Jacobi against mesh_tuned, and laplace against cg_csr."""
+"""Unstructured grids: Jacobi against mesh_tuned, laplace against cg_csr, and loops that add."""
 
 import math
 import subprocess
@@ -58,7 +58,7 @@ def jacobi_jobs(bench: Bench, order: str, steps: int, layout: str) -> tuple[Job,
 def jacobi(bench: Bench, order: str, layout: str) -> Iterator[Figure]:
     ours, tuned = bench.alternate(*jacobi_jobs(bench, order, STEPS[order], layout))
     yield Figure("rate", typical(ours, "glups"), "GLUP/s")
-    least = 10 if order == "random" else 1
+    least = 25 if order == "random" else 2.3
     yield Figure("speed against mesh_tuned", ratio(ours, tuned, "glups"), at_least=least)
     if order == "random":
         # All but the stepping counts, so also the sample's making of its input.
@@ -67,6 +67,29 @@ def jacobi(bench: Bench, order: str, layout: str) -> Iterator[Figure]:
         yield Figure("set-up", set_up, "s")
         step = updates / typical(tuned, "glups")
         yield Figure("set-up in steps of mesh_tuned", set_up / step, "steps", at_most=20)
+
+
+@benchmark(layout=LAYOUTS)
+def fluxes(bench: Bench, layout: str) -> Iterator[Figure]:
+    """The plain loops are serial, so on two cores their time is halved."""
+    source = "utils/benchmarks/programs/fluxes.cpp"
+    woven, serial = bench.build(source, "mpi,omp"), bench.build(source)
+    ours, plain = bench.alternate(Job([woven], layout), Job([serial, "--plain"]))
+    cores = math.prod(map(int, layout.split("x")))
+    yield Figure("speed against plain loops", ratio(plain, ours, "seconds") / cores, at_least=1.2)
+    yield Figure("peak memory against them", ratio(ours, plain, "mebibytes"), at_most=1.5)
+    jobs = Job([woven], layout), Job([woven, "--shuffled"], layout)
+    in_order, shuffled = bench.alternate(*jobs, agree_on=None)
+    yield Figure("speed when shuffled", ratio(in_order, shuffled, "seconds"), at_least=0.95)
+
+
+@benchmark(faces=(1, 1000))
+def subset(bench: Bench, faces: int) -> Iterator[Figure]:
+    program, steps = bench.build("utils/benchmarks/programs/fluxes.cpp", "mpi,omp"), 2000
+    jobs = [Job([program, "--n", n, "--some", faces, "--steps", steps]) for n in (180, 720)]
+    small, large = bench.alternate(*jobs, agree_on=None)
+    yield Figure("a loop among a million cells", 1e6 * typical(large, "seconds") / steps, "µs")
+    yield Figure("time against a sixteenth of the mesh", ratio(large, small, "seconds"), at_most=4)
 
 
 def stepping_mebibytes(bench: Bench, job: Job) -> float:
@@ -124,7 +147,7 @@ def laplace(bench: Bench, cells: str, layout: str) -> Iterator[Figure]:
     ours, as_read, on_curve = bench.alternate(*jobs(ITERATIONS), agree_on=None)
     yield Figure("an iteration", 1000 * typical(ours, "seconds") / ITERATIONS, "ms")
     yield Figure("speed against CSR as read", ratio(as_read, ours, "seconds"), at_least=0.9)
-    yield Figure("speed against CSR in Z-order", ratio(on_curve, ours, "seconds"), at_least=0.9)
+    yield Figure("speed against CSR in Z-order", ratio(on_curve, ours, "seconds"), at_least=1)
 
 
 @benchmark(cells=tuple(SHAPES))

@@ -3,6 +3,7 @@
 #include <hpcweave/usgrid/detail/annotations.hpp>
 #include <hpcweave/usgrid/detail/geometry.hpp>
 #include <hpcweave/usgrid/detail/ordering.hpp>
+#include <hpcweave/usgrid/detail/periodic.hpp>
 
 using namespace hpcweave::usgrid;
 using namespace hpcweave::usgrid::detail;
@@ -25,6 +26,7 @@ void derive_annotations(const MeshArrays& mesh) {
   if (!mesh.periodic.empty()) {
     periodic_nodes(mesh);
     periodic_faces(mesh);
+    crossings_of(mesh);
   }
   for (const DataSet& data : mesh.data)
     for (const DataPlace place : {DataPlace::cells, DataPlace::faces})

@@ -107,6 +107,7 @@ SAMPLES = [
     ),
     Sample("usgrid/jacobi", "--n 40 --steps 5 --order random", "--n 1001 --order random"),
     Sample("usgrid/laplace", LAPLACE, LAPLACE, mesh("test/dsl/usgrid/Inputs/annulus.geo", 2, 4)),
+    Sample("usgrid/quadratic", "--n 3 --meshes 2", "--n 16 --meshes 4"),
     Sample("particle/chain", "--input INPUT --steps 12 --temperature 1", "--input INPUT", chains),
     Sample("particle/chute", "--input INPUT --steps 30", "--input INPUT --steps 500", bed),
     Sample("particle/dam_break", "--n 6 --time 0.1", "--n 48 --time 0.3"),

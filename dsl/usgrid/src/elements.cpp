@@ -1,6 +1,7 @@
 #include <hpcweave/usgrid/detail/elements.hpp>
 
 #include <hpcweave/dsl/elementwise.hpp>
+#include <hpcweave/dsl/resumed.hpp>
 
 #include <numeric>
 
@@ -42,7 +43,7 @@ void Elements::adopt(const Order& order) {
   }
   env_->insert_joints();
   hold_table(inverse(order));
-  own_positions_ = share_of(*table_, ".positions");
+  if (dsl::began_in_version_1) own_positions_ = share_of(*table_, ".positions");
   numbers_ = share_of(order, ".ids");
   numbers_->boundary().add_arithmetic(Box::run(outside(max_id), 0), [](const Box& box, Window to) {
     std::iota(to.as<Id>(), to.as<Id>() + box.volume(), Id(box.lo.x));
@@ -67,6 +68,12 @@ void Elements::drop_tables() {
   for (const auto& held : held_tables())
     if (const auto table = held.lock()) *table = std::vector<Id>();
   held_tables().clear();
+}
+
+void Elements::start_adding(std::source_location site, const Store& field) {
+  damage_ = std::string(site.file_name()) + ':' + std::to_string(site.line()) +
+            ": an exception from this kernel left '" + field.name() +
+            "' partly written, since no woven unit has a handler; catch it in one";
 }
 
 void Elements::check_number(Index number) const {

@@ -27,11 +27,39 @@ std::span<std::byte> map_room(std::size_t least_bytes) {
   return {static_cast<std::byte*>(first), size};
 }
 
+/// Mapping a room takes as long as sweeping a block, so each thread keeps those that it has used.
+class SpareRooms {
+public:
+  ~SpareRooms() {
+    while (!rooms_.empty()) unmap(pop());
+  }
+
+  std::span<std::byte> take(std::size_t least_bytes) {
+    while (!rooms_.empty() && rooms_.back().size() < least_bytes) unmap(pop());
+    return rooms_.empty() ? map_room(least_bytes) : pop();
+  }
+  void keep(std::span<std::byte> room) { rooms_.push_back(room); }
+
+private:
+  static void unmap(std::span<std::byte> room) {
+    munmap(room.data(), room.size() + forbidden_bytes);
+  }
+  std::span<std::byte> pop() {
+    const std::span<std::byte> room = rooms_.back();
+    rooms_.pop_back();
+    return room;
+  }
+
+  std::vector<std::span<std::byte>> rooms_;
+};
+
+thread_local SpareRooms spare_rooms;
+
 } // namespace
 
-Fence::Fence(const Reading& reading, ByteView all, bool is_written)
-    : reading_(reading), values_(const_cast<std::byte*>(all.data())), is_written_(is_written),
-      room_(map_room(all.size())) {
+Fence::Fence(const Reading& reading, ByteView all)
+    : reading_(reading), first_(all.data()), room_(spare_rooms.take(all.size())),
+      end_(std::to_address(room_.end())) {
   own_fences.push_back(this);
   struct sigaction handler = {};
   handler.sa_sigaction = on_fault;
@@ -42,31 +70,23 @@ Fence::Fence(const Reading& reading, ByteView all, bool is_written)
 
 Fence::~Fence() {
   std::erase(own_fences, this);
-  munmap(room_.data(), room_.size() + forbidden_bytes);
+  spare_rooms.keep(room_);
   const std::lock_guard lock(handler_mutex);
   if (--fence_count == 0) sigaction(SIGSEGV, &outer_handler, nullptr);
 }
 
-void* Fence::hold(Stretch row) {
-  release();
-  row_ = row;
-  std::copy_n(values_ + bytes(row.begin), bytes(row.size()), room_.last(bytes(row.size())).data());
-  return room_.last(bytes(row.end)).data();
-}
-
-void Fence::release() {
-  if (is_written_) std::ranges::copy(room_.last(bytes(row_.size())), values_ + bytes(row_.begin));
-  row_ = {};
+void Fence::move_exactly(std::byte* to, const std::byte* from, std::size_t bytes) noexcept {
+  std::copy_backward(from - bytes, from, to);
 }
 
 // The fault is in the kernel's own code, so no lock of the C library is held.
 void Fence::on_fault(int signal, siginfo_t* fault, void* /*context*/) {
   for (const Fence* fence : own_fences) {
-    const std::size_t beyond =
-        std::uintptr_t(fault->si_addr) - std::uintptr_t(std::to_address(fence->room_.end()));
-    const Index size = fence->row_.size();
+    const std::size_t beyond = std::uintptr_t(fault->si_addr) - std::uintptr_t(fence->end_);
+    const Index size = fence->row_size_;
     if (beyond < forbidden_bytes)
-      stop_with(fence->reading_.index_error(size + Index(beyond / fence->bytes(1)), size));
+      stop_with(fence->reading_.index_error(
+          size + Index(beyond / fence->reading_.store->element_size()), size));
   }
   sigaction(signal, &outer_handler, nullptr);
   std::raise(signal);

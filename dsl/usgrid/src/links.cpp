@@ -1,94 +1,105 @@
 #include <hpcweave/usgrid/detail/links.hpp>
 
 #include <hpcweave/detail/cache.hpp>
+#include <hpcweave/dsl/interim.hpp>
+#include <hpcweave/dsl/resumed.hpp>
+#include <hpcweave/usgrid/detail/paged_reads.hpp>
 
 #include <deque>
 
 namespace hpcweave::usgrid::detail {
-namespace {
-
-void read_outside(const Store& store, Id address, Window to) {
-  if (const VirtualBlock* block = store.boundary().find({address, 0, 0}))
-    block->function(Box::cell({address, 0, 0}), to);
-}
-
-} // namespace
 
 Links::Links(const std::string& name, std::shared_ptr<Elements> readers,
-             std::shared_ptr<Elements> sources, std::vector<Id> cuts, Runs runs, Layout layout)
-    : readers_(std::move(readers)), sources_(std::move(sources)), cuts_(std::move(cuts)),
-      runs_(runs), layout_(layout), rows_(readers_->env(), name, sizeof(Id), Layout::ragged),
+             std::shared_ptr<Elements> sources, Runs runs)
+    : readers_(std::move(readers)), sources_(std::move(sources)), cuts_(sources_->cuts()),
+      runs_(runs), layout_(Layout::dense),
+      rows_(std::make_shared<Store>(readers_->env(), name, sizeof(Id), Layout::ragged)),
       plan_(readers_->env(), sources_->env()) {}
 
-void Links::load(const std::function<Rows(const Block&)>& rows_of) {
+Links::Links(const std::string& name, std::shared_ptr<Elements> readers,
+             std::shared_ptr<Elements> sources, std::vector<Id> cuts)
+    : readers_(std::move(readers)), sources_(std::move(sources)), cuts_(std::move(cuts)),
+      runs_(Runs::ignore), layout_(Layout::ragged),
+      rows_(dsl::transient_store(readers_->env(), name, sizeof(Id))),
+      plan_(readers_->env(), sources_->env()) {}
+
+const Block& Links::holder(Id address) const {
+  return sources_->env().block(
+      BlockId(std::ranges::upper_bound(cuts_, address) - cuts_.begin() - 1));
+}
+
+// Within one set a block reads mostly itself, where it lies. Version 1 has only plain rows.
+bool Links::is_paged() const {
+  return readers_ != sources_ && !dsl::began_in_version_1 && 0 < arity_ &&
+         arity_ <= Pages::most_columns &&
+         arity_ * readers_->env().block_shape().x <= PackedRows::most_paged_entries;
+}
+
+void Links::load(const std::function<Rows(const Block&)>& rows_of, Id arity) {
   plan_.invalidate();
   uses_.clear();
-  for (const Block* block : readers_->env().owned()) {
-    const std::vector<Id> words = encode(rows_of(*block));
-    rows_.load(*block, std::as_bytes(std::span(words)));
-  }
+  arity_ = arity;
+  for (const Block* block : readers_->env().owned()) pack(*block, rows_of(*block));
+}
+
+void Links::pack(const Block& block, const Rows& rows) {
+  const std::vector<Id> words = is_paged() ? PackedRows::paged(rows, block_length(sources_->size()))
+                                           : PackedRows::plain(rows);
+  rows_->load(block, std::as_bytes(std::span(words)));
 }
 
 void Links::set(Id position, Id k, Id address) {
   plan_.invalidate();
   const Block& block = *readers_->env().find({position, 0, 0});
-  if (!block.is_valid()) return;
-  Id* words = rows_.edit(block).as<Id>();
-  const BlockRows own = view(words);
-  words[own.addresses.data() - words + own.starts[Id(position - block.box.lo.x)] + k] = address;
+  const auto row = Id(position - block.box.lo.x);
+  if (!block.is_valid() || PackedRows::set(rows_->edit(block).as<Id>(), row, k, address)) return;
+  Rows changed = rows_in(rows_->save(block));
+  changed[row][k] = address;
+  pack(block, changed);
 }
 
-BlockRows Links::rows(const Block& block) const {
-  return view(rows_.current(block).as<const Id>());
-}
-
-std::vector<Id> Links::encode(const Rows& rows) {
-  std::vector<Id> words{rows.size(), rows.is_uniform() ? rows.arity() : varying};
-  for (Id row = 0; !rows.is_uniform() && row <= rows.size(); ++row)
-    words.push_back(rows.start(row));
-  words.insert(words.end(), rows.entries().begin(), rows.entries().end());
-  return words;
-}
-
-Rows Links::decode(std::span<const Id> words) {
-  std::vector<Id> starts{0}, entries;
-  entries.reserve(words.size());
-  for (const Id* next = words.data(); next != std::to_address(words.end());) {
-    const BlockRows rows = view(next);
-    for (Id row = 1; row <= rows.size; ++row)
-      starts.push_back(Id(entries.size()) + rows.starts[row]);
-    entries.insert(entries.end(), rows.addresses.begin(), rows.addresses.end());
-    next = std::to_address(rows.addresses.end());
-  }
-  return {std::move(starts), std::move(entries)};
+PackedRows Links::rows(const Block& block) const {
+  return PackedRows(rows_->current(block).as<const Id>());
 }
 
 Rows Links::rows_in(ByteView saved) {
   std::vector<Id> words(saved.size() / sizeof(Id));
   std::memcpy(words.data(), saved.data(), saved.size());
-  return decode(words);
+  return unpack_rows(words);
+}
+
+void Links::make_entries(Store& store) const {
+  for (const Block* block : readers_->env().owned())
+    store.load(*block, Bytes(rows(*block).entry_count() * store.element_size()));
 }
 
 std::vector<Transfer> Links::memorise(const Block& block) {
   std::vector<Transfer> transfers;
+  std::vector<Id> addresses;
   const Stretch home = reads_own_set() ? positions_of(block) : Stretch{};
-  resolutions_[block.id] = resolve(rows(block), cuts_, home, runs_, transfers);
+  resolutions_[block.id] = resolve(rows(block).view(addresses), cuts_, home, runs_, transfers);
   return transfers;
 }
 
-Index Links::room() const {
-  const Index own = readers_->env().block_shape().x;
-  return own + own / 8;
-}
-
 void Links::make_room(Store& store) const {
-  if (uses_room()) store.reserve(Box::run(0, room()));
+  if (uses_room()) store.reserve(Box::run(0, room_));
 }
 
 bool Links::prepare(std::source_location /*site*/) {
   if (!replays() || plan_.is_current()) return false;
   resolutions_.assign(readers_->env().block_count(), {});
-  plan_.build([this](const Block& block) { return memorise(block); });
+  Sum<Index> gathered;
+  plan_.build(
+      [&](const Block& block) {
+        std::vector<Transfer> transfers = memorise(block);
+        gathered.contribute(std::uint64_t(resolutions_[block.id].inside - block.box.volume()));
+        return transfers;
+      },
+      [&](Step& step) { step.reduces(gathered); });
+  // Enough for most blocks, unless that would be much.
+  const Index own = readers_->env().block_shape().x;
+  room_ =
+      own + std::clamp(gathered.value() * 3 / 2 / readers_->env().block_count(), own / 8, own / 2);
   return true;
 }
 
@@ -103,7 +114,7 @@ void Links::gather(const Block& block, const Read& read, dsl::Port& port) const 
   Store& store = read.store;
   const Resolution& resolution = resolutions_[block.id];
   const Index count = resolution.inside + std::ssize(resolution.outside);
-  const bool in_place = read.is_first && uses_room() && count <= room();
+  const bool in_place = read.is_first && uses_room() && count <= room_;
   const Window window = in_place ? store.current(block) : buffer(read, count);
   if (reads_own_set() && !in_place)
     copy(store.current(block), window, block.box.shape(), store.element_size());
@@ -134,7 +145,7 @@ std::optional<dsl::Gathering> Links::describe(const Block& block, const Read& re
 
 std::vector<Id> Links::offsets(const Block& block) const {
   const Resolution& resolution = resolutions_[block.id];
-  const RowStarts starts = rows(block).starts;
+  const RowStarts starts = rows(block).starts();
   std::vector<Id> words{resolution.inside};
   for (const Segment& segment : resolution.segments) {
     const Id* slots = resolution.slots.data() + segment.first_slot;
@@ -151,12 +162,14 @@ void Links::search(const Block& block, const Read& read, dsl::Port& port) const 
   thread_local std::deque<Resolution> of_ports;
   if (of_ports.size() <= read.port) of_ports.resize(read.port + 1);
   Resolution& resolution = of_ports[read.port];
-  const BlockRows own = rows(block);
+  std::vector<Id> addresses;
+  const BlockRows own = rows(block).view(addresses);
   port.in = buffer(read, std::ssize(own.addresses));
   port.table = &resolution;
 
   resolution.segments = {{0, own.size, 0, false}};
   resolution.slots.clear();
+  resolution.outside.clear();
   resolution.inside = 0;
   auto first_outside = Id(own.addresses.size());
   for (const Id address : own.addresses) {
@@ -164,10 +177,15 @@ void Links::search(const Block& block, const Read& read, dsl::Port& port) const 
         resolution.slots.emplace_back(address < 0 ? --first_outside : resolution.inside++);
     const Window to = port.in.from({slot, 0, 0});
     if (address < 0)
-      read_outside(read.store, address, to);
+      read_outside(read.store, resolution.outside.emplace_back(address), to);
     else
       read.store.request(readers_->env().step(), block, {address, 0, 0}, to.origin);
   }
+}
+
+void read_outside(const Store& store, Id address, Window to) {
+  if (const VirtualBlock* block = store.boundary().find({address, 0, 0}))
+    block->function(Box::cell({address, 0, 0}), to);
 }
 
 void set_outside(Store& store, ByteView values) {

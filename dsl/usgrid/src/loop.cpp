@@ -16,20 +16,24 @@ Error Reading::index_error(Index k, Index size) const {
                   "' that has ", size, size == 1 ? " entry" : " entries", "; keep it below size()");
 }
 
-Loop Loop::sequel(const Set& set) const {
-  Loop loop(set, site_);
-  loop.is_sequel_ = true;
-  return loop;
-}
-
 dsl::Declaration Loop::head() const {
-  dsl::Declaration head{.range = set_.elements()->env(), .site = site_, .is_sequel = is_sequel_};
+  dsl::Declaration head{.range = set_.elements()->env(), .site = site_};
   Elements::drop_tables();
   if (const Members* members = members_.get())
     head.range = {*head.range.env, members->size(), [members](const Block& block) {
                     return members->stretches(block).empty() ? 0 : block.box.volume();
                   }};
   return head;
+}
+
+dsl::Declaration Loop::head_of_sequel(const Links& links) const {
+  Env& env = links.readers()->env();
+  Elements::drop_tables();
+  const auto count = [&links](const Block& block) {
+    const PackedRows rows = links.rows(block);
+    return rows.entry_count() == 0 ? 0 : rows.size();
+  };
+  return {.range = {env, env.box().volume(), count}, .site = site_, .is_sequel = true};
 }
 
 template <class... Parts> void Loop::fail(const Parts&... parts) const {

@@ -1,19 +1,13 @@
-// Joins the nodes and the faces that a mesh's periodic links name.
+#include <hpcweave/usgrid/detail/periodic.hpp>
+
 #include <hpcweave/error.hpp>
-#include <hpcweave/usgrid/detail/annotations.hpp>
-#include <hpcweave/usgrid/detail/topology.hpp>
+#include <hpcweave/usgrid/detail/geometry.hpp>
 
 #include <algorithm>
 #include <numeric>
 
 namespace hpcweave::usgrid::detail {
 namespace {
-
-void require_links(const MeshArrays& mesh) {
-  if (mesh.periodic.empty())
-    throw Error(mesh.name, ": the mesh is not periodic; Gmsh writes a $Periodic section after ",
-                "'Periodic Curve' or 'Periodic Surface'");
-}
 
 /// A face of the boundary, and the one that it is a copy of.
 struct Join {
@@ -24,14 +18,16 @@ struct Join {
 };
 
 struct Joins {
-  Id faces;
+  Parts faces;
+  Rows cells; ///< of the faces
   std::vector<Join> all;
 };
 
 Joins join_faces(const MeshArrays& mesh) {
   const auto nodes = Id(mesh.points.size());
-  const Parts faces = derive_faces(mesh);
-  const Rows cells = cells_of_faces(mesh, faces);
+  Joins found{derive_faces(mesh), {}, {}};
+  const Parts& faces = found.faces;
+  const Rows& cells = found.cells = cells_of_faces(mesh, faces);
   std::vector<Id> first_corners(cells.size());
   for (Id face = 0; face < cells.size(); ++face)
     first_corners[face] = cells[face][1] == outside() ? faces.nodes[face][0] : outside();
@@ -59,7 +55,6 @@ Joins join_faces(const MeshArrays& mesh) {
     for (const Id node : copies) masters[node] = outside();
   }
 
-  Joins found{cells.size(), {}};
   const std::vector<Id> matches = find_rows(images, faces.nodes, nodes);
   for (std::size_t i = 0; i < joins.size(); ++i) {
     if (matches[i] == outside() || cells[matches[i]][1] != outside()) continue;
@@ -79,6 +74,43 @@ Vec3 copy_of(const Vec3& point, const Join& join) {
   });
 }
 
+Rotation rotation_of(const Join& join) {
+  const std::vector<double>& matrix = join.link->transform;
+  Rotation rotation;
+  for (std::size_t row = 0; row < 3 && !matrix.empty(); ++row)
+    rotation.rows[row] = {matrix[4 * row], matrix[4 * row + 1], matrix[4 * row + 2]};
+  return rotation;
+}
+
+Rows partners_of(const Joins& joins) {
+  Rows partners = Rows::blank(joins.cells.size(), 1);
+  for (const Join& join : joins.all) {
+    partners[join.face][0] = join.master;
+    partners[join.master][0] = join.face;
+  }
+  return partners;
+}
+
+JoinedFaces merge_pairs(const MeshArrays& mesh, const Joins& joins) {
+  const Rows partners = partners_of(joins);
+  JoinedFaces joined;
+  for (Id face = 0; face < partners.size(); ++face) {
+    const Id partner = partners[face][0];
+    if (partner != outside() && (partner == face || partners[partner][0] != face))
+      throw Error(mesh.name, ": a face of cell ", joins.cells[face][0],
+                  " is periodic with itself, or with several others; it can be joined to only one");
+    if (partner != outside() && partner < face) {
+      joined.numbers.push_back(joined.numbers[partner]);
+    } else {
+      joined.numbers.push_back(Id(joined.kept.size()));
+      joined.kept.push_back(face);
+    }
+  }
+  joined.parts = {joins.faces.nodes.select(joined.kept), joins.faces.of_cells};
+  for (Id& face : joined.parts.of_cells.entries()) face = joined.numbers[face];
+  return joined;
+}
+
 /// Gmsh lists only corners, so the other nodes on two joined faces are matched by their places.
 void match_by_place(const MeshArrays& mesh, const Join& join, auto unite) {
   const auto masters = mesh.all_nodes[join.master_cell];
@@ -94,6 +126,12 @@ void match_by_place(const MeshArrays& mesh, const Join& join, auto unite) {
 }
 
 } // namespace
+
+void require_links(const MeshArrays& mesh) {
+  if (mesh.periodic.empty())
+    throw Error(mesh.name, ": the mesh is not periodic; Gmsh writes a $Periodic section after ",
+                "'Periodic Curve' or 'Periodic Surface'");
+}
 
 Rows periodic_nodes(const MeshArrays& mesh) {
   require_links(mesh);
@@ -115,13 +153,42 @@ Rows periodic_nodes(const MeshArrays& mesh) {
 
 Rows periodic_faces(const MeshArrays& mesh) {
   require_links(mesh);
+  return partners_of(join_faces(mesh));
+}
+
+JoinedFaces joined_faces(const MeshArrays& mesh) {
+  require_links(mesh);
+  return merge_pairs(mesh, join_faces(mesh));
+}
+
+Crossings crossings_of(const MeshArrays& mesh) {
+  require_links(mesh);
   const Joins joins = join_faces(mesh);
-  Rows partners = Rows::blank(joins.faces, 1);
+  const JoinedFaces joined = merge_pairs(mesh, joins);
+  const std::vector<Vec3> centroids = cell_centroids(mesh);
+  const std::vector<Vec3> normals = face_normals(mesh, joins.faces.nodes, joins.cells);
+  Crossings crossings{std::vector<Vec3>(joined.kept.size()),
+                      std::vector<Rotation>(joined.kept.size())};
   for (const Join& join : joins.all) {
-    partners[join.face][0] = join.master;
-    partners[join.master][0] = join.face;
+    const Rotation forth = rotation_of(join), back = forth.inverse();
+    for (const Id corner : joins.faces.nodes[join.master]) {
+      const Vec3 image = copy_of(mesh.points[corner], join);
+      const double tolerance = 1e-3 * norm(image - copy_of(centroids[join.master_cell], join));
+      const auto is_image = [&](Id node) { return norm(mesh.points[node] - image) <= tolerance; };
+      if (std::ranges::none_of(joins.faces.nodes[join.face], is_image) ||
+          std::abs(norm(normals[join.face]) / norm(normals[join.master]) - 1) > 1e-3)
+        throw Error(mesh.name, ": the periodic faces of cells ", join.master_cell, " and ",
+                    join.cell, " are not a shift or a rotation apart, or the file does not say ",
+                    "which; save it with -format msh41");
+    }
+    const Id face = joined.numbers[join.face];
+    const bool is_copy_first = join.face < join.master;
+    const Vec3& second = centroids[is_copy_first ? join.master_cell : join.cell];
+    crossings.rotations[face] = is_copy_first ? forth : back;
+    crossings.shifts[face] =
+        (is_copy_first ? copy_of(second, join) : back * (second - copy_of({}, join))) - second;
   }
-  return partners;
+  return crossings;
 }
 
 } // namespace hpcweave::usgrid::detail

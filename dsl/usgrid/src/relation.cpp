@@ -1,6 +1,6 @@
 #include <hpcweave/usgrid/detail/relation.hpp>
 
-#include <numeric>
+#include "all_tasks.hpp"
 
 namespace hpcweave::usgrid::detail {
 namespace {
@@ -37,18 +37,22 @@ void check_rows(const Elements& from, const Elements& to, const Rows& rows) {
 
 void Relation::load(const Rows& rows, std::span<const Id> to_positions) {
   forward_.load(
-      [&](const Block& block) { return select(rows, from_->numbers(block), to_positions); });
+      [&](const Block& block) { return select(rows, from_->numbers(block), to_positions); },
+      rows.arity());
   Id least = 0;
   for (const Id entry : rows.entries()) least = std::min(least, entry);
   outside_count_ = -Index{least};
-  increments_.clear();
+  scatter_.follow_rows();
   forget_derived();
 }
 
 void Relation::forget_derived() {
   identity_ = std::make_shared<char>();
+  paged_reads_.invalidate();
+  scatter_.follow_entries();
   paths_.clear();
-  reverses_.clear();
+  matrices_.clear();
+  leads_outside_.clear();
 }
 
 bool Relation::has_shape(const Rows& rows, const Rows& placed, std::span<const Id> from_positions) {
@@ -60,7 +64,7 @@ bool Relation::has_shape(const Rows& rows, const Rows& placed, std::span<const I
 Id Relation::own_arity(Id position) const {
   const Block& block = *from_->env().find({position, 0, 0});
   if (!block.is_valid()) return 0;
-  const RowStarts starts = forward_.rows(block).starts;
+  const RowStarts starts = forward_.rows(block).starts();
   const auto row = Id(position - block.box.lo.x);
   return starts[row + 1] - starts[row];
 }
@@ -82,18 +86,13 @@ Rows Relation::in_users_numbers(const Rows& placed, std::span<const Id> from_pos
   return select(placed, from_positions, inverse(to_positions));
 }
 
-std::vector<Id> Relation::all_numbers() const {
-  std::vector<Id> numbers(from_->size());
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
-
 std::unique_ptr<Links> Relation::compose(const Relation& second, const Rows& placed_second) const {
   auto links =
       std::make_unique<Links>(name_ + " -> " + second.to_->name(), from_, second.to_, Runs::ignore);
   links->load([&](const Block& block) {
     Rows rows;
-    for (const Id middle : forward_.rows(block).addresses) {
+    std::vector<Id> room;
+    for (const Id middle : forward_.rows(block).view(room).addresses) {
       if (middle >= 0)
         rows.push_back(placed_second[middle]);
       else
@@ -104,53 +103,24 @@ std::unique_ptr<Links> Relation::compose(const Relation& second, const Rows& pla
   return links;
 }
 
-std::unique_ptr<Links> Relation::transpose(const Rows& placed, std::span<const Id> numbers,
-                                           std::span<const Id> from_positions) const {
-  std::vector<Id> addresses, targets;
-  for (const Id number : numbers) {
-    const Id position = from_positions[number];
-    for (Id address = placed.start(position); address < placed.start(position + 1); ++address) {
-      addresses.push_back(address);
-      targets.push_back(placed.entries()[address]);
-    }
+bool Relation::find_outside(const Members& members, Combine combine) const {
+  std::vector<Id> room, found;
+  for (const Block* block : from_->env().owned()) {
+    if (members.stretches(*block).empty() || !found.empty()) continue;
+    const BlockRows rows = forward_.rows(*block).view(room);
+    const Id first = positions_of(*block).begin;
+    for (const auto [begin, end] : members.stretches(*block))
+      for (Id entry = rows.starts[begin - first]; entry < rows.starts[end - first]; ++entry)
+        if (rows.addresses[entry] < 0) found = {entry};
   }
-  const Rows arrivals = transposed(Rows(1, std::move(targets)), to_->size());
-
-  std::vector<Id> cuts = from_->cuts();
-  for (Id& cut : cuts) cut = placed.start(cut);
-  auto links = std::make_unique<Links>(to_->name() + " <- " + from_->name(), to_, from_, cuts);
-  links->load([&](const Block& block) {
-    std::vector<Id> positions(block.box.volume());
-    std::iota(positions.begin(), positions.end(), Id(block.box.lo.x));
-    return select(arrivals, positions, addresses);
-  });
-  return links;
+  return !from_all_tasks(found, from_->env().task(), combine).empty();
 }
 
 std::unique_ptr<Store> Relation::entry_store(const std::string& name,
                                              std::size_t element_size) const {
   auto store = std::make_unique<Store>(from_->env(), name, element_size, Layout::ragged);
-  for (const Block* block : from_->env().owned())
-    store->load(*block, Bytes(forward_.rows(*block).addresses.size() * element_size));
+  forward_.make_entries(*store);
   return store;
-}
-
-Store& Relation::increments(int argument, std::size_t element_size) {
-  std::unique_ptr<Store>& store = increments_[{argument, element_size}];
-  if (!store) store = entry_store(name_ + " increments", element_size);
-  return *store;
-}
-
-Links* Relation::Derived::find(const std::shared_ptr<const void>& origin) {
-  for (const auto& [known, links] : entries_)
-    if (known.lock() == origin) return links.get();
-  return nullptr;
-}
-
-Links& Relation::Derived::add(const std::shared_ptr<const void>& origin,
-                              std::unique_ptr<Links> links) {
-  std::erase_if(entries_, [](const auto& entry) { return entry.first.expired(); });
-  return *entries_.emplace_back(origin, std::move(links)).second;
 }
 
 } // namespace hpcweave::usgrid::detail

@@ -103,4 +103,20 @@ int main() {
   for_each(edges, u[ends], write(is_high), [](Around<double> u, bool& high) { high = u[0] > 1; });
   std::printf("%d %d\n", int(is_high.values()[0]), int(is_high.at(1)));
   // CHECK-NEXT: 0 1
+
+  // The first element's term must not be left in its target, though no other block adds to that.
+  const Set many("many", 1000, Storage::as_numbered), targets("targets", 1000);
+  std::vector<Id> own(1000);
+  std::iota(own.begin(), own.end(), 0);
+  const Map to_own(many, targets, Rows(1, own));
+  Field<double> sums(targets, "sums");
+  attempt([&] {
+    for_each(many, ids(many), add(sums, to_own), [](Id id, auto sum) {
+      if (id == 999) throw Error("the last one");
+      sum[0] += 1;
+    });
+  });
+  // CHECK-NEXT: the last one
+  std::printf("%g\n", sums.at(0));
+  // CHECK-NEXT: {{^0$}}
 }

@@ -80,6 +80,11 @@ public:
     reading_->check_index(k, Index(size()));
     return values_[k];
   }
+  /// The same, in a form whose check a loop over `int` makes needless.
+  T& operator[](std::same_as<int> auto k) const {
+    reading_->check_index(k, int(size()));
+    return values_[k];
+  }
   T& front() const { return (*this)[0]; }
   T& back() const { return (*this)[Index(size()) - 1]; }
 
@@ -96,6 +101,26 @@ public:
 
 private:
   std::span<T> values_;
+  const detail::Reading* reading_;
+};
+
+/// An element's matrix, with a row for each entry of one map and a column for each of another.
+template <class T> class MatrixOf {
+public:
+  MatrixOf(T* values, int rows, int columns, const detail::Reading* reading)
+      : values_(values), rows_(rows), columns_(columns), reading_(reading) {}
+
+  int rows() const { return rows_; }
+  int columns() const { return columns_; }
+  RowOf<T> operator[](int i) const {
+    reading_->check_index(i, rows_);
+    return {{values_ + Index{i} * columns_, std::size_t(columns_)}, reading_};
+  }
+  T& operator()(int i, int j) const { return (*this)[i][j]; }
+
+private:
+  T* values_;
+  int rows_, columns_;
   const detail::Reading* reading_;
 };
 

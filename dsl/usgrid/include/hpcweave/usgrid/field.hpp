@@ -3,6 +3,8 @@
 #pragma once
 
 #include <hpcweave/detail/element.hpp>
+#include <hpcweave/usgrid/detail/all_values.hpp>
+#include <hpcweave/usgrid/detail/run.hpp>
 #include <hpcweave/usgrid/detail/single.hpp>
 #include <hpcweave/usgrid/map.hpp>
 
@@ -26,17 +28,6 @@ template <class T> struct Through {
 
   ThroughTwo<T> operator[](const Map& second) const { return {field, map, second}; }
 };
-
-/// `std::vector<bool>` has no array of values to copy into.
-template <class T> using Stored = std::conditional_t<std::is_same_v<T, bool>, std::uint8_t, T>;
-
-/// `placed`, which is by position, in the order of the user's numbers.
-template <class T> std::vector<T> by_number(const Set& set, const std::vector<Stored<T>>& placed) {
-  std::vector<T> values;
-  values.reserve(placed.size());
-  for (const Id position : set.placed()->positions()) values.push_back(placed[position]);
-  return values;
-}
 
 } // namespace detail
 
@@ -64,9 +55,7 @@ public:
     return value;
   }
   /// All values, on every task.
-  std::vector<T> values() const {
-    return detail::by_number<T>(set_, detail::AllBlocks::of_results<detail::Stored<T>>(store()));
-  }
+  std::vector<T> values() const { return detail::all_values<T>(*set_.placed(), store()); }
 
   /// As an argument of `for_each`: the values in the element's row of `map`. Add `[second]` to go
   /// on through another map.
@@ -75,6 +64,7 @@ public:
   /// For hpcweave's own use. It is made on first use, so that a map can still order the set until
   /// then.
   Store& store() const {
+    set_.elements()->check_intact();
     if (!store_) {
       store_ = std::make_shared<Store>(set_.placed()->env(), name_, sizeof(T));
       store_->holds<T>();
@@ -106,8 +96,11 @@ public:
   Field(Set set, std::string name) : ConstField<T>(std::move(set), std::move(name)) {}
   /// `values` has one value for each element.
   Field(const Set& set, std::string name, std::span<const T> values, Site site = Site::current())
-      : Field(set, std::move(name)) {
+      : Field(detail::Received{}, set, std::move(name), values) {
     detail::receive(site, values);
+  }
+  Field(detail::Received, const Set& set, std::string name, std::span<const T> values)
+      : Field(set, std::move(name)) {
     if (std::ssize(values) != set.size())
       throw Error("field '", this->name(), "' is given ", values.size(), " values for the ",
                   set.size(), " elements of '", set.name(), "'");
@@ -154,10 +147,10 @@ public:
     };
     loop.check_path(this->name(), *this->set().elements(), {&map});
     loop.check_outside(this->store(), map);
-    map.forward().make_room(this->store());
     map.forward().prepare(site);
+    map.forward().make_room(this->store());
     detail::run(loop, steps, assign, detail::Direct<T, dsl::Use::read_first>(this->store()),
-                detail::OneHop<T>(loop, this->store(), map.forward()),
+                detail::OneHop<T>(this->store(), map),
                 detail::Direct<T, dsl::Use::overwrite>(this->store()));
   }
   template <class Next>
@@ -194,11 +187,26 @@ public:
   /// For hpcweave's own use.
   template <dsl::Use How> detail::PerEntry<T, How> bind(const detail::Loop& loop) const {
     loop.check_path(store_->name(), map_->to(), {map_.get()});
-    loop.check_shape(store_->name(), *map_, shape_);
-    return {loop, *store_, map_->forward(), *store_};
+    return {loop, checked_store(loop), map_->forward()};
+  }
+  detail::Assembly<T> bind(const detail::Loop& loop, const Map& rows, const Map& columns,
+                           int number) const {
+    detail::Relation &down = *rows.relation(), &across = *columns.relation();
+    loop.check_path(store_->name(), map_->from(), {&down});
+    loop.check_path(store_->name(), map_->to(), {&across});
+    Store& store = checked_store(loop);
+    return {{loop, store, map_->assembly(down, across, loop.site()), number},
+            down.forward(),
+            across.forward()};
   }
 
 private:
+  Store& checked_store(const detail::Loop& loop) const {
+    map_->from().check_intact();
+    loop.check_shape(store_->name(), *map_, shape_);
+    return *store_;
+  }
+
   std::shared_ptr<detail::Relation> map_;
   std::uint64_t shape_;
   std::unique_ptr<Store> store_;

@@ -10,6 +10,7 @@
 ///   u[map]            Around<T>, the values in the element's row
 ///   u[map][second]    TwoHops<T>
 ///   add(u, map)       RowOf<T> of zeros, which are then added to the elements of the row
+///   add(a, map)       MatrixOf<T> of zeros, which are then added to the MapField
 ///   a, write(a)       RowOf<const T>, RowOf<T>, for a MapField
 ///   ids(set)          Id, the element's number
 ///   a Sum, Min, Max   an accumulator: `total += x`, `least.offer(x)`
@@ -31,6 +32,11 @@ template <class F> struct Written {
 template <class T> struct Added {
   Field<T>& field;
   const Map& map;
+};
+
+template <class T> struct Assembled {
+  MapField<T>& matrix;
+  const Map &rows, &columns;
 };
 
 /// Checks each of a loop's arguments, the `number`-th, and gives it the form that `run` takes.
@@ -55,18 +61,21 @@ struct Binder {
     Relation& map = *through.map.relation();
     loop.check_path(through.field.name(), *through.field.set().elements(), {&map});
     loop.check_outside(through.field.store(), map);
-    return OneHop<T>(loop, through.field.store(), map.forward());
+    return OneHop<T>(through.field.store(), map);
   }
   template <class T> auto bind(ThroughTwo<T> through, int /*number*/) const {
     Relation &first = *through.first.relation(), &second = *through.second.relation();
     loop.check_path(through.field.name(), *through.field.set().elements(), {&first, &second});
     for (const Relation* map : {&first, &second}) loop.check_outside(through.field.store(), *map);
-    return TwoHop<T>(loop, through.field.store(), first.forward(), first.then(second));
+    return TwoHop<T>(through.field.store(), first.forward(), first.then(second));
   }
   template <class T> auto bind(Added<T> added, int number) const {
     Relation& map = *added.map.relation();
     loop.check_path(added.field.name(), *added.field.set().elements(), {&map});
-    return Increments<T>(loop, added.field.set(), added.field.store(), map, number);
+    return Increments<T>(loop, added.field.store(), map.scatter(), number);
+  }
+  template <class T> auto bind(Assembled<T> assembled, int number) const {
+    return assembled.matrix.bind(loop, assembled.rows, assembled.columns, number);
   }
   template <LaneReduction R> auto bind(R& reduction, int /*number*/) const {
     return Reduced<R>(reduction, *loop.set().placed());
@@ -80,7 +89,8 @@ struct Binder {
     constexpr bool fits = dsl::takes<Kernel, Arguments...>();
     static_assert(fits, "the kernel comes last, must not be mutable, and takes one parameter for "
                         "each argument: T for u, T& for write(u), Around<T> for u[map], RowOf<T> "
-                        "for add(u, map), and auto for a Sum, Min or Max");
+                        "for add(u, map), MatrixOf<T> for add(matrix, map), and auto for a Sum, "
+                        "Min or Max");
     if constexpr (fits) detail::run(loop, 1, kernel, arguments...);
   }
 };
@@ -92,6 +102,16 @@ template <class T> detail::Written<MapField<T>> write(MapField<T>& field) { retu
 
 /// `T` needs `+=`, and `T{}` must be its zero. What is added to an outside entry is dropped.
 template <class T> detail::Added<T> add(Field<T>& field, const Map& map) { return {field, map}; }
+
+/// Entry (i, j) of an element's matrix is added to the row of `matrix` that entry i of `rows`
+/// names, where its own map names what entry j of `columns` does. See `couplings`.
+template <class T>
+detail::Assembled<T> add(MapField<T>& matrix, const Map& rows, const Map& columns) {
+  return {matrix, rows, columns};
+}
+template <class T> detail::Assembled<T> add(MapField<T>& matrix, const Map& nodes) {
+  return {matrix, nodes, nodes};
+}
 
 // Compilers quote these lines, comments and all.
 template <class T> detail::Added<T> write(const ConstField<T>&) = delete; // the field is const

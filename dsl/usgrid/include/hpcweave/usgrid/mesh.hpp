@@ -8,16 +8,30 @@
 #include <hpcweave/usgrid/detail/annotations.hpp>
 #include <hpcweave/usgrid/detail/drawing.hpp>
 #include <hpcweave/usgrid/detail/geometry.hpp>
+#include <hpcweave/usgrid/detail/periodic.hpp>
 #include <hpcweave/usgrid/field.hpp>
 
 #include <numeric>
 
 namespace hpcweave::usgrid {
 
+/// What becomes of two faces that a mesh's periodic links pair.
+enum class Periodic {
+  apart,  ///< both stay on the boundary
+  joined, ///< they are one interior face, which lies where its first cell has it
+};
+
 class Mesh {
 public:
   explicit Mesh(MeshArrays arrays, std::source_location site = std::source_location::current())
       : Mesh(std::move(validated(arrays, site)), Valid{}) {}
+  Mesh(MeshArrays arrays, Periodic sides,
+       std::source_location site = std::source_location::current())
+      : Mesh(std::move(arrays), site) {
+    detail::receive(site, sides, outline_.periodic);
+    is_joined_ = sides == Periodic::joined;
+    if (is_joined_) detail::require_links(outline_);
+  }
 
   int dimension() const { return outline_.dimension; }
 
@@ -43,8 +57,14 @@ public:
   }
   const Subset& faces(std::string_view group) const {
     const Group& found = detail::find_group(outline_, group, dimension() - 1);
-    return subset(faces(), found,
-                  [&] { return detail::faces_of_group(arrays(), found, face_nodes().rows()); });
+    return subset(faces(), found, [&] {
+      const MeshArrays mesh = arrays();
+      if (!is_joined_) return detail::faces_of_group(mesh, found, face_nodes().rows());
+      const std::vector<Id> numbers = detail::joined_faces(mesh).numbers;
+      std::vector<Id> faces = detail::faces_of_group(mesh, found, detail::derive_faces(mesh).nodes);
+      for (Id& face : faces) face = numbers[face];
+      return faces;
+    });
   }
   /// The faces that have one cell, and those that have two.
   const Subset& boundary() const { return face_maps().boundary; }
@@ -60,20 +80,21 @@ public:
   /// Across each of `cell_faces`, a cell or `outside()`.
   const Map& cell_cells() const {
     if (!cell_cells_)
-      cell_cells_.emplace(cells_, cells_,
+      cell_cells_.emplace(received, cells_, cells_,
                           detail::cells_across_faces(cell_faces().rows(), face_cells().rows()));
     return *cell_cells_;
   }
   /// In ascending order.
   const Map& node_cells() const {
     if (!node_cells_)
-      node_cells_.emplace(nodes_, cells_, detail::transposed(cell_nodes_.rows(), nodes_.size()));
+      node_cells_.emplace(received, nodes_, cells_,
+                          detail::transposed(cell_nodes_.rows(), nodes_.size()));
     return *node_cells_;
   }
   /// The other nodes that share a cell with each, in ascending order.
   const Map& node_nodes() const {
     if (!node_nodes_)
-      node_nodes_.emplace(nodes_, nodes_,
+      node_nodes_.emplace(received, nodes_, nodes_,
                           detail::nodes_around_nodes(cell_nodes_.rows(), nodes_.size()));
     return *node_nodes_;
   }
@@ -85,8 +106,13 @@ public:
   /// A face that is in no group has only its corners.
   const Map& face_all_nodes() const {
     if (!cell_all_nodes_) return face_nodes();
-    if (!face_all_nodes_)
-      face_all_nodes_.emplace(faces(), nodes_, detail::all_nodes_of_faces(annotated()));
+    if (!face_all_nodes_) {
+      const Set& set = faces();
+      const MeshArrays mesh = annotated();
+      const Rows all = detail::all_nodes_of_faces(mesh);
+      face_all_nodes_.emplace(set, nodes_,
+                              is_joined_ ? all.select(detail::joined_faces(mesh).kept) : all);
+    }
     return *face_all_nodes_;
   }
 
@@ -98,9 +124,23 @@ public:
   }
   /// One entry: the face at the other end of the period, or `outside()`.
   const Map& periodic_faces() const {
+    if (is_joined_)
+      throw Error(outline_.name, ": its periodic faces are joined, so face_cells() has both sides");
     if (!periodic_faces_)
       periodic_faces_.emplace(faces(), faces(), detail::periodic_faces(annotated()));
     return *periodic_faces_;
+  }
+
+  /// What to add to the centroid of each face's second cell to bring it next to the first. It is
+  /// zero but across a joined period.
+  const ConstField<Vec3>& face_shifts() const {
+    if (!face_shifts_) face_shifts_.emplace(faces(), "face shift", crossings().shifts);
+    return *face_shifts_;
+  }
+  /// Likewise, what turns a vector of the second cell.
+  const ConstField<Rotation>& face_rotations() const {
+    if (!face_rotations_) face_rotations_.emplace(faces(), "face rotation", crossings().rotations);
+    return *face_rotations_;
   }
 
   // New fields with the values that the file has under `name`. `T` is double or a `Vec<N>`.
@@ -124,28 +164,31 @@ public:
   const ConstField<std::int64_t>& cell_tags() const { return cell_tags_; }
   /// Each cell's length, area or volume.
   const ConstField<double>& measures() const {
-    if (!measures_) measures_.emplace(cells_, "measure", detail::cell_measures(arrays()));
+    if (!measures_) measures_.emplace(received, cells_, "measure", detail::cell_measures(arrays()));
     return *measures_;
   }
   const ConstField<Vec3>& centroids() const {
-    if (!centroids_) centroids_.emplace(cells_, "centroid", detail::cell_centroids(arrays()));
+    if (!centroids_)
+      centroids_.emplace(received, cells_, "centroid", detail::cell_centroids(arrays()));
     return *centroids_;
   }
   const ConstField<Vec3>& face_centroids() const {
     if (!face_centroids_)
-      face_centroids_.emplace(faces(), "face centroid",
+      face_centroids_.emplace(received, faces(), "face centroid",
                               detail::face_centroids(arrays(), face_nodes().rows()));
     return *face_centroids_;
   }
   /// Out of each face's first cell, and as long as the face is large.
   const ConstField<Vec3>& normals() const {
     if (!normals_)
-      normals_.emplace(faces(), "normal",
+      normals_.emplace(received, faces(), "normal",
                        detail::face_normals(arrays(), face_nodes().rows(), face_cells().rows()));
     return *normals_;
   }
 
 private:
+  static constexpr detail::Received received{};
+
   struct Valid {};
   struct FaceMaps {
     Map cells, nodes, of_cells;
@@ -157,10 +200,10 @@ private:
 
   Mesh(MeshArrays&& arrays, Valid)
       : outline_{.name = arrays.name, .dimension = arrays.dimension}, nodes_(place_nodes(arrays)),
-        cells_("cells", arrays.cells.size()), cell_nodes_(cells_, nodes_, arrays.cells),
-        points_(nodes_, "point", arrays.points),
-        node_tags_(nodes_, "node tag", tags_or_default(arrays.node_tags, nodes_)),
-        cell_tags_(cells_, "cell tag", tags_or_default(arrays.cell_tags, cells_)) {
+        cells_("cells", arrays.cells.size()), cell_nodes_(received, cells_, nodes_, arrays.cells),
+        points_(received, nodes_, "point", arrays.points),
+        node_tags_(received, nodes_, "node tag", tags_or_default(arrays.node_tags, nodes_)),
+        cell_tags_(received, cells_, "cell tag", tags_or_default(arrays.cell_tags, cells_)) {
     outline_.groups = std::move(arrays.groups);
     outline_.periodic = std::move(arrays.periodic);
     outline_.data = std::move(arrays.data);
@@ -198,23 +241,24 @@ private:
     corners.from().elements()->draw_as(drawings_.back());
   }
 
-  /// The points and the cells, on every task.
+  /// The points, the cells and the periodic links, on every task.
   MeshArrays arrays() const {
-    return {outline_.name, dimension(),
-            detail::by_number<Vec3>(nodes_, detail::AllBlocks::of_input<Vec3>(points_.store())),
-            cell_nodes_.rows()};
+    return {.name = outline_.name,
+            .dimension = dimension(),
+            .points = inputs(points_),
+            .cells = cell_nodes_.rows(),
+            .periodic = outline_.periodic};
+  }
+  template <class T> static std::vector<T> inputs(const Field<T>& field) {
+    return detail::all_inputs<T>(*field.set().placed(), field.store());
   }
 
   /// Likewise, with all else that the mesh was given but its data.
   MeshArrays annotated() const {
-    using Tag = std::int64_t;
     MeshArrays mesh = arrays();
     mesh.groups = outline_.groups;
-    mesh.periodic = outline_.periodic;
-    mesh.node_tags =
-        detail::by_number<Tag>(nodes_, detail::AllBlocks::of_input<Tag>(node_tags_.store()));
-    mesh.cell_tags =
-        detail::by_number<Tag>(cells_, detail::AllBlocks::of_input<Tag>(cell_tags_.store()));
+    mesh.node_tags = inputs(node_tags_);
+    mesh.cell_tags = inputs(cell_tags_);
     if (cell_all_nodes_) mesh.all_nodes = cell_all_nodes_->rows();
     return mesh;
   }
@@ -225,11 +269,16 @@ private:
     constexpr auto components = int(output::Format::of<T>().components);
     static_assert(std::is_same_v<T, double> || std::is_same_v<T, Vec<components>>,
                   "a mesh's data make fields of double or of Vec<N>");
+    const MeshArrays mesh = annotated();
     const std::vector<double> numbers =
-        detail::data_values(annotated(), outline_.data, place, name, options, components);
-    std::vector<T> values(set.size());
+        detail::data_values(mesh, outline_.data, place, name, options, components);
+    std::vector<T> values(numbers.size() / components);
     std::ranges::copy(std::as_bytes(std::span(numbers)),
                       std::as_writable_bytes(std::span(values)).begin());
+    if (is_joined_ && place == detail::DataPlace::faces) {
+      const std::vector<T> unjoined = std::exchange(values, {});
+      for (const Id face : detail::joined_faces(mesh).kept) values.push_back(unjoined[face]);
+    }
     return {set, name, values};
   }
 
@@ -242,31 +291,39 @@ private:
   const FaceMaps& face_maps() const {
     if (face_maps_) return *face_maps_;
     const MeshArrays mesh = arrays();
-    const detail::Parts parts = detail::derive_faces(mesh);
+    const detail::Parts parts =
+        is_joined_ ? detail::joined_faces(mesh).parts : detail::derive_faces(mesh);
     const Rows cells = detail::cells_of_faces(mesh, parts);
     std::vector<Id> boundary, interior;
     for (Id face = 0; face < cells.size(); ++face)
       (cells[face][1] == outside() ? boundary : interior).push_back(face);
     const Set faces("faces", cells.size());
-    face_maps_.emplace(FaceMaps{{faces, cells_, cells},
-                                {faces, nodes_, parts.nodes},
-                                {cells_, faces, parts.of_cells},
+    face_maps_.emplace(FaceMaps{{received, faces, cells_, cells},
+                                {received, faces, nodes_, parts.nodes},
+                                {received, cells_, faces, parts.of_cells},
                                 {faces, boundary},
                                 {faces, interior}});
     draw(face_maps_->nodes, dimension() - 1);
     return *face_maps_;
   }
 
+  detail::Crossings crossings() const {
+    if (is_joined_) return detail::crossings_of(arrays());
+    return {std::vector<Vec3>(faces().size()), std::vector<Rotation>(faces().size())};
+  }
+
   const EdgeMaps& edge_maps() const {
     if (edge_maps_) return *edge_maps_;
     const detail::Parts parts = detail::derive_edges(arrays());
     const Set edges("edges", parts.nodes.size());
-    edge_maps_.emplace(EdgeMaps{{edges, nodes_, parts.nodes}, {cells_, edges, parts.of_cells}});
+    edge_maps_.emplace(EdgeMaps{{received, edges, nodes_, parts.nodes},
+                                {received, cells_, edges, parts.of_cells}});
     draw(edge_maps_->nodes, 1);
     return *edge_maps_;
   }
 
   MeshArrays outline_; ///< the name, dimension, groups, periodic links and data
+  bool is_joined_ = false;
   Set nodes_, cells_;
   Map cell_nodes_;
   Field<Vec3> points_;
@@ -278,7 +335,8 @@ private:
   mutable std::optional<Map> cell_cells_, node_cells_, node_nodes_;
   mutable std::optional<Map> cell_all_nodes_, face_all_nodes_, periodic_nodes_, periodic_faces_;
   mutable std::optional<Field<double>> measures_;
-  mutable std::optional<Field<Vec3>> centroids_, face_centroids_, normals_;
+  mutable std::optional<Field<Vec3>> centroids_, face_centroids_, normals_, face_shifts_;
+  mutable std::optional<Field<Rotation>> face_rotations_;
 };
 
 } // namespace hpcweave::usgrid

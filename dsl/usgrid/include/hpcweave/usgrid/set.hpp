@@ -10,6 +10,9 @@
 namespace hpcweave::usgrid {
 namespace detail {
 using hpcweave::detail::digest_of, hpcweave::detail::receive;
+
+/// Marks values that follow from what the program has handed over, and so need no digest.
+struct Received {};
 } // namespace detail
 
 /// How a set is stored. It affects speed, and the last bits of a Sum.

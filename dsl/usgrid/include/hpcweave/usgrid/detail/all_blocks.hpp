@@ -9,14 +9,6 @@ namespace hpcweave::usgrid::detail {
 
 class AllBlocks : hpcweave::detail::Collection {
 public:
-  /// For a Store that kernels write. This is a step, so that a checkpoint can replay it.
-  template <class T> static std::vector<T> of_results(const Store& store) {
-    AllBlocks all;
-    store.env().begin().reduces(all);
-    store.env().run([&](const Block& block) { all.add(store, block); });
-    return all.values<T>();
-  }
-
   /// For a Store that was loaded outside any kernel, which is right even while steps are skipped.
   template <class T> static std::vector<T> of_input(const Store& store) {
     hpcweave::detail::Alone::refuse("derive a part of a mesh, or read all of a map or subset,");

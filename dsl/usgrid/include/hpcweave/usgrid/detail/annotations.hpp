@@ -1,16 +1,10 @@
-/// What a file says of a mesh besides its cells: periodic links, the faces' nodes of higher order,
-/// and values. All are pure functions of a valid mesh, in its own numbering and that of
-/// `derive_faces`.
+/// What a file says of a mesh besides its cells: the faces' nodes of higher order, and values. All
+/// are pure functions of a valid mesh, in its own numbering and that of `derive_faces`.
 #pragma once
 
 #include <hpcweave/usgrid/mesh_arrays.hpp>
 
 namespace hpcweave::usgrid::detail {
-
-/// For each node, the one that stands for it and all its copies.
-Rows periodic_nodes(const MeshArrays& mesh);
-/// For each face, the one that it is joined to, or `outside()`.
-Rows periodic_faces(const MeshArrays& mesh);
 
 /// For each face, all nodes of the element that a group has there, or else its corners.
 Rows all_nodes_of_faces(const MeshArrays& mesh);

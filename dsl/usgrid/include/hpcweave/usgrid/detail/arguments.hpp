@@ -1,24 +1,64 @@
-/// The kinds of argument that a kernel can have, each with its cursor and view (see loop.hpp).
+/// The arguments of a kernel that read or write fields, each with its cursor and view; see
+/// sweep.hpp.
 #pragma once
 
 #include <hpcweave/detail/cache.hpp>
-#include <hpcweave/dsl/bins.hpp>
-#include <hpcweave/lanes.hpp>
+#include <hpcweave/dsl/components.hpp>
+#include <hpcweave/dsl/device.hpp>
 #include <hpcweave/usgrid/around.hpp>
 #include <hpcweave/usgrid/detail/fence.hpp>
 #include <hpcweave/usgrid/detail/loop.hpp>
-
-#include <utility>
+#include <hpcweave/usgrid/detail/sweep.hpp>
 
 namespace hpcweave::usgrid::detail {
 
-using dsl::Declaration, dsl::Piece, dsl::Use;
+struct NoWork {
+  void operator()(Index /*block*/, Index /*item*/) const {}
+};
+
+/// Whether an aspect may take kernels to a device.
+inline bool has_device() { return dsl::routine(std::type_identity<NoWork>()).device != nullptr; }
 
 /// Scalar loops over short rows run too little ahead to hide the wait for memory.
-[[gnu::always_inline]] HPCWEAVE_PARALLEL_SAFE inline void prefetch_later_rows(const void* row) {
-  constexpr Index distance = 2048, bytes = 2 * hpcweave::detail::cache_line;
-  hpcweave::detail::prefetch(static_cast<const char*>(row) + distance, bytes);
+template <class T> [[gnu::always_inline]] inline void prefetch_short_row(const T* row) {
+  constexpr Index usual_length = 16, most_bytes = 2 * hpcweave::detail::cache_line;
+  prefetch_later(row, std::min<Index>(usual_length * sizeof(T), most_bytes));
 }
+
+/// A factor of one, for a loop's step over `Count` values of `T`. Where g++ has no shuffles for
+/// such a step it leaves the loop scalar, unless it does not know the step. So this hides it.
+template <class T, Id Count> constexpr Index step_factor(Index hidden_one) {
+  constexpr std::size_t words = Count * sizeof(T) / alignof(T);
+  return words <= 4 || words == 8 || words == 16 ? 1 : hidden_one;
+}
+
+template <class T>
+concept LoadsByWord = dsl::Components<T>::is_split && std::is_trivially_default_constructible_v<T>;
+
+/// A row of structs, read word by word. g++ would not vectorise a kernel's own copy of one from
+/// memory, and drops the loads of what the kernel does not use.
+template <class T, Form Arity> struct LoadedRow : Holder {
+  static constexpr std::size_t word = dsl::Components<T>::step;
+  static constexpr Id in_order[] = {0, 1, 2, 3};
+
+  template <std::size_t... K>
+  static LoadedRow of(const Slots<T>& slots, const Id* row, std::index_sequence<K...> /*row*/) {
+    using Words = std::make_index_sequence<sizeof(T) / word>;
+    return {{}, {load(slots.values + row[K], Words())...}, slots.reading};
+  }
+  template <std::size_t... W>
+  HPCWEAVE_PARALLEL_SAFE static T load(const T* from, std::index_sequence<W...> /*words*/) {
+    T value;
+    (std::memcpy(reinterpret_cast<char*>(&value) + W * word,
+                 reinterpret_cast<const char*>(from) + W * word, word),
+     ...);
+    return value;
+  }
+  Around<T> parameter() const { return {{values, max_id, max_id, reading}, {in_order, Arity}}; }
+
+  T values[Arity];
+  const Reading* reading;
+};
 
 /// Values that belong to the block itself.
 template <class T, Use How> class Own : public Argument {
@@ -28,6 +68,7 @@ public:
   explicit Own(Store& store) : store_(store) {}
 
   void declare(Declaration& kernel) const { kernel.add({&store_, How}); }
+  bool needs_untouched(const Store& sums, const Links& /*links*/) const { return &sums == &store_; }
 
 protected:
   static constexpr bool is_read = How == Use::read || How == Use::read_first;
@@ -36,7 +77,6 @@ protected:
   HPCWEAVE_PARALLEL_SAFE static Value* values(const dsl::Port& port) {
     return (is_read ? port.in : port.out).as<Value>();
   }
-  Store& store() const { return store_; }
 
 private:
   Store& store_;
@@ -49,68 +89,84 @@ template <class T, Use How> struct Direct : Own<T, How> {
   static constexpr bool is_written = !Direct::is_read;
   using Parameter = std::conditional_t<is_written, T&, T>;
 
-  struct View : Cursor {
+  struct View : Cursor, PlainView {
+    static constexpr Index row_bytes = sizeof(T);
     typename Direct::Value* values;
 
+    [[gnu::always_inline]] void prefetch(Index begin, Index count) const {
+      prefetch_later(values + begin, count * row_bytes);
+    }
     View view() const { return *this; }
-    template <bool> HPCWEAVE_PARALLEL_SAFE Parameter at(Index i) const { return values[i]; }
+    template <Form> HPCWEAVE_PARALLEL_SAFE Parameter at(Index i) const { return values[i]; }
   };
 
   HPCWEAVE_PARALLEL_SAFE View open(const Piece& piece, std::size_t port) const {
-    return {{}, this->values(piece.ports[port])};
+    return {{}, {}, this->values(piece.ports[port])};
   }
 };
 
-/// One value for each entry in the element's row of a map. A loop's first run on the map is fenced,
-/// and so are all in a program that makes spans of such rows.
+/// Whether a loop must fence the rows of `Value` that it has of `store`: in its first run on the
+/// links, and in all runs in a program that makes spans of such rows.
+template <class Value> bool needs_fence(const Loop& loop, Links& links, const Store& store) {
+  return has_unchecked_rows<Value> || has_unchecked_rows<const Value> ||
+         links.is_first_use(loop.site(), store);
+}
+
+/// The cursor on a block's values for the entries of its rows.
+template <class Value> struct Entries : Cursor {
+  static constexpr bool has_forms = true;
+
+  struct Row : Holder {
+    FencedRow<Value> row;
+    const Reading* reading;
+
+    RowOf<Value> parameter() const { return {row.values(), reading}; }
+  };
+  struct View : PlainView {
+    Value* values;
+    RowStarts starts;
+    const Reading* reading;
+    Fence* fence;
+
+    void share(RowStarts common) { starts = common; }
+    template <Form F> HPCWEAVE_PARALLEL_SAFE Row at(Index i) const {
+      const Index begin = F > 0 ? i * F : starts[Id(i)];
+      const Index size = F > 0 ? F : starts[Id(i) + 1] - starts[Id(i)];
+      if (F < in_run) prefetch_short_row(values + begin);
+      return {{}, {{values + begin, std::size_t(size)}, F < in_run ? fence : nullptr}, reading};
+    }
+  };
+
+  HPCWEAVE_PARALLEL_SAFE Entries(Value* values, const PackedRows& rows, const Reading& reading,
+                                 bool is_fenced)
+      : all{{}, values, rows.starts(), &reading, nullptr} {
+    if (!is_fenced) return;
+    fence = std::make_unique<Fence>(reading, std::as_bytes(std::span(values, rows.entry_count())));
+    all.fence = fence.get();
+  }
+
+  Form form() const { return fence ? irregular : all.starts.arity; }
+  bool is_alike(std::optional<RowStarts>& starts) const { return agrees(starts, all.starts); }
+  View view() const { return all; }
+
+  View all;
+  std::unique_ptr<Fence> fence;
+};
+
+/// One value for each entry in the element's row of a map.
 template <class T, Use How> class PerEntry : public Own<T, How> {
   using typename Own<T, How>::Value;
 
 public:
   using Parameter = RowOf<Value>;
 
-  /// Messages name the store `shown`.
-  PerEntry(const Loop& loop, Store& store, Links& links, const Store& shown)
-      : Own<T, How>(store), links_(links), reading_{&shown, &store.env().step()},
-        is_fenced_(has_unchecked_rows<Value> || has_unchecked_rows<const T> ||
-                   links.is_first_use(loop.site(), store)) {}
+  PerEntry(const Loop& loop, Store& store, Links& links)
+      : Own<T, How>(store), links_(links), reading_{&store, &store.env().step()},
+        is_fenced_(needs_fence<Value>(loop, links, store)) {}
 
-  struct View {
-    Value* values;
-    RowStarts starts;
-    const Reading* reading;
-
-    template <bool InRun> HPCWEAVE_PARALLEL_SAFE Parameter at(Index i) const {
-      if (!InRun) prefetch_later_rows(values + starts[Id(i)]);
-      return {{values + starts[Id(i)], std::size_t(starts[Id(i) + 1] - starts[Id(i)])}, reading};
-    }
-  };
-
-  struct Entries : Cursor {
-    View current;
-    std::unique_ptr<Fence> fence;
-
-    HPCWEAVE_PARALLEL_SAFE Id seek(Id element) {
-      if (!fence) return max_id;
-      current.values =
-          static_cast<Value*>(fence->hold({current.starts[element], current.starts[element + 1]}));
-      return element + 1;
-    }
-    View view() const { return current; }
-    HPCWEAVE_PARALLEL_SAFE void close() const {
-      if (fence) fence->release();
-    }
-  };
-
-  /// Scratch values start as zeros.
-  HPCWEAVE_PARALLEL_SAFE Entries open(const Piece& piece, std::size_t port) const {
-    const BlockRows rows = links_.rows(*piece.block);
-    const std::span all(this->values(piece.ports[port]), rows.addresses.size());
-    if constexpr (How == Use::scratch) std::ranges::fill(all, T{});
-    return {{},
-            {all.data(), rows.starts, &reading_},
-            is_fenced_ ? std::make_unique<Fence>(reading_, std::as_bytes(all), How != Use::read)
-                       : nullptr};
+  Form form_throughout(const Loop& /*loop*/) const { return links_.arity(); }
+  HPCWEAVE_PARALLEL_SAFE Entries<Value> open(const Piece& piece, std::size_t port) const {
+    return {this->values(piece.ports[port]), links_.rows(*piece.block), reading_, is_fenced_};
   }
 
 private:
@@ -126,10 +182,14 @@ template <class T> class Indirect : public Argument {
 public:
   static constexpr std::size_t access_count = 1;
 
-  Indirect(const Loop& loop, Store& store, Links& links)
-      : store_(store), links_(links), reading_{&store, &loop.set().placed()->env().step()} {}
+  Indirect(Store& store, Links& links)
+      : store_(store), links_(links), reading_{&store, &links.readers()->env().step()} {}
 
   void declare(Declaration& kernel) const { kernel.add(dsl::reads(store_, links_)); }
+  /// Without MMAT, a block may be computed twice.
+  bool needs_untouched(const Store& sums, const Links& /*links*/) const {
+    return &sums == &store_ || !links_.replays();
+  }
 
 protected:
   static const Resolution& resolution(const dsl::Port& port) {
@@ -139,11 +199,13 @@ protected:
     return slots(port.in.as<const T>(), resolution(port).inside);
   }
   HPCWEAVE_PARALLEL_SAFE Slots<T> slots(const T* values, Id inside) const {
-    return {values, inside, store_.boundary().blocks().empty() ? inside - 1 : max_id, &reading_};
+    return {values, inside, has_outside_values() ? max_id : inside - 1, &reading_};
   }
   HPCWEAVE_PARALLEL_SAFE RowStarts starts(const Block& block) const {
-    return links_.rows(block).starts;
+    return links_.rows(block).starts();
   }
+  bool has_outside_values() const { return !store_.boundary().blocks().empty(); }
+  Store& store() const { return store_; }
 
 private:
   friend struct dsl::Single<Indirect>;
@@ -153,67 +215,148 @@ private:
   Reading reading_;
 };
 
-template <class T> struct OneHop : Indirect<T> {
-  using Indirect<T>::Indirect;
+/// The values in the element's row of a map: read where they lie if its rows are paged, and else
+/// from what the block has gathered.
+template <class T> class OneHop : public Indirect<T> {
+public:
   using Parameter = Around<T>;
 
-  struct View {
+  static_assert(Pages::most_rows == PlainView::longest_pace);
+
+  OneHop(Store& store, Relation& map)
+      : Indirect<T>(store, map.forward()), map_(map),
+        paged_(has_device() ? nullptr : map.paged_reads()) {}
+
+  void declare(Declaration& kernel) const {
+    if (paged_)
+      kernel.add(dsl::reads(this->store(), *paged_));
+    else
+      Indirect<T>::declare(kernel);
+  }
+  Form form_throughout(const Loop& loop) const {
+    const bool lacks_values = !this->has_outside_values() && map_.leads_outside(loop.members());
+    return lacks_values ? irregular : map_.forward().arity();
+  }
+  /// Through the same links, a private target is read only by rows that come before its sum.
+  bool needs_untouched(const Store& sums, const Links& links) const {
+    return !(paged_ && &links == &map_.forward()) && Indirect<T>::needs_untouched(sums, links);
+  }
+
+  struct View : PlainView {
+    static constexpr Index row_bytes = sizeof(T);
     Slots<T> slots;
     const Id* entries; ///< of the row `first`
     RowStarts starts;
     Id first, first_start, first_arity;
     bool is_run;
+    const Pages* pages; ///< if the rows are to be lined up as the sweep goes
+    Index one = hpcweave::detail::unknown(Index{1});
 
-    template <bool InRun> Parameter at(Index i) const {
-      if (InRun || is_run) return {slots.in_run(i - first), {entries, std::size_t(first_arity)}};
+    void share(RowStarts common) { starts = common; }
+    bool is_paced() const { return pages != nullptr; }
+    HPCWEAVE_PARALLEL_SAFE void prepare(Index begin, Index end) const {
+      if (pages) pages->line_up({Id(begin), Id(end)}, pages->other_half(slots.values));
+    }
+    HPCWEAVE_PARALLEL_SAFE void advance(Index begin) {
+      if (!pages) return;
+      slots.values = pages->other_half(slots.values);
+      first = Id(begin);
+    }
+    template <Form F> auto at(Index i) const {
+      const Slots<T> in_row = slots.in_run((i - first) * step_factor<T, 1>(one));
+      if constexpr (F > 0 && LoadsByWord<T>)
+        return LoadedRow<T, F>::of(in_row, entries, std::make_index_sequence<F>());
+      else if (F >= in_run || (F == irregular && is_run))
+        return Parameter(in_row, {entries, std::size_t(F > 0 ? F : first_arity)});
+      else
+        return look_up(i, F == alike ? slots.in_run(0) : slots);
+    }
+    Parameter look_up(Index i, const Slots<T>& among) const {
       const Id begin = starts[Id(i)], end = starts[Id(i) + 1];
-      prefetch_later_rows(entries + (begin - first_start));
-      return {slots, {entries + (begin - first_start), std::size_t(end - begin)}};
+      prefetch_short_row(entries + (begin - first_start));
+      return {among, {entries + (begin - first_start), std::size_t(end - begin)}};
     }
   };
 
-  struct Segments : Cursor {
-    static constexpr bool has_runs = true;
+  struct Neighbours : Cursor {
+    static constexpr bool has_forms = true;
     Slots<T> slots;
-    const Id* entries;
     RowStarts starts;
     const Segment* segment;
+    const Pages* pages; ///< or else
+    const Id* resolved;
+    bool is_all_inside;
+    Segment current{};
+    const Id* entries = nullptr; ///< of its first row
 
     HPCWEAVE_PARALLEL_SAFE Id seek(Id element) {
       while (segment->end <= element) ++segment;
       return segment->end;
     }
-    bool in_run() const { return segment->is_run; }
+    HPCWEAVE_PARALLEL_SAFE void enter(Stretch rows) {
+      current = *segment;
+      if (!pages) {
+        entries = resolved + current.first_slot;
+      } else if (current.is_run) {
+        entries = Pages::first_row();
+      } else {
+        current.begin = rows.begin;
+        pages->line_up(rows, pages->values<T>());
+        entries = pages->set_outside_apart(rows);
+      }
+    }
+    Id arity() const { return starts[current.begin + 1] - starts[current.begin]; }
+    Form form() const { return current.is_run ? arity() : irregular; }
+    bool is_alike(std::optional<RowStarts>& common) const {
+      const bool is_readable = is_all_inside || slots.last_readable == max_id;
+      return !current.is_run && is_readable && agrees(common, starts);
+    }
     View view() const {
-      const Id first = segment->begin, arity = starts[first + 1] - starts[first];
-      return {slots, entries + segment->first_slot, starts, first, starts[first], arity, in_run()};
+      return {{},      slots,          entries,
+              starts,  current.begin,  starts[current.begin],
+              arity(), current.is_run, current.is_run ? pages : nullptr};
     }
   };
 
-  HPCWEAVE_PARALLEL_SAFE Segments open(const Piece& piece, std::size_t port) const {
-    const Resolution& resolution = this->resolution(piece.ports[port]);
+  HPCWEAVE_PARALLEL_SAFE Neighbours open(const Piece& piece, std::size_t number) const {
+    const dsl::Port& port = piece.ports[number];
+    const RowStarts starts = this->starts(*piece.block);
+    if (paged_) {
+      const auto* pages = static_cast<const Pages*>(port.table);
+      return {{},     this->slots(pages->values<T>(), pages->inside()),
+              starts, pages->segments(),
+              pages,  {},
+              false};
+    }
+    const Resolution& resolution = this->resolution(port);
     return {{},
-            this->slots(piece.ports[port]),
+            this->slots(port),
+            starts,
+            resolution.segments.data(),
+            {},
             resolution.slots.data(),
-            this->starts(*piece.block),
-            resolution.segments.data()};
+            resolution.outside.empty()};
   }
+
+private:
+  Relation& map_;
+  PagedReads* paged_;
 };
 
 template <class T> class TwoHop : public Indirect<T> {
 public:
   using Parameter = TwoHops<T>;
 
-  TwoHop(const Loop& loop, Store& store, const Links& first, Links& path)
-      : Indirect<T>(loop, store, path), first_(first) {}
+  TwoHop(Store& store, const Links& first, Links& path) : Indirect<T>(store, path), first_(first) {}
 
-  struct View : Cursor {
+  struct View : Cursor, PlainView {
+    static constexpr bool suits_exact_forms = false;
     Slots<T> slots;
     const Id* entries;
     RowStarts first, second;
 
     View view() const { return *this; }
-    template <bool> Parameter at(Index i) const {
+    template <Form> Parameter at(Index i) const {
       return {slots, entries, second, {first[Id(i)], first[Id(i) + 1]}};
     }
   };
@@ -221,9 +364,10 @@ public:
   HPCWEAVE_PARALLEL_SAFE View open(const Piece& piece, std::size_t port) const {
     const Resolution& resolution = this->resolution(piece.ports[port]);
     return {{},
+            {},
             this->slots(piece.ports[port]),
             resolution.slots.data(),
-            first_.rows(*piece.block).starts,
+            first_.rows(*piece.block).starts(),
             this->starts(*piece.block)};
   }
 
@@ -231,134 +375,6 @@ private:
   friend struct dsl::Single<TwoHop>;
 
   const Links& first_;
-};
-
-/// Increments through a map. The kernel writes them beside its own element; a second loop, over
-/// the map's targets, then gathers them in a fixed order.
-template <class T> class Increments : public PerEntry<T, Use::scratch> {
-  using Base = PerEntry<T, Use::scratch>;
-
-public:
-  Increments(const Loop& loop, Set targets, Store& sums, Relation& map, int argument)
-      : Base(loop, map.increments(argument, sizeof(T)), map.forward(), sums),
-        targets_(std::move(targets)), sums_(sums), map_(map) {}
-
-  void finish(const Loop& loop) const {
-    const auto add_up = [](Around<T> terms, T& total) noexcept {
-      T sum = total;
-      for (const T& term : terms) sum += term;
-      total = sum;
-    };
-    const Loop sequel = loop.sequel(targets_);
-    detail::run(sequel, 1, add_up, OneHop<T>(sequel, this->store(), map_.reverse(loop.members())),
-                Direct<T, Use::modify>(sums_));
-  }
-
-private:
-  Set targets_;
-  Store& sums_;
-  Relation& map_;
-};
-
-/// A Sum, Min or Max. An element's lane follows from its place in the block alone. Its
-/// number breaks ties.
-template <LaneReduction R> class Reduced : public Argument {
-  static constexpr Id width = 128;
-
-public:
-  using Parameter = typename Lanes<R>::AnyLane;
-
-  Reduced(R& reduction, const Elements& set) : reduction_(reduction), set_(set) {}
-
-  void declare(Declaration& kernel) const { kernel.add(&reduction_); }
-
-  struct View {
-    typename Lanes<R>::View lanes;
-    const Id* numbers;
-    Index row;
-
-    template <bool> Parameter at(Index i) const {
-      return lanes.at_any(i - row * width, numbers[i]);
-    }
-  };
-
-  struct LaneRows : Cursor {
-    Lanes<R> lanes;
-    std::span<const Id> numbers;
-    Id row = 0;
-
-    HPCWEAVE_PARALLEL_SAFE Id seek(Id element) {
-      row = element / width;
-      return (row + 1) * width;
-    }
-    View view() { return {lanes.view(), numbers.data(), row}; }
-    void close() {
-      lanes.flush([](Index /*lane*/, Index number) { return Address{number, 0, 0}; });
-    }
-  };
-
-  HPCWEAVE_PARALLEL_SAFE LaneRows open(const Piece& piece, std::size_t /*port*/) const {
-    return {{}, Lanes<R>(reduction_, width), set_.numbers(*piece.block)};
-  }
-
-private:
-  friend struct dsl::Single<Reduced>;
-
-  R& reduction_;
-  const Elements& set_;
-};
-
-/// An array of reductions.
-template <class R> class ReducedArray : public Argument {
-public:
-  using Parameter = dsl::Bins<R>;
-
-  ReducedArray(dsl::BoundArray<R> array, const Elements& set)
-      : array_(std::move(array)), set_(set) {}
-
-  void declare(Declaration& kernel) const { array_.declare(kernel); }
-  std::uint64_t digest() const { return array_.digest(); }
-
-  struct Noted : Holder {
-    dsl::Tally<R> tally;
-    Index place;
-    dsl::Entry<R> entry;
-    Parameter value{entry};
-
-    ~Noted() { tally.put(place, entry); }
-  };
-  struct View {
-    dsl::Tally<R> tally;
-    const Id* numbers;
-    Index first;
-
-    template <bool> Noted at(Index i) const {
-      return {{}, tally, i - first, tally.entry({numbers[i], 0, 0})};
-    }
-  };
-  struct Batches : Cursor {
-    View current;
-    Index count = 0;
-
-    HPCWEAVE_PARALLEL_SAFE Id seek(Id element) {
-      if (count == dsl::Table::batch_size) current.tally.add_batch(std::exchange(count, 0));
-      current.first = element - count;
-      return Id(current.first + dsl::Table::batch_size);
-    }
-    View view() const { return current; }
-    HPCWEAVE_PARALLEL_SAFE void leave(Id end) { count = end - current.first; }
-    void close() const { current.tally.add_batch(count), current.tally.close(); }
-  };
-
-  HPCWEAVE_PARALLEL_SAFE Batches open(const Piece& piece, std::size_t /*port*/) const {
-    return {{}, {array_.tally(piece.is_trial), set_.numbers(*piece.block).data(), 0}};
-  }
-
-private:
-  friend struct dsl::Single<ReducedArray>;
-
-  dsl::BoundArray<R> array_;
-  const Elements& set_;
 };
 
 } // namespace hpcweave::usgrid::detail

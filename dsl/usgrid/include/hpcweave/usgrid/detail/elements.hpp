@@ -35,7 +35,7 @@ public:
   Env& env() const { return *env_; }
   /// Of each element. Collective. Every task holds this table until the next loop over any set.
   std::span<const Id> positions() const {
-    if (table_->empty()) hold_table(AllBlocks::of_input<Id>(*own_positions_));
+    if (table_->empty()) hold_table(gather_positions());
     return *table_;
   }
   /// Before a loop, so that a task's memory in a step does not grow with the job.
@@ -44,6 +44,7 @@ public:
   Id position(Index number) const {
     check_number(number);
     if (!table_->empty() || lookups_ > 1024 + size_ / 64) return positions()[number];
+    if (!own_positions_) own_positions_ = share_of(gather_positions(), ".positions");
     Id found = 0;
     own_positions_->get({number, 0, 0}, &found);
     ++lookups_;
@@ -66,8 +67,17 @@ public:
     }
   }
 
+  /// Says that the loop at `site` is changing `field` in place, and could not take that back.
+  void start_adding(std::source_location site, const Store& field);
+  void finish_adding() { damage_.clear(); }
+  /// Throws if an exception has come between those two.
+  void check_intact() const {
+    if (!damage_.empty()) throw Error(damage_);
+  }
+
 private:
   Cuts env_cuts() const;
+  std::vector<Id> gather_positions() const { return inverse(AllBlocks::of_input<Id>(*numbers_)); }
   void adopt(const Order& order);
   void hold_table(std::vector<Id> positions) const;
   std::unique_ptr<Store> share_of(std::span<const Id> values, const std::string& suffix) const;
@@ -75,12 +85,14 @@ private:
   std::string name_;
   Id size_;
   std::unique_ptr<Env> env_;
-  std::unique_ptr<Store> own_positions_; ///< addressed by number
+  /// Addressed by number, and made for the first look-up.
+  mutable std::unique_ptr<Store> own_positions_;
   std::shared_ptr<std::vector<Id>> table_ = std::make_shared<std::vector<Id>>();
   /// Since the table was last gathered, which costs less than many of them.
   mutable Index lookups_ = 0;
   std::shared_ptr<Store> numbers_;
   std::weak_ptr<const Drawing> drawing_;
+  std::string damage_;
 };
 
 inline Stretch positions_of(const Block& block) { return {Id(block.box.lo.x), Id(block.box.hi.x)}; }

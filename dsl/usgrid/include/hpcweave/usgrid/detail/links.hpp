@@ -4,7 +4,7 @@
 
 #include <hpcweave/dsl/pattern.hpp>
 #include <hpcweave/usgrid/detail/elements.hpp>
-#include <hpcweave/usgrid/detail/resolution.hpp>
+#include <hpcweave/usgrid/detail/packed_rows.hpp>
 
 #include <set>
 
@@ -15,37 +15,43 @@ class Links final : public dsl::Pattern {
 public:
   /// To the elements of `sources`.
   Links(const std::string& name, std::shared_ptr<Elements> readers,
-        const std::shared_ptr<Elements>& sources, Runs runs)
-      : Links(name, std::move(readers), sources, sources->cuts(), runs, Layout::dense) {}
-  /// To the entries of a map from `sources`. Those of each block start at its entry of `cuts`.
+        std::shared_ptr<Elements> sources, Runs runs);
+  /// To the values in ragged Stores on `sources`, such as the entries of a map. Those of each block
+  /// start at its entry of `cuts`. A checkpoint leaves these links out.
   Links(const std::string& name, std::shared_ptr<Elements> readers,
-        std::shared_ptr<Elements> sources, std::vector<Id> cuts)
-      : Links(name, std::move(readers), std::move(sources), std::move(cuts), Runs::find,
-              Layout::ragged) {}
+        std::shared_ptr<Elements> sources, std::vector<Id> cuts);
+
+  const std::string& name() const { return rows_->name(); }
+  const std::shared_ptr<Elements>& readers() const { return readers_; }
+  const std::shared_ptr<Elements>& sources() const { return sources_; }
+  /// The first address in each block of the sources, and then their number.
+  std::span<const Id> cuts() const { return cuts_; }
+  /// The block of the sources that holds `address`.
+  const Block& holder(Id address) const;
 
   /// Replaces the rows of every block with `rows_of(block)`, which it calls for this task's.
-  void load(const std::function<Rows(const Block&)>& rows_of);
+  /// `arity` is the length of all rows on all tasks, or else 0.
+  void load(const std::function<Rows(const Block&)>& rows_of, Id arity = 0);
   /// Changes entry `k` of the row at `position`, which must exist.
   void set(Id position, Id k, Id address);
-  HPCWEAVE_PARALLEL_SAFE BlockRows rows(const Block& block) const;
-  /// Those of a block whose values in `store()` are `words`.
-  static BlockRows view(const Id* words) {
-    const Id size = words[0], arity = words[1];
-    const Id* body = words + header_words;
-    if (arity != varying) return {size, {nullptr, arity}, {body, std::size_t(size) * arity}};
-    return {size, {body, 0}, {body + size + 1, std::size_t(body[size])}};
-  }
+  Id arity() const { return arity_; }
+  /// Whether the rows of all blocks are.
+  bool is_paged() const;
+  HPCWEAVE_PARALLEL_SAFE PackedRows rows(const Block& block) const;
   /// The rows of all blocks. Collective.
-  Rows all_rows() const { return decode(AllBlocks::of_input<Id>(rows_)); }
-  const Store& store() const { return rows_; }
+  Rows all_rows() const { return unpack_rows(AllBlocks::of_input<Id>(*rows_)); }
+  const Store& store() const { return *rows_; }
   /// The rows in a block that `store()` has saved.
   static Rows rows_in(ByteView saved);
+  /// Gives a new ragged Store on the readers a zero for each entry.
+  void make_entries(Store& store) const;
 
   /// Whether the loop at `site` has not used `values` with the present rows before.
   bool is_first_use(std::source_location site, const Store& values) {
     return uses_.emplace(site.function_name(), site.line(), site.column(), &values).second;
   }
-  /// Makes room after each block's own values for those that it gathers, if these links can use it.
+  /// Once prepared: makes room after each block's own values for those that it gathers, if these
+  /// links can use it.
   void make_room(Store& store) const;
 
   bool prepare(std::source_location site) override;
@@ -64,26 +70,19 @@ public:
   std::vector<Id> offsets(const Block& block) const;
 
 private:
-  // A block's rows are stored as their number, their arity or `varying`, their starts if they vary,
-  // and their addresses.
-  static constexpr Id varying = -1, header_words = 2;
-
-  Links(const std::string& name, std::shared_ptr<Elements> readers,
-        std::shared_ptr<Elements> sources, std::vector<Id> cuts, Runs runs, Layout layout);
-
   bool reads_own_set() const { return readers_ == sources_ && layout_ == Layout::dense; }
   bool uses_room() const { return replays() && reads_own_set(); }
-  Index room() const;
+  void pack(const Block& block, const Rows& rows);
   void search(const Block& block, const Read& read, dsl::Port& port) const;
-  static std::vector<Id> encode(const Rows& rows);
-  static Rows decode(std::span<const Id> words);
   std::vector<Transfer> memorise(const Block& block);
 
   std::shared_ptr<Elements> readers_, sources_;
   std::vector<Id> cuts_;
   Runs runs_;
   Layout layout_; ///< of the Stores that it reads
-  Store rows_;
+  Id arity_ = 0;
+  Index room_ = 0; ///< for a block and what it gathers, the same on every task
+  std::shared_ptr<Store> rows_;
   Plan plan_;
   std::vector<Resolution> resolutions_;
   std::set<std::tuple<const void*, unsigned, unsigned, const Store*>> uses_;
@@ -91,5 +90,7 @@ private:
 
 /// Gives a field the values of `outside(0)`, `outside(1)` and so on, as a Static block.
 void set_outside(Store& store, ByteView values);
+/// Leaves `to` as it is if the field has no such value.
+void read_outside(const Store& store, Id address, Window to);
 
 } // namespace hpcweave::usgrid::detail

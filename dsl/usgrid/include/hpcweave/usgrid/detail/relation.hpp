@@ -1,10 +1,8 @@
-/// What a Map holds: its links, and those derived from them when a loop first needs them. Deriving
-/// gathers a whole map on every task for a moment.
+/// What a Map holds: its links, and what is derived from them when a loop first needs it.
 #pragma once
 
-#include <hpcweave/usgrid/detail/links.hpp>
-
-#include <map>
+#include <hpcweave/usgrid/detail/matrix_entries.hpp>
+#include <hpcweave/usgrid/detail/paged_reads.hpp>
 
 namespace hpcweave::usgrid::detail {
 
@@ -54,39 +52,40 @@ public:
   Links& forward() { return forward_; }
   const Links& forward() const { return forward_; }
 
+  /// Null unless the links are paged, and replay.
+  PagedReads* paged_reads() {
+    return forward_.is_paged() && forward_.replays() ? &paged_reads_ : nullptr;
+  }
+  Scatter& scatter() { return scatter_; }
+
+  // Collective. The first two gather a whole map on every task for a moment, when first called.
+
   /// Has a row for each entry of this map: the row of `second` that the entry names.
   Links& then(const Relation& second) {
-    if (Links* known = paths_.find(second.identity_)) return *known;
-    return paths_.add(second.identity_, compose(second, second.forward_.all_rows()));
+    std::shared_ptr<Links>& known = paths_.from(second.identity_);
+    if (!known) known = compose(second, second.forward_.all_rows());
+    return *known;
   }
-
-  /// Has a row for each element of `to`: the entries that name it, from `members` or from all, in
-  /// the order of the user's numbers. They are addresses in a Store made by `entry_store`.
-  Links& reverse(const std::shared_ptr<Members>& members) {
-    const auto key = members ? std::shared_ptr<const void>(members) : identity_;
-    if (Links* known = reverses_.find(key)) return *known;
-    const Rows rows = forward_.all_rows();
-    const std::vector<Id> numbers = members ? members->numbers() : all_numbers();
-    return reverses_.add(key, transpose(rows, numbers, from_->positions()));
+  /// For adding element matrices to fields on this map.
+  Scatter& assembly(const Relation& rows, const Relation& columns, std::source_location site) {
+    std::shared_ptr<MatrixEntries>& known = matrices_.from(rows.identity_, columns.identity_);
+    if (!known)
+      known = std::make_shared<MatrixEntries>(forward_, forward_.all_rows(), rows.forward_,
+                                              columns.forward_, site, combine);
+    return known->scatter();
+  }
+  /// Whether any row among `members`, or among all, has an outside entry.
+  bool leads_outside(const std::shared_ptr<Members>& members) {
+    if (outside_count_ == 0 || !members) return outside_count_ > 0;
+    std::shared_ptr<bool>& known = leads_outside_.from(members);
+    if (!known) known = std::make_shared<bool>(find_outside(*members, combine));
+    return *known;
   }
 
   /// A new Store of zeros, with an element for each entry.
   std::unique_ptr<Store> entry_store(const std::string& name, std::size_t element_size) const;
-  /// Such a Store for what argument number `argument` of a loop adds through this map.
-  Store& increments(int argument, std::size_t element_size);
 
 private:
-  /// Links that last as long as what they were derived from.
-  class Derived {
-  public:
-    Links* find(const std::shared_ptr<const void>& origin);
-    Links& add(const std::shared_ptr<const void>& origin, std::unique_ptr<Links> links);
-    void clear() { entries_.clear(); }
-
-  private:
-    std::vector<std::pair<std::weak_ptr<const void>, std::unique_ptr<Links>>> entries_;
-  };
-
   // Rows called `placed` are by position, and hold addresses.
   void load(const Rows& rows, std::span<const Id> to_positions);
   void forget_derived();
@@ -96,10 +95,8 @@ private:
   void set_entry(Id position, Id k, Id address);
   static Rows in_users_numbers(const Rows& placed, std::span<const Id> from_positions,
                                std::span<const Id> to_positions);
-  std::vector<Id> all_numbers() const;
   std::unique_ptr<Links> compose(const Relation& second, const Rows& placed_second) const;
-  std::unique_ptr<Links> transpose(const Rows& placed, std::span<const Id> numbers,
-                                   std::span<const Id> from_positions) const;
+  bool find_outside(const Members& members, Combine combine) const;
 
   std::shared_ptr<Elements> from_, to_;
   std::string name_;
@@ -107,8 +104,11 @@ private:
   Index outside_count_ = 0;
   std::uint64_t shape_ = 0;
   std::shared_ptr<const void> identity_; ///< replaced whenever an entry changes
-  Derived paths_, reverses_;
-  std::map<std::pair<int, std::size_t>, std::unique_ptr<Store>> increments_;
+  PagedReads paged_reads_{forward_};
+  Scatter scatter_{forward_};
+  Derived<Links> paths_;
+  Derived<MatrixEntries> matrices_;
+  Derived<bool> leads_outside_;
 };
 
 } // namespace hpcweave::usgrid::detail

@@ -21,6 +21,7 @@ struct RowStarts {
   Id arity = 0;
 
   Id operator[](Id row) const { return starts ? starts[row] : row * arity; }
+  bool operator==(const RowStarts&) const = default;
 };
 
 /// The addresses that one block reads, as rows. Negative ones are outside.

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <hpcweave/dsl/elementwise.hpp>
-#include <hpcweave/usgrid/detail/arguments.hpp>
+#include <hpcweave/usgrid/detail/increments.hpp>
+#include <hpcweave/usgrid/detail/reduced.hpp>
 
 namespace hpcweave::dsl {
 
@@ -41,6 +42,37 @@ template <class T, Use How> struct Single<usgrid::detail::Direct<T, How>> : Plai
   Spot spot;
 };
 
+/// With a device, every target has a row.
+template <class T>
+struct Single<usgrid::detail::Total<T>> : Single<usgrid::detail::Direct<T, Use::modify>> {
+  using Single<usgrid::detail::Direct<T, Use::modify>>::Single;
+};
+
+} // namespace hpcweave::dsl
+
+namespace hpcweave::usgrid::detail {
+
+/// The entries in the element's row of the links that are its table of that `number`.
+inline Stretch entries_at(const dsl::Spot& spot, std::size_t number) {
+  const RowStarts starts = PackedRows(spot.table<Id>(number)).starts();
+  return {starts[Id(spot.at.x)], starts[Id(spot.at.x) + 1]};
+}
+
+/// The element's values in a Store that has one for each entry of its first table.
+template <class T, Use How> auto values_at(const dsl::Spot& spot) {
+  const auto [begin, end] = entries_at(spot, 0);
+  if constexpr (How == Use::read) {
+    return dsl::fenced(std::span(spot.in<T>() + begin, end - begin));
+  } else {
+    for (Id k = begin; k < end; ++k) spot.out<T>()[k] = How == Use::scratch ? T{} : spot.in<T>()[k];
+    return dsl::fenced(std::span(spot.out<T>() + begin, end - begin));
+  }
+}
+
+} // namespace hpcweave::usgrid::detail
+
+namespace hpcweave::dsl {
+
 template <class T, Use How> struct Single<usgrid::detail::PerEntry<T, How>> : PlainSingle {
   using Argument = usgrid::detail::PerEntry<T, How>;
   static constexpr std::size_t table_count = 1;
@@ -49,28 +81,46 @@ template <class T, Use How> struct Single<usgrid::detail::PerEntry<T, How>> : Pl
     needs.tables.emplace_back(argument.links_.store());
   }
   Single(const Argument& argument, const Spot& spot, NoTerm& /*term*/)
-      : row(fenced(row_of(spot)), &argument.reading_) {}
+      : row(usgrid::detail::values_at<T, How>(spot), &argument.reading_) {}
   Argument::Parameter parameter() const { return row; }
-
-  static auto row_of(const Spot& spot) {
-    using usgrid::Id;
-    const auto starts = usgrid::detail::Links::view(spot.table<Id>(0)).starts;
-    const Id begin = starts[Id(spot.at.x)], end = starts[Id(spot.at.x) + 1];
-    if constexpr (How == Use::read) {
-      return std::span(spot.in<T>() + begin, end - begin);
-    } else {
-      for (Id k = begin; k < end; ++k)
-        spot.out<T>()[k] = How == Use::scratch ? T{} : spot.in<T>()[k];
-      return std::span(spot.out<T>() + begin, end - begin);
-    }
-  }
 
   Argument::Parameter row;
 };
 
+template <class T> struct Single<usgrid::detail::Increments<T>> : PlainSingle {
+  using Argument = usgrid::detail::Increments<T>;
+  static constexpr std::size_t table_count = 1;
+
+  static void declare(const Argument& argument, Needs& needs) {
+    needs.tables.emplace_back(argument.scatter_.links().store());
+  }
+  Single(const Argument& argument, const Spot& spot, NoTerm& /*term*/)
+      : terms(usgrid::detail::values_at<T, Use::scratch>(spot)), reading(&argument.reading_) {}
+  Argument::Parameter parameter() const { return {terms, reading}; }
+
+  std::span<T> terms;
+  const usgrid::detail::Reading* reading;
+};
+
 template <class T>
-struct Single<usgrid::detail::Increments<T>> : Single<usgrid::detail::PerEntry<T, Use::scratch>> {
-  using Single<usgrid::detail::PerEntry<T, Use::scratch>>::Single;
+struct Single<usgrid::detail::Assembly<T>> : Single<usgrid::detail::Increments<T>> {
+  using Argument = usgrid::detail::Assembly<T>;
+  using Base = Single<usgrid::detail::Increments<T>>;
+  static constexpr std::size_t table_count = Base::table_count + 2;
+
+  static void declare(const Argument& argument, Needs& needs) {
+    Base::declare(argument, needs);
+    needs.tables.emplace_back(argument.rows_.store());
+    needs.tables.emplace_back(argument.columns_.store());
+  }
+  Single(const Argument& argument, const Spot& spot, NoTerm& term)
+      : Base(argument, spot, term), rows(usgrid::detail::entries_at(spot, 1).size()),
+        columns(usgrid::detail::entries_at(spot, 2).size()) {}
+  Argument::Parameter parameter() const {
+    return {this->terms.data(), rows, columns, this->reading};
+  }
+
+  int rows, columns;
 };
 
 /// What the Singles of one hop and of two share.
@@ -87,7 +137,7 @@ template <class T> struct Single<usgrid::detail::Indirect<T>> : PlainSingle {
         links.edition(), [&links](const Block& block) { return bytes_of(links.offsets(block)); });
   }
   Single(const Argument& argument, const Spot& spot)
-      : starts(usgrid::detail::Links::view(spot.table<Id>(0)).starts),
+      : starts(usgrid::detail::PackedRows(spot.table<Id>(0)).starts()),
         offsets(spot.table<Id>(1) + 1), slots(argument.slots(spot.in<T>(), offsets[-1])) {}
 
   usgrid::detail::RowStarts starts;
@@ -96,7 +146,7 @@ template <class T> struct Single<usgrid::detail::Indirect<T>> : PlainSingle {
 };
 
 template <class T> struct Single<usgrid::detail::OneHop<T>> : Single<usgrid::detail::Indirect<T>> {
-  Single(const usgrid::detail::OneHop<T>& argument, const Spot& spot, NoTerm& /*term*/)
+  Single(const usgrid::detail::Indirect<T>& argument, const Spot& spot, NoTerm& /*term*/)
       : Single<usgrid::detail::Indirect<T>>(argument, spot), row(usgrid::Id(spot.at.x)) {}
   usgrid::Around<T> parameter() const {
     const usgrid::Id begin = this->starts[row];
@@ -104,6 +154,10 @@ template <class T> struct Single<usgrid::detail::OneHop<T>> : Single<usgrid::det
   }
 
   usgrid::Id row;
+};
+
+template <class T> struct Single<usgrid::detail::Arrivals<T>> : Single<usgrid::detail::OneHop<T>> {
+  using Single<usgrid::detail::OneHop<T>>::Single;
 };
 
 template <class T> struct Single<usgrid::detail::TwoHop<T>> : Single<usgrid::detail::Indirect<T>> {
@@ -115,11 +169,7 @@ template <class T> struct Single<usgrid::detail::TwoHop<T>> : Single<usgrid::det
     needs.tables.emplace_back(argument.first_.store());
   }
   Single(const usgrid::detail::TwoHop<T>& argument, const Spot& spot, NoTerm& /*term*/)
-      : Base(argument, spot) {
-    const auto first =
-        usgrid::detail::Links::view(spot.table<usgrid::Id>(Base::table_count)).starts;
-    rows = {first[usgrid::Id(spot.at.x)], first[usgrid::Id(spot.at.x) + 1]};
-  }
+      : Base(argument, spot), rows(usgrid::detail::entries_at(spot, Base::table_count)) {}
   usgrid::TwoHops<T> parameter() const { return {this->slots, this->offsets, this->starts, rows}; }
 
   usgrid::detail::Stretch rows;
