@@ -1,6 +1,7 @@
 #include <hpcweave/usgrid/detail/delivery.hpp>
 
 #include "all_tasks.hpp"
+#include "trim_heap.hpp"
 
 #include <hpcweave/dsl/interim.hpp>
 
@@ -152,6 +153,7 @@ Delivery::Delivery(const Links& links, const Members* members, bool in_place, Co
     spill_cuts.push_back(Id(spill_cuts.back() + count));
   }
   link(std::move(staying), std::move(spill_cuts));
+  trim_heap(members ? members->size() : links.readers()->size());
 }
 
 void Delivery::link(std::vector<Arrival> arrivals, std::vector<Id> spill_cuts) {

@@ -1,5 +1,7 @@
 #include <hpcweave/usgrid/detail/elements.hpp>
 
+#include "trim_heap.hpp"
+
 #include <hpcweave/dsl/elementwise.hpp>
 #include <hpcweave/dsl/resumed.hpp>
 
@@ -65,9 +67,11 @@ void Elements::hold_table(std::vector<Id> positions) const {
 }
 
 void Elements::drop_tables() {
+  std::size_t dropped = 0;
   for (const auto& held : held_tables())
-    if (const auto table = held.lock()) *table = std::vector<Id>();
+    if (const auto table = held.lock()) dropped += std::exchange(*table, {}).size();
   held_tables().clear();
+  trim_heap(dropped);
 }
 
 void Elements::start_adding(std::source_location site, const Store& field) {

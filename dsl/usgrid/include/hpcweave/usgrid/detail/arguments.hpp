@@ -243,7 +243,7 @@ public:
   }
 
   struct View : PlainView {
-    static constexpr Index row_bytes = sizeof(T);
+    static constexpr Index row_bytes = sizeof(T) / 2;
     Slots<T> slots;
     const Id* entries; ///< of the row `first`
     RowStarts starts;

@@ -44,6 +44,7 @@ public:
   Id position(Index number) const {
     check_number(number);
     if (!table_->empty() || lookups_ > 1024 + size_ / 64) return positions()[number];
+    hpcweave::detail::Alone::refuse("read a cell");
     if (!own_positions_) own_positions_ = share_of(gather_positions(), ".positions");
     Id found = 0;
     own_positions_->get({number, 0, 0}, &found);

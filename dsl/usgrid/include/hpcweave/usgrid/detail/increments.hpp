@@ -101,7 +101,6 @@ template <class T, Form Arity> struct PendingRow : Holder {
 /// The cursor on a block's terms, which follows the block's Schedule if it has one.
 template <class T> struct Terms : Entries<T> {
   struct View : Entries<T>::View {
-    static constexpr Index row_bytes = 2 * sizeof(T);
     Index one = hpcweave::detail::unknown(Index{1});
 
     template <Form F> HPCWEAVE_PARALLEL_SAFE auto at(Index i) const {

@@ -107,7 +107,7 @@ template <class Given> decltype(auto) parameter(Given&& given) {
 /// waits for memory then hide behind the kernel's arithmetic.
 struct PlainView {
   static constexpr Index longest_pace = 64;
-  /// How much it reads or writes for a row, roughly.
+  /// Roughly how much it fetches for a row. The more, the shorter is a pace.
   static constexpr Index row_bytes = 0;
 
   /// Takes the place of its own, which are equal.
