@@ -122,6 +122,8 @@ TEST(EamFile, NamesWhatIsWrong) {
   refuses(funcfl + "1 2 3\n", ":6: there are more numbers than Nrho and Nr call for");
   refuses("29 63.55\n4 0.5 5 0 2.5\n", ":2: dr is '0'");
   refuses("29 63.55\n4 0.5 5 1 2.5\n0 nan", ":3: a value of the embedding energy is 'nan'");
+  refuses("1 He\n3 0.5 3 1.0 2.0 0.7\n", ":2: a sixth number");
+  refuses(setfl + std::string(1, '\0'), ":12: this is not plain text");
   refuses("3 Ni Al\n3 0.5 3 1.0 2.0\n", ":1: there are 2 names for 3 elements");
   refuses(head + nickel + "4 4\n" + aluminium + "5 5 5\n" + pairs, ":6: ");
   expect_error("has no element 'Cu', only Ni Al", [] { read_eam(saved(setfl), {"Cu"}); });

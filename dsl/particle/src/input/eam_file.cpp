@@ -71,6 +71,8 @@ double positive(const TextLines& lines, std::string_view word, std::string_view 
 Grid read_grid(TextLines& lines, EamFile& file) {
   lines.next_with_words();
   const Words& words = lines.words();
+  if (words.size() > 5 && to_real(words[5]))
+    lines.fail("a sixth number follows 'Nrho drho Nr dr cutoff'; the format eam/he is not read");
   const Grid grid{std::size_t(lines.integer(words[0], "Nrho", 3, most_samples)),
                   std::size_t(lines.integer(words[2], "Nr", 3, most_samples))};
   file.density_spacing = positive(lines, words[1], "drho");
@@ -203,6 +205,11 @@ EamFile read_setfl(TextLines& lines) {
 } // namespace
 
 EamFile read_eam_file(TextLines& lines) {
+  // Faults of the stream come out here, where they cannot be taken for a form that does not fit.
+  lines.mark();
+  while (lines.next()) continue;
+  lines.rewind();
+
   check_units(lines);
   lines.allow_comments();
   // A setfl file's comments may quote the header of a funcfl file.
