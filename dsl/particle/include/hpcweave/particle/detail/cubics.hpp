@@ -20,8 +20,8 @@ struct alignas(32) Cubic {
   double constant, linear, square, cube;
 
   Tangent at(double fraction, double per_length) const {
-    return {((cube * fraction + square) * fraction + linear) * fraction + constant,
-            ((3 * cube * fraction + 2 * square) * fraction + linear) * per_length};
+    const double top = cube * fraction, middle = top + square, chord = middle * fraction + linear;
+    return {chord * fraction + constant, (chord + (middle + top) * fraction) * per_length};
   }
 };
 
@@ -34,8 +34,8 @@ struct Knots {
 
   double first = 0, per_length = 1;
   int pieces = 1;
-  /// The numbers of the outer pieces. Were they constants, GCC would make branches of the clamp.
-  double lowest = 0, highest = pieces - 1;
+  /// Of a piece's number, and of a fraction. Of clamps to constants, GCC would make branches.
+  double lowest = 0, highest = pieces - 1, whole_way = 1;
 
   bool operator==(const Knots&) const = default;
 
@@ -47,7 +47,7 @@ struct Knots {
     const double fraction = steps - whole;
     // Unlike a conversion, this vectorises at full width on any processor.
     return {std::bit_cast<std::int64_t>(whole + unit_ulp) - std::bit_cast<std::int64_t>(unit_ulp),
-            fraction > 1 ? 1 : fraction};
+            whole_way < fraction ? whole_way : fraction};
   }
 
 private:

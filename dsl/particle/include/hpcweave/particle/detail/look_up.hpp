@@ -52,6 +52,15 @@ private:
   }
 };
 
+template <> struct Pack<Tangent> {
+  Pack<double> values, slopes;
+
+  Tangent get(int lane) const { return {values.get(lane), slopes.get(lane)}; }
+  void set(int lane, Tangent tangent) {
+    values.set(lane, tangent.value), slopes.set(lane, tangent.slope);
+  }
+};
+
 struct LookUpCursor {
   static constexpr bool needs_distances = true;
 
@@ -61,24 +70,31 @@ struct LookUpCursor {
   Tangent at(int first_piece, Knots::Place place) const {
     return pieces[first_piece + place.piece].at(place.fraction, knots.per_length);
   }
+  /// Likewise for each lane, into each of `results`.
+  void at(const Pack<std::int64_t>& numbers, const Pack<double>& fractions,
+          auto&... results) const {
+    Pack<Cubic> cubics;
+    cubics.load(pieces, numbers);
+    for_each_lane([&](int lane) {
+      const Tangent tangent = cubics.get(lane).at(fractions.get(lane), knots.per_length);
+      (results.set(lane, tangent), ...);
+    });
+  }
   void finish() {}
 };
 
 template <> struct Packed<LookUpCursor> {
   LookUpCursor cursor;
   const Places* places = nullptr;
-  Pack<double> fractions = {};
-  Pack<Cubic> cubics = {};
+  Pack<Tangent> tangents = {};
 
   void begin(Slice) {}
   void consult(auto& finder) { places = finder.places(cursor.knots); }
   void meet(const NeighbourList::Row&) {
-    fractions = places->fractions;
-    cubics.load(cursor.pieces, places++->pieces);
+    cursor.at(places->pieces, places->fractions, tangents);
+    ++places;
   }
-  Tangent get(int lane) const {
-    return cubics.get(lane).at(fractions.get(lane), cursor.knots.per_length);
-  }
+  Tangent get(int lane) const { return tangents.get(lane); }
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the loop passes its own local.
   static const Tangent& parameter(const Tangent& tangent) { return tangent; }
   void set(int, const Tangent&) {}
@@ -123,8 +139,7 @@ template <> struct Packed<TypedLookUpCursor> {
   std::vector<Pieces> all_pieces = {};
   Pieces* pieces = nullptr;
   const Places* places = nullptr;
-  Pack<double> fractions = {};
-  Pack<Cubic> self = {}, other = {};
+  Pack<Tangent> self = {}, other = {};
 
   void begin(Slice next) { slice = next; }
   void consult(auto& finder) {
@@ -144,20 +159,16 @@ template <> struct Packed<TypedLookUpCursor> {
     }
   }
   void meet(const NeighbourList::Row&) {
-    const Cubic* table = cursor.table.pieces;
-    fractions = places->fractions;
     if (cursor.type_count == 1) {
-      self.load(table, places->pieces), other.load(table, places->pieces);
+      cursor.table.at(places->pieces, places->fractions, self, other);
     } else {
-      self.load(table, pieces->self), other.load(table, pieces->other);
+      cursor.table.at(pieces->self, places->fractions, self);
+      cursor.table.at(pieces->other, places->fractions, other);
       ++pieces;
     }
     ++places;
   }
-  Both<Tangent> get(int lane) const {
-    const double fraction = fractions.get(lane), per_length = cursor.table.knots.per_length;
-    return {self.get(lane).at(fraction, per_length), other.get(lane).at(fraction, per_length)};
-  }
+  Both<Tangent> get(int lane) const { return {self.get(lane), other.get(lane)}; }
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the loop passes its own local.
   static const Both<Tangent>& parameter(const Both<Tangent>& both) { return both; }
   void set(int, const Both<Tangent>&) {}

@@ -171,7 +171,14 @@ struct PairCutoff : Packed<ReadCursor<double>> {
   double between(Slot a, Slot b) const { return cursor.take(a) + cursor.take(b); }
 };
 
-/// For an argument that depends on the pair's distance; see rangefinder.hpp.
+template <int D> struct PackedPositions : Packed<ReadCursor<Vec<D>>> {
+  Pair<D> pair(int lane, bool is_wall) const {
+    const Vec<D> r = this->self.get(lane) - this->other.get(lane);
+    return {r, dot(r, r), is_wall};
+  }
+};
+
+/// Takes its place for an argument that depends on the pair's distance; see rangefinder.hpp.
 template <int D> class Rangefinder;
 template <class Cursor>
 concept NeedsDistances = Cursor::needs_distances;
@@ -182,15 +189,14 @@ template <int D, class Cutoff, class Kernel, class... Cursors>
   dsl::Local<Kernel> kernel = given;
   const std::int64_t first_wall = around.first_wall;
   constexpr bool measures = (NeedsDistances<Cursors> || ...);
-  std::conditional_t<measures, Rangefinder<D>, Packed<ReadCursor<Vec<D>>>> position{};
+  std::conditional_t<measures, Rangefinder<D>, PackedPositions<D>> position{};
   position.cursor = {positions};
   Pack<std::int64_t> neighbour;
   std::exception_ptr failure;
   // A function of its own, because `omp simd` would turn its variables into arrays.
   // kernel loop
   const auto visit = [&](int lane) {
-    const Vec<D> r = position.self.get(lane) - position.other.get(lane);
-    const Pair<D> pair{r, dot(r, r), neighbour.get(lane) >= first_wall};
+    const Pair<D> pair = position.pair(lane, neighbour.get(lane) >= first_wall);
     const double cutoff2 = cutoff.get(lane) * cutoff.get(lane);
     [&](auto... values) {
       // No exception may leave a SIMD loop. If the kernel has none, this compiles to nothing.

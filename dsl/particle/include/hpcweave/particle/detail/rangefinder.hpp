@@ -20,29 +20,30 @@ template <class T> T* room_in(std::vector<T>& values, std::size_t count) {
   return values.data();
 }
 
-/// It takes the place of the positions' Packed cursor.
-template <int D> class Rangefinder : public Packed<ReadCursor<Vec<D>>> {
+template <int D> class Rangefinder : public PackedPositions<D> {
 public:
   /// After `begin`.
   template <class... Cursors> void measure(Rows rows, Packed<Cursors>&... packs) {
     rows_ = rows;
     knots_in_use_ = 0;
-    Pack<Vec<D>>* other = next_ = room_in(others_, rows.size());
-    Pack<double>* distance = room_in(distances_, rows.size());
+    Ranges* ranges = next_ = room_in(ranges_, rows.size());
     for (const NeighbourList::Row& row : rows) {
-      Pack<Vec<D>> points;
-      Pack<double> lengths;
-      points.fill([&](int lane) { return this->cursor.take(row[lane]); });
-      for_each_lane(
-          [&](int lane) { lengths.set(lane, norm(this->self.get(lane) - points.get(lane))); });
-      other++->fill([&](int lane) { return points.get(lane); });
-      *distance++ = lengths;
+      Pack<Vec<D>> others;
+      others.fill([&](int lane) { return this->cursor.take(row[lane]); });
+      const auto measure_lane = [&](int lane) {
+        const Vec<D> r = this->self.get(lane) - others.get(lane);
+        ranges->r.set(lane, r);
+        ranges->r2.set(lane, dot(r, r));
+        ranges->distance.set(lane, norm(r));
+      };
+      for_each_lane(measure_lane);
+      ++ranges;
     }
     (tell(packs), ...);
   }
-  void meet(const NeighbourList::Row&) {
-    this->other.fill([&](int lane) { return next_->get(lane); });
-    ++next_;
+  void meet(const NeighbourList::Row&) { met_ = next_++; }
+  Pair<D> pair(int lane, bool is_wall) const {
+    return {met_->r.get(lane), met_->r2.get(lane), is_wall};
   }
 
   // For the arguments.
@@ -56,24 +57,29 @@ public:
     auto& entry = places_[knots_in_use_++];
     entry.first = knots;
     Places* const places = room_in(entry.second, rows_.size());
-    const Pack<double>* distances = distances_.data();
+    const Ranges* ranges = ranges_.data();
     for (std::size_t row = 0, count = rows_.size(); row < count; ++row)
       for_each_lane([&](int lane) {
-        const auto [piece, fraction] = knots.place_of(distances[row].get(lane));
+        const auto [piece, fraction] = knots.place_of(ranges[row].distance.get(lane));
         places[row].pieces.set(lane, piece), places[row].fractions.set(lane, fraction);
       });
     return places;
   }
 
 private:
+  /// Of a row.
+  struct alignas(lanes * sizeof(double)) Ranges {
+    Pack<Vec<D>> r;
+    Pack<double> r2, distance;
+  };
+
   template <class Cursor> void tell([[maybe_unused]] Packed<Cursor>& pack) {
     if constexpr (NeedsDistances<Cursor>) pack.consult(*this);
   }
 
   Rows rows_;
-  std::vector<Pack<Vec<D>>> others_;
-  Pack<Vec<D>>* next_ = nullptr;
-  std::vector<Pack<double>> distances_;
+  std::vector<Ranges> ranges_;
+  Ranges *met_ = nullptr, *next_ = nullptr;
   std::vector<std::pair<Knots, std::vector<Places>>> places_;
   std::size_t knots_in_use_ = 0;
 };
