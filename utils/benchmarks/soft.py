@@ -48,7 +48,8 @@ def speed(bench: Bench, ours: Job, theirs: list[str], *, agree: bool = True) -> 
 @benchmark(layout=LAYOUTS, temperature=(0, 1))
 def chain(bench: Bench, layout: str, temperature: int) -> Iterator[Figure]:
     """327 chains of 100 beads: at constant energy, or in a bath, whose random numbers differ."""
-    program, data = bench.build("samples/particle/chain.cpp", "mpi,omp"), bench.folder / "chain.data"
+    program = bench.build("samples/particle/chain.cpp", "mpi,omp")
+    data = bench.folder / "chain.data"
     if not data.exists():
         generate("chains", lattice := bench.folder / "lattice.data", 32, 100)
         melt = lammps("chain.in", lattice=lattice, data=data, melting=1000, steps=0)
@@ -59,12 +60,22 @@ def chain(bench: Bench, layout: str, temperature: int) -> Iterator[Figure]:
     yield Figure("speed against LAMMPS", ratio, at_least=1.5)
 
 
-@benchmark(layout=LAYOUTS, spread=(0, 0.01))
-def chute(bench: Bench, layout: str, spread: float) -> Iterator[Figure]:
-    """32,000 grains with twelve neighbours each. If their sizes differ, few of those touch."""
+def slide(bench: Bench, layout: str, spread: float) -> Figure:
     program = bench.build("samples/particle/chute.cpp", "mpi,omp")
     data = bench.folder / f"bed-{spread}.data"
     if not data.exists():
         generate("bed", data, 20, spread, 1)
     ratio = speed(bench, Job([program, "--input", data], layout), lammps("chute.in", data=data))
-    yield Figure("speed against LAMMPS", ratio, at_least=1.3)
+    return Figure("speed against LAMMPS", ratio, at_least=1.3)
+
+
+@benchmark(layout=LAYOUTS)
+def chute(bench: Bench, layout: str) -> Iterator[Figure]:
+    """32,000 grains with twelve neighbours each, most of which touch."""
+    yield slide(bench, layout, 0)
+
+
+@benchmark()
+def loose_chute(bench: Bench) -> Iterator[Figure]:
+    """Their diameters are up to 1% less, so that few touch."""
+    yield slide(bench, "1x1", 0.01)

@@ -17,7 +17,9 @@ def write_data(path: Path, counts: dict[str, int], box: Sequence[float], **secti
     with path.open("w") as file:
         file.write("Soft matter\n\n")
         file.writelines(f"{count} {name}\n" for name, count in counts.items())
-        file.writelines(f"0 {side} {axis}lo {axis}hi\n" for axis, side in zip("xyz", box, strict=True))
+        file.writelines(
+            f"0 {side} {axis}lo {axis}hi\n" for axis, side in zip("xyz", box, strict=True)
+        )
         for name, rows in sections.items():
             file.write(f"\n{name}\n\n")
             for number, row in enumerate(rows, start=1):

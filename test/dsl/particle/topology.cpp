@@ -66,8 +66,8 @@ template <int D> struct World {
                         .skin = random.uniform(0, 0.4),
                         .wall_spacing = has_wall ? std::optional(wall_spacing) : std::nullopt,
                         .block = 1 + seed % 4}) {
-    std::vector<Id> ids;
-    for (Id id = 0; id < 20 * D; ++id) ids.push_back(id * id * id);
+    std::vector<Id> ids(20 * std::size_t{D});
+    for (Id id = 0; id < std::ssize(ids); ++id) ids[id] = id * id * id;
     add(ids);
   }
 
@@ -380,6 +380,23 @@ void in_plane(int seed) {
   }
 }
 
+/// A contact that is kept over the whole cutoff outlasts kernels that read it and go by size.
+void check_reading_by_size() {
+  Particles<2> pair({{0, 0}, {9, 9}}, {.cutoff = cutoff});
+  Attribute<double> radius(pair, "radius", 0.1);
+  ContactState<int> age(pair, "age");
+  pair.add({{1, 1}, {2, 1}});
+  Sum<int> total;
+  for (int round = 1; round <= 2; ++round) {
+    for_each(pair.pairs(), write(age), total,
+             [](Pair<2>, int& age, auto total) { total += ++age; });
+    check(total.value() == 2 * round);
+    for (int i = 0; i < 10; ++i)
+      for_each(pair.pairs(radius), age, total, [](Pair<2>, int age, auto total) { total += age; });
+    check(total.value() == 0);
+  }
+}
+
 void report(const auto& misuse) {
   try {
     misuse();
@@ -432,6 +449,7 @@ int main(int, char** argv) {
   if (argv[1] == std::string("misuse")) return misuse(), 0;
   check_shapes();
   for (int seed = 0; seed < std::stoi(argv[1]); ++seed) in_space(seed), in_plane(seed);
+  check_reading_by_size();
   std::printf("%ld connections, %ld of them far\n%ld bonded pairs\n", tally.connections, tally.far,
               tally.bonded_pairs);
   std::printf("%ld contacts went on, %ld of them with walls\n%a\n", tally.lasting,
