@@ -1,6 +1,8 @@
 // Each mistake gets one error, which says what to do.
 // RUN: not hpcweave-c++ -fsyntax-only %s 2>&1 | grep error: | FileCheck %s --implicit-check-not=error:
 #include <hpcweave/particle.hpp>
+#include <hpcweave/particle/connections.hpp>
+#include <hpcweave/particle/contact.hpp>
 
 using namespace hpcweave::particle;
 
@@ -19,4 +21,13 @@ void mistakes(Particles<2>& discs, Attribute<Vec2>& v, Attribute<double>& m, dou
   write(discs.id());
   // CHECK-DAG: error: static assertion failed: fill takes a whole value
   v.fill(1.0);
+}
+
+void mistakes(Particles<2>& discs, Bonds<2>& bonds, Attribute<Vec2>& f, ContactState<int>& state) {
+  // CHECK-DAG: error: static assertion failed: between the connections and the kernel, {{.*}} add(it)
+  for_each(bonds, write(f), [](Bond<2>, Vec2& f) { f = {}; });
+  // CHECK-DAG: error: static assertion failed: the kernel must take a Bond<D>
+  for_each(bonds, add(f), [](Pair<2>, auto&) {});
+  // CHECK-DAG: error: static assertion failed: a pair kernel can be given only one ContactState
+  for_each(discs.pairs(), state, write(state), [](Pair<2>, int old, int& next) { next = old; });
 }
