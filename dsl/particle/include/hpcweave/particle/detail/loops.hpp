@@ -172,9 +172,9 @@ struct PairCutoff : Packed<ReadCursor<double>> {
 };
 
 template <int D> struct PackedPositions : Packed<ReadCursor<Vec<D>>> {
-  Pair<D> pair(int lane, bool is_wall) const {
-    const Vec<D> r = this->self.get(lane) - this->other.get(lane);
-    return {r, dot(r, r), is_wall};
+  Vec<D> separation(int lane) const { return this->self.get(lane) - this->other.get(lane); }
+  static double square(int /*lane*/, const Vec<D>& separation) {
+    return dot(separation, separation);
   }
 };
 
@@ -196,7 +196,9 @@ template <int D, class Cutoff, class Kernel, class... Cursors>
   // A function of its own, because `omp simd` would turn its variables into arrays.
   // kernel loop
   const auto visit = [&](int lane) {
-    const Pair<D> pair = position.pair(lane, neighbour.get(lane) >= first_wall);
+    // Made in place: GCC would keep a returned Pair in memory, and the loop would stay scalar.
+    const Vec<D> r = position.separation(lane);
+    const Pair<D> pair{r, position.square(lane, r), neighbour.get(lane) >= first_wall};
     const double cutoff2 = cutoff.get(lane) * cutoff.get(lane);
     [&](auto... values) {
       // No exception may leave a SIMD loop. If the kernel has none, this compiles to nothing.

@@ -42,9 +42,8 @@ public:
     (tell(packs), ...);
   }
   void meet(const NeighbourList::Row&) { met_ = next_++; }
-  Pair<D> pair(int lane, bool is_wall) const {
-    return {met_->r.get(lane), met_->r2.get(lane), is_wall};
-  }
+  Vec<D> separation(int lane) const { return met_->r.get(lane); }
+  double square(int lane, const Vec<D>& /*separation*/) const { return met_->r2.get(lane); }
 
   // For the arguments.
 
