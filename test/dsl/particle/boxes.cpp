@@ -2,11 +2,12 @@
 // beyond open sides, and among particles of very different sizes.
 //
 // RUN: rm -rf %t.folder && mkdir %t.folder && cd %t.folder
-// RUN: hpcweave-c++ -O1 %s -o %t.serial
+// RUN: hpcweave-c++ --aspects=mpi,omp -O1 %s -o %t.serial
 // RUN: aspects=checkpoint,mpi,gpu,omp,%root/test/aspects/checkpoint/Inputs/stop_at.ah
 // RUN: hpcweave-c++ --aspects=$aspects $(%root/utils/clang-openmp-flags) -O1 %s -o %t 2>&1 | count 0
 //
 // RUN: %t.serial 0 150 | FileCheck %s
+// RUN: %layouts '1x1 3x2' %t.serial 6 16
 // RUN: %simulate-gpu %layouts '1x1 3x2' %t 0 6 | tee whole | FileCheck %s
 // CHECK: 2 dimensions: {{[1-9][0-9]+}} pairs agree
 // CHECK: 3 dimensions: {{[1-9][0-9]+}} pairs agree

@@ -1,5 +1,7 @@
 // test/dsl/particle/motion.cpp compares pairs and migration with a naive model.
 #include <hpcweave/particle.hpp>
+#include <hpcweave/particle/connections.hpp>
+#include <hpcweave/particle/contact.hpp>
 
 #include <gtest/gtest.h>
 
@@ -110,6 +112,32 @@ TEST(Particles, OfTheirOwnSizesHaveShortLists) {
 
   radius.set(7, 5.5);
   expect_error("'radius' of particle 7 is 5.5; it must be from 0 to half the cutoff", count);
+}
+
+TEST(Particles, KeepBondsAndContactsWhileBoxAndListsChange) {
+  Domain<2> box{{0, 0}, {12, 12}};
+  Particles<2> discs(box, {.cutoff = 3});
+  Attribute<double> radius(discs, "radius", 0.5);
+  discs.add({{3, 0.25}, {3, 11.75}, {3, 1}});
+  const Bonds<2> bonds(discs, "bonds", {{.atoms = {1, 3}}, {.id = 1, .atoms = {2, 3}}});
+  ContactState<int> age(discs, "age");
+  Max<int> oldest;
+  Sum<int> contacts;
+  const auto grow_older = [](Pair<2>, int& age, auto oldest, auto contacts) {
+    oldest.offer(++age);
+    contacts += 1;
+  };
+  for (int step = 1; step <= 50; ++step) {
+    box.tilt[1][0] = 0.24 * step;
+    discs.deform(box);
+    if (step % 20 == 0) for_each(discs.pairs(), contacts, [](Pair<2>, auto all) { all += 1; });
+    for_each(discs.pairs(radius).excluding(bonds), write(age), oldest, contacts, grow_older);
+    EXPECT_EQ(contacts.value(), 2);
+    EXPECT_EQ(oldest.value(), step);
+  }
+  Sum<double> squares;
+  for_each(bonds, squares, [](Bond<2> bond, auto squares) { squares += bond.r2; });
+  EXPECT_NEAR(squares.value(), 2 * (0.75 * 0.75 + 1.25 * 1.25), 1e-9);
 }
 
 TEST(Particles, AddAllOrNone) {
