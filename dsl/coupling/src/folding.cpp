@@ -49,7 +49,7 @@ std::vector<Transfer> Folding::transfers(const Block& block) {
     for (std::size_t layer = 0; const SheetAxis& sheet : sheets_.along(axis)) {
       Overlap overlap{engine_.cuts[axis][layer++], {}};
       for (Index place = 0; place < sheet.size; ++place)
-        if (const Index home = target_.home(axis, sheet.lowest + place);
+        if (const Index home = target_.home(axis, sheet.start + place);
             box.lo[axis] <= home && home < box.hi[axis])
           overlap.terms.push_back({place, home - box.lo[axis]});
       if (!overlap.terms.empty()) overlaps[axis].push_back(std::move(overlap));

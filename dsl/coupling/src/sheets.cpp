@@ -48,10 +48,14 @@ SheetAxis sheet_axis(const BucketGrid& buckets, const FieldState& field, Shape s
   SheetAxis sheet;
   sheet.origin = values.origin[axis];
   sheet.scale = 1 / values.spacing[axis];
-  sheet.shift = 1 - 0.5 * width_of(shape) - values.offset[axis];
+  // Only particles with a cutoff can be beyond a periodic side.
+  const double outside =
+      is_periodic && buckets.has_pairs() ? buckets.leeway(axis) * sheet.scale : 0;
+  const double bias = 2 + std::ceil(std::min(outside, most_values));
+  sheet.shift = bias + 1 - 0.5 * width_of(shape) - values.offset[axis];
   // On the upper side itself, a particle would cover a value beyond it with a weight of zero.
-  sheet.least = is_periodic ? -most_values : sheet.shift;
-  sheet.most = is_periodic ? 2 * most_values : cells + sheet.shift - cells * 0x1p-52;
+  sheet.least = is_periodic ? 0 : sheet.shift;
+  sheet.most = is_periodic ? 2 * most_values : std::nextafter(cells + sheet.shift, 0);
   sheet.period = is_periodic ? int(cells) : 0;
 
   // Without a cutoff, particles are always in the domain, which one block may span.
@@ -61,10 +65,13 @@ SheetAxis sheet_axis(const BucketGrid& buckets, const FieldState& field, Shape s
   const auto index_at = [&](double x, double more) {
     const double reach = 2 * most_values * values.spacing[axis]; // spares an overflow
     const double place = std::clamp(x - sheet.origin, -reach, reach) * sheet.scale + sheet.shift;
-    return int(std::floor(std::clamp(place + more, sheet.least, sheet.most)));
+    // Beyond a periodic side, the sheet holds the images of particles that have been wrapped.
+    const double least_place = is_periodic ? -sheet.most : sheet.least;
+    return int(std::floor(std::clamp(place + more, least_place, sheet.most)));
   };
   sheet.lowest = index_at(least, -slack);
   sheet.highest = index_at(most, slack);
+  sheet.start = sheet.lowest - int(bias);
   sheet.size = sheet.highest - sheet.lowest + width_of(shape);
   return sheet;
 }
@@ -106,7 +113,7 @@ Sheet Sheets::of(const Block& block) const {
 
 Box Sheets::box_of(const Block& block) const {
   const auto [x, y, z] = of(block);
-  const Address first{x.lowest, y.lowest, z.lowest};
+  const Address first{x.start, y.start, z.start};
   return {first, first + Address{x.size, y.size, z.size}};
 }
 

@@ -18,8 +18,8 @@ void check_sides(const Sheets& sheets, const FieldState& field, std::source_loca
   for (int side = 0; side < 6; ++side) {
     const int axis = side / 2;
     const auto reaches_beyond = [&](const SheetAxis& sheet) {
-      return side % 2 == 0 ? sheet.lowest < 0
-                           : sheet.lowest + sheet.size > field.store().domain().hi[axis];
+      return side % 2 == 0 ? sheet.start < 0
+                           : sheet.start + sheet.size > field.store().domain().hi[axis];
     };
     if (field.rule(side).kind == dsl::SideRule::Kind::none &&
         std::ranges::any_of(sheets.along(axis), reaches_beyond))

@@ -2,7 +2,44 @@
 
 #include "device_relocation.hpp"
 
+#include <map>
+
 namespace hpcweave::particle::detail {
+namespace {
+
+/// The tickets that leave one block. Nearly all go where the last in their direction went, which
+/// spares them a search and a sort.
+class Destinations {
+public:
+  Destinations(const Env& env, const Block& from) : env_(env), from_(from) {}
+
+  std::vector<Ticket>& of(Address bucket) {
+    Address way;
+    for (int k = 0; k < 3; ++k)
+      way[k] = Index{bucket[k] >= from_.box.hi[k]} - Index{bucket[k] < from_.box.lo[k]};
+    auto& [box, tickets] = last_[compass.offset_of(way)];
+    if (!box.contains(bucket)) {
+      const Block& to = *env_.find(bucket);
+      box = to.box;
+      tickets = &tickets_[to.id];
+    }
+    return *tickets;
+  }
+  TicketOffice::Leaving in_order() const {
+    TicketOffice::Leaving leaving;
+    for (const auto& [to, tickets] : tickets_)
+      for (const Ticket& ticket : tickets) leaving.emplace_back(to, ticket);
+    return leaving;
+  }
+
+private:
+  const Env& env_;
+  const Block& from_;
+  std::map<BlockId, std::vector<Ticket>> tickets_;
+  std::array<std::pair<Box, std::vector<Ticket>*>, directions> last_{};
+};
+
+} // namespace
 
 Relocation::Relocation(Storage& storage, TicketOffice& office, const Routines& routines)
     : storage_(storage), office_(office), plan_(storage.env),
@@ -53,15 +90,16 @@ std::vector<Leaver> Relocation::find_leavers(const Block& block) const {
 
 // The tickets of removed particles come last, and are in no group.
 void Relocation::issue_tickets(const Block& block, std::span<const Leaver> leavers) {
-  TicketOffice::Leaving leaving;
+  Destinations destinations(storage_.env, block);
   std::vector<Ticket> removed;
   for (const auto& [id, slot, point] : leavers) {
     if (id == Storage::removed)
       removed.push_back({id, slot, 0});
     else if (const Address bucket = storage_.grid.bucket_of(point.data());
              !block.box.contains(bucket))
-      leaving.emplace_back(storage_.env.find(bucket, &block)->id, Ticket{id, slot, 0});
+      destinations.of(bucket).push_back({id, slot, 0});
   }
+  TicketOffice::Leaving leaving = destinations.in_order();
   const std::span tickets = office_.blank_tickets(block, Slot(leaving.size() + removed.size()));
   office_.issue(block, tickets, 0, std::move(leaving));
   std::ranges::copy(removed, tickets.last(removed.size()).begin());
@@ -93,6 +131,12 @@ std::vector<Transfer> Relocation::transfers(const Block& block) {
   std::vector<Slot>& own = transfers.emplace_back(Transfer::list(block.id, {}, gathered)).picks;
   for (Slot slot = kept; slot < before; ++slot)
     if (!has_left[slot - kept]) own.push_back(slot);
+  // A device gathers into an array of its own, and places the values from there.
+  if (on_device_) return transfers;
+  for (Transfer& transfer : transfers) {
+    const auto first = places.begin() + std::exchange(transfer.to.x, 0);
+    transfer.places.assign(first, first + std::ssize(transfer.picks));
+  }
   return transfers;
 }
 
@@ -106,15 +150,10 @@ void Relocation::declare_arrival(Step& step) {
 void Relocation::arrive(const Block& block) {
   const auto& [kept, count, places] = turnover(block);
   if (places.empty() && count == storage_.count(block)) return;
-  Bytes gathered;
   for (Column* column : storage_.columns) {
-    const std::size_t size = column->size();
-    gathered.resize(places.size() * size);
-    plan_.gather(block, column->store, Window::dense(gathered.data(), size));
-    std::byte* values = column->store.resize(block, count).origin;
-    std::memcpy(values, column->store.current(block).origin, kept * size);
-    for (std::size_t i = 0; i < places.size(); ++i)
-      std::memcpy(values + places[i] * size, &gathered[i * size], size);
+    const Window values = column->store.resize(block, count);
+    std::memcpy(values.origin, column->store.current(block).origin, kept * column->size());
+    plan_.gather(block, column->store, values);
   }
 }
 

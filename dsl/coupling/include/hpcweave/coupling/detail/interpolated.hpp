@@ -1,35 +1,39 @@
 /// The argument that `interpolate(field)` becomes.
 #pragma once
 
+#include <hpcweave/coupling/detail/lookahead.hpp>
 #include <hpcweave/coupling/detail/numbers.hpp>
 #include <hpcweave/coupling/detail/workshop.hpp>
 
 namespace hpcweave::coupling::detail {
 
-/// The weighted sum of the values that a particle covers from `first` on, along the first `Axes`.
-template <Shape S, int Axes, class T, int D>
+/// The sum of the values that a particle covers from `first` on, along the first `Axes`. The k-th
+/// along an axis counts `weight_of(axis, k)` times.
+template <Shape S, int Axes, class T>
 HPCWEAVE_PART_OF_SWEEP inline auto weighted_sum(const T* first, const Sheet& sheet,
-                                                const Vec<D>& fractions) {
+                                                const auto& weight_of) {
   if constexpr (Axes == 0) {
     return Numbers<T>::of(*first);
   } else {
     constexpr int axis = Axes - 1;
     const Index stride = axis == 0 ? 1 : sheet[axis].stride;
     const auto term = [&](int k) {
-      return weight<S>(k, fractions[axis]) *
-             weighted_sum<S, axis>(first + k * stride, sheet, fractions);
+      return weight_of(axis, k) * weighted_sum<S, axis>(first + k * stride, sheet, weight_of);
     };
-    return S == Shape::linear ? term(0) + term(1) : term(0) + term(1) + term(2);
+    if constexpr (S == Shape::linear)
+      return term(0) + term(1);
+    else
+      return term(0) + term(1) + term(2);
   }
 }
 
-template <Shape S, class T, int D>
+template <Shape S, int D, class T>
 HPCWEAVE_PART_OF_SWEEP inline T interpolated(const T* first, const Sheet& sheet,
-                                             [[maybe_unused]] const Vec<D>& fractions) {
+                                             [[maybe_unused]] const auto& weight_of) {
   if constexpr (S == Shape::nearest)
     return *first;
   else
-    return Numbers<T>::element(weighted_sum<S, D>(first, sheet, fractions));
+    return Numbers<T>::element(weighted_sum<S, D>(first, sheet, weight_of));
 }
 
 /// It interpolates a whole batch beforehand, so that the kernel's own loop can vectorise.
@@ -37,15 +41,18 @@ template <Shape S, class T, int D> struct InterpolatingCursor {
   const Vec<D>* positions;
   const T* values;
   Sheet sheet;
+  Lookahead lookahead;
   Slot batch_start = 0;
-  Feet<D> feet = {};
-  std::array<T, Feet<D>::most> batch = {};
+  std::array<T, Feet<S, D>::most> batch = {};
 
   HPCWEAVE_PART_OF_SWEEP void begin_batch(Slot first, Slot end) {
     batch_start = first;
+    Feet<S, D> feet __attribute__((uninitialized));
     feet.find(sheet, positions + first, end - first);
-    for (Index i = 0; i < end - first; ++i)
-      batch[i] = interpolated<S>(values + feet.offsets[i], sheet, feet.fractions(i));
+    lookahead.during(first, end - first, [&](Index i) {
+      const auto weight_of = [&](int axis, int k) { return feet.weights[axis][k][i]; };
+      batch[i] = interpolated<S, D>(values + feet.offsets[i], sheet, weight_of);
+    });
   }
   T take(Slot slot) const { return batch[Index{slot} - batch_start]; }
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the loop passes its own local.
@@ -66,7 +73,8 @@ struct Interpolated : particle::detail::ArgumentOf<InterpolatingCursor<S, T, D>>
   }
   std::uint64_t digest() const { return width_of(S); }
   InterpolatingCursor<S, T, D> open(const dsl::Piece& piece, std::size_t port) const {
-    return {piece.in<Vec<D>>(port), piece.in<T>(port + 1), reading.sheets.of(*piece.block)};
+    return {piece.in<Vec<D>>(port), piece.in<T>(port + 1), reading.sheets.of(*piece.block),
+            Lookahead(piece, piece.ports.size())};
   }
 
   Store& positions;
@@ -96,7 +104,9 @@ struct Single<coupling::detail::Interpolated<S, T, D>> : PlainSingle {
       first += foot.first * sheet[axis].stride;
       fractions[axis] = foot.fraction;
     }
-    value = coupling::detail::interpolated<S>(first, sheet, fractions);
+    value = coupling::detail::interpolated<S, D>(first, sheet, [&](int axis, int k) {
+      return coupling::detail::weight<S>(k, fractions[axis]);
+    });
   }
   const T& parameter() const { return value; }
 

@@ -23,19 +23,20 @@ struct SheetAxis {
     double place = (x - origin) * scale + shift;
     place = place > least ? place : least;
     place = place < most ? place : most;
-    const int truncated = int(place);
-    const int index = truncated - int{place < double(truncated)};
+    const int index = int(place);
     // The particle may have been wrapped to the other end of the domain.
     const int image = index + (index < lowest ? period : 0) - (index > highest ? period : 0);
     return {image - lowest, place - double(index)};
   }
   bool operator==(const SheetAxis&) const = default;
 
-  // A position becomes a place, whose whole part is the field's index of the first value covered.
+  // A position becomes a place, which is never negative. Its whole part is the field's index of the
+  // first value covered, plus a constant.
   double origin = 0, scale = 0, shift = 0;
   double least = 0, most = 0;  ///< of all places
-  int lowest = 0, highest = 0; ///< of the indices that the block's particles can have
+  int lowest = 0, highest = 0; ///< of the whole parts that the block's particles can have
   int period = 0;
+  int start = 0;            ///< the field's index of the sheet's first value
   int size = 1, stride = 0; ///< in values
 };
 
@@ -65,7 +66,7 @@ private:
 };
 
 /// Where a batch of particles is on a sheet. Finding that vectorises, while what follows cannot.
-template <int D> struct Feet {
+template <Shape S, int D> struct alignas(hpcweave::detail::cache_line) Feet {
   static constexpr Slot most = particle::detail::ParticleLoop::batch_size;
 
   HPCWEAVE_PART_OF_SWEEP void find(const Sheet sheet, const Vec<D>* positions, Slot count) {
@@ -75,17 +76,16 @@ template <int D> struct Feet {
       for (int axis = 0; axis < D; ++axis) {
         const Foot foot = sheet[axis].foot(positions[i][axis]);
         offset += axis == 0 ? foot.first : foot.first * sheet[axis].stride;
-        along[axis][i] = foot.fraction;
+        weights[axis][0][i] = weight<S>(0, foot.fraction);
+        if constexpr (width_of(S) > 1) weights[axis][1][i] = weight<S>(1, foot.fraction);
+        if constexpr (width_of(S) > 2) weights[axis][2][i] = weight<S>(2, foot.fraction);
       }
       offsets[i] = offset;
     }
   }
-  Vec<D> fractions(Index i) const {
-    return Vec<D>::from([&](int axis) { return along[axis][i]; });
-  }
 
   std::array<int, most> offsets; ///< of the first value that each covers
-  std::array<std::array<double, most>, D> along;
+  std::array<std::array<std::array<double, most>, width_of(S)>, D> weights;
 };
 
 } // namespace hpcweave::coupling::detail

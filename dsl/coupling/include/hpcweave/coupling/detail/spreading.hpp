@@ -6,8 +6,8 @@
 /// and keep the host's order.
 #pragma once
 
+#include <hpcweave/coupling/detail/lookahead.hpp>
 #include <hpcweave/coupling/detail/workshop.hpp>
-#include <hpcweave/detail/cache.hpp>
 
 namespace hpcweave::coupling::detail {
 
@@ -34,13 +34,23 @@ template <Shape S, class Amount, int D> struct Spreading : dsl::Argument {
     const Amount* given = piece.in<Amount>(amounts_port);
     Amount* values = piece.out<Amount>(sums_port);
     std::fill_n(values, sheet[D - 1].size * sheet[D - 1].stride, Amount{});
-    Feet<D> feet;
+    const Lookahead lookahead(piece, sums_port);
+    Feet<S, D> feet;
+    // Of each layer along the last axis. Finding those vectorises too.
+    alignas(Feet<S, D>) std::array<std::array<Amount, Feet<S, D>::most>, width> shares;
     for (Slot first = 0, end = engine.storage.count(*piece.block); first < end;
-         first += Feet<D>::most) {
-      const Slot count = std::min(Feet<D>::most, end - first);
+         first += feet.most) {
+      const Slot count = std::min(feet.most, end - first);
       feet.find(sheet, positions + first, count);
-      for (Index i = 0; i < count; ++i)
-        spread<D>(given[first + i], values + feet.offsets[i], sheet, feet.fractions(i));
+      for (int k = 0; k < width; ++k)
+        for (Index i = 0; i < count; ++i)
+          shares[k][i] = feet.weights[D - 1][k][i] * given[first + i];
+      lookahead.during(first, count, [&](Index i) {
+        for_each_step([&](int k) {
+          Amount* layer = values + feet.offsets[i] + k * Index{sheet[D - 1].stride};
+          spread<D - 1>(shares[k][i], layer, sheet, feet, i);
+        });
+      });
     }
   }
 
@@ -71,18 +81,32 @@ template <Shape S, class Amount, int D> struct Spreading : dsl::Argument {
     }
   }
 
-  /// Adds `share` to the values that a particle covers from `first` on, along the first `Axes`.
+  HPCWEAVE_PART_OF_SWEEP static void for_each_step(const auto& visit) {
+    visit(0);
+    if constexpr (width > 1) visit(1);
+    if constexpr (width > 2) visit(2);
+  }
+
+  /// Adds `share` to the values that particle `i` covers from `first` on, along the first `Axes`.
   template <int Axes>
   HPCWEAVE_PART_OF_SWEEP static void spread(const Amount share, Amount* first, const Sheet& sheet,
-                                            const Vec<D>& fractions) {
+                                            const Feet<S, D>& feet, Index i) {
     if constexpr (Axes == 0) {
       *first += share;
+    } else if constexpr (Axes == 1) {
+      // As one vector, a row takes one load and one store.
+      constexpr int count = Amount::size();
+      using Row = Vec<width * count>;
+      Row row;
+      std::memcpy(&row, first, sizeof row);
+      row += Row::from([&](int k) { return feet.weights[0][k / count][i] * share[k % count]; });
+      std::memcpy(first, &row, sizeof row);
     } else {
       constexpr int axis = Axes - 1;
-      const Index stride = axis == 0 ? 1 : sheet[axis].stride;
-#pragma GCC unroll 3
-      for (int k = 0; k < width; ++k)
-        spread<axis>(weight<S>(k, fractions[axis]) * share, first + k * stride, sheet, fractions);
+      for_each_step([&](int k) {
+        spread<axis>(feet.weights[axis][k][i] * share, first + k * sheet[axis].stride, sheet, feet,
+                     i);
+      });
     }
   }
 
