@@ -115,5 +115,6 @@ SAMPLES = [
     Sample("particle/lj", "--input INPUT --steps 12", "--input INPUT --steps 200", crystal),
     Sample("particle/pile", "--steps 300", "--steps 6000"),
     Sample("particle/walls", "--n 12 --steps 10", "--n 256 --steps 50"),
+    Sample("coupling/tracers", "--n 6 --time 0.5", "--n 100 --time 5"),
     Sample("own_dsl/kuramoto", "--n 200 --steps 5", "--n 200000 --steps 50"),
 ]

@@ -1,0 +1,1 @@
+hpcweave_add_unit_test(coupling SOURCES coupling.cpp USES hpcweave_coupling)
