@@ -24,7 +24,8 @@ for time in np.arange(steps) * dt:
     first = velocity(points, time)
     second = velocity(points + dt / 2 * first, time + dt / 2)
     third = velocity(points + dt / 2 * second, time + dt / 2)
-    points = points + dt / 6 * (first + 2 * (second + third) + velocity(points + dt * third, time + dt))
+    fourth = velocity(points + dt * third, time + dt)
+    points = points + dt / 6 * (first + 2 * (second + third) + fourth)
 
 expected = np.mean((points[0] < 1) != (start[0] < 1))
 found = float(sys.stdin.read().split()[1])
