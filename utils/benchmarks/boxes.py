@@ -1,4 +1,4 @@
-"""EAM against LAMMPS, and what pairs cost beyond open sides, among mixed sizes and in other boxes."""
+"""EAM against LAMMPS, and the cost of open sides, mixed sizes, and boxes that lean or change."""
 
 import math
 import re

@@ -9,10 +9,10 @@ DENSITY, TEMPERATURE = 0.8442, 1.44
 BASIS = ((0, 0, 0), (0.5, 0.5, 0), (0.5, 0, 0.5), (0, 0.5, 0.5))
 
 # A made-up funcfl file for the same crystal: the embedding energy, the charge and the density.
+STEPS = [i / 100 for i in range(100)]
+TABLES = [x * (x - 2) for x in STEPS], [(1 - x) * (1 - x) for x in STEPS], [1 - x for x in STEPS]
 POTENTIAL = "A soft metal\n0 50\n100 0.1 100 0.02 1.9\n" + "".join(
-    f"{curve(i / 100):.6f}\n"
-    for curve in (lambda x: x * (x - 2), lambda x: (1 - x) * (1 - x), lambda x: 1 - x)
-    for i in range(100)
+    f"{value:.6f}\n" for table in TABLES for value in table
 )
 
 
