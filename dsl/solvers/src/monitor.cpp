@@ -6,7 +6,7 @@
 namespace hpcweave::solvers::detail {
 namespace {
 
-constexpr double usual_tolerance = 1e-10, loosest_usual_tolerance = 1e-6;
+constexpr double usual_tolerance = 1e-10;
 constexpr double most_growth = 1e10;
 /// Beyond this, an estimate says nothing of the true residual.
 constexpr double most_gain_in_a_pass = 1e-14;
@@ -56,7 +56,7 @@ bool Monitor::wants_pass(double residual) {
   } else if (estimate_ <= target_ || estimate_ < residual / 2) {
     // Going on from the true residual helps as long as rounding has not set a floor.
     if (residual > last_miss_ / 2) {
-      if (!options_.tolerance && reached_.residual <= loosest_usual_tolerance) return false;
+      if (!options_.tolerance && reached_.residual <= subject_.highest_floor) return false;
       fail(Cause::stalled, "stalled",
            "rounding allows no less, unless the operator is not linear; give a larger tolerance");
     }

@@ -13,7 +13,7 @@ namespace hpcweave::solvers {
 
 struct SolveOptions {
   /// The relative residual to reach. By default it is 1e-10 or, where rounding rules that out, the
-  /// least that can be had, up to 1e-6.
+  /// least that can be had: up to 1e-3 for multigrid, and 1e-6 for an operator of your own.
   std::optional<double> tolerance{};
   /// A residual that is small enough whatever b is.
   double absolute_tolerance = 0;

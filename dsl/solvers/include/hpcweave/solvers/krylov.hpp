@@ -59,9 +59,15 @@ Convergence solve_with(const Method<Vector>& method, const A& a, Vector& x, cons
   Vectors<Vector> vectors(Space<Vector>(a.rows(), x, site));
   const Space<Vector>& space = vectors.space();
   space.check(b);
-  // Without a preconditioner, the residual may not fall until news has crossed the domain.
-  const Index patience = 1000 + 10 * space.diameter();
-  Monitor monitor = monitor_for({method.name, x.name(), site, patience, method.advice}, options);
+  // Without a preconditioner, the residual may not fall until news has crossed the domain. A high
+  // floor is more likely to come from a singular operator than from rounding.
+  Monitor monitor = monitor_for({.method = method.name,
+                                 .field = x.name(),
+                                 .site = site,
+                                 .patience = 1000 + 10 * space.diameter(),
+                                 .highest_floor = 1e-6,
+                                 .advice = method.advice},
+                                options);
 
   System<Vector> system{vectors, x, {}, {}, {}};
   Buffered<Vector> buffered_operator(vectors), buffered_preconditioner(vectors);

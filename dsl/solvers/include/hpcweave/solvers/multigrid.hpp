@@ -56,10 +56,13 @@ public:
     if (detail::sides_of(u.state(), site) != vectors_.space().sides())
       throw error_at(site, "field '", u.name(), "' has other kinds of boundary condition than ",
                      "this Multigrid was made for; make another");
-    constexpr Index patience = 500;
     detail::Monitor monitor = detail::monitor_for(
-        {"multigrid", u.name(), site, patience,
-         "a negative a may be near a resonance, or b may jump at too many places"},
+        {.method = "multigrid",
+         .field = u.name(),
+         .site = site,
+         .patience = 500,
+         .highest_floor = 1e-3,
+         .advice = "a negative a may be near a resonance, or b may jump at too many places"},
         options);
 
     const auto find_residual = [&](Field& r) {

@@ -17,8 +17,9 @@ public:
     const char* method;
     std::string field;
     std::source_location site;
-    Index patience;     ///< unless the options give one
-    const char* advice; ///< for a solve that stalls or diverges
+    Index patience;       ///< unless the options give one
+    double highest_floor; ///< that rounding may set, unless the options give a tolerance
+    const char* advice;   ///< for a solve that stalls or diverges
   };
 
   /// Throws for options that make no sense.

@@ -33,8 +33,8 @@ template <int D> double sum_over_axes(const auto& term) {
 /// The sum of `value(offsets...)` over all offsets of 0 or `Step`, each times `near` or `far` for
 /// every axis.
 template <Index Step, int D, class... Offsets>
-double sum_over_corners(const auto& value, const Vec<D>& near, const Vec<D>& far,
-                        Offsets... offsets) {
+HPCWEAVE_PART_OF_SWEEP double sum_over_corners(const auto& value, const Vec<D>& near,
+                                               const Vec<D>& far, Offsets... offsets) {
   if constexpr (constexpr int axis = D - 1 - int(sizeof...(offsets)); axis < 0)
     return value(offsets...);
   else

@@ -23,20 +23,25 @@ public:
   NearlyConstant() = default;
   /// Where both are at the same place, the first holds.
   NearlyConstant(double usual, Exception first, Exception second)
-      : usual_(bits(usual)), first_at_(first.at), second_at_(second.at),
+      : usual_(bits(usual)), first_key_(key(first.at)), second_key_(key(second.at)),
         first_flips_(usual_ ^ bits(first.value)),
         second_flips_(first.at == second.at ? 0 : usual_ ^ bits(second.value)) {}
 
   double operator()(Index i) const {
-    return std::bit_cast<double>(usual_ ^ (first_flips_ & -Index(i == first_at_)) ^
-                                 (second_flips_ & -Index(i == second_at_)));
+    const Index first_flips = first_flips_, second_flips = second_flips_;
+    return std::bit_cast<double>(usual_ ^ (key(i) == first_key_ ? first_flips : 0) ^
+                                 (key(i) == second_key_ ? second_flips : 0));
   }
   double usual() const { return std::bit_cast<double>(usual_); }
 
 private:
   static Index bits(double value) { return std::bit_cast<Index>(value); }
+  /// A different number for each index. Plain x86-64 compares doubles in vectors, but no Index.
+  static double key(Index i) { return std::bit_cast<double>(bits(1.5) + i); }
 
-  Index usual_ = 0, first_at_ = 0, second_at_ = 0, first_flips_ = 0, second_flips_ = 0;
+  Index usual_ = 0;
+  double first_key_ = 0, second_key_ = 0;
+  Index first_flips_ = 0, second_flips_ = 0;
 };
 
 /// For kernels: the widths of the unknowns along one axis, and the strengths of their links.

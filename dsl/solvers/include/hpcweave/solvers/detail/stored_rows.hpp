@@ -29,8 +29,9 @@ public:
   const sgrid::Field<Links<D>, D>& argument() const { return links_; }
   static Row<D> row(const Stencil<Links<D>, D>& links) {
     const Links<D> own = links;
-    return {own.below, Vec<D>::from([&](int axis) { return links.along(axis, 1).below[axis]; }),
-            own.mass};
+    // Were the Vec copied whole, g++ would not vectorise.
+    return {Vec<D>::from([&](int axis) { return own.below[axis]; }),
+            Vec<D>::from([&](int axis) { return links.along(axis, 1).below[axis]; }), own.mass};
   }
 
   /// Masses add up. So do the links through a coarse face, which then weaken with their length.

@@ -17,7 +17,8 @@ template <class T> auto everywhere(T value) {
 /// b along `axis`: the mean over the cells that the box's face across that axis touches, in the
 /// stencil's own layer of cells or in that `before` it. `staggering` is 1/2 on staggered axes.
 template <class B, int D>
-double mean_in_layer(const Stencil<B, D>& b, int axis, bool before, const Vec<D>& staggering) {
+HPCWEAVE_PART_OF_SWEEP double mean_in_layer(const Stencil<B, D>& b, int axis, bool before,
+                                            const Vec<D>& staggering) {
   const Vec<D> far = with(staggering, axis, before ? 1 : 0);
   return sum_over_corners<-1>([&](auto... offsets) { return along(axis, b(offsets...)); },
                               on_all_axes<D>(1) - far, far);
@@ -92,9 +93,10 @@ public:
              [axis = face.axis, link = geometry.axes[face.axis].below.usual(),
               staggering = staggering_](double volume, double ghost, double image, Layer first,
                                         Layer second, Layer third, double& r) {
-               const auto mean = [&](Layer b) { return mean_in_layer(b, axis, false, staggering); };
-               r += volume * link * at_side(mean(first), mean(second), mean(third)) *
-                    (ghost - image);
+               const double b = at_side(mean_in_layer(first, axis, false, staggering),
+                                        mean_in_layer(second, axis, false, staggering),
+                                        mean_in_layer(third, axis, false, staggering));
+               r += volume * link * b * (ghost - image);
              });
   }
 
