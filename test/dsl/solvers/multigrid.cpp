@@ -14,6 +14,7 @@ double exact_dy(Cell c) { return 2 * std::exp(c.x) * std::cos(2 * c.y + 1); }
 double diffusivity(Cell c) { return 1 + c.x + c.y * c.y; }
 
 /// The largest error in (1 + x) u - div(b grad u) = f, with a gradient on two sides.
+// CHECK-COUNT-3: order {{1.9|2.0}}
 double manufactured_error(Index n, Centring centring) {
   const Grid<2> grid({3 * n, 2 * n + 1}, {.size = {1, 2}});
   Scalar u(grid, "u", centring, wall(+exact)), f(grid, "f", centring), a(grid, "a", centring);
@@ -138,7 +139,6 @@ int main() {
     check_random_problem<3>(seed);
   }
 
-  // CHECK-COUNT-3: order {{1.9|2.0}}
   for (const Centring centring : {Centring::cell, Centring::node, Centring::y_face}) {
     const double gain = manufactured_error(16, centring) / manufactured_error(32, centring);
     std::printf("order %.1f\n", std::log2(gain));
