@@ -2,6 +2,9 @@
 
 #include "bisection.hpp"
 #include "large_array.hpp"
+#include "lines.hpp"
+
+#include <hpcweave/dsl/resumed.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -239,6 +242,7 @@ Order shared_column_order(const Rows& rows, Id columns, Id block) {
   Order order = dissected(graph, Id(std::clamp<double>(block * per_row, 1, max_id)),
                           2 * slab_thickness(block));
   std::erase_if(order, [&](Id vertex) { return vertex >= rows.size(); });
+  if (!dsl::began_in_version_1) sort_into_lines(order, rows, columns, block);
   return order;
 }
 
@@ -248,7 +252,9 @@ Order order_like_columns(const Rows& rows, std::span<const Id> positions) {
   for (Id i = 0; i < rows.size(); ++i)
     for (const Id column : rows[i])
       if (column >= 0) keys[i] = std::min(keys[i], positions[column]);
-  return sorted_by(std::move(keys), last + 1);
+  Order order = sorted_by(std::move(keys), last + 1);
+  if (!dsl::began_in_version_1) join_runs(order, rows, positions);
+  return order;
 }
 
 Order order_like_rows(const Rows& rows, std::span<const Id> positions, Id columns) {

@@ -44,9 +44,21 @@ const Id* Pages::set_outside_apart(Stretch rows) const {
   return offsets_.data();
 }
 
+void Pages::prefetch_isolated() const {
+  std::uintptr_t last_line = 0;
+  for (const std::uintptr_t slot : std::exchange(isolated_, {})) {
+    const std::uintptr_t value = origins_[slot >> page_bits_] + slot * element_size_;
+    const std::uintptr_t line = value / hpcweave::detail::cache_line;
+    if (std::exchange(last_line, line) != line)
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): see line_up.
+      hpcweave::detail::prefetch<hpcweave::detail::Cache::second>(reinterpret_cast<void*>(value),
+                                                                  1);
+  }
+}
+
 bool PagedReads::prepare(std::source_location /*site*/) {
   if (plan_.is_current()) return false;
-  foreign_.assign(links_.readers()->env().owned().size(), {});
+  memos_.assign(links_.readers()->env().owned().size(), {});
   plan_.build([this](const Block& block) { return memorise(block); });
   return true;
 }
@@ -57,23 +69,33 @@ std::vector<Transfer> PagedReads::memorise(const Block& block) {
   std::vector<bool> is_named(rows.pages().size() << bits);
   for (const auto slot : std::span(rows.column(0), rows.entry_count())) is_named[slot] = true;
 
-  Foreign& foreign = foreign_[links_.readers()->env().index_of(block)];
-  foreign.segments = segments_of(rows);
+  Memo& memo = memos_[links_.readers()->env().index_of(block)];
+  memo.segments = segments_of(rows);
   std::vector<Transfer> transfers;
+  Index full_pages = 0; // that end just before this one
   for (Index page = 0; page < std::ssize(rows.pages()); ++page) {
-    if (is_held(rows.pages()[page] << bits)) continue;
-    for (Index slot = page << bits; slot < (page + 1) << bits; ++slot, ++foreign.length) {
+    if (is_held(rows.pages()[page] << bits)) {
+      if (page == 0 || rows.pages()[page] != rows.pages()[page - 1] + 1) full_pages = 0;
+      Index named = 0;
+      for (Index slot = page << bits; slot < (page + 1) << bits; ++slot) {
+        named += is_named[slot];
+        if (is_named[slot] && full_pages < 2) memo.isolated.push_back(slot);
+      }
+      full_pages = 2 * named > Index{1} << bits ? full_pages + 1 : 0;
+      continue;
+    }
+    for (Index slot = page << bits; slot < (page + 1) << bits; ++slot, ++memo.foreign_length) {
       if (!is_named[slot]) continue;
       const Id address = rows.address_of(PackedRows::Slot(slot));
       if (address < 0) {
-        foreign.outside.emplace_back(address, foreign.length);
+        memo.outside.emplace_back(address, memo.foreign_length);
         continue;
       }
       const Block& source = links_.holder(address);
       if (transfers.empty() || transfers.back().source != source.id)
         transfers.push_back(Transfer::list(source.id, {}, 0));
       transfers.back().picks.push_back(address - source.box.lo.x);
-      transfers.back().places.push_back(foreign.length);
+      transfers.back().places.push_back(memo.foreign_length);
     }
   }
   return transfers;
@@ -84,21 +106,22 @@ void PagedReads::gather(const Block& block, const Read& read, dsl::Port& port) c
   if (of_ports.size() <= read.port) of_ports.resize(read.port + 1);
   Pages& pages = of_ports[read.port];
   const PackedRows rows = links_.rows(block);
-  const Foreign& foreign = foreign_[links_.readers()->env().index_of(block)];
+  const Memo& memo = memos_[links_.readers()->env().index_of(block)];
   pages.first_column_ = rows.column(0);
   pages.size_ = rows.size();
   pages.arity_ = links_.arity();
   pages.page_bits_ = rows.page_bits();
-  pages.segments_ = foreign.segments.data();
+  pages.isolated_ = memo.isolated;
+  pages.segments_ = memo.segments.data();
 
   const Index lined_up = Index{2} * pages.inside();
-  port.in = buffer(read, lined_up + foreign.length);
+  port.in = buffer(read, lined_up + memo.foreign_length);
   port.table = &pages;
   pages.lined_up_ = port.in.origin;
   pages.element_size_ = read.store.element_size();
   Window brought = port.in.from({lined_up, 0, 0});
   plan_.gather(block, read.store, brought);
-  for (const auto& [address, place] : foreign.outside)
+  for (const auto& [address, place] : memo.outside)
     read_outside(read.store, address, brought.from({place, 0, 0}));
 
   pages.origins_.clear();

@@ -90,5 +90,21 @@ TEST(Ordering, AnyGraphGetsAPermutation) {
   }
 }
 
+TEST(Ordering, PutsShuffledSquaresIntoLines) {
+  constexpr Id side = 100, nodes = (side + 1) * (side + 1);
+  const std::vector<Id> numbers = shuffled(nodes);
+  Rows squares;
+  for (const Id square : shuffled(side * side)) {
+    const Id a = square + square / side;
+    squares.push_back({numbers[a], numbers[a + 1], numbers[a + side + 2], numbers[a + side + 1]});
+  }
+  const Order order = shared_column_order(squares, nodes, 512);
+  ASSERT_EQ(std::set(order.begin(), order.end()).size(), std::size_t{side} * side);
+  Id in_line = 0;
+  for (std::size_t i = 1; i < order.size(); ++i)
+    in_line += squares[order[i]][0] == squares[order[i - 1]][1];
+  EXPECT_GT(in_line, 0.8 * side * side);
+}
+
 } // namespace
 } // namespace hpcweave::usgrid::testing

@@ -299,6 +299,7 @@ public:
         entries = resolved + current.first_slot;
       } else if (current.is_run) {
         entries = Pages::first_row();
+        if (rows.size() > Pages::most_rows) pages->prefetch_isolated();
       } else {
         current.begin = rows.begin;
         pages->line_up(rows, pages->values<T>());

@@ -131,7 +131,10 @@ template <class T> struct Terms : Entries<T> {
   }
   HPCWEAVE_PARALLEL_SAFE void close() {
     leave(max_id);
-    for (std::size_t i = 0; i < spilled.size(); ++i) spills[i] = this->all.values[spilled[i]];
+    for (std::size_t i = 0; i < spilled.size(); ++i) {
+      prefetch_later(spills + i, 1);
+      spills[i] = this->all.values[spilled[i]];
+    }
   }
 
   T* terms_of(Id row) const { return this->all.values + this->all.starts[row]; }

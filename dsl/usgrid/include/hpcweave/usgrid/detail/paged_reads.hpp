@@ -7,6 +7,8 @@
 
 #include <hpcweave/usgrid/detail/links.hpp>
 
+#include <bit>
+
 namespace hpcweave::usgrid::detail {
 
 /// What one block reads of one Store.
@@ -30,7 +32,7 @@ public:
       // NOLINTNEXTLINE(performance-no-int-to-ptr): an origin need not lie in any array.
       return reinterpret_cast<const std::byte*>(origins[slot >> bits] + sizeof(T) * slot);
     };
-    constexpr Index group = 8, ahead = 128;
+    constexpr Index ahead = 128;
     const Index count = rows.size();
     const PackedRows::Slot* slots = first_column_ + rows.begin;
     for (Id k = 0; k < arity_; ++k, slots += size_) {
@@ -41,7 +43,14 @@ public:
       Index i = 0;
       for (; i + group <= count; i += group) {
         // Sets follow each other's order, so later rows read further on.
-        hpcweave::detail::prefetch(value_at(slots[i]) + sizeof(T) * ahead, sizeof(T) * group);
+        const std::byte* const first = value_at(slots[i]);
+        hpcweave::detail::prefetch(first + sizeof(T) * ahead, sizeof(T) * group);
+        // A group then lies on two pages at most.
+        if (Index{1} << bits >= group && is_rising(slots + i) &&
+            value_at(slots[i + group - 1]) == first + sizeof(T) * (group - 1)) {
+          std::memcpy(static_cast<void*>(to + i), first, sizeof(T) * group);
+          continue;
+        }
 #pragma GCC unroll 8
         for (Index j = 0; j < group; ++j) copy(i + j);
       }
@@ -49,6 +58,8 @@ public:
     }
   }
   static const Id* first_row();
+  /// Before many rows, as each of these values would wait for memory by itself. It acts once.
+  HPCWEAVE_PARALLEL_SAFE void prefetch_isolated() const;
 
   /// For rows that are no run, once they are in the first half: copies the values of their outside
   /// entries to the offsets from `inside()` on, and gives the offset of every entry.
@@ -57,6 +68,17 @@ public:
 
 private:
   friend class PagedReads;
+  static constexpr Index group = 8;
+
+  /// Whether each of a `group` of slots is one more than the last.
+  static bool is_rising(const PackedRows::Slot* slots) {
+    using Slots [[gnu::vector_size(sizeof *slots * group)]] = PackedRows::Slot;
+    Slots found;
+    std::memcpy(&found, slots, sizeof found);
+    const auto gaps = std::bit_cast<std::array<std::uint64_t, 2>>(found - slots[0] -
+                                                                  Slots{0, 1, 2, 3, 4, 5, 6, 7});
+    return (gaps[0] | gaps[1]) == 0;
+  }
 
   const PackedRows::Slot* first_column_ = nullptr;
   Id size_ = 0, arity_ = 0;
@@ -67,6 +89,7 @@ private:
   Index first_outside_slot_ = 0;
   std::size_t element_size_ = 0;
   std::byte* lined_up_ = nullptr;
+  mutable std::span<const PackedRows::Slot> isolated_;
   mutable std::vector<Id> offsets_;
 };
 
@@ -84,12 +107,14 @@ public:
   void gather(const Block& block, const Read& read, dsl::Port& port) const override;
 
 private:
-  /// The pages of a block's rows that this task does not hold. They follow each other in the
-  /// buffer, where only the values that the rows name are filled in.
-  struct Foreign {
-    Index length = 0;
+  struct Memo {
+    /// Of the pages that this task does not hold. They follow each other in the buffer, where only
+    /// the values that the rows name are filled in.
+    Index foreign_length = 0;
     std::vector<std::pair<Id, Index>> outside; ///< addresses, and their places
     std::vector<Segment> segments;
+    /// Slots on held pages that no prefetch from earlier pages reaches.
+    std::vector<PackedRows::Slot> isolated;
   };
 
   bool is_held(Id address) const { return address >= 0 && links_.holder(address).is_valid(); }
@@ -97,7 +122,7 @@ private:
 
   const Links& links_;
   Plan plan_;
-  std::vector<Foreign> foreign_; ///< for each owned block
+  std::vector<Memo> memos_; ///< for each owned block
 };
 
 } // namespace hpcweave::usgrid::detail
