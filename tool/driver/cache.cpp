@@ -26,7 +26,7 @@ namespace fs = llvm::sys::fs;
 
 using File = std::unique_ptr<FILE, int (*)(FILE*)>;
 
-constexpr std::uint64_t most_bytes = 1 << 30;
+constexpr std::uint64_t most_bytes = std::uint64_t{4} << 30;
 
 /// Empty if there is to be none.
 std::string cache_folder() {
