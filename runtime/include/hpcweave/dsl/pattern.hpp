@@ -10,7 +10,7 @@
 namespace hpcweave::dsl {
 
 /// How a Pattern fills the array of one block, for an aspect that does so in another memory. Only
-/// `last` may change while the plan stays current.
+/// `last` and each `by` may change while the plan stays current. Shifts of one run come together.
 struct Gathering {
   /// A run of gathered elements, made of doubles, to whose components `by` is added unless zero.
   struct Shift {

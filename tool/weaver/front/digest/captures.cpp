@@ -130,7 +130,8 @@ bool calls_hpcweave(const Stmt* code) {
 
 /// Units that include these headers do not link unless all are woven alike.
 bool includes_runtime(StringRef text) {
-  return llvm::any_of(std::array{"env", "store", "sgrid", "usgrid", "particle"}, [&](auto* header) {
+  constexpr std::array headers{"env", "store", "sgrid", "usgrid", "particle", "coupling"};
+  return llvm::any_of(headers, [&](const char* header) {
     return text.contains(std::string("\n#include <hpcweave/") + header);
   });
 }
