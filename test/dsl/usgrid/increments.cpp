@@ -1,5 +1,5 @@
 // On meshes with locality, where most sums are made in place, loops that add give the bits of plain
-// loops over arrays: on any layout, on a GPU, and across stops that fall between a loop's two steps.
+// loops over arrays: on any layout, on a GPU, and across stops between the two steps of a loop.
 // So do element matrices. The program has no handler, which would have some of them add otherwise.
 //
 // RUN: rm -rf %t && mkdir %t && cd %t

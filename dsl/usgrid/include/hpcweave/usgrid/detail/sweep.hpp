@@ -88,6 +88,7 @@ struct Cursor {
 
 template <class... Cursors>
 inline constexpr bool has_exact_forms =
+    // NOLINTNEXTLINE(misc-redundant-expression): cursors may inherit the same constant.
     (Cursors::has_forms || ...) && (Cursors::suits_exact_forms && ...);
 
 /// A view may give one of these, which holds what its `parameter()` refers to until the element
