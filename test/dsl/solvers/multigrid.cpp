@@ -130,6 +130,16 @@ void check_refusals() {
   f.set({2, 2}, 1);
   // CHECK-NEXT: recovered 1
   std::printf("recovered %d\n", solver.solve(u, f).residual <= 1e-10);
+
+  // A source that is lost in the rounding of the first guess is still the measure of the residual.
+  Scalar faint(grid, "faint", wall(0.0));
+  f.fill(Formula([](Cell) { return 1e-30; }));
+  Multigrid walled(faint);
+  const Convergence cold = walled.solve(faint, f, {.tolerance = 1e-8});
+  faint.fill(Formula([](Cell c) { return noise(address_of(c), 0); }));
+  // CHECK-NEXT: as without a guess: 1
+  std::printf("as without a guess: %d\n",
+              walled.solve(faint, f, {.tolerance = 1e-8}).residual == cold.residual);
 }
 
 int main() {

@@ -128,7 +128,7 @@ template <class Vector> double refresh_residual(const System<Vector>& system) {
   return system.vectors.dot(r, r);
 }
 
-/// The residual of x = 0, given that of x in work vector 0, and its square. It is 0 only if b is.
+/// The residual of x = 0, given that of x in work vector 0, and its square.
 template <class Vector>
 double find_reference(const System<Vector>& system, const Monitor& monitor, double rr) {
   Vectors<Vector>& vectors = system.vectors;
@@ -154,12 +154,14 @@ template <class Vector> using Pass = void (*)(const System<Vector>&, Monitor&, d
 template <class Vector>
 Convergence solve(const System<Vector>& system, Monitor& monitor, Pass<Vector> pass) {
   double rr = refresh_residual(system);
-  const double reference = find_reference(system, monitor, rr);
-  monitor.set_reference(reference);
-  if (reference == 0 && rr != 0) {
+  double reference = find_reference(system, monitor, rr);
+  // A guess that is so much worse than none hides b in its rounding.
+  if (std::isfinite(rr) && reference < 1e-12 * std::sqrt(rr)) {
     system.vectors.scale(system.x, 0);
     rr = refresh_residual(system);
+    reference = find_reference(system, monitor, rr);
   }
+  monitor.set_reference(reference);
   while (monitor.wants_pass(std::sqrt(rr))) {
     pass(system, monitor, rr);
     rr = refresh_residual(system);
