@@ -31,9 +31,9 @@ Index Folding::Target::home(int axis, Index index) const {
   return index < values[axis] ? index : period - (1 - faces[axis]) - index;
 }
 
-Folding::Folding(Engine& engine, Sheets sheets, const Target& target)
-    : engine_(engine), sheets_(std::move(sheets)), target_(target), plan_(*target.env, engine.env) {
-}
+Folding::Folding(Engine& engine, Sheets sheets, const FieldState& field)
+    : engine_(engine), sheets_(std::move(sheets)), target_(field), grid_(field.shared_grid()),
+      plan_(*target_.env, engine.env) {}
 
 bool Folding::prepare(std::source_location /*site*/) {
   if (plan_.is_current()) return false;

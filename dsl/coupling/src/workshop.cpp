@@ -58,7 +58,9 @@ Folding& Workshop::folding(Engine& engine, FieldState& field, Shape shape,
   const auto fits = [&](const Folding& kept) {
     return kept.target() == target && kept.sheets() == sheets;
   };
-  return recall(foldings_, fits, engine, sheets, target);
+  // Whether an address is used again differs between ranks, which must all keep the same plans.
+  std::erase_if(foldings_, std::mem_fn(&Folding::has_outlived_its_grid));
+  return recall(foldings_, fits, engine, sheets, field);
 }
 
 Column& Workshop::amounts(Engine& engine, int number, std::size_t size, std::source_location site) {

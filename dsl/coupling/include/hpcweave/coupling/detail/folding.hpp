@@ -25,10 +25,12 @@ public:
     std::array<bool, 3> is_periodic{};
   };
 
-  Folding(Engine& engine, Sheets sheets, const Target& target);
+  Folding(Engine& engine, Sheets sheets, const FieldState& field);
 
   const Sheets& sheets() const { return sheets_; }
   const Target& target() const { return target_; }
+  /// If so it must not be used, even for a new grid at the same address.
+  bool has_outlived_its_grid() const { return grid_.expired(); }
 
   bool prepare(std::source_location site) override;
   void declare(Step& step, const Read& read) const override;
@@ -53,6 +55,7 @@ private:
   Engine& engine_;
   Sheets sheets_;
   Target target_;
+  std::weak_ptr<const sgrid::detail::GridState> grid_;
   Plan plan_;
   std::vector<std::vector<std::uint32_t>> starts_; ///< for each owned block
   std::uint64_t loads_edition_ = dsl::new_edition();
