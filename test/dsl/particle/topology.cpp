@@ -397,6 +397,37 @@ void check_reading_by_size() {
   }
 }
 
+/// A box of one block leaves ranks idle. A chain crosses it, in which each bead lists all others,
+/// and touches those up to `reach` places away.
+void check_idle_ranks(int length, int reach) {
+  constexpr double spacing = 0.01;
+  Particles<2> beads({{0, 0}, {4, 4}}, {.cutoff = cutoff, .block = 8});
+  Bonds<2> bonds(beads, "bonds");
+  ContactState<int> age(beads, "age");
+  const auto expect = [&](int count, int rounds) {
+    Sum<int> joined, ages;
+    for_each(bonds, joined, [](Bond<2> bond, auto joined) { joined += bond.r2 < spacing; });
+    for_each(beads.pairs((reach + 0.5) * spacing).excluding(bonds), write(age), ages,
+             [](Pair<2>, int& age, auto ages) { ages += ++age; });
+    int pairs = 0;
+    for (int apart = 2; apart <= reach; ++apart) pairs += std::max(count - apart, 0);
+    check(joined.value() == std::max(count - 1, 0) && ages.value() == 2 * pairs * rounds);
+  };
+  expect(0, 0);
+  beads.add_lattice({1, 1}, {1 + length * spacing, 1 + spacing}, spacing);
+  std::vector<Connection<2>> chain;
+  for (Id id = 1; id < length; ++id) chain.push_back({.atoms = {id, id + 1}});
+  bonds.add(chain);
+  for (int round = 1; round <= 3; ++round) {
+    for_each(beads, write(beads.position()), [](Vec2& x) { x += Vec2{1.4, 2.9}; });
+    expect(length, round);
+  }
+  remove_if(beads, beads.id(), [length](Id id) { return id == length; });
+  expect(length - 1, 4);
+  remove_if(beads, beads.id(), [](Id) { return true; });
+  expect(0, 0);
+}
+
 void report(const auto& misuse) {
   try {
     misuse();
@@ -450,6 +481,7 @@ int main(int, char** argv) {
   check_shapes();
   for (int seed = 0; seed < std::stoi(argv[1]); ++seed) in_space(seed), in_plane(seed);
   check_reading_by_size();
+  check_idle_ranks(9, 8), check_idle_ranks(65, 3), check_idle_ranks(67, 3);
   std::printf("%ld connections, %ld of them far\n%ld bonded pairs\n", tally.connections, tally.far,
               tally.bonded_pairs);
   std::printf("%ld contacts went on, %ld of them with walls\n%a\n", tally.lasting,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hpcweave/particle/detail/contacts.hpp>
+#include <hpcweave/particle/detail/shortlist.hpp>
 #include <hpcweave/particle/detail/single.hpp>
 
 #include <bit>
@@ -36,28 +37,67 @@ template <class T, bool Writes> struct Packed<StateCursor<T, Writes>> {
   };
 
   StateCursor<T, Writes> cursor;
-  /// The loop goes through these, in place of the list's.
-  std::span<const NeighbourList::Row> rows = {};
+  // Of the slice.
+  Rows listed = {};
   decltype(cursor.states) states = nullptr;
+  bool is_short = false;
+  Shortlist shortlist = {};
+  std::vector<StateRow<T>> results = {}; ///< of the shortlist's rows
+  // Of the row that is met.
+  StateRow<T> old = {};
+  decltype(cursor.states) result = nullptr;
 
   void begin(Slice slice) {
     const SlotRange claimed = cursor.claims[slice.first].items;
-    rows = {cursor.others + claimed.first, claimed.count};
+    listed = {cursor.others + claimed.first, claimed.count};
+    states = cursor.states + claimed.first;
+  }
+  /// The loop goes through these, in place of the list's.
+  Rows select(const auto& test) {
+    is_short = shortlist.draw_up(listed, test);
+    if (!is_short) return listed;
+    hpcweave::detail::prefetch(states + rows_ahead, listed.size() * sizeof *states);
+    room_in(results, shortlist.rows().size());
+    return shortlist.rows();
   }
   void meet(const NeighbourList::Row& row) {
-    constexpr int rows_ahead = 8;
-    states = cursor.states + (&row - cursor.others);
-    hpcweave::detail::prefetch(states + rows_ahead, sizeof *states);
+    if (is_short) {
+      const std::size_t k = &row - shortlist.rows().data();
+      old.pack.fill([&](int lane) { return states[shortlist.sources(k)[lane]].pack.get(lane); });
+      result = &results[k];
+    } else {
+      result = states + (&row - listed.data());
+      old.pack.fill([&](int lane) { return result->pack.get(lane); });
+      hpcweave::detail::prefetch(result + rows_ahead, sizeof *states);
+    }
   }
-  Value get(int lane) const { return {states->get(lane), cursor.initial}; }
+  Value get(int lane) const { return {old.get(lane), cursor.initial}; }
   /// The loop asks only if the kernel meets the pair. Otherwise the contact has ended.
   static std::conditional_t<Writes, T&, const T&> parameter(Value& value) {
     return value.next = value.old;
   }
   void set(int lane, const Value& value) {
-    if constexpr (Writes) states->set(lane, value.next);
+    if constexpr (Writes) result->set(lane, value.next);
   }
-  void end(Slice) {}
+  void end(Slice) {
+    if constexpr (Writes)
+      if (is_short) put_back();
+  }
+
+private:
+  static constexpr int rows_ahead = 16;
+
+  void put_back() {
+    StateRow<T> ended;
+    ended.pack.fill(
+        [&](int) { return std::bit_cast<typename StateRow<T>::Words>(cursor.initial); });
+    std::fill_n(states, listed.size(), ended);
+    // Backwards, since a lane's padding ends the contact in row 0, which may have gone on.
+    for (std::size_t k = shortlist.rows().size(); k-- > 0;)
+#pragma GCC unroll 4
+      for (int lane = 0; lane < lanes; ++lane)
+        states[shortlist.sources(k)[lane]].set(lane, results[k].get(lane));
+  }
 };
 
 template <class T, bool Writes> struct State : dsl::Argument {

@@ -146,13 +146,13 @@ bool allows(const auto& /*value*/) { return true; }
 
 using Rows = std::span<const NeighbourList::Row>;
 
-/// The neighbours of a slice: as they are `listed`, unless an argument has its own copy.
-inline Rows rows_of(Rows listed) { return listed; }
-Rows rows_of(Rows listed, const auto& pack, const auto&... others) {
-  if constexpr (requires { pack.rows; })
-    return pack.rows;
+/// The neighbours of a slice: as they are `listed`, unless an argument selects from its own copy.
+Rows rows_of(Rows listed, const auto& /*test*/) { return listed; }
+Rows rows_of(Rows listed, const auto& test, auto& pack, auto&... others) {
+  if constexpr (requires { pack.select(test); })
+    return pack.select(test);
   else
-    return rows_of(listed, others...);
+    return rows_of(listed, test, others...);
 }
 
 /// One cutoff for all pairs, in the form of a Packed cursor.
@@ -178,7 +178,37 @@ template <int D> struct PackedPositions : Packed<ReadCursor<Vec<D>>> {
   }
 };
 
-/// Takes its place for an argument that depends on the pair's distance; see rangefinder.hpp.
+/// Tells which of a slice's neighbours are within the cutoff.
+template <int D, class Cutoff> struct PairTest {
+  static constexpr std::size_t most_rows = 64;
+
+  PackedPositions<D>& position;
+  Cutoff& cutoff;
+  Slot nobody; ///< never is
+
+  /// Bit `k` of a lane is set if its neighbour in row `k` is.
+  Pack<std::uint64_t> operator()(Rows rows) const {
+    // Compilers leave a loop over the lanes scalar if it gathers the bits.
+    using Bits [[gnu::vector_size(sizeof(Pack<std::uint64_t>))]] = std::uint64_t;
+    Bits bits{};
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      position.meet(rows[k]), cutoff.meet(rows[k]);
+      Pack<std::int64_t> is_near;
+      for_each_lane([&](int lane) {
+        const Vec<D> r = position.separation(lane);
+        is_near.set(lane, dot(r, r) < cutoff.get(lane) * cutoff.get(lane));
+      });
+      Bits lowest;
+      std::memcpy(&lowest, &is_near, sizeof lowest);
+      bits |= lowest << k;
+    }
+    Pack<std::uint64_t> passes;
+    std::memcpy(&passes, &bits, sizeof passes);
+    return passes;
+  }
+};
+
+/// Replaces PackedPositions for an argument that depends on the distance; see rangefinder.hpp.
 template <int D> class Rangefinder;
 template <class Cursor>
 concept NeedsDistances = Cursor::needs_distances;
@@ -215,7 +245,8 @@ template <int D, class Cutoff, class Kernel, class... Cursors>
   for (Slot first = 0; first < count; first += lanes) {
     const Slice slice{first, int(std::min<Slot>(lanes, count - first))};
     position.begin(slice), cutoff.begin(slice), (packs.begin(slice), ...);
-    const Rows rows = rows_of(around.list.rows(first / lanes), packs...);
+    const Rows rows = rows_of(around.list.rows(first / lanes),
+                              PairTest<D, Cutoff>{position, cutoff, around.nobody}, packs...);
     if constexpr (measures) position.measure(rows, packs...);
     for (const NeighbourList::Row& row : rows) {
       neighbour.fill([&](int lane) { return std::int64_t(row[lane]); });

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace hpcweave::particle::detail {
 
@@ -32,6 +33,11 @@ template <class T> struct Pack {
     }(std::make_integer_sequence<int, lanes>());
   }
 };
+
+template <class T> T* room_in(std::vector<T>& values, std::size_t count) {
+  if (values.size() < count) values.resize(2 * count);
+  return values.data();
+}
 
 /// A loop that vectorises.
 template <class F> void for_each_lane(F visit) {

@@ -15,11 +15,6 @@ struct alignas(lanes * sizeof(double)) Places {
   Pack<std::int64_t> pieces;
 };
 
-template <class T> T* room_in(std::vector<T>& values, std::size_t count) {
-  if (values.size() < count) values.resize(2 * count);
-  return values.data();
-}
-
 template <int D> class Rangefinder : public PackedPositions<D> {
 public:
   /// After `begin`.
