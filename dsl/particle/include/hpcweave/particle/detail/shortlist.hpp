@@ -17,7 +17,11 @@ public:
 
   /// Returns false if it would not be much shorter than `listed`. `test` is a PairTest.
   bool draw_up(Rows listed, const auto& test) {
-    if (listed.size() > test.most_rows || is_resting()) return false;
+    if (listed.size() > test.most_rows) return false;
+    if (rest_left_ > 0) {
+      --rest_left_;
+      return false;
+    }
     const Pack<std::uint64_t> passes = test(listed);
     length_ = 0;
     for (const std::uint64_t bits : passes.values)
@@ -38,8 +42,6 @@ public:
 private:
   /// Slices that follow one another are alike, so after a vain test some go without.
   static constexpr int longest_rest = 63;
-
-  bool is_resting() { return rest_left_ > 0 && rest_left_-- > 0; }
 
   void pick(Rows listed, Pack<std::uint64_t> left, Slot nobody) {
     Row* const rows = room_in(rows_, length_);
