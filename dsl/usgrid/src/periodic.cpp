@@ -21,11 +21,12 @@ struct Joins {
   Parts faces;
   Rows cells; ///< of the faces
   std::vector<Join> all;
+  std::vector<Id> unmatched; ///< faces whose corners have masters, which make no face
 };
 
 Joins join_faces(const MeshArrays& mesh) {
   const auto nodes = Id(mesh.points.size());
-  Joins found{derive_faces(mesh), {}, {}};
+  Joins found{derive_faces(mesh), {}, {}, {}};
   const Parts& faces = found.faces;
   const Rows& cells = found.cells = cells_of_faces(mesh, faces);
   std::vector<Id> first_corners(cells.size());
@@ -57,6 +58,7 @@ Joins join_faces(const MeshArrays& mesh) {
 
   const std::vector<Id> matches = find_rows(images, faces.nodes, nodes);
   for (std::size_t i = 0; i < joins.size(); ++i) {
+    if (matches[i] == outside()) found.unmatched.push_back(joins[i].face);
     if (matches[i] == outside() || cells[matches[i]][1] != outside()) continue;
     joins[i].master = matches[i];
     joins[i].master_cell = cells[matches[i]][0];
@@ -91,8 +93,21 @@ Rows partners_of(const Joins& joins) {
   return partners;
 }
 
+/// Throws if a periodic side, or part of one, would stay a wall.
+void require_all_joined(const MeshArrays& mesh, const Joins& joins, const Rows& partners) {
+  for (const PeriodicLink& link : mesh.periodic)
+    if (link.nodes.size() == 0 && link.dimension == mesh.dimension - 1)
+      throw Error(mesh.name, ": $Periodic names two sides but pairs none of their nodes, as when ",
+                  "Gmsh cannot match them; see its errors, and mesh again");
+  for (const Id face : joins.unmatched)
+    if (partners[face][0] == outside())
+      throw Error(mesh.name, ": a periodic face of cell ", joins.cells[face][0],
+                  " has no face at the other end of the period; mesh both sides alike");
+}
+
 JoinedFaces merge_pairs(const MeshArrays& mesh, const Joins& joins) {
   const Rows partners = partners_of(joins);
+  require_all_joined(mesh, joins, partners);
   JoinedFaces joined;
   for (Id face = 0; face < partners.size(); ++face) {
     const Id partner = partners[face][0];

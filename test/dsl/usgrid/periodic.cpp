@@ -4,6 +4,8 @@
 // RUN: gmsh -v 1 -2 -clscale 0.1 %root/test/files/Inputs/periodic.geo -o square.msh
 // RUN: gmsh -v 1 -3 -order 2 -setnumber solid 1 %root/test/files/Inputs/periodic.geo -format msh2 -o cube.msh
 // RUN: gmsh -v 1 -2 %S/Inputs/sector.geo -o sector.msh
+// RUN: sed '/^.Periodic/q' sector.msh > unmatched.msh
+// RUN: printf '1\n1 3 1\n0\n0\n$EndPeriodic\n' >> unmatched.msh
 // RUN: %layouts '1x1 3x2' ./app | FileCheck %s
 #include <hpcweave/usgrid.hpp>
 
@@ -101,6 +103,12 @@ int main() {
   for (PeriodicLink& link : sector.periodic) link.transform.clear();
   attempt([&] { Mesh(sector, Periodic::joined).face_shifts(); });
   // CHECK-NEXT: are not a shift or a rotation apart, or the file does not say which
+  PeriodicLink& side = *std::ranges::find(sector.periodic, 1, &PeriodicLink::dimension);
+  std::swap(side.nodes[0][1], side.nodes[side.nodes.size() / 2][1]);
+  attempt([&] { Mesh(sector, Periodic::joined).faces(); });
+  // CHECK-NEXT: a periodic face of cell {{[0-9]+}} has no face at the other end
+  attempt([&] { Mesh(read_gmsh("unmatched.msh"), Periodic::joined).faces(); });
+  // CHECK-NEXT: unmatched.msh: $Periodic names two sides but pairs none of their nodes
   sector.periodic.clear();
   attempt([&] { const Mesh mesh(sector, Periodic::joined); });
   // CHECK-NEXT: sector.msh: the mesh is not periodic

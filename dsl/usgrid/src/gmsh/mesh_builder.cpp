@@ -174,6 +174,11 @@ void MeshBuilder::fill_links() {
       const Id node = find_node(link_tags_[link][i]), master = find_node(link_tags_[link][i + 1]);
       if (node >= 0 && master >= 0) mesh_.periodic[link].nodes.push_back({node, master});
     }
+  // Sides that were not saved go, so that a link without nodes is one that Gmsh failed to match.
+  for (std::size_t link = link_tags_.size(); link-- > 0;)
+    if (mesh_.periodic[link].dimension == mesh_.dimension - 1 && !link_tags_[link].empty() &&
+        mesh_.periodic[link].nodes.size() == 0)
+      mesh_.periodic.erase(mesh_.periodic.begin() + std::ptrdiff_t(link));
 }
 
 } // namespace hpcweave::usgrid::detail
