@@ -11,8 +11,8 @@ namespace hpcweave::usgrid::detail {
 
 Links::Links(const std::string& name, std::shared_ptr<Elements> readers,
              std::shared_ptr<Elements> sources, Runs runs)
-    : readers_(std::move(readers)), sources_(std::move(sources)), cuts_(sources_->cuts()),
-      runs_(runs), layout_(Layout::dense),
+    : readers_(std::move(readers)), sources_(std::move(sources)), serial_(readers_->new_serial()),
+      cuts_(sources_->cuts()), runs_(runs), layout_(Layout::dense),
       rows_(std::make_shared<Store>(readers_->env(), name, sizeof(Id), Layout::ragged)),
       plan_(readers_->env(), sources_->env()) {}
 

@@ -2,7 +2,7 @@
 // that does not depend on the layout.
 // RUN: hpcweave-c++ --aspects=mpi,omp,%S/Inputs/record.ah %s -o %t
 // RUN: %layouts '1x1 3x2' %t | FileCheck %s
-// CHECK-COUNT-25: noticed there
+// CHECK-COUNT-30: noticed there
 #include "Inputs/routes.hpp"
 
 #include <hpcweave/particle.hpp>
@@ -35,6 +35,19 @@ void check_meshes() {
   check([&](int a) { u.update(a, next, copy); });
   check([&](int a) { for_each(cells, write(a == 1 ? u : v), [](double& u) { u = 0; }); });
   check([&](int a) { for_each(cells, add(u, next), [&](std::span<double> u) { u[0] += a; }); });
+
+  // Which of two maps or subsets a loop is given.
+  const Map other(cells, cells, next.rows()), coupled = couplings(next);
+  const auto either = [&](int a) -> const Map& { return a == 1 ? next : other; };
+  const Subset low(cells, std::vector<Id>{1}), high(cells, std::vector<Id>{2});
+  MapField<double> matrix(coupled, "matrix");
+  const auto nothing = [](auto) {};
+  check([&](int a) { for_each(a == 1 ? low : high, write(u), [](double& u) { u = 0; }); });
+  check([&](int a) { u.update(either(a), copy); });
+  check([&](int a) { for_each(cells, u[next][either(a)], nothing); });
+  check([&](int a) { for_each(cells, add(u, either(a)), [](std::span<double>) {}); });
+  check([&](int a) { for_each(cells, add(matrix, either(a)), nothing); });
+
   check([&](int a) {
     Mesh({.dimension = 1, .points = {{0, 0, 0}, {1.0 * a, 0, 0}}, .cells = {2, {0, 1}}}).faces();
   });

@@ -60,4 +60,17 @@ int main(int argc, char** argv) {
   for_each(edges, weights, write(w), [](auto a, double& w) { w = a[0] - a[1]; });
   std::printf("%g %g\n", u.at(n - 1), w.at(n - 1));
   // CHECK-NEXT: 5 5
+
+  // An index that is wrong only in a row that leads outside. The loop is undone like any other.
+  entries[n] = outside();
+  const Map open_ends(edges, nodes, Rows(2, entries));
+  Field<Vec3> x(nodes, "x");
+  x.set_outside(Vec3{});
+  try {
+    for_each(edges, x[open_ends], add(u, open_ends),
+             [](Around<Vec3> x, RowOf<double> change) { change[2 * x.is_outside(0)] = 1; });
+  } catch (const Error& error) {
+    std::printf("%s; %g %g\n", error.what(), u.at(0), u.at(n - 1));
+  }
+  // CHECK-NEXT: the kernel uses the index 2 in a row of 'u' {{.*}}; 5 5
 }

@@ -67,7 +67,7 @@ struct Binder {
     Relation &first = *through.first.relation(), &second = *through.second.relation();
     loop.check_path(through.field.name(), *through.field.set().elements(), {&first, &second});
     for (const Relation* map : {&first, &second}) loop.check_outside(through.field.store(), *map);
-    return TwoHop<T>(through.field.store(), first.forward(), first.then(second));
+    return TwoHop<T>(through.field.store(), first, second);
   }
   template <class T> auto bind(Added<T> added, int number) const {
     Relation& map = *added.map.relation();

@@ -186,6 +186,7 @@ public:
       : store_(store), links_(links), reading_{&store, &links.readers()->env().step()} {}
 
   void declare(Declaration& kernel) const { kernel.add(dsl::reads(store_, links_)); }
+  std::uint64_t digest() const { return links_.serial(); }
   /// Without MMAT, a block may be computed twice.
   bool needs_untouched(const Store& sums, const Links& /*links*/) const {
     return &sums == &store_ || !links_.replays();
@@ -233,9 +234,10 @@ public:
     else
       Indirect<T>::declare(kernel);
   }
+  /// In an exact Form every entry has a value, and in a LoadedRow none `is_outside`.
   Form form_throughout(const Loop& loop) const {
-    const bool lacks_values = !this->has_outside_values() && map_.leads_outside(loop.members());
-    return lacks_values ? irregular : map_.forward().arity();
+    const bool hides_outside = LoadsByWord<T> || !this->has_outside_values();
+    return hides_outside && map_.leads_outside(loop.members()) ? irregular : map_.forward().arity();
   }
   /// Through the same links, a private target is read only by rows that come before its sum.
   bool needs_untouched(const Store& sums, const Links& links) const {
@@ -348,7 +350,11 @@ template <class T> class TwoHop : public Indirect<T> {
 public:
   using Parameter = TwoHops<T>;
 
-  TwoHop(Store& store, const Links& first, Links& path) : Indirect<T>(store, path), first_(first) {}
+  TwoHop(Store& store, Relation& first, const Relation& second)
+      : Indirect<T>(store, first.then(second)), first_(first.forward()), second_(second.forward()) {
+  }
+
+  std::uint64_t digest() const { return digest_of(first_.serial(), second_.serial()); }
 
   struct View : Cursor, PlainView {
     static constexpr bool suits_exact_forms = false;
@@ -375,7 +381,7 @@ public:
 private:
   friend struct dsl::Single<TwoHop>;
 
-  const Links& first_;
+  const Links &first_, &second_;
 };
 
 } // namespace hpcweave::usgrid::detail

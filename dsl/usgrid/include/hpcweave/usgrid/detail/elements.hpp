@@ -19,6 +19,9 @@ public:
   /// Where each block starts, and then `size()`.
   std::vector<Id> cuts() const;
 
+  /// Tells the guard the subsets of this set apart, and the maps from it, alike in every run.
+  std::uint64_t new_serial() { return ++last_serial_; }
+
   bool is_placed() const { return env_ != nullptr; }
   /// Once only. An empty `order` stands for the user's.
   void place(const Order& order = {}) {
@@ -85,6 +88,7 @@ private:
 
   std::string name_;
   Id size_;
+  std::uint64_t last_serial_ = 0;
   std::unique_ptr<Env> env_;
   /// Addressed by number, and made for the first look-up.
   mutable std::unique_ptr<Store> own_positions_;
@@ -102,7 +106,7 @@ inline Stretch positions_of(const Block& block) { return {Id(block.box.lo.x), Id
 class Members {
 public:
   Members(std::shared_ptr<Elements> set, std::span<const Id> numbers)
-      : set_(std::move(set)),
+      : set_(std::move(set)), serial_(set_->new_serial()),
         stretches_(set_->env(), set_->name() + ".subset", sizeof(Stretch), Layout::ragged) {
     load(numbers, set_->positions());
   }
@@ -113,6 +117,8 @@ public:
   Bytes flags(const Block& block) const;
   /// Tells these members from all others.
   std::uint64_t edition() const { return edition_; }
+  /// See `Elements::new_serial`.
+  std::uint64_t serial() const { return serial_; }
   /// In ascending order. Collective.
   std::vector<Id> numbers() const {
     const std::vector<Stretch> stretches = AllBlocks::of_input<Stretch>(stretches_);
@@ -125,6 +131,7 @@ private:
                              std::span<const Id> positions) const;
 
   std::shared_ptr<Elements> set_;
+  std::uint64_t serial_;
   Store stretches_;
   std::uint64_t edition_ = 0;
   Id size_ = 0;

@@ -193,6 +193,7 @@ public:
     terms_ = &delivery_->spills(number_, sizeof(T));
   }
   void declare(Declaration& kernel) const { kernel.add({terms_, Use::scratch}); }
+  std::uint64_t digest() const { return links().serial(); }
   HPCWEAVE_PARALLEL_SAFE Terms<T> open(const Piece& piece, std::size_t port) const {
     const PackedRows rows = links().rows(*piece.block);
     T* const kept = piece.out<T>(port);
@@ -234,6 +235,8 @@ public:
 
   Assembly(const Increments<T>& entries, const Links& rows, const Links& columns)
       : Increments<T>(entries), rows_(rows), columns_(columns) {}
+
+  std::uint64_t digest() const { return digest_of(rows_.serial(), columns_.serial()); }
 
   struct Matrix : Holder {
     Entries<T>::Row entries;

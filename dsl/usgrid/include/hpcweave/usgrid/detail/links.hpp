@@ -22,6 +22,8 @@ public:
         std::shared_ptr<Elements> sources, std::vector<Id> cuts);
 
   const std::string& name() const { return rows_->name(); }
+  /// See `Elements::new_serial`. It is 0 for links that a checkpoint leaves out.
+  std::uint64_t serial() const { return serial_; }
   const std::shared_ptr<Elements>& readers() const { return readers_; }
   const std::shared_ptr<Elements>& sources() const { return sources_; }
   /// The first address in each block of the sources, and then their number.
@@ -77,6 +79,7 @@ private:
   std::vector<Transfer> memorise(const Block& block);
 
   std::shared_ptr<Elements> readers_, sources_;
+  std::uint64_t serial_ = 0;
   std::vector<Id> cuts_;
   Runs runs_;
   Layout layout_; ///< of the Stores that it reads

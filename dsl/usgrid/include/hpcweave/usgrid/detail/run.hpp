@@ -71,6 +71,11 @@ void run_adding(const Loop& loop, Declaration head, const Kernel& kernel, Argume
 /// A kernel that adds runs once.
 template <class Kernel, class... Arguments>
 void run(const Loop& loop, Index steps, const Kernel& kernel, const Arguments&... arguments) {
+  // Where one task is alone, the launch is refused and must leave no trace.
+  if (loop.members() && !hpcweave::detail::Alone::is_in_kernel()) {
+    hpcweave::detail::Alone::refuse("start a step");
+    receive(loop.site(), loop.members()->serial());
+  }
   Declaration head = loop.head();
   head.may_throw = detail::may_throw<std::decay_t<Kernel>>(loop, arguments...);
   if constexpr ((Arguments::adds || ...))
