@@ -41,6 +41,8 @@ config.substitutions += [
         f"%simulate-gpu %root/utils/check-gpu {gpu_checks} --build %build --kit %t.kit --only",
     ),
     ("%same-as-lammps", f"{sys.executable} %root/test/Inputs/same-as-lammps"),
+    # The lines after this one are left out of CI, for the time that they take.
+    ("%rest-if-thorough", "true" if os.environ.get("HPCWEAVE_THOROUGH") else "exit 0"),
     ("%never-waits", "%simulate-gpu %root/test/Inputs/never-waits"),
     ("%cxx", f"{config.cxx} -std=c++20"),
     ("%clangxx", f"{config.llvm_root}/bin/clang++ -std=c++20"),

@@ -3,12 +3,13 @@
 // RUN: hpcweave-c++ --aspects=tile,profile -O2 -Wall -Wextra -Werror %s -o %t
 // RUN: env HPCWEAVE_TILE_DEPTH=8 %layouts 1x1 %t 2>%t.profile | FileCheck %s --check-prefix=OUT
 // RUN: FileCheck %s < %t.profile
-// RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --aspects=tile,profile -O2 %s -o %t
-// RUN: env HPCWEAVE_TILE_DEPTH=8 %layouts 1x1 %t 2>&1 >/dev/null | FileCheck %s
 // RUN: %t 2>&1 | FileCheck %s --check-prefix=SMALL
 // SMALL: tile: plain, since the grid fits in cache
 // RUN: not env HPCWEAVE_TILE_SHAPE=4x0 %t 2>&1 | FileCheck %s --check-prefix=BAD
 // BAD: HPCWEAVE_TILE_SHAPE is '4x0', but must be like 256x4
+// RUN: %rest-if-thorough
+// RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --aspects=tile,profile -O2 %s -o %t
+// RUN: env HPCWEAVE_TILE_DEPTH=8 %layouts 1x1 %t 2>&1 >/dev/null | FileCheck %s
 #include <hpcweave/sgrid.hpp>
 
 #include <sys/wait.h>

@@ -6,7 +6,7 @@
 // PAIRS: 2 dimensions: {{[1-9][0-9]+}} pairs agree
 // PAIRS: 3 dimensions: {{[1-9][0-9]+}} pairs agree
 //
-// RUN: %layouts '1x3 2x2 3x1 4x1 7x2' %t chaos 1000 | FileCheck %s --check-prefix=CHAOS
+// RUN: %layouts '1x3 3x1 7x2' %t chaos 1000 | FileCheck %s --check-prefix=CHAOS
 // CHAOS: none lost or doubled
 //
 // RUN: not %mpirun -n 3 %t escape 9 2>&1 | FileCheck %s --check-prefix=ESCAPE

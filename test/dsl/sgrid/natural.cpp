@@ -1,12 +1,13 @@
 // Kernels vectorise as scientists write them, and the build says so, or says what to change.
 // RUN: env HPCWEAVE_CXX=g++ hpcweave-c++ --report -O3 -march=x86-64-v3 -c %s -o %t.o 2>&1 \
 // RUN:   | FileCheck %s --match-full-lines
-// RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --report -O3 -march=x86-64-v3 -c %s -o %t.o 2>&1 \
-// RUN:   | FileCheck %s --match-full-lines
 // RUN: hpcweave-c++ --aspects=tile --report -O2 -c %S/Inputs/tiled.cpp -o %t.o 2>&1 \
 // RUN:   | FileCheck %S/Inputs/tiled.cpp --implicit-check-not='note:{{.*}}tiled'
 // RUN: env HPCWEAVE_CXX=g++ hpcweave-c++ --report -Os -c %S/Inputs/pointwise.cpp -o %t.o 2>&1 \
 // RUN:   | FileCheck %S/Inputs/pointwise.cpp
+// RUN: %rest-if-thorough
+// RUN: env HPCWEAVE_CXX="%clangxx" hpcweave-c++ --report -O3 -march=x86-64-v3 -c %s -o %t.o 2>&1 \
+// RUN:   | FileCheck %s --match-full-lines
 #include <hpcweave/sgrid.hpp>
 
 #include <cassert>

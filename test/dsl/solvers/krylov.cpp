@@ -5,6 +5,7 @@
 // RUN: hpcweave-c++ --aspects=mpi,omp,tile,checkpoint,%S/../../aspects/checkpoint/Inputs/stop_at.ah %s -o app
 // RUN: %layouts '1x1 1x2 3x1' ./app | FileCheck %s --implicit-check-not=wrong
 // RUN: %S/../../aspects/checkpoint/Inputs/stop-and-resume '2x1:700' 1x2 %t/app --brief
+// RUN: %rest-if-thorough
 // RUN: hpcweave-c++ --aspects=gpu -O1 %s -o gpu 2>&1 | count 0
 // RUN: diff <(./app --brief) <(%simulate-gpu ./gpu --brief)
 #include "Inputs/random_problem.hpp"
