@@ -35,6 +35,7 @@ BlockTree::BlockTree(const Cuts& cuts) {
 
 void BlockTree::sort_by(std::span<const BlockId> keys) {
   std::vector<std::pair<BlockId, Box>> boxes;
+  boxes.reserve(blocks_.size());
   for (const Block* block : blocks_) boxes.emplace_back(keys[block->id], block->box);
   std::ranges::stable_sort(boxes, {}, &std::pair<BlockId, Box>::first);
   for (Block* block : blocks_) block->box = boxes[block->id].second;
