@@ -3,7 +3,7 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: hpcweave-c++ --aspects=checkpoint,%S/Inputs/stop_at.ah %s -o app
 // RUN: ./app > expected
-// RUN: xz -dc %S/Inputs/old-increments-1.h5.xz > run.h5 && export HPCWEAVE_CHECKPOINT=run.h5
+// RUN: %python -c "import lzma; open('run.h5', 'wb').write(lzma.open('%S/Inputs/old-increments-1.h5.xz').read())" && export HPCWEAVE_CHECKPOINT=run.h5
 // RUN: env STOP_AT=70 not ./app 2>&1 | grep 'resuming from step 47'
 // RUN: ./app | diff expected -
 #include <hpcweave/usgrid.hpp>
