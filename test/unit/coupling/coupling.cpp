@@ -1,19 +1,12 @@
 // What the property test leaves out: refusals, exceptions, other elements, and several grids.
+#include "../expect_error.hpp"
+
 #include <hpcweave/coupling.hpp>
 
 #include <gtest/gtest.h>
 
 namespace hpcweave::coupling {
 namespace {
-
-void expect_error(const std::string& part, const std::function<void()>& action) {
-  try {
-    action();
-    ADD_FAILURE() << "no error, instead of: " << part;
-  } catch (const Error& error) {
-    EXPECT_NE(std::string(error.what()).find(part), std::string::npos) << error.what();
-  }
-}
 
 std::vector<double> sample(Particles<2>& particles, const Field<double, 2>& field) {
   Attribute<double> seen(particles, "seen");

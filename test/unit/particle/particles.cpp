@@ -1,4 +1,6 @@
 // test/dsl/particle/motion.cpp compares pairs and migration with a naive model.
+#include "../expect_error.hpp"
+
 #include <hpcweave/particle.hpp>
 #include <hpcweave/particle/connections.hpp>
 #include <hpcweave/particle/contact.hpp>
@@ -9,15 +11,6 @@ namespace hpcweave::particle {
 namespace {
 
 const Domain<2> tray{{0, 0}, {8, 4}, {Condition::periodic, Condition::wall}};
-
-void expect_error(const std::string& part, const std::function<void()>& action) {
-  try {
-    action();
-    ADD_FAILURE() << "no error, instead of: " << part;
-  } catch (const Error& error) {
-    EXPECT_NE(std::string(error.what()).find(part), std::string::npos) << error.what();
-  }
-}
 
 TEST(Particles, RefuseSettingsThatMakeNoSense) {
   const auto refuses = [](const Domain<2>& domain, const ParticleOptions& options,

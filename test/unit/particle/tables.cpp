@@ -1,4 +1,6 @@
 // test/dsl/particle/eam.test compares whole runs with LAMMPS.
+#include "../expect_error.hpp"
+
 #include <hpcweave/particle/eam.hpp>
 
 #include <gtest/gtest.h>
@@ -7,15 +9,6 @@
 
 namespace hpcweave::particle {
 namespace {
-
-void expect_error(const std::string& part, const std::function<void()>& action) {
-  try {
-    action();
-    ADD_FAILURE() << "no error, instead of: " << part;
-  } catch (const Error& error) {
-    EXPECT_NE(std::string(error.what()).find(part), std::string::npos) << error.what();
-  }
-}
 
 TEST(Spline, ConvergesAtFourthOrder) {
   const auto worst_error = [](int count) {
