@@ -235,12 +235,7 @@ template <int N, int D, class Kernel, class... Cursors>
       const Batch<N> batch{&links[first], int(std::min<std::size_t>(lanes, links.size() - first)),
                            is_led};
       shapes.load(batch), (cursors.load(batch), ...);
-#ifdef __clang__
-      HPCWEAVE_CLANG_VECTORISE
-#pragma clang loop vectorize_width(lanes) unroll(disable)
-#else
-#pragma omp simd
-#endif
+      HPCWEAVE_OVER_LANES
       // kernel loop
       for (int lane = 0; lane < lanes; ++lane) visit(lane);
       if (failure) std::rethrow_exception(failure);

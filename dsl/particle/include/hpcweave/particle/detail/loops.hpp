@@ -251,12 +251,7 @@ template <int D, class Cutoff, class Kernel, class... Cursors>
     for (const NeighbourList::Row& row : rows) {
       neighbour.fill([&](int lane) { return std::int64_t(row[lane]); });
       position.meet(row), cutoff.meet(row), (packs.meet(row), ...);
-#ifdef __clang__ // which would unroll so short a loop before it came to vectorising it
-      HPCWEAVE_CLANG_VECTORISE
-#pragma clang loop vectorize_width(lanes) unroll(disable)
-#else
-#pragma omp simd
-#endif
+      HPCWEAVE_OVER_LANES
       // kernel loop
       for (int lane = 0; lane < lanes; ++lane) visit(lane);
     }

@@ -39,14 +39,18 @@ template <class T> T* room_in(std::vector<T>& values, std::size_t count) {
   return values.data();
 }
 
+// Before a loop over the lanes. Clang would unroll so short a loop before it came to vectorising
+// it.
+#ifdef __clang__
+#define HPCWEAVE_OVER_LANES                                                                        \
+  HPCWEAVE_CLANG_VECTORISE _Pragma("clang loop vectorize_width(lanes) unroll(disable)")
+#else
+#define HPCWEAVE_OVER_LANES _Pragma("omp simd")
+#endif
+
 /// A loop that vectorises.
 template <class F> void for_each_lane(F visit) {
-#ifdef __clang__ // which would unroll so short a loop before it came to vectorising it
-  HPCWEAVE_CLANG_VECTORISE
-#pragma clang loop vectorize_width(lanes) unroll(disable)
-#else
-#pragma omp simd
-#endif
+  HPCWEAVE_OVER_LANES
   for (int lane = 0; lane < lanes; ++lane) visit(lane);
 }
 
